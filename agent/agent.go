@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"agentd/agent/config"
+	"agentd/agent/internal/model"
 	"agentd/agent/internal/store"
 	"agentd/workspace"
 )
@@ -21,8 +22,9 @@ import (
 type Agent struct {
 	options Options
 
-	mu    sync.Mutex
-	store *store.Store // opened when first needed
+	mu        sync.Mutex
+	store     *store.Store          // opened when first needed
+	processes map[string]*processes // by session
 
 	unpriced sync.Map // the models whose unknown price the user has been told of
 }
@@ -35,12 +37,15 @@ type Options struct {
 }
 
 // New returns an agent. It reads and opens nothing yet.
-func New(options Options) *Agent { return &Agent{options: options} }
+func New(options Options) *Agent { return &Agent{options: options, processes: map[string]*processes{}} }
 
-// Close releases the store. Every run must have ended.
+// Close ends the background processes, and releases the store. Every run must have ended.
 func (a *Agent) Close() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	for _, p := range a.processes {
+		p.Close()
+	}
 	if a.store == nil {
 		return nil
 	}
@@ -81,15 +86,15 @@ func (a *Agent) folder(path string) (string, error) {
 }
 
 // load reads the settings anew, so that a change holds from the next run on.
-func (a *Agent) load(dir string) (*config.Settings, []string, error) {
+func (a *Agent) load(dir string, flags map[string]any) (*config.Settings, []string, error) {
 	sources := a.options.Settings
-	sources.Dir = dir
+	sources.Dir, sources.Flags = dir, a.flags(flags)
 	return config.Load(sources)
 }
 
 // settings is like load, and insists on a model.
-func (a *Agent) settings(dir string) (*config.Settings, []string, error) {
-	s, warnings, err := a.load(dir)
+func (a *Agent) settings(dir string, flags map[string]any) (*config.Settings, []string, error) {
+	s, warnings, err := a.load(dir, flags)
 	switch {
 	case err != nil:
 		return nil, nil, err
@@ -102,4 +107,14 @@ func (a *Agent) settings(dir string) (*config.Settings, []string, error) {
 		err = fmt.Errorf("%w\n%s", err, warnings[0])
 	}
 	return s, warnings, err
+}
+
+// redactor returns a function that takes the key of a folder's model out of a text.
+func (a *Agent) redactor(dir string) func(string) string {
+	var chosen config.Model
+	if settings, _, err := a.load(dir, nil); err == nil {
+		chosen = settings.Model
+	}
+	key := a.options.Settings.Env.Key(chosen)
+	return func(s string) string { return model.Redact(s, key) }
 }

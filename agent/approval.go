@@ -70,7 +70,7 @@ func (r *Run) obtain(ctx context.Context, j *job, decision policy.Decision) (ref
 	if decision.Destructive != "" {
 		question += " This is destructive: it " + decision.Destructive + "."
 	}
-	choice, err := r.ask(ctx, Question{
+	choice, err := r.ask(ctx, j, Question{
 		Kind:    approvalQuestion,
 		Text:    fmt.Sprintf("%s\nAsked because %s. %q covers %s in this workspace.", question, reasons, choiceAlways, remembered),
 		Details: details,

@@ -14,6 +14,7 @@ import (
 	"agentd/agent/internal/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
+	"agentd/workspace"
 )
 
 const (
@@ -66,7 +67,7 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 	}
 	for _, raw := range calls {
 		j := r.decode(raw)
-		alone := !j.settled && (!j.decision.ReadOnly || len(j.decision.Needs) > 0 || r.openCircuit(j) != "" || r.check(j).Level > guard.Fine)
+		alone := !j.settled && (j.call.Alone || !j.decision.ReadOnly || len(j.decision.Needs) > 0 || r.openCircuit(j) != "" || r.check(j).Level > guard.Fine)
 		if alone && len(batch) > 0 || len(batch) == maxParallel {
 			if err := flush(); err != nil {
 				return err
@@ -93,10 +94,14 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 }
 
 func (r *Run) decode(raw model.Call) *job {
+	return r.newJob(raw, func() (tool.Call, error) { return tool.Decode(raw, r.env) })
+}
+
+func (r *Run) newJob(raw model.Call, decode func() (tool.Call, error)) *job {
 	j := &job{raw: raw, env: r.env}
 	err := func() (err error) {
 		defer recoverAs(&err)
-		if j.call, err = tool.Decode(raw, r.env); err != nil {
+		if j.call, err = decode(); err != nil {
 			return err
 		}
 		j.call.Subject = r.redact(j.call.Subject)
@@ -141,28 +146,33 @@ func (j *job) start(ctx context.Context) {
 	}()
 }
 
-// finish shows a call's outcome to its breaker and to the guard, and records it.
-func (r *Run) finish(ctx context.Context, j *job) error {
+// outcome returns a finished call's result, and records what it has changed.
+func (r *Run) outcome(ctx context.Context, j *job) (result ToolResult, deltas []workspace.Delta, err error) {
 	if ctx.Err() != nil && j.done != nil && fault.KindOf(j.err) == fault.Failed {
 		j.err = fault.New(fault.Interrupted, "the run was stopped during this call. It may have run in part: check before you repeat it")
 	}
-	result := resultRecord{ToolResult: ToolResult{
+	result = ToolResult{
 		ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Text: j.output.Text,
 		Error: string(fault.KindOf(j.err)), Diff: r.redact(j.output.Diff), Seconds: j.took.Seconds(), Unsaved: j.output.Unsaved,
-	}}
+	}
 	if j.err != nil {
 		result.Text = strings.TrimSuffix(fault.Result(j.err)+"\n"+result.Text, "\n")
 	}
 	result.Text = clip(strings.ToValidUTF8(r.redact(result.Text), "?"))
 	slog.Info("tool", "session", r.id, "tool", text.Brief(j.raw.Name, 80), "error", result.Error, "took", j.took, "bytes", len(result.Text))
-
-	deltas := r.env.Files.Deltas()
-	if len(deltas) > 0 {
-		if err := r.record(changeRecord{r.conversation.turns(), deltas, r.conversation.steps()}); err != nil {
-			return err
-		}
+	if deltas = r.env.Files.Deltas(); len(deltas) > 0 {
+		err = r.record(changeRecord{Turn: r.conversation.turns(), Deltas: deltas, Step: r.conversation.steps()})
 	}
-	result.Seen, result.Opened = r.env.Files.Seen(), r.tellBreakers(j)
+	return result, deltas, err
+}
+
+// finish shows a call's outcome to its breaker and to the guard, and records it.
+func (r *Run) finish(ctx context.Context, j *job) error {
+	outcome, deltas, err := r.outcome(ctx, j)
+	if err != nil {
+		return err
+	}
+	result := resultRecord{ToolResult: outcome, Seen: r.env.Files.Seen(), Opened: r.tellBreakers(j), Plan: j.output.Plan, Started: j.output.Started}
 	verdict, ends := r.observe(ctx, j, &result, deltas)
 	records := []record{result}
 	if verdict.New {

@@ -4,7 +4,6 @@ import (
 	"context"
 	_ "embed"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -12,7 +11,7 @@ import (
 	"agentd/internal/text"
 )
 
-//go:embed compact.txt
+//go:embed prompts/compact.txt
 var summaryPrompt string
 
 // A compactRecord shortens the history. The log keeps everything.
@@ -159,14 +158,13 @@ func (r *Run) summarise(ctx context.Context, messages []model.Message, prompts [
 		}
 		fmt.Fprintf(&b, "\nThe user said:\n%s\n", prompt)
 	}
-	var changed []string
-	for _, path := range slices.Sorted(maps.Keys(r.conversation.changed)) {
-		changed = append(changed, r.env.Files.Name(path))
-	}
-	if len(changed) > 0 {
+	if changed := r.changedFiles(); len(changed) > 0 {
 		fmt.Fprintf(&b, "\nFiles that you have changed: %s\n", text.Brief(strings.Join(changed, ", "), max(most, 2000)))
 	}
 	fmt.Fprintf(&b, "\nYour notes:\n%s\n", text.Head(r.redact(notes), max(most, 600)))
+	if r.pilot != nil {
+		b.WriteString(r.pilot.briefing(max(most, 1000)))
+	}
 	return b.String(), nil
 }
 

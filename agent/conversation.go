@@ -3,8 +3,11 @@ package agent
 import (
 	"cmp"
 	"maps"
+	"path/filepath"
+	"strings"
 
 	"agentd/agent/internal/model"
+	"agentd/agent/internal/plan"
 	"agentd/agent/internal/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -20,14 +23,27 @@ type conversation struct {
 	prompts  []string        // all that the user has said
 	changed  map[string]bool // the files that the agent has changed
 	marks    []int           // where each step starts in the history
+	steers   int             // of the prompts, so many came in mid-turn
+	started  int             // background processes
+	intents  []intentRecord  // of the call that is running
+
+	dir       string
+	auto      bool // the last run is autonomous
+	plan      plan.Plan
+	planMoves int // counts the changes that closed, added or tried a task
 }
 
-func (c *conversation) turns() int { return len(c.prompts) }
+func (c *conversation) turns() int { return len(c.prompts) - c.steers }
 
 // steps returns the number of the model's replies, those that were rolled back included.
 func (c *conversation) steps() int { return len(c.marks) }
 
 func (c *conversation) fold(r record) {
+	if change := planChange(r); change != nil {
+		if c.plan.Apply(*change); len(change.Add) > 0 || change.Failed || change.Status == plan.Done || change.Status == plan.Skipped {
+			c.planMoves++
+		}
+	}
 	var m model.Message
 	switch r := r.(type) {
 	case systemRecord:
@@ -35,14 +51,19 @@ func (c *conversation) fold(r record) {
 	case promptRecord:
 		m = model.Message{Role: model.User, Text: r.Text + r.Context}
 		c.readOnly, c.prompts, c.lastDiff = r.ReadOnly, append(c.prompts, m.Text), ""
+	case steerRecord:
+		m = model.Message{Role: model.User, Text: r.Text + r.Context}
+		c.prompts, c.steers = append(c.prompts, m.Text), c.steers+1
+	case Notice:
+		m = model.Message{Role: model.User, Text: "[agentd] " + r.Text}
+	case Start:
+		c.dir, c.auto = r.Workspace, r.Auto != nil
+		return
+	case intentRecord:
+		c.intents = append(c.intents, r)
+		return
 	case changeRecord:
-		for _, d := range r.Deltas {
-			if path, _, _ := d.Versions(); c.changed == nil {
-				c.changed = map[string]bool{path: true}
-			} else {
-				c.changed[path] = true
-			}
-		}
+		c.foldChange(r)
 		return
 	case compactRecord:
 		c.history.Replace(r.apply(c.history.Messages()))
@@ -69,12 +90,37 @@ func (c *conversation) fold(r record) {
 	case resultRecord:
 		m = model.Message{Role: model.Result, Text: r.Text, CallID: r.ID}
 		c.open = c.open[min(1, len(c.open)):] // results are written in the order of the calls
-		c.lastDiff = cmp.Or(r.Diff, c.lastDiff)
+		if c.lastDiff, c.intents = cmp.Or(r.Diff, c.lastDiff), nil; r.Started != "" {
+			c.started++
+		}
+	case checkRecord:
+		c.intents = nil
+		return
 	default:
 		return
 	}
 	c.history.Append(m)
 	c.answered = m.Role == model.Assistant && len(m.Calls) == 0
+}
+
+func (c *conversation) foldChange(r changeRecord) {
+	if !r.Background {
+		c.intents = nil
+	}
+	for _, d := range r.Deltas {
+		if path, _, _ := d.Versions(); d.IsFile() {
+			if c.changed == nil {
+				c.changed = map[string]bool{}
+			}
+			c.changed[path] = true
+			c.plan.Link(nameIn(c.dir, path))
+		}
+	}
+}
+
+// nameIn returns a real path as the model knows it.
+func nameIn(dir, path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, dir+string(filepath.Separator)))
 }
 
 // interrupted returns a result for each call that has none, so that the next

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"math"
 
-	"agentd/agent/internal/model"
 	"agentd/internal/text"
 )
 
@@ -18,6 +17,68 @@ type Start struct {
 	Session   string `json:"session"`
 	Workspace string `json:"workspace"`
 	Model     string `json:"model"`
+
+	Approval string      `json:"approval,omitempty"`
+	Auto     *AutoLimits `json:"auto,omitempty"` // nil unless the run is autonomous
+}
+
+// AutoLimits are the limits of an autonomous run.
+type AutoLimits struct {
+	Turns int     `json:"turns"`
+	Cost  float64 `json:"cost"` // in USD
+
+	// What it had used of them, if it goes on after a crash.
+	Turn  int     `json:"turns_used,omitempty"`
+	Spent float64 `json:"spent,omitempty"`
+}
+
+func (l AutoLimits) String() string {
+	used := ""
+	if l.Turn > 0 || l.Spent > 0 {
+		used = fmt.Sprintf(", of which %d and $%.4f are used", l.Turn, l.Spent)
+	}
+	return fmt.Sprintf("Autonomous run: at most %s and $%.2f%s. To raise that, set auto.turns and auto.cost, or pass --max-turns and --max-cost.", text.Count(l.Turns, "turn"), l.Cost, used)
+}
+
+// Turn says that a turn of an autonomous run begins. The one for wrapping up is past the last.
+type Turn struct {
+	Number int `json:"turn"`
+	Of     int `json:"of"`
+}
+
+func (t Turn) String() string {
+	if t.Number > t.Of {
+		return "wrapping up"
+	}
+	return fmt.Sprintf("turn %d of %d", t.Number, t.Of)
+}
+
+// Steering says that a message of the user's has joined the conversation in mid-run.
+type Steering struct {
+	Text string `json:"text"`
+}
+
+func (s Steering) String() string { return s.Text }
+
+// Notice is something that agentd has told the model, and that the user may like to know.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+func (n Notice) String() string { return n.Text }
+
+// Spending is what the run has used so far. It follows each reply, and is not stored.
+type Spending struct {
+	Cost  *float64 `json:"cost"` // in USD; nil if the price is unknown
+	Usage Usage    `json:"usage"`
+}
+
+func (s Spending) String() string {
+	tokens := text.Count(s.Usage.PromptTokens+s.Usage.CompletionTokens, "token")
+	if s.Cost == nil || *s.Cost == 0 {
+		return tokens
+	}
+	return fmt.Sprintf("%s, $%.4f", tokens, *s.Cost)
 }
 
 // Prompt is the user's message.
@@ -109,95 +170,12 @@ type Answer struct {
 	Choice   string `json:"choice"`
 }
 
-// Result is the last event of a run.
-type Result struct {
-	Session    string    `json:"session"`
-	Stop       Stop      `json:"stop"`
-	Detail     string    `json:"detail"`
-	Text       string    `json:"text"` // the final answer
-	Steps      int       `json:"steps"`
-	Cost       *float64  `json:"cost"` // in USD; nil if the price is unknown
-	Usage      Usage     `json:"usage"`
-	FirstToken float64   `json:"first_token_seconds"` // the mean over the steps
-	Discarded  Discarded `json:"discarded"`
-	Tasks      struct {
-		Total   int `json:"total"`
-		Done    int `json:"done"`
-		Skipped int `json:"skipped"`
-	} `json:"tasks"`
-}
-
-// Usage counts tokens, as far as the provider has reported them.
-type Usage struct {
-	PromptTokens     int `json:"prompt_tokens"`
-	CompletionTokens int `json:"completion_tokens"`
-	CachedTokens     int `json:"cached_tokens"`    // of the prompt's
-	ReasoningTokens  int `json:"reasoning_tokens"` // of the completion's
-}
-
-func (u *Usage) add(more model.Usage) {
-	*u = Usage{u.PromptTokens + more.Prompt, u.CompletionTokens + more.Completion, u.CachedTokens + more.Cached, u.ReasoningTokens + more.Reasoning}
-}
-
-// Discarded counts the replies that were dropped for misusing a tool. Their cost is part
-// of the run's.
-type Discarded struct {
-	Count            int     `json:"count"`
-	PromptTokens     int     `json:"prompt_tokens"`
-	CompletionTokens int     `json:"completion_tokens"`
-	Cost             float64 `json:"cost"` // 0 if the price is unknown
-}
-
-func (d *Discarded) add(more Discarded) {
-	*d = Discarded{d.Count + more.Count, d.PromptTokens + more.PromptTokens, d.CompletionTokens + more.CompletionTokens, d.Cost + more.Cost}
-}
-
-func (d Discarded) String() string {
-	switch tokens := text.Count(d.PromptTokens+d.CompletionTokens, "token"); {
-	case d.Count == 0:
-		return "0"
-	case d.Cost > 0:
-		return fmt.Sprintf("%d (%s, $%.4f)", d.Count, tokens, d.Cost)
-	default:
-		return fmt.Sprintf("%d (%s)", d.Count, tokens)
-	}
-}
-
-// Summary returns the stop, the steps and the cost in a few words.
-func (r Result) Summary() string {
-	summary := fmt.Sprintf("stopped (%s) after %s", r.Stop, text.Count(r.Steps, "step"))
-	if r.Stop == Completed {
-		summary = "completed in " + text.Count(r.Steps, "step")
-	}
-	if r.Cost != nil && *r.Cost > 0 {
-		summary += fmt.Sprintf(", $%.4f", *r.Cost)
-	} else if r.Cost == nil && r.Steps > 0 {
-		summary += ", cost unknown"
-	}
-	if r.Discarded.Count > 0 {
-		summary += fmt.Sprintf(", discarded replies: %v", r.Discarded)
-	}
-	return summary
-}
-
-// A Stop is the reason for which a run ended. Beside those below, it can be a
-// failure of the model: auth, quota, rate_limit, provider or empty.
-type Stop string
-
-// Reasons to stop.
-const (
-	Completed Stop = "completed"
-	Internal  Stop = "internal"
-	StepLimit Stop = "step_limit"
-	CostLimit Stop = "cost_limit"
-	Stuck     Stop = "stuck"
-	Saved     Stop = "saved"
-	TimedOut  Stop = "timeout"
-	Cancelled Stop = "cancelled"
-)
-
 func (Start) eventType() string       { return "start" }
 func (Prompt) eventType() string      { return "prompt" }
+func (Turn) eventType() string        { return "turn" }
+func (Steering) eventType() string    { return "steer" }
+func (Notice) eventType() string      { return "notice" }
+func (Spending) eventType() string    { return "usage" }
 func (Step) eventType() string        { return "step" }
 func (Text) eventType() string        { return "text" }
 func (Retry) eventType() string       { return "retry" }

@@ -73,3 +73,22 @@ func TestAStoredHistoryFoldsAsItDid(t *testing.T) {
 	rig.Lacks(t, h.body(0), "Hm. Hm.", "open_sesame", "error: blocked")
 	rig.Equal(t, h.stats().Discarded.Count, 1)
 }
+
+// The dump has an autonomous run that completed, and one that was killed in a command with
+// mail in its inbox.
+func TestAStoredAutonomousRunGoesOn(t *testing.T) {
+	h := newAuto(t)
+	restore(h, "testdata/formats/3.sql")
+	id := ""
+	h.with(func(a *agent.Agent) {
+		sessions, err := a.Sessions(false)
+		rig.Must(t, err)
+		id = sessions[1].ID
+		events, err := a.Replay(sessions[1])
+		rig.Must(t, err)
+		rig.Contains(t, fmt.Sprint(events), "Use tabs", "background process p1", "[x] 1. Write c (verified", "passed: test -f c.txt", "turn 3 of 50")
+	})
+	result := h.run(agent.Request{Session: id}, Mark(1, "done"), Mark(2, "done"))
+	rig.Equal(t, []any{result.Stop, result.Tasks.Done}, []any{agent.Completed, 2})
+	rig.Contains(t, h.lastRequest(""), "error: interrupted", "Keep it short")
+}

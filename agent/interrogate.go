@@ -12,7 +12,7 @@ import (
 	"agentd/internal/text"
 )
 
-//go:embed interrogate.txt
+//go:embed prompts/interrogate.txt
 var interrogation string
 
 // interrogate asks the model on the side why it did what the guard objects to, if the

@@ -6,6 +6,7 @@ import (
 
 	"agentd/agent/guard"
 	"agentd/agent/internal/model"
+	"agentd/agent/internal/plan"
 	"agentd/agent/internal/store"
 	"agentd/workspace"
 )
@@ -18,7 +19,7 @@ import (
 type record interface{ eventType() string }
 
 // The kinds of record. [Start], [Warning], [Question], [Answer], [Result],
-// [Explanation] and [Undo] are stored as they are.
+// [Explanation], [Undo], [Turn], [Notice] and [Report] are stored as they are.
 type (
 	systemRecord struct {
 		Text string `json:"text"`
@@ -52,6 +53,8 @@ type (
 		Observed *guard.Observation `json:"observed,omitempty"`
 		Warning  guard.Kind         `json:"warning,omitempty"`
 		Opened   string             `json:"opened,omitempty"` // the circuit that it opened
+		Plan     *plan.Change       `json:"plan,omitempty"`
+		Started  string             `json:"started,omitempty"` // the background process that it started
 	}
 	// A rollbackRecord takes the history back to before a step. Steps count from 1,
 	// through the whole session and past any rollback.
@@ -68,6 +71,8 @@ type (
 		Turn   int               `json:"turn"`
 		Deltas []workspace.Delta `json:"deltas"`
 		Step   int               `json:"step,omitempty"`
+
+		Background bool `json:"background,omitempty"` // it is what a process did, up to its end
 	}
 )
 
@@ -88,20 +93,34 @@ var decoders = map[string]func([]byte) (record, error){
 	"reply": decoder[replyRecord], "tool_result": decoder[resultRecord], "warning": decoder[Warning],
 	"question": decoder[Question], "answer": decoder[Answer], "result": decoder[Result],
 	"change": decoder[changeRecord], "undo": decoder[Undo], "rollback": decoder[rollbackRecord], "reset": decoder[resetRecord], "explanation": decoder[Explanation],
-	"compaction": decoder[compactRecord],
+	"compaction": decoder[compactRecord], "steer": decoder[steerRecord], "notice": decoder[Notice], "intent": decoder[intentRecord],
+	"turn": decoder[Turn], "plan": decoder[planRecord], "check": decoder[checkRecord], "report": decoder[Report],
 }
 
-func appendLog(s *store.Store, session string, r record) error {
+// encodeRecord panics on what JSON cannot hold, which would be a bug.
+func encodeRecord(r record) store.Record {
 	data, err := json.Marshal(r)
 	if err != nil {
-		return err
+		panic(err)
 	}
-	return s.Append(session, r.eventType(), data)
+	return store.Record{Kind: r.eventType(), Data: data}
+}
+
+// appendLog adds records, all or none.
+func appendLog(s *store.Store, session string, records ...record) error {
+	if len(records) == 0 {
+		return nil
+	}
+	stored := make([]store.Record, len(records))
+	for i, r := range records {
+		stored[i] = encodeRecord(r)
+	}
+	return s.Append(session, stored...)
 }
 
 // readLog returns a session's records.
 func readLog(s *store.Store, session string) ([]record, error) {
-	stored, err := s.Records(session)
+	stored, err := s.Records(session, 0)
 	return decodeLog(session, stored, err)
 }
 
@@ -125,10 +144,14 @@ func decodeLog(session string, stored []store.Record, err error) ([]record, erro
 // eventOf returns the event that stands for a record, or nil.
 func eventOf(r record) Event {
 	switch r := r.(type) {
-	case systemRecord, noteRecord, replyRecord, changeRecord, resetRecord:
+	case systemRecord, noteRecord, replyRecord, changeRecord, resetRecord, intentRecord, planRecord:
 		return nil
 	case promptRecord:
 		return r.Prompt
+	case steerRecord:
+		return r.Steering
+	case checkRecord:
+		return r.ToolResult
 	case compactRecord:
 		return r.Compaction
 	case rollbackRecord:

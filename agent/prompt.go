@@ -12,7 +12,7 @@ import (
 	"agentd/workspace"
 )
 
-//go:embed prompt.txt
+//go:embed prompts/system.txt
 var basePrompt string
 
 const (
@@ -114,4 +114,12 @@ func (f *Focus) describe(files *workspace.View) string {
 		fmt.Fprintf(&b, "- line %d: %s\n", d.Line, text.Brief(d.Message, 1000))
 	}
 	return b.String()
+}
+
+func describeAll(files *workspace.View, focus *Focus, more []Focus) string {
+	all := focus.describe(files)
+	for _, f := range more[:min(len(more), maxContext)] {
+		all += f.describe(files) //nolint:modernize // there are few
+	}
+	return all
 }

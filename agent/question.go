@@ -4,8 +4,11 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 	"strings"
+
+	"agentd/internal/text"
 )
 
 // A Question is an event that the run waits on, until [Run.Answer] is called.
@@ -16,6 +19,10 @@ type Question struct {
 	Details string   `json:"details,omitempty"` // a diff, a command or the last errors
 	Choices []string `json:"choices"`
 	Diff    bool     `json:"diff,omitempty"` // the details are a unified diff
+
+	// The code that it is about, as far as that is known: an absolute path, and a line from 1.
+	Path string `json:"path,omitempty"`
+	Line int    `json:"line,omitempty"`
 }
 
 // The kinds of question, and their choices. Plugins and scripts know these words.
@@ -57,10 +64,30 @@ func (r *Run) Answer(question, choice string) error {
 	return nil
 }
 
+// Guide answers a question in words, which the model gets in place of the call that was
+// asked about. At a limit the question stays open, since only "Continue" grants more.
+func (r *Run) Guide(question, text string) error {
+	if err := r.Steer(text); err != nil {
+		return err
+	}
+	// A question has at most one of these.
+	_, _ = r.Answer(question, choiceDeny), r.Answer(question, choiceSkip)
+	return nil
+}
+
 // ask returns the user's choice, or "" if there is nobody to ask or they dismissed it.
-func (r *Run) ask(ctx context.Context, q Question) (string, error) {
+// The question is about a job, or about the run if that is nil.
+func (r *Run) ask(ctx context.Context, about *job, q Question) (string, error) {
 	if !r.attended {
 		return "", nil
+	}
+	if about != nil && about.call.Path != "" {
+		if q.Path = filepath.FromSlash(r.env.Files.Name(about.call.Path)); !filepath.IsAbs(q.Path) {
+			q.Path = filepath.Join(r.env.Files.Dir(), q.Path)
+		}
+		if q.Diff {
+			q.Line = text.FirstChange(q.Details)
+		}
 	}
 	// The run's own random name keeps an answer to an earlier run from fitting.
 	r.questions++
@@ -91,8 +118,12 @@ func (r *Run) setWaiting(p *pending) {
 }
 
 // askToGoOn returns nil if the user grants more at a limit, else why the run ends.
+// An autonomous run was given its limits beforehand.
 func (r *Run) askToGoOn(ctx context.Context, reached *ending, more string) error {
-	choice, err := r.ask(ctx, Question{
+	if r.pilot != nil {
+		return reached
+	}
+	choice, err := r.ask(ctx, nil, Question{
 		Kind:    limitQuestion,
 		Text:    fmt.Sprintf("Continue with %s? The agent has paused: %s.", more, reached.detail),
 		Choices: []string{choiceContinue, choiceSave},

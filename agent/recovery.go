@@ -27,7 +27,7 @@ func (r *Run) passBreaker(ctx context.Context, j *job) (err error) {
 	}
 	// The model may try again at once, and the user has only just answered.
 	if time.Since(r.lastRecovery) >= r.settings.Breaker.Quiet {
-		choice, err = r.ask(ctx, Question{
+		choice, err = r.ask(ctx, j, Question{
 			Kind: recoveryQuestion,
 			Text: fmt.Sprintf("%s keeps failing, and the agent wants to try it again: `%s`\nOpen circuits: %s.",
 				name, j.call.Subject, strings.Join(r.breakers.Open(), ", ")),

@@ -13,6 +13,7 @@ import (
 	"agentd/agent/config"
 	"agentd/agent/guard"
 	"agentd/agent/internal/model"
+	"agentd/agent/internal/plan"
 	"agentd/agent/internal/policy"
 	"agentd/agent/internal/recovery"
 	"agentd/agent/internal/store"
@@ -31,21 +32,25 @@ type Run struct {
 	attended bool // questions can be asked
 	events   *queue
 	cancel   context.CancelCauseFunc
+	steered  chan struct{}
 
-	ws      *workspace.Workspace
-	rules   workspace.Rules
-	env     tool.Env
-	policy  *policy.Policy
-	store   *store.Store
-	release func()
+	ws        *workspace.Workspace
+	rules     workspace.Rules
+	env       tool.Env
+	policy    *policy.Policy
+	store     *store.Store
+	release   func()
+	processes *processes
 
 	// These belong to the run's own goroutine.
 	model        *model.Client
 	conversation conversation
+	pilot        *pilot // nil unless the run is autonomous
 	guard        *guard.Guard
 	breakers     *recovery.Breakers
 	limiter      *policy.Limiter
 	steps        int
+	allowedSteps int
 	questions    int
 	firstTokens  time.Duration // of all steps together
 	warnOfPrice  func() bool   // true only the first time
@@ -90,30 +95,32 @@ type ending struct {
 
 func (e *ending) Error() string { return e.detail }
 
-var errSaved = &ending{Saved, "the run was saved, and can be resumed"}
+var (
+	errSaved    = &ending{Saved, "the run was saved, and can be resumed"}
+	errTurnOver = errors.New("the turn of an autonomous run has used up its steps")
+)
 
 func (r *Run) run(ctx context.Context, timeout time.Duration) {
-	defer r.cancel(nil)
 	if timeout > 0 {
 		timer := time.AfterFunc(timeout, func() { r.cancel(&ending{TimedOut, fmt.Sprintf("the run reached its timeout of %v", timeout)}) })
 		defer timer.Stop()
 	}
-	answer, err := r.turn(ctx)
-	if err != nil && ctx.Err() != nil {
-		err = context.Canceled
-		if own, ok := errors.AsType[*ending](context.Cause(ctx)); ok {
+	var watching sync.WaitGroup
+	watching.Go(func() { r.watchInbox(ctx) })
+	answer, err := r.work(ctx)
+	if cause := context.Cause(ctx); err != nil && cause != nil {
+		if own, ok := errors.AsType[*ending](cause); ok {
 			err = own
+		} else if err = context.Canceled; errors.Is(cause, ErrAbandoned) {
+			err = &ending{Cancelled, ErrAbandoned.Error()}
 		}
 	}
-	result := Result{Session: r.id, Text: answer, Steps: r.steps, Cost: r.model.Ledger.Spent(), Discarded: r.discarded}
-	result.Usage.add(r.model.Ledger.Used())
-	result.FirstToken = r.firstTokens.Seconds() / float64(max(r.steps, 1))
-	result.Stop, result.Detail = stopFor(err)
-	_ = r.record(r.conversation.interrupted()...) // if the store has failed, the next run writes these
-	if err := appendLog(r.store, r.id, result); err != nil {
-		r.events.add(Warning{err.Error()})
+	if ctx.Err() != nil || r.pilot != nil {
+		r.processes.Close()
 	}
-	slog.Info("end", "session", r.id, "stop", result.Stop, "steps", result.Steps, "detail", text.Brief(result.Detail, 120))
+	r.cancel(nil)
+	watching.Wait()
+	result := r.conclude(answer, err)
 
 	// Whoever hears of the end must be able to continue the session at once.
 	r.close()
@@ -121,6 +128,51 @@ func (r *Run) run(ctx context.Context, timeout time.Duration) {
 	r.result = &result
 	r.mu.Unlock()
 	r.events.add(result)
+}
+
+// work goes on until there is a final answer, and nothing in the inbox that it has missed.
+func (r *Run) work(ctx context.Context) (answer string, err error) {
+	defer recoverAs(&err)
+	r.allowedSteps = r.settings.Limits.Steps
+	for closed := false; !closed && err == nil; {
+		if r.pilot != nil {
+			answer, err = r.pilot.fly(ctx)
+		} else {
+			answer, err = r.turn(ctx)
+		}
+		if err == nil {
+			closed, err = r.store.CloseInbox(r.id, false)
+		}
+	}
+	return answer, err
+}
+
+// conclude writes the last records of a run. The door gets them even if the store fails.
+func (r *Run) conclude(answer string, why error) Result {
+	spent, tasks := r.spending(), &r.conversation.plan
+	result := Result{Session: r.id, Text: answer, Steps: r.steps, Cost: spent.Cost, Usage: spent.Usage, Discarded: r.discarded}
+	result.FirstToken = r.firstTokens.Seconds() / float64(max(r.steps, 1))
+	result.Stop, result.Detail = stopFor(why)
+	// If this fails, the next run writes these, and finds the mail.
+	err := r.record(r.conversation.interrupted()...)
+	if err == nil {
+		err = r.closeInbox()
+	}
+	last := []record{result}
+	if r.pilot != nil {
+		result.Tasks.Total, result.Tasks.Done, result.Tasks.Skipped = len(tasks.Tasks), tasks.Count(plan.Done), tasks.Count(plan.Skipped)
+		report := r.pilot.report(result)
+		last = []record{report, result}
+		r.events.add(report)
+	}
+	if err == nil {
+		err = appendLog(r.store, r.id, last...)
+	}
+	if err != nil && err.Error() != result.Detail {
+		r.events.add(Warning{err.Error()})
+	}
+	slog.Info("end", "session", r.id, "stop", result.Stop, "steps", result.Steps, "detail", text.Brief(result.Detail, 120))
+	return result
 }
 
 func stopFor(err error) (Stop, string) {
@@ -146,17 +198,19 @@ func (r *Run) close() {
 	r.conversation = conversation{} // a door may keep the run for its result
 }
 
-// turn takes steps until the model gives its final answer.
+// turn takes steps until the model gives its final answer, or has used up its steps.
 func (r *Run) turn(ctx context.Context) (answer string, err error) {
-	defer recoverAs(&err)
-	limit := r.settings.Limits.Steps
-	for allowed := limit; ctx.Err() == nil; {
-		if r.steps == allowed {
-			reached := &ending{StepLimit, "the run reached its limit of " + text.Count(allowed, "step")}
+	for ctx.Err() == nil {
+		if r.steps == r.allowedSteps {
+			if r.pilot != nil {
+				return "", errTurnOver
+			}
+			limit := r.settings.Limits.Steps
+			reached := &ending{StepLimit, "the run reached its limit of " + text.Count(r.steps, "step")}
 			if err := r.askToGoOn(ctx, reached, text.Count(limit, "more step")); err != nil {
 				return "", err
 			}
-			allowed += limit
+			r.allowedSteps += limit
 		}
 		reply, err := r.step(ctx)
 		if err != nil || len(reply.Calls) == 0 {
@@ -179,19 +233,27 @@ func (r *Run) turn(ctx context.Context) (answer string, err error) {
 	return "", ctx.Err()
 }
 
-// record appends to the log, and then lets the history, the guard and the door know.
+// record appends to the log, all or nothing.
 func (r *Run) record(records ...record) error {
+	err := appendLog(r.store, r.id, records...)
+	if err == nil {
+		r.absorb(records)
+	}
+	return err
+}
+
+// absorb lets the history, the guard and the door know of records that are in the log.
+func (r *Run) absorb(records []record) {
 	for _, rec := range records {
-		if err := appendLog(r.store, r.id, rec); err != nil {
-			return err
-		}
 		r.conversation.fold(rec)
 		tellGuard(r.guard, rec)
 		if event := eventOf(rec); event != nil {
 			r.events.add(event)
 		}
+		if planChange(rec) != nil {
+			r.events.add(planEvent(&r.conversation.plan))
+		}
 	}
-	return nil
 }
 
 func (r *Run) redact(s string) string { return model.Redact(s, r.key) }

@@ -258,5 +258,5 @@ func TestASlowDoorDoesNotHoldUpTheRun(t *testing.T) {
 		rig.Await(t, "the run to end", func() bool { _, result := run.Status(); return result != nil })
 	}
 	h.run(agent.Request{}, Read("a"), Say("One two three."))
-	rig.Equal(t, h.events[len(h.events)-2], agent.Event(agent.Text{Text: "One two three."}))
+	rig.Equal(t, h.events[len(h.events)-3], agent.Event(agent.Text{Text: "One two three."}))
 }

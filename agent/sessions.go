@@ -7,9 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/agent/internal/model"
 	"agentd/agent/internal/store"
-	"agentd/agent/internal/tool"
 )
 
 // A Session describes a stored conversation.
@@ -25,6 +23,8 @@ type Session struct {
 	State  string  `json:"state"`
 	Result *Result `json:"result,omitempty"` // of its last run, if that has ended
 }
+
+const runningState, interruptedState = "running", "interrupted"
 
 // ErrNoSessions means that nothing has been run in the workspace.
 var ErrNoSessions = errors.New("there is no session in this workspace yet")
@@ -87,56 +87,13 @@ func (a *Agent) findSessions(everywhere bool, prefix string) ([]Session, error) 
 
 func describeSession(s *store.Store, row store.Session) Session {
 	session := Session{
-		ID: row.ID, Workspace: row.Workspace, Title: row.Title, State: "interrupted",
+		ID: row.ID, Workspace: row.Workspace, Title: row.Title, State: interruptedState,
 		Created: time.UnixMilli(row.Created), Updated: time.UnixMilli(row.Last.Time),
 	}
 	if row.Last.Kind == (Result{}).eventType() && json.Unmarshal(row.Last.Data, &session.Result) == nil {
 		session.State = string(session.Result.Stop)
 	} else if s.Running(row.ID) {
-		session.State = "running"
+		session.State = runningState
 	}
 	return session
-}
-
-// Replay returns the events of all of a session's runs, as far as they are stored.
-func (a *Agent) Replay(session Session) ([]Event, error) {
-	s, err := a.openStore()
-	if err != nil {
-		return nil, err
-	}
-	log, err := readLog(s, session.ID)
-	var (
-		events    []Event
-		steps     int
-		open      []model.Call // calls without a result
-		announced bool         // the first of them has its event
-	)
-	announce := func() {
-		if len(open) > 0 && !announced {
-			events, announced = append(events, ToolCall{open[0].ID, open[0].Name, tool.Subject(open[0])}), true
-		}
-	}
-	for _, r := range log {
-		switch r := r.(type) {
-		case Start:
-			steps = 0
-		case replyRecord:
-			steps, open = steps+1, r.Calls
-			if events = append(events, Step{steps}); r.Text != "" {
-				events = append(events, Text{r.Text})
-			}
-		case rollbackRecord:
-			open, announced = nil, false
-		case Question:
-			announce()
-		case resultRecord:
-			announce()
-			open, announced = open[min(1, len(open)):], false
-		}
-		if event := eventOf(r); event != nil {
-			events = append(events, event)
-		}
-	}
-	announce()
-	return events, err
 }

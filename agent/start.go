@@ -1,9 +1,12 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"log/slog"
+	"maps"
 	"strings"
 	"time"
 
@@ -16,7 +19,10 @@ import (
 	"agentd/internal/text"
 )
 
-const maxPrompt = 1 << 20
+const (
+	maxPrompt  = 1 << 20
+	maxContext = 50 // files and selections
+)
 
 // A Request asks for a run.
 type Request struct {
@@ -26,6 +32,11 @@ type Request struct {
 	ReadOnly bool          // whatever the approval mode
 	Attended bool          // there is someone to answer questions
 	Timeout  time.Duration // 0 for none
+
+	// Auto makes the run autonomous. One that resumes an autonomous run with no prompt is anyway.
+	Auto     bool
+	Context  []Focus        // more code that the prompt refers to
+	Settings map[string]any // for this run, like flags but stronger
 }
 
 // Start begins a run and returns at once. The run stops when ctx ends. The caller
@@ -36,16 +47,15 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 		return nil, errors.New("the task is empty. Say what the agent should do")
 	case len(req.Prompt) > maxPrompt:
 		return nil, errors.New("the task is longer than 1 MiB. Put the material in a file, and name that")
+	case len(req.Context) > maxContext:
+		return nil, fmt.Errorf("%d files and selections were added, and %d is the most. The agent can read the others itself", len(req.Context), maxContext)
 	}
 	session, dir, err := a.place(req)
 	if err != nil {
 		return nil, err
 	}
-	settings, warnings, err := a.settings(dir)
+	settings, warnings, err := a.settings(dir, req.Settings)
 	if err != nil {
-		return nil, err
-	}
-	if err := checkSandbox(settings); err != nil {
 		return nil, err
 	}
 	sessions, err := a.openStore()
@@ -62,13 +72,16 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 		return nil, err
 	}
 
-	r := a.newRun(req, settings, sessions, dir, log)
-	r.id, r.release = session, release
-	if err := r.begin(req, len(log) == 0, warnings); err != nil {
-		r.close()
-		return nil, storeError{err}
+	r := &Run{id: session, settings: settings, store: sessions, release: release}
+	a.equip(r, req, dir, log)
+	if err = cmp.Or(checkSandbox(settings), r.admitCheck()); err == nil {
+		err = a.begin(r, req, warnings)
 	}
-	slog.Info("run", "session", session, "approval", settings.Approval, "attended", r.attended, "records", len(log))
+	if err != nil {
+		r.close()
+		return nil, err
+	}
+	slog.Info("run", "session", session, "approval", settings.Approval, "attended", r.attended, "auto", r.pilot != nil, "records", len(log))
 	ctx, r.cancel = context.WithCancelCause(ctx)
 	go r.run(ctx, req.Timeout)
 	return r, nil
@@ -88,46 +101,82 @@ func (a *Agent) place(req Request) (session, dir string, err error) {
 	return s.ID, s.Workspace, err
 }
 
-func (a *Agent) newRun(req Request, settings *config.Settings, sessions *store.Store, dir string, log []record) *Run {
-	env := a.options.Settings.Env
-	r := &Run{
-		nonce:    store.NewID(),
-		settings: settings,
-		key:      env.Key(settings.Model),
-		attended: req.Attended && settings.Approval != config.Auto,
-		events:   newQueue(),
-		ws:       a.options.Workspace,
-		rules:    a.rules(settings, sessions),
-		store:    sessions,
-		guard:    restoreGuard(settings.Guard.Limits(), log),
-		breakers: recovery.NewBreakers(settings.Breaker.Failures, settings.Breaker.Cooldown),
-		limiter:  policy.NewLimiter(settings.Rate.Rate, settings.Rate.Tools),
+// equip gives a run its parts, in the state in which the log leaves them.
+func (a *Agent) equip(r *Run, req Request, dir string, log []record) {
+	env, settings := a.options.Settings.Env, r.settings
+	for _, record := range log {
+		r.conversation.fold(record)
 	}
+	tools, options := tool.Available(env.Get("PATH")), a.modelOptions(settings)
+	if req.Auto || req.Prompt == "" && r.conversation.auto {
+		r.pilot = &pilot{Run: r, AutoLimits: a.autoLimits(req, settings, log)}
+		settings.Approval, tools = settings.Auto.Approval, tools.WithPlan()
+		options.Budget, options.Spent, options.Patience = r.pilot.Cost, r.pilot.Spent, rateLimitPatience
+	}
+	r.attended = req.Attended && settings.Approval != config.Auto
+	if req.ReadOnly || req.Prompt == "" && r.conversation.readOnly {
+		settings.Approval = config.ReadOnly
+	}
+	r.nonce, r.key, r.events, r.steered = store.NewID(), options.Key, newQueue(), make(chan struct{}, 1)
+	r.ws, r.rules = a.options.Workspace, a.rules(settings, r.store)
+	r.rules.Intend = r.intend
+	r.guard = restoreGuard(settings.Guard.Limits(), log)
+	r.breakers = recovery.NewBreakers(settings.Breaker.Failures, settings.Breaker.Cooldown)
+	r.limiter = policy.NewLimiter(settings.Rate.Rate, settings.Rate.Tools)
 	r.warnOfPrice = func() bool {
 		_, told := a.unpriced.LoadOrStore(settings.Model.Name, true)
 		return !told && !settings.Model.Preset().Local()
 	}
-	r.env = tool.Env{Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Tools: tool.Available(env.Get("PATH"))}
-	for _, record := range log {
-		r.conversation.fold(record)
+	r.env = tool.Env{
+		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Tools: tools, Plan: &r.conversation.plan, Steered: r.steered,
 	}
-	mode := settings.Approval
-	if req.ReadOnly || req.Prompt == "" && r.conversation.readOnly {
-		mode = config.ReadOnly
-	}
-	r.policy = policy.New(mode, settings.Permissions.Allow, settings.Permissions.Deny, r.env.Files)
-	r.model = a.client(settings, r.env.Tools.Definitions()...)
-	return r
+	r.policy = policy.New(settings.Approval, settings.Permissions.Allow, settings.Permissions.Deny, r.env.Files)
+	options.Tools = tools.Definitions()
+	r.model = model.New(options)
 }
 
-// begin writes the records that lead up to the first request.
-func (r *Run) begin(req Request, isNew bool, warnings []string) error {
-	files := r.env.Files
-	prompt := promptRecord{Prompt{r.redact(req.Prompt), req.Focus.about(files)}, r.redact(req.Focus.describe(files)), req.ReadOnly}
-	records := append(r.conversation.interrupted(), Start{Session: r.id, Workspace: files.Dir(), Model: r.settings.Model.Name})
-	if isNew {
+// autoLimits returns the limits of an autonomous run. One that was cut short goes on with
+// what it had left, and in no looser a mode, unless a flag says otherwise.
+func (a *Agent) autoLimits(req Request, s *config.Settings, log []record) AutoLimits {
+	limits, earlier := AutoLimits{Turns: s.Auto.Turns, Cost: s.Auto.Cost}, cutShort(log)
+	if req.Prompt != "" || earlier.Auto == nil {
+		return limits
+	}
+	flags := a.flags(req.Settings)
+	limits.Turn, limits.Spent = max(earlier.Auto.Turn-1, 0), earlier.Auto.Spent // its last turn is taken again
+	if flags["auto.turns"] == nil {
+		limits.Turns = earlier.Auto.Turns
+	}
+	if flags["auto.cost"] == nil {
+		limits.Cost = earlier.Auto.Cost
+	}
+	if flags["auto.approval"] == nil {
+		s.Auto.Approval = s.Auto.Approval.AtMost(config.Approval(earlier.Approval))
+	}
+	return limits
+}
+
+// flags returns the strongest layer of settings, with more on top.
+func (a *Agent) flags(more map[string]any) map[string]any {
+	flags := map[string]any{}
+	maps.Copy(flags, a.options.Settings.Flags)
+	maps.Copy(flags, more)
+	return flags
+}
+
+// begin writes the records that lead up to the first request, all or none.
+func (a *Agent) begin(r *Run, req Request, warnings []string) error {
+	files, c := r.env.Files, &r.conversation
+	prompt := promptRecord{Prompt{r.redact(req.Prompt), req.Focus.about(files)}, r.redact(describeAll(files, req.Focus, req.Context)), req.ReadOnly}
+	start := Start{Session: r.id, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
+	if r.pilot != nil {
+		start.Auto = new(r.pilot.AutoLimits)
+		r.pilot.replan = prompt.Text != "" && c.plan.Current() == nil
+	}
+	records := append(c.afterCrash(files), start)
+	if len(c.history.Messages()) == 0 {
 		if err := r.store.Create(r.id, files.Dir(), text.Brief(prompt.Text, 100)); err != nil {
-			return err
+			return storeError{err}
 		}
 		system, more := systemPrompt(r.ws, r.rules, files.Dir())
 		records, warnings = append(records, systemRecord{r.redact(system) + prompt.Context}), append(warnings, more...)
@@ -135,19 +184,33 @@ func (r *Run) begin(req Request, isNew bool, warnings []string) error {
 	} else if prompt.Context != "" {
 		prompt.Context = "\n" + prompt.Context
 	}
+	var isNew bool
+	if r.processes, isNew = a.processesOf(r); isNew && c.started > 0 {
+		records = append(records, noteRecord{Text: "[agentd] The background processes of the earlier runs have ended."})
+	}
+	r.env.Processes = r.processes.Table
 	if prompt.Text != "" {
 		records = append(records, prompt)
-	} else if r.conversation.answered {
+	} else if c.answered {
 		records = append(records, noteRecord{Text: "[agentd] The user resumed the session. Go on with whatever is left of the task."})
+	}
+	if r.pilot != nil && (!c.auto || prompt.Text != "") {
+		records = append(records, noteRecord{Text: autoPrompt})
+	} else if r.pilot == nil && c.auto {
+		records = append(records, noteRecord{Text: "[agentd] The user is back, and this run is not autonomous: it has no plan tools."})
 	}
 	for _, warning := range warnings {
 		records = append(records, Warning{warning})
 	}
-	return r.record(records...)
+	if err := cmp.Or(r.store.OpenInbox(r.id), r.record(records...)); err != nil {
+		return storeError{err}
+	}
+	if r.pilot != nil && c.plan.Current() != nil {
+		r.events.add(planEvent(&c.plan))
+	}
+	return nil
 }
 
-func (a *Agent) client(s *config.Settings, tools ...model.Tool) *model.Client {
-	return model.New(model.Options{
-		Model: s.Model, Retry: s.Retry, Key: a.options.Settings.Env.Key(s.Model), Tools: tools, Budget: s.Limits.Cost, Transport: a.options.Transport,
-	})
+func (a *Agent) modelOptions(s *config.Settings) model.Options {
+	return model.Options{Model: s.Model, Retry: s.Retry, Key: a.options.Settings.Env.Key(s.Model), Budget: s.Limits.Cost, Transport: a.options.Transport}
 }

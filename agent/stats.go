@@ -90,6 +90,9 @@ func (s *Stats) addBills(log []record) {
 		var cost *float64
 		switch r := r.(type) {
 		case Start:
+			if counted && r.Auto != nil && r.Auto.Spent > 0 {
+				cost = new(-r.Auto.Spent) // its result includes the run that it took over
+			}
 			counted = false
 		case Result:
 			u := r.Usage

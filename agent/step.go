@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,6 +14,13 @@ import (
 
 // step asks the model once, and records its reply.
 func (r *Run) step(ctx context.Context) (model.Reply, error) {
+	err := r.drain()
+	if err == nil && r.pilot != nil {
+		err = r.pilot.watchCost()
+	}
+	if err = cmp.Or(err, ctx.Err()); err != nil {
+		return model.Reply{}, err
+	}
 	if changed := r.env.Files.Changed(); len(changed) > 0 {
 		note := "[agentd] Someone else has changed these files since you saw them. Read them again before you rely on them: " + text.Brief(strings.Join(changed, ", "), 4000)
 		if err := r.record(noteRecord{note, r.env.Files.Seen()}); err != nil {
@@ -36,7 +44,16 @@ func (r *Run) step(ctx context.Context) (model.Reply, error) {
 	if r.model.Ledger.Spent() == nil && r.warnOfPrice() {
 		records = append(records, Warning{"The price of " + r.settings.Model.Name + " is unknown, so the cost limit cannot hold. Set model.input_price and model.output_price; 0 if it is free."})
 	}
-	return reply, r.record(records...)
+	err = r.record(records...)
+	r.processes.moveOn(&r.conversation)
+	r.events.add(r.spending())
+	return reply, err
+}
+
+func (r *Run) spending() Spending {
+	s := Spending{Cost: r.model.Ledger.Spent()}
+	s.Usage.add(r.model.Ledger.Used())
+	return s
 }
 
 func (r *Run) redactCalls(calls []model.Call) []model.Call {

@@ -15,12 +15,14 @@ import (
 // trialClient returns a client outside any run. It does not retry, so that trouble shows at once.
 func (a *Agent) trialClient(s *config.Settings, tools ...model.Tool) *model.Client {
 	s.Retry.Waits, s.Model.MaxOutputTokens = nil, min(s.Model.MaxOutputTokens, 2048)
-	return a.client(s, tools...)
+	options := a.modelOptions(s)
+	options.Tools = tools
+	return model.New(options)
 }
 
 // Models returns the names of the models that the chosen server offers.
 func (a *Agent) Models(ctx context.Context) ([]string, error) {
-	settings, _, err := a.load("")
+	settings, _, err := a.load("", nil)
 	if err != nil {
 		return nil, err
 	}
@@ -32,7 +34,7 @@ func (a *Agent) Models(ctx context.Context) ([]string, error) {
 // TryModel makes one small call to the chosen model, and returns what is wrong with it.
 // The workspace's own settings play no part.
 func (a *Agent) TryModel(ctx context.Context) error {
-	settings, _, err := a.settings("")
+	settings, _, err := a.settings("", nil)
 	if err != nil {
 		return err
 	}
@@ -52,7 +54,7 @@ type Checkup struct {
 func (a *Agent) CheckModel(ctx context.Context) (Checkup, error) {
 	const file = "notes.txt"
 	dir, _ := a.folder("")
-	settings, _, err := a.settings(dir)
+	settings, _, err := a.settings(dir, nil)
 	if err != nil {
 		return Checkup{}, err
 	}

@@ -86,11 +86,12 @@ func (a *Agent) Undo(ctx context.Context, session string) (Undo, error) {
 	if err != nil {
 		return Undo{}, err
 	}
+	a.settleCrash(sessions, cmp.Or(session, "last"))
 	target, err := a.sessionToUndo(sessions, session)
 	if err != nil {
 		return Undo{}, err
 	}
-	settings, _, err := a.load(target.Workspace)
+	settings, _, err := a.load(target.Workspace, nil)
 	if err != nil {
 		return Undo{}, err
 	}
@@ -124,10 +125,8 @@ func (a *Agent) Undo(ctx context.Context, session string) (Undo, error) {
 	if slices.ContainsFunc(undo.Files, func(f workspace.Undone) bool { return f.Outcome == "failed" }) {
 		return undo, errors.New(undo.String() + "\nMend the cause, and undo again")
 	}
-	for _, r := range append(past.interrupted(), undo) {
-		if err := appendLog(sessions, target.ID, r); err != nil {
-			return undo, storeError{err}
-		}
+	if err := appendLog(sessions, target.ID, append(past.interrupted(), undo)...); err != nil {
+		return undo, storeError{err}
 	}
 	return undo, nil
 }

@@ -32,7 +32,7 @@ func restoreGuard(limits guard.Limits, log []record) *guard.Guard {
 // tellGuard passes on what a record means to the guard, other than a call's outcome.
 func tellGuard(g *guard.Guard, r record) {
 	switch r := r.(type) {
-	case promptRecord:
+	case promptRecord, steerRecord:
 		g.Reset()
 	case resetRecord:
 		if r.Reprieve {
@@ -140,7 +140,7 @@ func (r *Run) askStuck(ctx context.Context, j *job, v guard.Verdict) (choice str
 	if r.explanation != "" {
 		details += "\nAsked why, the model said: " + r.explanation
 	}
-	choice, err = r.ask(ctx, Question{
+	choice, err = r.ask(ctx, j, Question{
 		Kind:    stuckQuestion,
 		Text:    fmt.Sprintf("The agent is stuck at `%s`.\nIt has %v.", strings.TrimSpace(text.Brief(j.raw.Name, 40)+" "+j.call.Subject), v),
 		Details: details,

@@ -59,13 +59,17 @@ func (v *View) Apply(ctx context.Context, op *Op) (Change, error) {
 		if s, change, err = v.plan(op); err != nil {
 			return err
 		}
-		deltas := s.deltas(change)
+		var deltas []Delta
+		for _, d := range s.deltas(change) {
+			if v.journal(&d) {
+				deltas = append(deltas, d)
+				v.intend(d)
+			}
+		}
 		if err := v.commit(ctx, s, change); err != nil {
 			return err
 		}
-		for _, d := range deltas {
-			v.addDelta(d)
-		}
+		v.shared.add(deltas...)
 		// A partial edit shows the agent nothing of what others did to the rest.
 		if seen := v.memory.digest(s.resolved); seen == "" && !s.unsaved || seen == s.digest() || op.whole {
 			v.memory.note(s.target, digest(change.After, !change.Deleted), stampAt(s.resolved))

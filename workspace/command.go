@@ -63,20 +63,17 @@ func (v *View) Run(ctx context.Context, c Command) (Output, error) {
 	spec := &jail.spec
 	spec.Argv, spec.Overlays = argv, overlay.shadows
 
-	// Tracing forbids gaining privileges, which would break sudo outside the sandbox.
 	var changes recorder
-	switch {
-	case c.ReadOnly:
-	case support.Trace && (spec.Confined || len(spec.Overlays) > 0 || os.Geteuid() == 0):
-		w := newWitness(v, jail, overlay)
-		changes, spec.Observer = w, w
-	default:
-		changes = v.scan(ctx)
+	if !c.ReadOnly {
+		if changes = v.watchWrites(support, jail, overlay); changes == nil {
+			changes = v.scan(ctx)
+		}
 	}
-	result, err := shell.Run(ctx, &v.shared.starter, *spec, c.Timeout)
+	command, err := shell.Start(&v.shared.starter, *spec)
 	if err != nil {
 		return Output{}, fault.Breakdown(fault.Failed, "the command could not be started: %v", err)
 	}
+	result := command.Wait(ctx, c.Timeout)
 	if changes != nil {
 		for _, d := range changes.finish() {
 			v.adopt(d)
@@ -84,8 +81,8 @@ func (v *View) Run(ctx context.Context, c Command) (Output, error) {
 		}
 	}
 
-	out := Output{Text: result.Output, Status: result.Status}
-	out.Notes, out.Unsaved = overlay.collect(ctx, result.Output)
+	out := Output{Text: command.Output(), Status: result.Status}
+	out.Notes, out.Unsaved = overlay.collect(ctx, out.Text)
 	jail.explain(&out)
 	switch result.Ending {
 	case shell.Lingered:
@@ -99,4 +96,15 @@ func (v *View) Run(ctx context.Context, c Command) (Output, error) {
 	case shell.Exited:
 	}
 	return out, err
+}
+
+// watchWrites has a witness see the jail's command, or returns nil if none can. Tracing
+// forbids gaining privileges, which would break sudo outside the sandbox.
+func (v *View) watchWrites(support sandbox.Support, j *jail, o *overlay) recorder {
+	if !support.Trace || !j.spec.Confined && len(o.shadows) == 0 && os.Geteuid() != 0 {
+		return nil
+	}
+	w := newWitness(v, j, o)
+	j.spec.Observer = w
+	return w
 }

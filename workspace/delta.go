@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"slices"
 	"strconv"
 	"unicode/utf8"
 )
@@ -76,6 +77,7 @@ const (
 	uncoveredMoved      = "it may be all that is left of a file that undo does not cover"
 	uncoveredRepository = "it was moved with a repository in it"
 	uncoveredShared     = "someone else saved it too while the command ran"
+	uncoveredCrash      = "a command was writing it when agentd died, and it has changed since"
 	uncoveredUnseen     = "some of a command's writes could not be watched"
 )
 
@@ -137,11 +139,11 @@ func (v *View) keep(path string, s *snapshot) (uncovered string) {
 	return ""
 }
 
-// addDelta notes a change. Of a new file no content is kept, since undo only needs
-// to recognise it.
-func (v *View) addDelta(d Delta) {
+// journal keeps the content that undo needs of a change, and reports whether there is
+// anything to undo. Of a new file no content is kept, since undo only needs to recognise it.
+func (v *View) journal(d *Delta) bool {
 	if v.rules.Journal == nil || d.Covered() && same(d.Before, d.After) {
-		return
+		return false
 	}
 	if d.Covered() && d.Before != nil {
 		if d.Uncovered = v.keep(string(d.Path), d.Before); d.Covered() {
@@ -153,9 +155,20 @@ func (v *View) addDelta(d Delta) {
 	} else if d.After != nil {
 		d.After.content = nil
 	}
-	v.shared.mu.Lock()
-	defer v.shared.mu.Unlock()
-	v.shared.deltas = append(v.shared.deltas, d)
+	return true
+}
+
+// addDelta notes a change.
+func (v *View) addDelta(d Delta) {
+	if v.journal(&d) {
+		v.shared.add(d)
+	}
+}
+
+func (s *shared) add(deltas ...Delta) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.deltas = append(s.deltas, deltas...)
 }
 
 // Deltas returns the changes made through the view since the last call.
@@ -176,6 +189,15 @@ func spareRemains(deltas []Delta, lost bool) []Delta {
 		}
 	}
 	return deltas
+}
+
+// IsFile reports whether the change is to a file or a link, and not to a folder or to a
+// part of the workspace that undo leaves out as a whole.
+func (d Delta) IsFile() bool {
+	if !d.Covered() {
+		return !slices.Contains([]string{uncoveredIgnored, uncoveredGit, uncoveredMany, uncoveredRepository, uncoveredUnseen}, d.Uncovered)
+	}
+	return d.Before != nil && !d.Before.Mode.IsDir() || d.After != nil && !d.After.Mode.IsDir()
 }
 
 // Versions returns the path of a covered change, and opaque names for what was there

@@ -68,7 +68,7 @@ type reversal struct {
 
 func (u *reversal) add(d Delta) {
 	u.history, u.Guessed = append(u.history, d), u.Guessed || d.Guessed
-	u.isFile = u.isFile || d.Before != nil && !d.Before.Mode.IsDir() || d.After != nil && !d.After.Mode.IsDir()
+	u.isFile = u.isFile || d.IsFile()
 	if d.Uncovered == uncoveredShared {
 		u.Outcome, u.Reason = "conflict", d.Uncovered
 	} else if !d.Covered() {

@@ -44,6 +44,10 @@ type Rules struct {
 	Writable   []string // more places that they may write
 
 	Journal Journal // nil to keep nothing for undo
+
+	// Intend, if set, hears of a change just before it is made, once the journal has what
+	// undo would need. After a crash, [View.Settle] finds out what came of it.
+	Intend func(Delta)
 }
 
 // View returns a view whose relative paths start at dir, one of the folders.

@@ -149,6 +149,9 @@ func (w *witness) touch(resolved string, isDir bool) *touch {
 		w.bytes += len(first.Before.content)
 		first.Uncovered = w.view.keep(resolved, first.Before)
 	}
+	if len(w.order) <= maxIntents {
+		w.view.intend(Delta{Path: first.Path, Before: first.Before, Uncovered: first.Uncovered, Guessed: true})
+	}
 	w.arm(first)
 	return first
 }

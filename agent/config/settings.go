@@ -113,6 +113,14 @@ const (
 // looseness orders the modes from the strictest. It is -1 for no mode.
 func (a Approval) looseness() int { return slices.Index([]Approval{ReadOnly, Ask, Edits, Auto}, a) }
 
+// AtMost returns the stricter of two modes.
+func (a Approval) AtMost(b Approval) Approval {
+	if b.looseness() < a.looseness() {
+		return b
+	}
+	return a
+}
+
 func defaults() *Settings {
 	s := &Settings{
 		Approval: Edits,

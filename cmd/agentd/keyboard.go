@@ -1,100 +1,88 @@
 package main
 
 import (
-	"bufio"
-	"context"
 	"fmt"
 	"os"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
-	"time"
 
 	"agentd/agent"
 	"agentd/internal/text"
 )
 
-// typedLines yields the lines of standard input, and is closed at its end. It is
-// first called when a line is wanted, so that no input is taken needlessly.
-var typedLines = sync.OnceValue(func() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(os.Stdin); scanner.Scan(); {
-			lines <- strings.TrimSpace(scanner.Text())
-		}
-	}()
-	return lines
-})
-
-// readLine prompts for a line. It reports false at the end of input or of ctx.
-func readLine(ctx context.Context, prompt string) (string, bool) {
-	fmt.Fprint(os.Stderr, prompt)
-	select {
-	case line, ok := <-typedLines():
-		if ok {
-			return line, true
-		}
-	case <-ctx.Done():
-	}
-	fmt.Fprintln(os.Stderr)
-	return "", false
-}
-
-// discardTyped drops the lines that were typed before a question was shown, which
-// cannot be meant as its answer.
-func discardTyped() {
-	for open := true; open; {
-		select {
-		case _, open = <-typedLines():
-		case <-time.After(30 * time.Millisecond):
-			return
-		}
-	}
-}
-
-// A keyboard asks a run's questions in the terminal.
+// A keyboard gives a run what is typed in the terminal: an answer while a question is
+// open, and otherwise a message that steers it.
 type keyboard struct {
-	cancel context.CancelFunc
-	asking sync.WaitGroup
+	run      *agent.Run
+	lines    <-chan string // nil if there is no more input
+	question *agent.Question
+	late     []string // typed when the run was just over
 }
 
-// ask returns at once, since the run may end while the question is open.
-func (k *keyboard) ask(run *agent.Run, q agent.Question) {
-	discardTyped()
+func (k *keyboard) ask(q agent.Question) {
+	if k.lines != nil {
+		k.steer(withRest("")) // what was typed before the question was shown is not its answer
+	}
 	style := styleFor(os.Stderr)
 	question, reason, _ := strings.Cut(q.Text, "\n")
 	fmt.Fprintf(os.Stderr, "%s\n%s", style.paint(yellow, "? "+question), style.indent(text.Lines(q.Details), plain, q.Diff))
 	if reason != "" {
 		fmt.Fprintln(os.Stderr, "  "+style.paint(faint, reason))
 	}
-	var prompt strings.Builder
-	for i, choice := range q.Choices {
-		fmt.Fprintf(&prompt, "  %s %s", style.paint(bold, fmt.Sprintf("[%d]", i+1)), choice)
-	}
-
-	var ctx context.Context
-	ctx, k.cancel = context.WithCancel(context.Background())
-	k.asking.Go(func() {
-		for {
-			line, ok := readLine(ctx, prompt.String()+" > ")
-			choice := pick(q.Choices, line)
-			if !ok {
-				choice = pick(q.Choices, "no") // with no more input, nobody can say yes
-			} else if choice == "" {
-				fmt.Fprintf(os.Stderr, "  Type a number from 1 to %d, and press Enter.\n", len(q.Choices))
-				continue
-			}
-			_ = run.Answer(q.ID, choice)
-			return
-		}
-	})
+	k.question = &q
+	k.prompt()
 }
 
+func (k *keyboard) prompt() {
+	for i, choice := range k.question.Choices {
+		fmt.Fprintf(os.Stderr, "  %s %s", styleFor(os.Stderr).paint(bold, fmt.Sprintf("[%d]", i+1)), choice)
+	}
+	fmt.Fprint(os.Stderr, " > ")
+	if k.lines == nil {
+		k.typed("", false)
+	}
+}
+
+// withdraw ends the prompt of a question that was closed in another way.
 func (k *keyboard) withdraw() {
-	k.cancel()
-	k.asking.Wait()
+	if k.question != nil {
+		k.question = nil
+		fmt.Fprintln(os.Stderr)
+	}
+}
+
+// typed takes a line, or the end of the input.
+func (k *keyboard) typed(line string, ok bool) {
+	q := k.question
+	if !ok {
+		if k.lines = nil; q != nil {
+			k.withdraw()
+			_ = k.run.Answer(q.ID, pick(q.Choices, "no")) // with no more input, nobody can say yes
+		}
+		return
+	}
+	if q == nil {
+		k.steer(withRest(line))
+		return
+	}
+	switch choice := pick(q.Choices, strings.TrimSpace(line)); {
+	case choice != "":
+		k.question = nil
+		_ = k.run.Answer(q.ID, choice)
+	case len(strings.Fields(line)) > 1 && q.Kind != "limit": // one word is more likely a slip
+		k.question = nil
+		_ = k.run.Guide(q.ID, withRest(line))
+	default:
+		fmt.Fprintf(os.Stderr, "  Type a number from 1 to %d, and press Enter.\n", len(q.Choices))
+		k.prompt()
+	}
+}
+
+func (k *keyboard) steer(message string) {
+	if message != "" && k.run.Steer(message) != nil {
+		k.late = append(k.late, message)
+	}
 }
 
 // pick returns the choice that was typed by its number or its name, or "".

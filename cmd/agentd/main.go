@@ -39,7 +39,6 @@ type exitError struct {
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
 func execute() int {
-
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
 	context.AfterFunc(ctx, stop) // a second signal ends the program at once
@@ -83,7 +82,7 @@ from your editor as a language server, or from the terminal.`,
 	})
 	root.AddCommand(
 		runCommand(), lspCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
-		statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
+		steerCommand(), stopCommand(), statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
 	)
 	return root
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
 	"strings"
 
 	"agentd/agent"
@@ -17,13 +18,17 @@ type screen struct {
 	style   style
 	replay  bool // it is a stored session, so both sides of it are printed
 	wait    waitLine
-	midLine bool   // the model's text has not ended its line
-	call    string // the id of the call that was printed last
+	midLine bool       // the model's text has not ended its line
+	call    string     // the id of the call that was printed last
+	plan    agent.Plan // as it was printed last
 }
 
 func newScreen(out *os.File) *screen { return &screen{out: out, style: styleFor(out)} }
 
 func (s *screen) print(event agent.Event) error {
+	if _, silent := event.(agent.Spending); silent {
+		return nil
+	}
 	s.wait.clear(event)
 	var b strings.Builder
 	line := func(c colour, format string, args ...any) {
@@ -38,6 +43,22 @@ func (s *screen) print(event agent.Event) error {
 	case agent.Text:
 		s.midLine = !strings.HasSuffix(e.Text, "\n")
 		b.WriteString(s.style.paint(plain, e.Text))
+	case agent.Start:
+		if s.plan = (agent.Plan{}); e.Auto != nil {
+			line(faint, "%v", e.Auto)
+		}
+	case agent.Turn:
+		if e.Number > 1 {
+			line(faint, "── %v", e)
+		}
+	case agent.Plan:
+		b.WriteString(s.planNews(e))
+	case agent.Steering:
+		line(bold, "↳ %s", e.Text)
+	case agent.Notice:
+		line(faint, "%s", text.Brief(e.Text, 400))
+	case agent.Report:
+		line(plain, "\n%s", e.Text)
 	case agent.ToolCall:
 		b.WriteString(s.callLine(e.ID, e.Tool, e.Subject))
 	case agent.ToolResult:
@@ -81,6 +102,22 @@ func (s *screen) print(event agent.Event) error {
 	return err
 }
 
+// planNews returns a new plan whole, and otherwise the tasks that have changed.
+func (s *screen) planNews(plan agent.Plan) string {
+	before := s.plan
+	if s.plan = plan; plan.Goal != before.Goal || len(plan.Tasks) < len(before.Tasks) {
+		return s.style.indent(text.Lines(plan.String()), plain, false)
+	}
+	var b strings.Builder
+	for _, task := range plan.Tasks {
+		if !slices.Contains(before.Tasks, task) {
+			progress, _, _ := strings.Cut(plan.Progress(), ":")
+			fmt.Fprintf(&b, "    %s  %s\n", s.style.paint(map[string]colour{"done": green, "skipped": yellow}[task.Status], task.String()), s.style.paint(faint, progress))
+		}
+	}
+	return b.String()
+}
+
 func (s *screen) callLine(id, tool, subject string) string {
 	s.call = id
 	return s.style.paint(cyan, "• "+text.Brief(tool, 40)) + strings.TrimRight(" "+s.style.paint(plain, subject), " ") + "\n"
@@ -97,9 +134,11 @@ func (s *screen) result(e agent.ToolResult) string {
 		if lines = text.Lines(e.Diff); len(lines) > diffLines {
 			lines = append(lines[:diffLines], " ["+text.Count(len(lines)-diffLines, "more line")+"]")
 		}
+	case e.Error == "check_failed" && len(lines) > 1:
+		lines, c = lines[max(len(lines)-outputLines, 1):], red
 	case e.Error != "":
 		lines, c = lines[:1], red
-	case e.Tool != "bash":
+	case e.Tool != "bash" && e.Tool != "process" && e.Tool != "auto.check":
 		return ""
 	case len(lines) > outputLines+1:
 		lines = append([]string{"[" + text.Count(len(lines)-outputLines, "earlier line") + "]"}, lines[len(lines)-outputLines:]...)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -57,7 +58,8 @@ func showCommand() *cobra.Command {
 	}
 	dir := dirFlag(cmd)
 	asJSON := cmd.Flags().Bool("json", false, "print one event a line, with the whole result of each call")
-	cmd.RunE = func(_ *cobra.Command, args []string) error {
+	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing for as long as it is running")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var view printer = jsonPrinter{os.Stdout}
 		if !*asJSON {
 			view = &screen{out: os.Stdout, style: styleFor(os.Stdout), replay: true}
@@ -66,6 +68,9 @@ func showCommand() *cobra.Command {
 			session, err := a.Session(append(args, "last")[0])
 			if err != nil {
 				return err
+			}
+			if *follow {
+				return followSession(cmd.Context(), a, session, view)
 			}
 			events, err := a.Replay(session)
 			for _, event := range events {
@@ -80,4 +85,19 @@ func showCommand() *cobra.Command {
 		})
 	}
 	return cmd
+}
+
+func followSession(ctx context.Context, a *agent.Agent, session agent.Session, view printer) error {
+	for event, err := range a.Follow(ctx, session) {
+		if ctx.Err() != nil {
+			return exitError{status: exitStatus(agent.Cancelled)}
+		} else if err != nil || view.print(event) != nil {
+			return err
+		}
+	}
+	session, err := a.Session(session.ID)
+	if err == nil && session.State == "interrupted" {
+		complain("the run's process has died. To go on: agentd run --resume " + session.ID)
+	}
+	return err
 }

@@ -30,6 +30,7 @@ const (
 	CircuitOpen      Kind = "circuit_open"
 	RateLimited      Kind = "rate_limited"
 	Timeout          Kind = "timeout"
+	CheckFailed      Kind = "check_failed"
 	Interrupted      Kind = "interrupted"
 	Failed           Kind = "failed"
 )

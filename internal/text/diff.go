@@ -1,6 +1,7 @@
 package text
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -114,4 +115,17 @@ func commonSuffix(a, b string) int {
 		n++
 	}
 	return n
+}
+
+// FirstChange returns the first line of the old text that a unified diff changes, from 1.
+func FirstChange(diff string) int {
+	_, hunks, _ := strings.Cut(diff, "\n@@ -")
+	line := 0
+	_, _ = fmt.Sscanf(hunks, "%d", &line)
+	for i, row := range Lines(hunks) {
+		if i > 0 && row[0] != ' ' {
+			return max(line+i-1, 1)
+		}
+	}
+	return 1
 }

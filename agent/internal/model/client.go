@@ -23,6 +23,7 @@ type Client struct {
 
 	model     config.Model
 	retry     config.Retry
+	patience  time.Duration
 	key       string
 	format    format
 	tools     []byte // that field with a comma after it, encoded once
@@ -42,9 +43,11 @@ type serverFacts struct {
 type Options struct {
 	Model     config.Model
 	Retry     config.Retry
+	Patience  time.Duration // for so long, a rate limit that outlasts the waits gets the last again
 	Key       string
 	Tools     []Tool
 	Budget    float64           // in USD
+	Spent     float64           // of that, before
 	Transport http.RoundTripper // nil for the network
 }
 
@@ -54,18 +57,20 @@ func New(o Options) *Client {
 		o.Transport = http.DefaultTransport.(*http.Transport).Clone()
 	}
 	c := &Client{
-		Ledger: newLedger(priceOf(o.Model), o.Budget),
-		model:  o.Model,
-		retry:  o.Retry,
-		key:    o.Key,
-		format: formats[o.Model.Format()],
-		server: &serverFacts{},
+		Ledger:   newLedger(priceOf(o.Model), o.Budget),
+		model:    o.Model,
+		retry:    o.Retry,
+		patience: o.Patience,
+		key:      o.Key,
+		format:   formats[o.Model.Format()],
+		server:   &serverFacts{},
 		http: &http.Client{
 			Transport: o.Transport,
 			// The code and the key go only to the address that the user chose.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
+	c.Ledger.spent = o.Spent
 	var offered []object
 	for _, tool := range o.Tools {
 		c.toolNames, offered = append(c.toolNames, tool.Name), append(offered, c.format.tool(tool))
@@ -103,7 +108,7 @@ type Observer struct {
 // Complete asks the model for the next message. The error is an [*Error], or the
 // context's own.
 func (c *Client) Complete(ctx context.Context, history *History, observer Observer) (Reply, error) {
-	for attempt := 0; ; attempt++ {
+	for attempt, started := 0, time.Now(); ; attempt++ {
 		reply, err := c.attempt(ctx, history, observer)
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
@@ -114,14 +119,9 @@ func (c *Client) Complete(ctx context.Context, history *History, observer Observ
 			return reply, err
 		}
 		failure.Message = Redact(failure.Message, c.key)
-		if !failure.temporary || attempt >= len(c.retry.Waits) {
-			return Reply{}, failure
-		}
-		wait := c.retry.Waits[attempt]
-		if failure.retryAfter != nil {
-			if wait = *failure.retryAfter; wait > c.retry.MaxRetryAfter {
-				return Reply{}, &Error{Kind: RateLimit, Message: failure.Message + " (the provider asks for a wait of " + wait.String() + ")"}
-			}
+		wait, err := c.waitAfter(failure, attempt, time.Since(started))
+		if err != nil {
+			return Reply{}, err
 		}
 		slog.Warn("retry", "attempt", attempt+1, "wait", wait, "kind", failure.Kind, "reason", text.Brief(failure.Message, 120))
 		if observer.Retry != nil {
@@ -131,6 +131,24 @@ func (c *Client) Complete(ctx context.Context, history *History, observer Observ
 			return Reply{}, err
 		}
 	}
+}
+
+// waitAfter returns how long to wait before the next attempt, or why there is none.
+func (c *Client) waitAfter(failure *Error, attempt int, elapsed time.Duration) (time.Duration, error) {
+	waits := c.retry.Waits
+	if !failure.temporary || len(waits) == 0 {
+		return 0, failure
+	}
+	wait, beyond := waits[min(attempt, len(waits)-1)], attempt >= len(waits)
+	if asked := failure.retryAfter; asked != nil && *asked > c.retry.MaxRetryAfter {
+		return 0, &Error{Kind: RateLimit, Message: failure.Message + " (the provider asks for a wait of " + asked.String() + ")"}
+	} else if asked != nil && (!beyond || *asked > wait) {
+		wait = *asked
+	}
+	if beyond && (failure.Kind != RateLimit || elapsed+wait >= c.patience) {
+		return 0, failure
+	}
+	return wait, nil
 }
 
 func pause(ctx context.Context, wait time.Duration, countdown func(time.Duration)) error {

@@ -36,7 +36,7 @@ func newLedger(p *price, ceiling float64) *Ledger {
 
 // Spent returns the run's cost in USD, or nil if the price is unknown.
 func (l *Ledger) Spent() *float64 {
-	if !l.billed && l.price == nil {
+	if !l.billed && l.price == nil && l.spent == 0 {
 		return nil
 	}
 	return new(l.spent)

@@ -5,7 +5,7 @@ type Grant struct{ Kind, Value string }
 
 // Grants returns the grants of a workspace, in a stable order.
 func (s *Store) Grants(workspace string) ([]Grant, error) {
-	return collect(s.db, func(g *Grant) []any { return []any{&g.Kind, &g.Value} },
+	return collect(s, func(g *Grant) []any { return []any{&g.Kind, &g.Value} },
 		`SELECT kind, value FROM grants WHERE workspace = ? ORDER BY kind, value`, workspace)
 }
 

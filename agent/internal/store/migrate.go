@@ -34,6 +34,16 @@ var migrations = []string{`
 		content BLOB NOT NULL
 	);
 	CREATE INDEX records_of_changes ON records (session) WHERE kind IN ('change', 'undo');
+`, `
+	CREATE TABLE inbox (
+		id      INTEGER PRIMARY KEY,
+		session TEXT NOT NULL REFERENCES sessions,
+		kind    TEXT NOT NULL,
+		data    TEXT NOT NULL, -- JSON
+		urgent  INTEGER NOT NULL DEFAULT 0 -- the run must not complete before it has read this
+	);
+	CREATE INDEX inbox_by_session ON inbox (session);
+	CREATE INDEX sessions_by_workspace ON sessions (workspace);
 `}
 
 // migrate brings db to the last format, all the way or not at all.

@@ -3,7 +3,6 @@ package store
 import (
 	"crypto/rand"
 	"encoding/hex"
-	"fmt"
 	"time"
 )
 
@@ -11,7 +10,7 @@ import (
 type Session struct {
 	ID, Workspace, Title string
 	Created              int64  // in Unix milliseconds
-	Last                 Record // other than an undo, which is no part of a run
+	Last                 Record // other than those of undo, which may come after a run's end
 }
 
 // A Record is one entry of a session's log.
@@ -31,31 +30,42 @@ func NewID() string {
 
 // Create adds a session. It is not listed before its first record.
 func (s *Store) Create(id, workspace, title string) error {
-	_, err := s.db.Exec(`INSERT INTO sessions VALUES (?, ?, ?, ?)`, id, workspace, title, time.Now().UnixMilli())
+	_, err := s.db.Exec(`INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?)`, id, workspace, title, time.Now().UnixMilli())
 	return s.writeError(err)
 }
 
-// Append adds a record to a session's log.
-func (s *Store) Append(session, kind string, data []byte) error {
-	_, err := s.append.Exec(session, time.Now().UnixMilli(), kind, string(data))
-	return s.writeError(err)
-}
-
-func (s *Store) writeError(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot write to the session store %s: %w", s.path(), err)
+// Append adds records to a session's log, all or none. One that has an id is mail, and
+// leaves the inbox in the same moment.
+func (s *Store) Append(session string, records ...Record) error {
+	now := time.Now().UnixMilli()
+	if len(records) == 1 && records[0].ID == 0 {
+		_, err := s.append.Exec(session, now, records[0].Kind, string(records[0].Data))
+		return s.writeError(err)
 	}
-	return nil
+	tx, err := s.db.Begin()
+	if err != nil {
+		return s.writeError(err)
+	}
+	defer func() { _ = tx.Rollback() }()
+	for _, r := range records {
+		if _, err = tx.Stmt(s.append).Exec(session, now, r.Kind, string(r.Data)); err == nil && r.ID != 0 {
+			_, err = tx.Exec(`DELETE FROM inbox WHERE id = ?`, r.ID)
+		}
+		if err != nil {
+			return s.writeError(err)
+		}
+	}
+	return s.writeError(tx.Commit())
 }
 
-// Records returns a session's log.
-func (s *Store) Records(session string) ([]Record, error) {
-	return collect(s.db, recordFields, `SELECT id, time, kind, data FROM records WHERE session = ? ORDER BY id`, session)
+// Records returns a session's log, from after the record with an id on.
+func (s *Store) Records(session string, after int64) ([]Record, error) {
+	return collect(s, recordFields, `SELECT id, time, kind, data FROM records WHERE session = ? AND id > ? ORDER BY id`, session, after)
 }
 
 // Changes returns the part of a session's log that undo needs.
 func (s *Store) Changes(session string) ([]Record, error) {
-	return collect(s.db, recordFields, `SELECT id, time, kind, data FROM records WHERE session = ? AND kind IN ('change', 'undo') ORDER BY id`, session)
+	return collect(s, recordFields, `SELECT id, time, kind, data FROM records WHERE session = ? AND kind IN ('change', 'undo') ORDER BY id`, session)
 }
 
 func recordFields(r *Record) []any { return []any{&r.ID, &r.Time, &r.Kind, &r.Data} }
@@ -63,10 +73,10 @@ func recordFields(r *Record) []any { return []any{&r.ID, &r.Time, &r.Kind, &r.Da
 // Sessions returns sessions, the last to be written first. Where they are not
 // empty, workspace and the start of the id narrow the list.
 func (s *Store) Sessions(workspace, idPrefix string) ([]Session, error) {
-	return collect(s.db, func(s *Session) []any {
+	return collect(s, func(s *Session) []any {
 		return []any{&s.ID, &s.Workspace, &s.Title, &s.Created, &s.Last.ID, &s.Last.Time, &s.Last.Kind, &s.Last.Data}
 	}, `SELECT s.id, s.workspace, s.title, s.created, r.id, r.time, r.kind, r.data
-		FROM sessions s JOIN records r ON r.id = (SELECT max(id) FROM records WHERE session = s.id AND kind <> 'undo')
+		FROM sessions s JOIN records r ON r.id = (SELECT max(id) FROM records WHERE session = s.id AND kind NOT IN ('undo', 'change', 'intent'))
 		WHERE ?1 IN ('', s.workspace) AND s.id >= ?2 AND s.id < ?2 || '~'
 		ORDER BY r.id DESC`, workspace, idPrefix)
 }

@@ -11,7 +11,8 @@ import (
 	"path/filepath"
 
 	"github.com/gofrs/flock"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlite3 "modernc.org/sqlite/lib"
 )
 
 // A Store is safe for concurrent use.
@@ -19,6 +20,7 @@ type Store struct {
 	dir    string
 	db     *sql.DB
 	append *sql.Stmt
+	mail   *sql.Stmt
 }
 
 // Open opens the store in dir, and creates or migrates it as needed. A store
@@ -35,6 +37,12 @@ func Open(dir string) (*Store, error) {
 		return nil, fmt.Errorf("cannot open the session store %s: %w. Mend that, or set AGENTD_STATE_DIR to another folder", s.path(), err)
 	}
 	return s, nil
+}
+
+// Exists reports whether dir has a store.
+func Exists(dir string) bool {
+	_, err := os.Stat((&Store{dir: dir}).path())
+	return dir != "" && err == nil
 }
 
 func (s *Store) path() string { return filepath.Join(s.dir, "agentd.db") }
@@ -66,27 +74,53 @@ func (s *Store) open() error {
 	if err := migrate(s.db, migrations); err != nil {
 		return err
 	}
-	s.append, err = s.db.Prepare(`INSERT INTO records (session, time, kind, data) VALUES (?, ?, ?, ?)`)
+	if s.append, err = s.db.Prepare(`INSERT INTO records (session, time, kind, data) VALUES (?, ?, ?, ?)`); err != nil {
+		return err
+	}
+	s.mail, err = s.db.Prepare(`SELECT id, kind, data FROM inbox WHERE session = ? AND kind <> ? ORDER BY id`)
 	return err
 }
 
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
+func (s *Store) writeError(err error) error { return s.failure("write to", err) }
+
+// failure says what could not be done, and what the user can do about the usual causes.
+func (s *Store) failure(verb string, err error) error {
+	if err == nil {
+		return nil
+	}
+	advice := ""
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		switch cause.Code() & 0xff { // without the extended part
+		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
+			advice = ". If the disk is full, make room, and then resume the session"
+		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
+			advice = ". It is damaged, and has been left as it is. Move it away to start a new one"
+		}
+	}
+	return fmt.Errorf("cannot %s the session store %s: %w%s", verb, s.path(), err, advice)
+}
+
 // collect runs a query and scans each row with the pointers that fields returns.
-func collect[T any](db *sql.DB, fields func(*T) []any, query string, args ...any) ([]T, error) {
-	rows, err := db.Query(query, args...)
+func collect[T any](s *Store, fields func(*T) []any, query string, args ...any) ([]T, error) {
+	rows, err := s.db.Query(query, args...)
+	return scanAll(s, rows, err, fields)
+}
+
+func scanAll[T any](s *Store, rows *sql.Rows, err error, fields func(*T) []any) ([]T, error) {
 	if err != nil {
-		return nil, err
+		return nil, s.failure("read", err)
 	}
 	defer rows.Close()
 	var all []T
 	for rows.Next() {
 		var row T
 		if err := rows.Scan(fields(&row)...); err != nil {
-			return nil, err
+			return nil, s.failure("read", err)
 		}
 		all = append(all, row)
 	}
-	return all, rows.Err()
+	return all, s.failure("read", rows.Err())
 }

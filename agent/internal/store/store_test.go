@@ -21,12 +21,12 @@ func open(t *testing.T, dir string) *Store {
 func TestAMigrationKeepsTheDataOrChangesNothing(t *testing.T) {
 	s := open(t, filepath.Join(t.TempDir(), "odd ?#% name"))
 	rig.Must(t, s.Create("a", "/w", "title"))
-	rig.Must(t, s.Append("a", "prompt", []byte(`{}`)))
+	rig.Must(t, s.Append("a", Record{Kind: "prompt", Data: []byte(`{}`)}))
 	next := append(slices.Clip(migrations), `ALTER TABLE sessions ADD COLUMN extra TEXT`)
 
 	rig.Contains(t, fmt.Sprint(migrate(s.db, append(slices.Clip(next), `not SQL`))), "syntax error")
 	rig.Must(t, migrate(s.db, next)) // it would fail if the column had stayed
-	records, err := s.Records("a")
+	records, err := s.Records("a", 0)
 	rig.Must(t, err)
 	rig.Equal(t, string(records[0].Data), `{}`)
 

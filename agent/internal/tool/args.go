@@ -16,7 +16,7 @@ type parameter struct {
 	field     reflect.Value
 }
 
-func parameters(action Action) []parameter {
+func parameters(action any) []parameter {
 	v := reflect.ValueOf(action).Elem()
 	var all []parameter
 	for _, f := range reflect.VisibleFields(v.Type()) {
@@ -36,6 +36,8 @@ func (p parameter) jsonType() string {
 		return "number"
 	case reflect.Bool:
 		return "boolean"
+	case reflect.Slice:
+		return "array"
 	default:
 		return "string"
 	}
@@ -43,13 +45,17 @@ func (p parameter) jsonType() string {
 
 // schema returns the JSON Schema of an action's parameters. They keep their
 // order, since models tend to write them in the order given.
-func schema(action Action) any {
+func schema(action any) any {
 	var properties []string
 	required := []string{}
 	for _, p := range parameters(action) {
 		property := fmt.Sprintf(`%q:{"type":%q`, p.name, p.jsonType())
 		if p.doc != "" {
 			property += fmt.Sprintf(`,"description":%q`, p.doc)
+		}
+		if p.field.Kind() == reflect.Slice {
+			items, _ := json.Marshal(schema(reflect.New(p.field.Type().Elem()).Interface()))
+			property += `,"items":` + string(items)
 		}
 		properties = append(properties, property+"}")
 		if !p.optional {
@@ -72,7 +78,7 @@ func signature(action Action) string {
 
 // decode fills an action from a call's arguments. It ignores those that the tool
 // does not have, and takes a number or a boolean in quotes.
-func decode(arguments string, action Action) error {
+func decode(arguments string, action any) error {
 	var given map[string]json.RawMessage
 	if err := json.Unmarshal([]byte(arguments), &given); err != nil && strings.TrimSpace(arguments) != "" {
 		if _, ok := errors.AsType[*json.SyntaxError](err); ok {
@@ -88,11 +94,38 @@ func decode(arguments string, action Action) error {
 			}
 			return fmt.Errorf("%s is missing", p.name)
 		}
+		if p.field.Kind() == reflect.Slice {
+			if err := p.decodeList(value); err != nil {
+				return err
+			}
+			continue
+		}
 		if p.field.Kind() != reflect.String {
 			value = strings.TrimSuffix(strings.Trim(value, `"`), ".0")
 		}
 		if json.Unmarshal([]byte(value), p.field.Addr().Interface()) != nil {
 			return fmt.Errorf("%s must be of type %s", p.name, p.jsonType())
+		}
+	}
+	return nil
+}
+
+// decodeList fills a list of structs. Models also send the list in quotes, or a bare
+// string for an item, which then stands for its first field.
+func (p parameter) decodeList(value string) error {
+	_ = json.Unmarshal([]byte(value), &value)
+	var items []json.RawMessage
+	if json.Unmarshal([]byte(value), &items) != nil {
+		return fmt.Errorf("%s must be of type array", p.name)
+	}
+	p.field.Set(reflect.MakeSlice(p.field.Type(), len(items), len(items)))
+	for i, data := range items {
+		item := p.field.Index(i)
+		if data[0] == '"' && json.Unmarshal(data, item.Field(0).Addr().Interface()) == nil {
+			continue
+		}
+		if err := decode(string(data), item.Addr().Interface()); err != nil {
+			return fmt.Errorf("item %d of %s: %w", i+1, p.name, err)
 		}
 	}
 	return nil

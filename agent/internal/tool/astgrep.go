@@ -73,3 +73,5 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Output, error) {
 	fmt.Fprint(&out, strings.Join(ran.Notes, "\n"))
 	return Output{Text: out.String(), Unsaved: ran.Unsaved}, nil
 }
+
+func (*astGrepAction) describe(c *Call, _ Env) { c.explores(c.Subject) }

@@ -1,12 +1,15 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
-	"time"
 
+	"agentd/agent/guard"
 	"agentd/agent/internal/policy"
+	"agentd/internal/classify"
 	"agentd/internal/fault"
 	"agentd/internal/script"
 	"agentd/internal/text"
@@ -25,25 +28,41 @@ const (
 )
 
 type bashAction struct {
-	Command string  `json:"command"`
-	Timeout float64 `json:"timeout,omitzero" doc:"seconds; 120 by default, at most 600"`
+	Command    string  `json:"command"`
+	Timeout    float64 `json:"timeout,omitzero" doc:"seconds; 120 by default, at most 600"`
+	Background bool    `json:"background,omitzero" doc:"leave it running, such as a server"`
 
 	script   *script.Script
 	decision policy.Decision
 }
 
 func (a *bashAction) Validate(env Env) (string, error) {
-	switch {
-	case strings.TrimSpace(a.Command) == "" || strings.ContainsRune(a.Command, 0):
+	if strings.TrimSpace(a.Command) == "" || strings.ContainsRune(a.Command, 0) {
 		return "", fault.New(fault.InvalidArgs, "command must be a shell command, without NUL bytes")
-	case a.Timeout < 0:
-		return "", fault.New(fault.InvalidArgs, "timeout must be a number of seconds above 0. Leave it out for %d", defaultTimeout)
-	case a.Timeout == 0:
-		a.Timeout = defaultTimeout
 	}
-	a.Timeout = min(a.Timeout, maxTimeout)
 	a.script = script.Parse(a.Command, env.Files.Dir(), env.Home)
-	return a.Command, nil
+	return a.Command, checkSeconds(&a.Timeout)
+}
+
+// checkSeconds brings a timeout into range.
+func checkSeconds(timeout *float64) error {
+	if *timeout < 0 {
+		return fault.New(fault.InvalidArgs, "timeout must be a number of seconds above 0. Leave it out for %d", defaultTimeout)
+	}
+	*timeout = min(cmp.Or(*timeout, defaultTimeout), maxTimeout)
+	return nil
+}
+
+func (a *bashAction) describe(c *Call, _ Env) {
+	s := a.script
+	c.Circuits, c.Canonical, c.Script, c.Alone = s.Programs(), s.Canonical(), a.Command, a.Background
+	c.Class, c.Effect, c.Sleeps = classify.Command(s), classify.HasEffect(s), s.Sleeps() > 0 && !a.Background
+	for _, r := range s.Redirects {
+		c.Outputs = append(c.Outputs, filepath.Clean(script.Path(r.Dir, r.Target.Text)))
+	}
+	if c.Class == guard.Exploration {
+		c.Target = s.Target()
+	}
 }
 
 func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
@@ -53,17 +72,29 @@ func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
 
 func (a *bashAction) Preview(env Env) (string, string, error) {
 	const short = 100
-	if len(a.Command) <= short && !strings.ContainsAny(a.Command, "\r\n") {
-		return fmt.Sprintf("Run `%s` in %s?", a.Command, env.Files.Dir()), "", nil
+	where := env.Files.Dir()
+	if a.Background {
+		where += ", and leave it running"
 	}
-	return fmt.Sprintf("Run this command of %s in %s?", text.Count(len(text.Lines(a.Command)), "line"), env.Files.Dir()), a.Command, nil
+	if len(a.Command) <= short && !strings.ContainsAny(a.Command, "\r\n") {
+		return fmt.Sprintf("Run `%s` in %s?", a.Command, where), "", nil
+	}
+	return fmt.Sprintf("Run this command of %s in %s?", text.Count(len(text.Lines(a.Command)), "line"), where), a.Command, nil
 }
 
 func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
-	ran, err := env.Files.Run(ctx, workspace.Command{
-		Script: a.Command, Timeout: time.Duration(a.Timeout * float64(time.Second)),
+	command := workspace.Command{
+		Script: a.Command, Timeout: seconds(a.Timeout),
 		ReadOnly: a.decision.ReadOnly, Approved: a.decision.Approved, Git: a.decision.Git, WorkTree: a.decision.WorkTree, Unconfined: env.Unconfined,
-	})
+	}
+	if a.Background {
+		p, notes, err := env.Processes.Start(ctx, env.Files, command)
+		if err != nil {
+			return Output{}, err
+		}
+		return Output{Text: strings.Join(append([]string{news(p)}, notes...), "\n"), Started: p.ID}, nil
+	}
+	ran, err := env.Files.Run(ctx, command)
 	var lines []string
 	if ran.Text != "" {
 		lines = append(lines, strings.TrimSuffix(ran.Text, "\n"))

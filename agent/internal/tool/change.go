@@ -18,6 +18,8 @@ type changing struct {
 	op   *workspace.Op
 }
 
+func (a *changing) describe(c *Call, _ Env) { c.Path = a.Path }
+
 func (a *changing) Decide(p *policy.Policy) policy.Decision { return p.Edit(a.Path, false) }
 
 func (a *changing) Preview(env Env) (string, string, error) {

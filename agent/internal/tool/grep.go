@@ -70,3 +70,5 @@ func (a *grepAction) Run(ctx context.Context, env Env) (Output, error) {
 	}
 	return Output{Text: out.String()}, nil
 }
+
+func (a *grepAction) describe(c *Call, _ Env) { c.explores(a.Pattern) }

@@ -33,3 +33,5 @@ func (a *mapAction) Run(ctx context.Context, env Env) (Output, error) {
 	complete, err := env.Files.Sources(ctx, a.Path, outline.Priority, m.Add)
 	return Output{Text: m.Render(mapBudget, complete)}, err
 }
+
+func (*mapAction) describe(c *Call, _ Env) { c.explores(c.Subject) }

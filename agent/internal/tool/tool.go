@@ -11,11 +11,11 @@ import (
 	"strings"
 
 	"agentd/agent/guard"
+	"agentd/agent/internal/background"
 	"agentd/agent/internal/model"
+	"agentd/agent/internal/plan"
 	"agentd/agent/internal/policy"
-	"agentd/internal/classify"
 	"agentd/internal/fault"
-	"agentd/internal/script"
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -31,6 +31,10 @@ type Env struct {
 	Key   string // the model's
 	Tools Set
 
+	Plan      *plan.Plan
+	Processes *background.Table
+	Steered   <-chan struct{} // yields when the user has something to say
+
 	Unconfined bool // the user lets this one command run outside the sandbox
 }
 
@@ -40,6 +44,9 @@ type Output struct {
 	Diff    string   // for the user
 	Stopped string   // what the sandbox kept a command from doing
 	Unsaved []string // buffers whose text a command did not see
+
+	Plan    *plan.Change
+	Started string // the id of a background process
 
 	// Of a command that ran to its end:
 	Status, Printed  int    // its exit status, and the bytes of its output
@@ -67,7 +74,7 @@ type Set struct{ tools []tool }
 
 // Available returns the tools that can work with this PATH.
 func Available(path string) Set {
-	tools := []tool{readFile, listDirectory, statFile, grepFiles, repoMap, writeFile, editFile, deleteFile, bash}
+	tools := []tool{readFile, listDirectory, statFile, grepFiles, repoMap, writeFile, editFile, deleteFile, bash, process}
 	for _, dir := range filepath.SplitList(path) {
 		if program, err := exec.LookPath(filepath.Join(dir, "ast-grep")); err == nil && filepath.IsAbs(dir) {
 			return Set{append(tools, astGrep(program))}
@@ -75,6 +82,9 @@ func Available(path string) Set {
 	}
 	return Set{tools}
 }
+
+// WithPlan returns the set with the tools of an autonomous run.
+func (s Set) WithPlan() Set { return Set{slices.Concat(s.tools, planTools)} }
 
 // Definitions returns the tools as the model is told of them.
 func (s Set) Definitions() []model.Tool {
@@ -92,6 +102,8 @@ type Call struct {
 	Circuits  []string // the breakers that answer for it; the first takes the blame for a breakdown
 	Canonical string   // the arguments, the same however the model spelled them
 	Script    string   // of a command
+	Path      string   // of the file that it is about, as the model gave it
+	Alone     bool     // it does not run beside other calls, even if it changes no file
 
 	// For the guard:
 	Class   guard.Class
@@ -119,36 +131,33 @@ func Decode(call model.Call, env Env) (Call, error) {
 	if err := decode(call.Arguments, action); err != nil {
 		return Call{}, fault.New(fault.InvalidArgs, "%v. Call it as %s(%s)", err, call.Name, signature(action))
 	}
+	return validated(call.Name, action, env)
+}
+
+// A describer is an [Action] that has more to say of its call than most.
+type describer interface{ describe(*Call, Env) }
+
+func validated(name string, action Action, env Env) (Call, error) {
 	subject, err := action.Validate(env)
 	if err != nil {
 		return Call{}, err
 	}
 	canonical, err := json.Marshal(action)
-	c := Call{Action: action, Subject: text.Brief(subject, 200), Circuits: []string{call.Name}, Canonical: string(canonical), Class: guard.Other}
-	switch a := action.(type) {
-	case *bashAction:
-		s := a.script
-		c.Circuits, c.Canonical, c.Script = s.Programs(), s.Canonical(), a.Command
-		c.Class, c.Effect, c.Sleeps = classify.Command(s), classify.HasEffect(s), s.Sleeps() > 0
-		for _, r := range s.Redirects {
-			c.Outputs = append(c.Outputs, filepath.Clean(script.Path(r.Dir, r.Target.Text)))
-		}
-		if c.Class == guard.Exploration {
-			c.Target = s.Target()
-		}
-	case *grepAction:
-		c.Class, c.Target = guard.Exploration, a.Pattern
-	case *readAction, *listAction, *statAction, *mapAction, *astGrepAction:
-		c.Class, c.Target = guard.Exploration, subject
+	c := Call{Action: action, Subject: subject, Circuits: []string{name}, Canonical: string(canonical), Class: guard.Other}
+	if d, ok := action.(describer); ok {
+		d.describe(&c, env)
 	}
+	c.Subject = text.Brief(subject, 200)
 	return c, err
 }
 
+func (c *Call) explores(target string) { c.Class, c.Target = guard.Exploration, target }
+
 // Subject returns what a stored call was about, without validating it.
 func Subject(call model.Call) string {
-	var args struct{ Command, Pattern, Path string }
+	var args struct{ Command, Pattern, Path, Goal, Title string }
 	_ = json.Unmarshal([]byte(call.Arguments), &args)
-	return text.Brief(cmp.Or(args.Command, args.Pattern, args.Path), 200)
+	return text.Brief(cmp.Or(args.Command, args.Pattern, args.Path, args.Goal, args.Title), 200)
 }
 
 // A reading is the part of an [Action] that the tools which read one path share.
@@ -157,6 +166,11 @@ type reading struct {
 }
 
 func (a *reading) Validate(env Env) (string, error) { return env.Files.Name(a.Path), nil }
+
+func (a *reading) describe(c *Call, _ Env) {
+	c.Path = a.Path
+	c.explores(c.Subject)
+}
 
 func (a *reading) Decide(*policy.Policy) policy.Decision { return policy.Decision{ReadOnly: true} }
 

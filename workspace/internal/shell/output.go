@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // Enough is kept of each end for both to fit one tool result, with room for notes.
@@ -14,11 +15,14 @@ const (
 
 // An output keeps the start and the end of what a command prints.
 type output struct {
+	mu         sync.Mutex
 	head, tail []byte
 	total      int64
 }
 
 func (o *output) Write(p []byte) (int, error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
 	o.total += int64(len(p))
 	n := min(len(p), headSize-len(o.head))
 	o.head, o.tail = append(o.head, p[:n]...), append(o.tail, p[n:]...)
@@ -28,9 +32,13 @@ func (o *output) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-func (o *output) String() string {
-	head, tail := o.head, o.tail[max(len(o.tail)-tailSize, 0):]
-	if o.total == int64(len(head)+len(tail)) {
+// take returns what has been kept, and starts again.
+func (o *output) take() string {
+	o.mu.Lock()
+	head, tail, total := o.head, o.tail[max(len(o.tail)-tailSize, 0):], o.total
+	o.head, o.tail, o.total = nil, nil, 0
+	o.mu.Unlock()
+	if total == int64(len(head)+len(tail)) {
 		return strings.ToValidUTF8(string(head)+string(tail), "?")
 	}
 	// Cut between lines, unless that would lose much.
@@ -41,6 +49,6 @@ func (o *output) String() string {
 	if i := bytes.IndexByte(tail, '\n'); 0 <= i && i < slack {
 		tail = tail[i+1:]
 	}
-	note := fmt.Sprintf("\n[%d bytes of output were cut here. To see them, filter the output with grep, head or tail]\n", o.total-int64(len(head)+len(tail)))
+	note := fmt.Sprintf("\n[%d bytes of output were cut here. To see them, filter the output with grep, head or tail]\n", total-int64(len(head)+len(tail)))
 	return strings.ToValidUTF8(string(head)+note+string(tail), "?")
 }

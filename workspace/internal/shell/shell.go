@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"os/exec"
 	"sync"
@@ -34,8 +35,7 @@ const (
 
 // A Result is what a command did.
 type Result struct {
-	Output string // the start and the end of both streams
-	Status int    // 128 plus the signal's number if it was killed
+	Status int // 128 plus the signal's number if it was killed
 	Ending Ending
 }
 
@@ -55,49 +55,68 @@ func Argv(script string) ([]string, error) {
 	return []string{shell, "-c", script}, nil
 }
 
-// Run runs a command, with no input and no terminal. However that ends, its
-// children end with it.
-func Run(ctx context.Context, starter *sandbox.Starter, spec sandbox.Spec, timeout time.Duration) (Result, error) {
+// A Command is one that has started, with no input and no terminal.
+type Command struct {
+	process *sandbox.Process
+	reader  *os.File
+	out     output
+	drained chan int64 // yields the bytes printed, once the output is closed
+}
+
+// Start starts a command. The caller must call Wait or Serve.
+func Start(starter *sandbox.Starter, spec sandbox.Spec) (*Command, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
-		return Result{}, err
+		return nil, err
 	}
-	defer reader.Close()
 	spec.Output = writer
 	process, err := starter.Start(spec)
 	_ = writer.Close()
 	if err != nil {
-		return Result{}, err
-	}
-
-	var out output
-	drained := make(chan struct{})
-	go func() {
-		defer close(drained)
-		_, _ = io.CopyN(&out, reader, maxOutput)
-	}()
-	result := await(ctx, timeout, process.Exited, drained, &out)
-	process.End()
-	// What is in the pipe can still be read, but a child that got away must not hold us.
-	if reader.SetReadDeadline(time.Now().Add(100*time.Millisecond)) != nil {
 		_ = reader.Close()
+		return nil, err
 	}
-	<-drained
-	result.Output = out.String()
-	return result, nil
+	c := &Command{process: process, reader: reader, drained: make(chan int64, 1)}
+	go func() {
+		defer close(c.drained)
+		n, _ := io.CopyN(&c.out, reader, maxOutput)
+		c.drained <- n
+	}()
+	return c, nil
+}
+
+// Output returns the start and the end of what both streams have had since the last call.
+func (c *Command) Output() string { return c.out.take() }
+
+// Wait waits for the command. However that ends, its children end with it.
+func (c *Command) Wait(ctx context.Context, timeout time.Duration) Result {
+	return c.end(c.await(ctx, time.After(timeout), lingerTime))
+}
+
+// Serve is like Wait, but without an end to its patience, for the shell's children too.
+func (c *Command) Serve(ctx context.Context) Result { return c.end(c.await(ctx, nil, math.MaxInt64)) }
+
+func (c *Command) end(result Result) Result {
+	defer c.reader.Close()
+	c.process.End()
+	// What is in the pipe can still be read, but a child that got away must not hold us.
+	if c.reader.SetReadDeadline(time.Now().Add(100*time.Millisecond)) != nil {
+		_ = c.reader.Close()
+	}
+	<-c.drained
+	return result
 }
 
 // await waits until the shell has exited and its output is closed, or until
 // there is a reason to wait no longer.
-func await(ctx context.Context, timeout time.Duration, exited <-chan int, drained <-chan struct{}, out *output) (result Result) {
-	deadline := time.After(timeout)
+func (c *Command) await(ctx context.Context, deadline <-chan time.Time, patience time.Duration) (result Result) {
 	var linger <-chan time.Time
-	for result.Ending == Exited && (exited != nil || drained != nil) {
+	for exited, drained := c.process.Exited, c.drained; result.Ending == Exited && (exited != nil || drained != nil); {
 		select {
 		case result.Status = <-exited:
-			exited, linger = nil, time.After(lingerTime)
-		case <-drained:
-			if drained = nil; out.total >= maxOutput {
+			exited, linger = nil, time.After(patience)
+		case printed := <-drained:
+			if drained = nil; printed >= maxOutput {
 				result.Ending = Flooded
 			}
 		case <-linger:

@@ -1,0 +1,110 @@
+package agent
+
+import (
+	"errors"
+	"slices"
+	"time"
+
+	"agentd/agent/internal/store"
+	"agentd/workspace"
+)
+
+// ErrAbandoned is the cause with which a door that is going away cancels its runs. They
+// then count as unfinished, like those of a process that died.
+var ErrAbandoned = errors.New("the editor was closed")
+
+// Unfinished returns the workspace's newest session, if its run was cut short by a crash
+// or a closed editor. It makes no store where there is none.
+func (a *Agent) Unfinished() (Session, bool) {
+	if !store.Exists(a.options.Settings.Env.StateDir()) {
+		return Session{}, false
+	}
+	s, err := a.Session("last")
+	return s, err == nil && (s.State == interruptedState || s.Result != nil && s.Result.abandoned())
+}
+
+func (r Result) abandoned() bool { return r.Stop == Cancelled && r.Detail == ErrAbandoned.Error() }
+
+// cutShort returns the start of a log's last run, if that was autonomous and is unfinished,
+// with its limits' Turn and Spent moved on to where it got. To resume it must not give it
+// a new budget, or a crash in a loop could spend without end.
+func cutShort(log []record) (start Start) {
+	var auto AutoLimits
+	for _, r := range log {
+		switch r := r.(type) {
+		case Start:
+			if start = r; r.Auto != nil {
+				auto, start.Auto = *r.Auto, &auto
+			}
+		case Turn:
+			auto.Turn = r.Number
+		case replyRecord:
+			auto.Spent += r.Cost
+		case Result:
+			if !r.abandoned() {
+				start = Start{}
+			} else if r.Cost != nil {
+				auto.Spent = *r.Cost
+			}
+		}
+	}
+	return start
+}
+
+// An intentRecord is a change that a call is about to make. It counts only if the process
+// dies before the call has its result.
+type intentRecord struct {
+	workspace.Delta
+	Time time.Time `json:"time"`
+}
+
+func (intentRecord) eventType() string { return "intent" }
+
+// intend is called by a tool, while the run's own goroutine waits for that. If the store
+// fails, the run finds out at its next record.
+func (r *Run) intend(d workspace.Delta) { _ = appendLog(r.store, r.id, intentRecord{d, time.Now()}) }
+
+// afterCrash returns the records that close what a log has left open: what the running
+// call had changed, so that it can be undone, and a result for each call that has none.
+func (c *conversation) afterCrash(files *workspace.View) []record {
+	change := changeRecord{Turn: c.turns(), Step: c.steps()}
+	met := map[string]bool{}
+	for _, intent := range slices.Backward(c.intents) { // an edit that lost a race was planned anew
+		if path, _, _ := intent.Versions(); !met[path] {
+			met[path] = true
+			if d, happened := files.Settle(intent.Delta, intent.Time); happened {
+				change.Deltas = append(change.Deltas, d)
+			}
+		}
+	}
+	if len(change.Deltas) == 0 {
+		return c.interrupted()
+	}
+	return append([]record{change}, c.interrupted()...)
+}
+
+// settleCrash closes the log of a session whose process died, for an undo that comes
+// before any resume. What goes wrong here, the undo meets and reports itself.
+func (a *Agent) settleCrash(sessions *store.Store, id string) {
+	s, err := a.ownSession(id)
+	if err != nil || s.State != interruptedState {
+		return
+	}
+	settings, _, err := a.load(s.Workspace, nil)
+	if err != nil {
+		return
+	}
+	release, err := sessions.Claim(s.ID)
+	if err != nil {
+		return
+	}
+	defer release()
+	log, _ := readLog(sessions, s.ID)
+	var past conversation
+	for _, r := range log {
+		past.fold(r)
+	}
+	files := a.options.Workspace.View(s.Workspace, a.rules(settings, sessions), nil)
+	defer files.Close()
+	_ = appendLog(sessions, s.ID, past.afterCrash(files)...)
+}

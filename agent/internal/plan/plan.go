@@ -1,0 +1,199 @@
+// Package plan is the state of an autonomous run's work. It is pure: a plan is the fold
+// of the changes in a session's log.
+package plan
+
+import (
+	"cmp"
+	"slices"
+)
+
+// The limits of a plan, which must fit a model's context many times over.
+const (
+	MaxTasks = 200
+	MaxNotes = 50 // of one task
+	maxFiles = 1000
+)
+
+// Patience is how many attempts at a task may fail before the plan must be revised.
+const Patience = 2
+
+// A Status says how far a task has come.
+type Status string
+
+// The statuses.
+const (
+	Pending    Status = "pending"
+	InProgress Status = "in_progress"
+	Done       Status = "done"
+	Skipped    Status = "skipped"
+)
+
+// A Task is one piece of work.
+type Task struct {
+	ID, Parent   int // ids count from 1; no parent is 0
+	Title, Check string
+	Status       Status
+	Result       string
+	Verified     bool // agentd ran its check, and that passed
+	Attempts     int  // that failed
+	WasStuck     bool
+	Notes, Files []string
+}
+
+// Open reports whether the task is still to be done.
+func (t *Task) Open() bool { return t.Status == Pending || t.Status == InProgress }
+
+// A Plan is a goal and its tasks. The zero Plan has neither.
+type Plan struct {
+	Goal  string
+	Tasks []*Task // in working order; the subtasks of a task come right after it
+
+	// Dropped are the tasks that were not done when their plan was replaced.
+	Dropped []*Task
+}
+
+// A Draft is a task that is yet to be added.
+type Draft struct {
+	Title string `json:"title"`
+	Check string `json:"check,omitzero" doc:"a shell command that passes only if the task is done"`
+}
+
+// A Change is one step in a plan's life. It is stored in this form, and has been checked
+// against the plan before it was.
+type Change struct {
+	Goal   string  `json:"goal,omitempty"` // starts a new plan
+	Add    []Draft `json:"add,omitempty"`
+	After  int     `json:"after,omitempty"`
+	Parent int     `json:"parent,omitempty"`
+
+	Task     int    `json:"task,omitempty"` // the one that the rest is about
+	Status   Status `json:"status,omitempty"`
+	Result   string `json:"result,omitempty"`
+	Verified bool   `json:"verified,omitempty"`
+	Failed   bool   `json:"failed,omitempty"` // an attempt
+	Stuck    bool   `json:"stuck,omitempty"`
+	Note     string `json:"note,omitempty"`
+	File     string `json:"file,omitempty"`
+}
+
+// Apply makes a change.
+func (p *Plan) Apply(c Change) {
+	if c.Goal != "" {
+		p.Dropped = append(p.Dropped, slices.DeleteFunc(p.Tasks, func(t *Task) bool { return t.Status == Done })...)
+		p.Goal, p.Tasks = c.Goal, nil
+	}
+	for _, draft := range c.Add {
+		p.add(draft, p.Find(c.After), p.Find(c.Parent))
+	}
+	t := p.Find(c.Task)
+	if t == nil {
+		return
+	}
+	if c.Status != "" {
+		p.mark(t, c.Status)
+		t.Result, t.Verified = cmp.Or(c.Result, t.Result), c.Verified
+	}
+	if t.WasStuck = t.WasStuck || c.Stuck; c.Failed {
+		t.Attempts++
+	}
+	if c.Note != "" {
+		t.Notes = append(t.Notes, c.Note)
+	}
+	t.link(c.File)
+}
+
+func (p *Plan) add(draft Draft, after, parent *Task) {
+	t := &Task{ID: len(p.Tasks) + 1, Title: draft.Title, Check: draft.Check, Status: Pending}
+	at := len(p.Tasks)
+	if parent != nil {
+		t.Parent = parent.ID
+	} else if after != nil {
+		t.Parent = after.Parent
+	}
+	if before := cmp.Or(after, parent); before != nil {
+		at = slices.Index(p.Tasks, before) + 1 + len(p.Below(before))
+	}
+	p.Tasks = slices.Insert(p.Tasks, at, t)
+	p.mark(t, Pending)
+}
+
+// mark keeps two things true: one task is worked on at a time, and none is closed while
+// a part of it is open.
+func (p *Plan) mark(t *Task, status Status) {
+	t.Status = status
+	for _, other := range p.Tasks {
+		switch {
+		case t.Open() && !other.Open() && p.within(t, other):
+			other.Status, other.Verified = Pending, false
+		case status == Skipped && other.Open() && p.within(other, t):
+			other.Status = Skipped
+		case status == InProgress && other.Status == InProgress && other != t && !p.within(t, other):
+			other.Status = Pending
+		}
+	}
+}
+
+// within reports whether t is a subtask of whole, at any depth.
+func (p *Plan) within(t, whole *Task) bool {
+	for t != nil && t.Parent != whole.ID {
+		t = p.Find(t.Parent)
+	}
+	return t != nil
+}
+
+// Below returns the subtasks of t, at any depth.
+func (p *Plan) Below(t *Task) []*Task {
+	rest := p.Tasks[slices.Index(p.Tasks, t)+1:]
+	if end := slices.IndexFunc(rest, func(other *Task) bool { return !p.within(other, t) }); end >= 0 {
+		return rest[:end]
+	}
+	return rest
+}
+
+// Find returns the task with an id, or nil.
+func (p *Plan) Find(id int) *Task {
+	if id < 1 || id > len(p.Tasks) {
+		return nil
+	}
+	return p.Tasks[slices.IndexFunc(p.Tasks, func(t *Task) bool { return t.ID == id })]
+}
+
+// Current returns the task that is being worked on, or else the next. It is nil if none
+// is left.
+func (p *Plan) Current() *Task {
+	candidates := p.Tasks
+	for _, t := range p.Tasks {
+		if t.Status == InProgress {
+			candidates = append([]*Task{t}, p.Below(t)...)
+		}
+	}
+	for _, t := range candidates {
+		if t.Open() && !slices.ContainsFunc(p.Below(t), (*Task).Open) {
+			return t
+		}
+	}
+	return nil
+}
+
+// Link adds a changed file to the current task.
+func (p *Plan) Link(file string) {
+	if t := p.Current(); t != nil {
+		t.link(file)
+	}
+}
+
+func (t *Task) link(file string) {
+	if file != "" && len(t.Files) < maxFiles && !slices.Contains(t.Files, file) {
+		t.Files = append(t.Files, file)
+	}
+}
+
+// Count returns how many tasks have a status.
+func (p *Plan) Count(status Status) (n int) {
+	for _, t := range p.Tasks {
+		if t.Status == status {
+			n++
+		}
+	}
+	return n
+}

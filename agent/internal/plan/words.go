@@ -1,0 +1,52 @@
+package plan
+
+import (
+	"fmt"
+	"strings"
+
+	"agentd/internal/text"
+)
+
+// Listing returns the plan as the model reads it, in at most about so many bytes. Where
+// that is too few for everything, the details go first, and then the ends of the titles.
+func (p *Plan) Listing(most int) string {
+	if len(p.Tasks) == 0 {
+		return "There is no plan yet. Call create_plan."
+	}
+	share := max(most/len(p.Tasks)-30, 20)
+	var b strings.Builder
+	fmt.Fprintf(&b, "Goal: %s\n", text.Brief(p.Goal, 1000))
+	current := p.Current()
+	for _, t := range p.Tasks {
+		line := t.Title
+		if t.Parent != 0 {
+			line = fmt.Sprintf("(part of %d) %s", t.Parent, line)
+		}
+		if line += t.details(); t != current {
+			line = text.Brief(line, share)
+		}
+		fmt.Fprintf(&b, "%d. [%s] %s\n", t.ID, t.Status, text.Brief(line, max(share, 3000)))
+	}
+	return b.String()
+}
+
+func (t *Task) details() string {
+	var b strings.Builder
+	for _, detail := range [][2]string{
+		{"check", t.Check}, {"result", t.Result}, {"notes", strings.Join(t.Notes, " / ")}, {"files", strings.Join(t.Files, ", ")},
+	} {
+		if detail[1] != "" {
+			fmt.Fprintf(&b, " | %s: %s", detail[0], detail[1])
+		}
+	}
+	if t.Attempts > 0 {
+		b.WriteString(" | " + text.Count(t.Attempts, "failed attempt"))
+	}
+	return b.String()
+}
+
+// Revision tells the model to find another way to do a task.
+func (t *Task) Revision() string {
+	return fmt.Sprintf("Do not try task %d the same way again. Revise the plan: note why it failed with add_task_note, "+
+		"and add an alternative with add_task. Skip the task only as the last resort, with the reason as its result.", t.ID)
+}

@@ -1,0 +1,74 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"agentd/agent/internal/model"
+	"agentd/agent/internal/tool"
+	"agentd/internal/text"
+)
+
+// A checkRecord is a run of auto.check. The model did not call it, so it is no result
+// in the history.
+type checkRecord struct{ ToolResult }
+
+func (checkRecord) eventType() string { return "check" }
+
+const checkTool = "auto.check"
+
+func (r *Run) checkJob(id string) *job {
+	return r.newJob(model.Call{ID: id, Name: checkTool}, func() (tool.Call, error) { return tool.Check(r.settings.Auto.Check, r.env) })
+}
+
+// admitCheck refuses to start what could never count as completed.
+func (r *Run) admitCheck() error {
+	if r.pilot == nil || r.settings.Auto.Check == "" {
+		return nil
+	}
+	j := r.checkJob("")
+	grants, err := grantsOf(r.store, r.env.Files.Dir())
+	why := ""
+	switch needs := j.decision.Unmet(grants); {
+	case err != nil:
+		return storeError{err}
+	case j.err != nil:
+		why, _, _ = strings.Cut(j.err.Error(), ". ")
+	case len(needs) > 0 && !r.attended:
+		reasons, _ := describeNeeds(needs)
+		why = "it needs a yes because " + reasons + ", and nobody can be asked"
+	default:
+		return nil
+	}
+	return fmt.Errorf("auto.check (`%s`) would be refused, so the run could never complete: %s. Change the check, the approval mode or the permissions", j.call.Subject, why)
+}
+
+// verify runs auto.check, and returns the records that take its failure to the model.
+func (p *pilot) verify(ctx context.Context) ([]record, error) {
+	if p.settings.Auto.Check == "" {
+		return nil, nil
+	}
+	j := p.checkJob(fmt.Sprintf("check-%s-%d", p.nonce, p.Turn))
+	p.events.add(ToolCall{j.raw.ID, checkTool, j.call.Subject})
+	if err := p.approve(ctx, j); err != nil {
+		return nil, err
+	}
+	if !j.settled {
+		j.start(ctx)
+		<-j.done
+	}
+	result, _, err := p.outcome(ctx, j)
+	if err = cmp.Or(err, p.record(checkRecord{result}), ctx.Err()); err != nil {
+		return nil, err
+	}
+	if p.checked = j.err == nil && j.output.Status == 0; p.checked {
+		return nil, nil
+	}
+	if p.failedChecks++; p.failedChecks >= maxFinalChecks {
+		return nil, &ending{Unverified, fmt.Sprintf("auto.check (`%s`) failed %d times", j.call.Subject, p.failedChecks)}
+	}
+	return []record{noteRecord{Text: fmt.Sprintf("[agentd] The job is not done: the user's check `%s` failed. Fix the cause, not the check, and then sum up again.\n%s",
+		j.call.Subject, text.Fence("", result.Text))}}, nil
+}
