@@ -1,9 +1,7 @@
 package workspace
 
 import (
-	"maps"
 	"path/filepath"
-	"slices"
 
 	"agentd/internal/text"
 )
@@ -11,6 +9,7 @@ import (
 // A buffer is one version of a document that the editor has open. Apart from
 // next it never changes, so it can be used without a lock.
 type buffer struct {
+	desk           *desk
 	path, resolved string
 	version        int32
 	text           string
@@ -23,6 +22,8 @@ type buffer struct {
 
 	lastSave stamp // of the file as the editor last wrote it
 
+	edits *editLog // shared by all versions
+
 	replaced chan struct{} // closed once next is set
 	next     *buffer       // nil if the document was closed
 }
@@ -31,13 +32,13 @@ func (b *buffer) untouched() bool { return b.saved != nil && *b.saved == b.text 
 
 // UpdateBuffer records that the editor has the file at path open with this text.
 func (w *Workspace) UpdateBuffer(path string, version int32, content string) {
-	w.mu.Lock()
-	b := &buffer{path: path, version: version, text: content, replaced: make(chan struct{})}
-	previous := w.buffers[path]
-	w.mu.Unlock()
+	d := w.desk.Load()
+	b := &buffer{desk: d, path: path, version: version, text: content, replaced: make(chan struct{})}
+	previous := d.buffer(path)
 	if previous != nil {
-		b.resolved, b.saved, b.disk, b.lastSave = previous.resolved, previous.saved, previous.disk, previous.lastSave
+		b.resolved, b.saved, b.disk, b.lastSave, b.edits = previous.resolved, previous.saved, previous.disk, previous.lastSave, previous.edits
 	} else {
+		b.edits = &editLog{}
 		if b.resolved = realPath(path); text.Same(content, "") && stampAt(b.resolved) == (stamp{}) {
 			b.saved = &content // a new file, with nothing typed yet
 		}
@@ -49,55 +50,35 @@ func (w *Workspace) UpdateBuffer(path string, version int32, content string) {
 		untouched := b.untouched() || previous != nil && previous.untouched()
 		if disk, ok := diskText(b.resolved); ok && text.Same(disk, content) {
 			b.saved, b.disk = &content, now
+			b.edits.savedAt(version)
 		} else if !untouched {
 			b.disk = now
 		}
 	}
-	w.replaceBuffer(path, b)
+	d.replace(path, b)
 }
 
 // SaveBuffer records that the editor has written the buffer to disk.
 func (w *Workspace) SaveBuffer(path string) {
-	w.mu.Lock()
-	previous := w.buffers[path]
-	w.mu.Unlock()
-	if previous != nil {
+	d := w.desk.Load()
+	if previous := d.buffer(path); previous != nil {
 		now := stampAt(previous.resolved)
-		w.replaceBuffer(path, &buffer{
-			path: path, resolved: previous.resolved, version: previous.version, text: previous.text,
-			saved: &previous.text, disk: now, lastSave: now, replaced: make(chan struct{}),
+		previous.edits.savedAt(previous.version)
+		d.replace(path, &buffer{
+			desk: d, path: path, resolved: previous.resolved, version: previous.version, text: previous.text,
+			saved: &previous.text, disk: now, lastSave: now, edits: previous.edits, replaced: make(chan struct{}),
 		})
 	}
 }
 
 // CloseBuffer records that the editor has closed the document.
-func (w *Workspace) CloseBuffer(path string) { w.replaceBuffer(path, nil) }
-
-func (w *Workspace) replaceBuffer(path string, next *buffer) {
-	w.mu.Lock()
-	previous := w.buffers[path]
-	if next == nil {
-		delete(w.buffers, path)
-	} else {
-		w.buffers[path] = next
-	}
-	w.mu.Unlock()
-	if previous != nil {
-		previous.next = next
-		close(previous.replaced)
-		w.watcher.announce(previous.resolved)
-	} else if next != nil {
-		w.watcher.announce(next.resolved)
-	}
-}
+func (w *Workspace) CloseBuffer(path string) { w.desk.Load().replace(path, nil) }
 
 // bufferAt returns the buffer of the file at resolved, or nil. If the file is open
 // under several names, one with changes wins.
 func (w *Workspace) bufferAt(resolved string) *buffer {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	var found *buffer
-	for _, b := range w.buffers {
+	for _, b := range w.desk.Load().open() {
 		if b.resolved == resolved && (found == nil || found.untouched()) {
 			found = b
 		}
@@ -107,11 +88,8 @@ func (w *Workspace) bufferAt(resolved string) *buffer {
 
 // unsaved returns the buffers in the workspace whose text is not on disk, by real path.
 func (w *Workspace) unsaved() map[string]*buffer {
-	w.mu.Lock()
-	buffers, folders := slices.Collect(maps.Values(w.buffers)), w.folders
-	w.mu.Unlock()
-	found := map[string]*buffer{}
-	for _, b := range buffers {
+	found, folders := map[string]*buffer{}, w.Folders()
+	for _, b := range w.desk.Load().open() {
 		if b.untouched() || innermost(folders, b.resolved) == "" {
 			continue
 		}
@@ -134,10 +112,8 @@ func diskText(resolved string) (string, bool) {
 
 // saves returns, for each open file that the editor has saved, the stamp of that save.
 func (w *Workspace) saves() map[string]stamp {
-	w.mu.Lock()
-	defer w.mu.Unlock()
 	all := map[string]stamp{}
-	for _, b := range w.buffers {
+	for _, b := range w.desk.Load().open() {
 		if b.lastSave != (stamp{}) {
 			all[b.resolved] = b.lastSave
 		}

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"agentd/internal/fault"
@@ -14,18 +15,31 @@ const (
 	settleTime     = 300 * time.Millisecond
 )
 
+// ErrEditorGone is an [Editor]'s answer once it is closing. [Workspace.Detach] must follow.
+var ErrEditorGone = errors.New("the editor has closed")
+
 // editBuffer has the editor change a buffer's text to after.
 //
 // The editor's answer is not trusted: Neovim says that it applied an edit that
 // it dropped as stale. The proof is in the versions of the buffer that follow.
 func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) error {
-	b := s.buffer
-	if after == b.text {
+	if after == s.buffer.text {
 		return nil
 	}
+	// The edit is logged first, since the editor may leave at any moment of it.
+	forget := s.buffer.edits.add(&bufferEdit{s.target, s.buffer.version, s.buffer.text, after})
+	err := askEditor(ctx, s, after)
+	if errors.Is(err, errRaced) {
+		forget()
+	}
+	return err
+}
+
+func askEditor(ctx context.Context, s *state, after string) error {
+	b := s.buffer
 	asking, cancel := context.WithTimeout(ctx, editorPatience)
 	defer cancel()
-	refusal := w.editor.Edit(asking, b.path, b.version, b.text, after)
+	refusal := b.desk.editor.Edit(asking, b.path, b.version, b.text, after)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -34,7 +48,9 @@ func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) erro
 	}
 
 	patience := echoPatience
-	if refusal != nil {
+	if errors.Is(refusal, ErrEditorGone) {
+		refusal, patience = nil, editorPatience // it may have made the edit first
+	} else if refusal != nil {
 		patience = settleTime
 	}
 	timer := time.NewTimer(patience)
@@ -54,6 +70,8 @@ func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) erro
 			return fault.New(fault.Stale, "the editor did not confirm the edit of %s. Read the file again before you repeat it", s.name)
 		}
 		switch at = at.next; {
+		case at == nil && b.desk.deserted():
+			return errRaced // the next attempt is on disk
 		case at == nil && refusal == nil:
 			return fault.New(fault.Stale, "%s was closed during the edit. Read it again before you repeat the edit", s.name)
 		case at == nil || refusal != nil && at.version != b.version:

@@ -13,12 +13,14 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 )
 
 // A Workspace is a set of folders, with the buffers that an editor has open.
 // It is safe for concurrent use.
 type Workspace struct {
-	editor  Editor
+	editor  *seat // nil if there is never one
+	desk    atomic.Pointer[desk]
 	watcher watcher
 
 	// writing serialises changes, so that two runs cannot interleave the reading
@@ -26,14 +28,14 @@ type Workspace struct {
 	writing chan struct{}
 
 	mu      sync.Mutex
-	folders []string           // real paths
-	buffers map[string]*buffer // by the editor's path
+	folders []string // real paths
 }
 
 // An Editor changes open buffers on the workspace's behalf.
 type Editor interface {
 	// Edit asks for the buffer at path to go from before, its text at version, to
-	// after. A nil error is no proof that it did; the buffer's next text is.
+	// after. A nil error is no proof that it did; the buffer's next text is. An
+	// editor that is closing returns [ErrEditorGone].
 	Edit(ctx context.Context, path string, version int32, before, after string) error
 
 	// Delete asks the editor to delete the file of an open buffer. It returns
@@ -44,7 +46,12 @@ type Editor interface {
 // New returns a workspace without folders. The editor may be nil if no buffer
 // is ever opened.
 func New(editor Editor) *Workspace {
-	return &Workspace{editor: editor, writing: make(chan struct{}, 1), buffers: map[string]*buffer{}}
+	w := &Workspace{writing: make(chan struct{}, 1)}
+	w.sitAt(newDesk(editor))
+	if editor != nil {
+		w.editor = &seat{w}
+	}
+	return w
 }
 
 // AddFolder makes dir part of the workspace. It reads nothing below dir.
@@ -86,7 +93,10 @@ func (w *Workspace) FolderOf(path string) string {
 }
 
 // Close stops watching the disk.
-func (w *Workspace) Close() { w.watcher.close() }
+func (w *Workspace) Close() {
+	w.desk.Load().vacate(w)
+	w.watcher.close()
+}
 
 func innermost(dirs []string, path string) string {
 	best := ""
