@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -18,24 +19,46 @@ import (
 // maxMessage is about what an editor shows of a message without cutting it.
 const maxMessage = 160
 
-// showResult tells an editor without a plugin how a run ended. An answer that is
-// too long for a message becomes a document.
-func (s *server) showResult(result agent.Result) {
-	answer := strings.TrimSpace(result.Text)
+// showResult tells an editor without a plugin how a run ended. A report, or an
+// answer that is too long for a message, becomes a document.
+func (s *server) showResult(result agent.Result, report string) {
+	answer := lastWords(result, report)
 	switch {
 	case result.Stop == agent.Cancelled, result.Stop == agent.Saved:
 		s.show(protocol.MessageTypeInfo, result.Summary())
 	case result.Stop != agent.Completed:
-		s.show(protocol.MessageTypeError, result.Summary()+": "+result.Detail)
+		s.show(protocol.MessageTypeError, outcome(result))
+	case report != "":
+		s.show(protocol.MessageTypeInfo, result.Summary())
 	case len(answer) <= maxMessage && !strings.Contains(answer, "\n"):
 		s.show(protocol.MessageTypeInfo, answer)
-	default:
-		if u, err := s.writePage(result.Session+"-answer.md", answer+"\n"); err != nil {
-			s.show(protocol.MessageTypeInfo, answer)
-		} else if !s.showPage(u, false) {
-			s.show(protocol.MessageTypeInfo, fmt.Sprintf("%s The whole answer is in %s", text.Brief(answer, maxMessage), u.FsPath()))
-		}
+		return
 	}
+	if result.Stop != agent.Completed && report == "" {
+		return
+	}
+	if u, err := s.writePage(answerPage(result), answer+"\n"); err != nil {
+		s.show(protocol.MessageTypeInfo, answer)
+	} else if !s.showPage(u, false) {
+		s.show(protocol.MessageTypeInfo, fmt.Sprintf("%s The whole answer is in %s", text.Brief(cmp.Or(strings.TrimSpace(result.Text), report), maxMessage), u.FsPath()))
+	}
+}
+
+// lastWords returns a run's final answer and its report, if it has them, as Markdown.
+func lastWords(result agent.Result, report string) string {
+	if report != "" {
+		report = "\n\n" + reportBlock(report)
+	}
+	return strings.TrimSpace(strings.TrimSpace(result.Text) + report)
+}
+
+func reportBlock(report string) string { return "**Report**\n\n" + text.Fence("text", report) }
+
+func answerPage(result agent.Result) string { return result.Session + "-answer.md" }
+
+// outcome says how a run ended, and why.
+func outcome(result agent.Result) string {
+	return strings.TrimSuffix(result.Summary()+": "+result.Detail, ": ")
 }
 
 // writePage writes a document for the user to read. Pages are only copies of what

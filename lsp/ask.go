@@ -42,6 +42,13 @@ func (s *server) ask(ctx context.Context, arg argument) (any, error) {
 	return started, err
 }
 
+func (s *server) auto(ctx context.Context, arg argument) (any, error) {
+	if strings.TrimSpace(arg.Prompt) == "" {
+		arg.Prompt = s.promptAt(arg)
+	}
+	return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Auto: true})
+}
+
 func (s *server) promptAt(arg argument) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -63,11 +70,6 @@ func (s *server) test(ctx context.Context, arg argument) (any, error) {
 	return s.startOn(ctx, arg, agent.Request{Prompt: testPrompt})
 }
 
-func (s *server) resume(ctx context.Context, arg argument) (any, error) {
-	arg.Session = s.sessionOf(arg)
-	return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt})
-}
-
 // startOn starts a run with a prompt of our own, which makes sense only of some code.
 func (s *server) startOn(ctx context.Context, arg argument, req agent.Request) (any, error) {
 	if arg.URI == "" {
@@ -78,12 +80,20 @@ func (s *server) startOn(ctx context.Context, arg argument, req agent.Request) (
 }
 
 func (s *server) start(ctx context.Context, arg argument, req agent.Request) (any, error) {
-	req.Session, req.Focus, req.Attended = arg.Session, s.focus(arg), true
+	req.Focus, req.Context = s.focus(arg), s.context(arg)
 	jsonrpc2.Async(ctx) // only now that the selection has been taken
-	started, err := s.agent.Start(s.ctx, req)
+	return s.launch(arg, req)
+}
+
+func (s *server) launch(arg argument, req agent.Request) (any, error) {
+	req.Session, req.Attended, req.Settings = arg.Session, true, s.switches()
+	started, err := s.agent.Start(s.lasting, req)
 	if err != nil {
 		return nil, err
 	}
 	s.follow(started, arg)
-	return map[string]string{"session": started.Session()}, nil
+	return inSession(started.Session()), nil
 }
+
+// inSession is the result of a command that has put the agent to work.
+func inSession(id string) any { return map[string]string{"session": id} }

@@ -20,15 +20,32 @@ type argument struct {
 	Session     string                `json:"session,omitzero"`
 	Question    string                `json:"question,omitzero"`
 	Choice      string                `json:"choice,omitzero"`
+	Context     []place               `json:"context,omitzero"`
+	Model       string                `json:"model,omitzero"`
+	Approval    string                `json:"approval,omitzero"`
+}
+
+// A place is a document, or a selection in one.
+type place struct {
+	URI   uri.URI         `json:"uri"`
+	Range *protocol.Range `json:"range,omitzero"`
 }
 
 func (a argument) command(title, name string) protocol.Command {
 	return protocol.Command{Title: title, Command: name, Arguments: []protocol.LSPAny{encode(a)}}
 }
 
-// commands all return at once: Helix gives up on a slow one, and Eglot blocks.
+// commands return at once: Helix gives up on a slow one, and Eglot blocks. Only
+// agentd.models, which is for plugins, waits for the network.
 var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.ask":        (*server).ask,
+	"agentd.auto":       (*server).auto,
+	"agentd.steer":      (*server).steer,
+	"agentd.send":       (*server).send,
+	"agentd.sessions":   (*server).sessions,
+	"agentd.replay":     (*server).replay,
+	"agentd.configure":  (*server).configure,
+	"agentd.models":     (*server).models,
 	"agentd.fix":        (*server).fix,
 	"agentd.explain":    (*server).explain,
 	"agentd.test":       (*server).test,

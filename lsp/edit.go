@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentd/internal/text"
+	"agentd/workspace"
 )
 
 // editor changes buffers for the workspace, through workspace/applyEdit.
@@ -49,11 +50,19 @@ func (e editor) documentAt(path string) (uri.URI, int32) {
 }
 
 func (e editor) apply(ctx context.Context, change protocol.DocumentChange) error {
+	if e.present.Err() != nil {
+		return workspace.ErrEditorGone
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(e.present, cancel)()
 	result, err := e.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{
 		Label: new("agentd"),
 		Edit:  protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}},
 	})
 	switch {
+	case e.present.Err() != nil:
+		return workspace.ErrEditorGone
 	case err != nil || result != nil && result.Applied:
 		return err
 	case result != nil && result.FailureReason != nil:

@@ -53,6 +53,17 @@ func (s *server) focus(arg argument) *agent.Focus {
 	return f
 }
 
+// context returns the further code that a command names.
+func (s *server) context(arg argument) []agent.Focus {
+	var all []agent.Focus
+	for _, p := range arg.Context {
+		if f := s.focus(argument{URI: normal(p.URI), Range: p.Range}); f != nil {
+			all = append(all, *f)
+		}
+	}
+	return all
+}
+
 func describe(d protocol.Diagnostic) string {
 	message := ""
 	switch m := d.Message.(type) {

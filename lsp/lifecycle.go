@@ -89,8 +89,19 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 }
 
 func (s *server) Initialized(context.Context, *protocol.InitializedParams) error {
-	s.watchSettings()
+	if s.options.Warning != "" {
+		s.show(protocol.MessageTypeWarning, s.options.Warning)
+	}
+	s.settle()
+	s.beside(s.offerToResume)
 	return nil
+}
+
+// settle tells the editor what there is to know about its folders.
+func (s *server) settle() {
+	s.watchSettings()
+	s.readNotes()
+	s.hub.attach(s)
 }
 
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
@@ -98,7 +109,7 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 		s.ws.RemoveFolder(pathOf(folder.URI))
 	}
 	s.addFolders(params.Event.Added)
-	s.watchSettings()
+	s.settle()
 	return nil
 }
 
@@ -113,12 +124,7 @@ func (s *server) addFolders(folders []protocol.WorkspaceFolder) {
 }
 
 func (s *server) Shutdown(context.Context) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.closing = true
-	for _, r := range s.runs {
-		r.Stop()
-	}
+	s.leave()
 	return nil
 }
 

@@ -19,6 +19,7 @@ type progress struct {
 	token  protocol.String
 	shown  bool
 	step   int
+	plan   *agent.Plan // nil until the run has one
 }
 
 func newProgress(s *server) *progress {
@@ -28,7 +29,10 @@ func newProgress(s *server) *progress {
 func (p *progress) relay(event agent.Event) {
 	switch e := event.(type) {
 	case agent.Start:
-		p.begin()
+		p.begin(e.Auto != nil)
+	case agent.Plan:
+		p.plan = &e
+		p.report("working")
 	case agent.Step:
 		p.step = e.Number
 		p.report("waiting for the model")
@@ -51,7 +55,7 @@ func (p *progress) relay(event agent.Event) {
 	}
 }
 
-func (p *progress) begin() {
+func (p *progress) begin(planned bool) {
 	if !p.server.can.progress {
 		return
 	}
@@ -59,7 +63,11 @@ func (p *progress) begin() {
 	ctx, cancel := context.WithTimeout(p.server.ctx, 2*time.Second)
 	defer cancel()
 	p.shown = p.server.client.WorkDoneProgressCreate(ctx, &protocol.WorkDoneProgressCreateParams{Token: p.token}) == nil
-	p.send(&protocol.WorkDoneProgressBegin{Kind: "begin", Title: "agentd", Cancellable: new(true)})
+	begin := &protocol.WorkDoneProgressBegin{Kind: "begin", Title: "agentd", Cancellable: new(true)}
+	if planned {
+		begin.Percentage = new(uint32(0))
+	}
+	p.send(begin)
 }
 
 func (p *progress) report(doing string) { p.say(text.Brief(doing, 100)) }
@@ -73,7 +81,22 @@ func (p *progress) wait(c agent.Countdown) {
 
 func (p *progress) say(doing string) {
 	message := fmt.Sprintf("step %d: %s", p.step, inert(doing))
-	p.send(&protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message})
+	report := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message}
+	if p.plan != nil && len(p.plan.Tasks) > 0 {
+		message = inert(text.Brief(p.plan.Progress(), 80)) + " · " + message
+		report.Percentage = new(percentage(p.plan))
+	}
+	p.send(report)
+}
+
+func percentage(plan *agent.Plan) uint32 {
+	over := 0
+	for _, task := range plan.Tasks {
+		if task.Status == "done" || task.Status == "skipped" {
+			over++
+		}
+	}
+	return uint32(100 * over / len(plan.Tasks))
 }
 
 func (p *progress) send(value any) {

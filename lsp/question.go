@@ -18,12 +18,22 @@ import (
 // A question is asked in two ways at once, since neither works in every editor: as
 // a pop-up, and inline as a diagnostic whose quick fixes and lenses are its choices.
 
-const questionSource = "agentd"
+const (
+	questionSource = "agentd"
+
+	// choiceGuide answers a question with words of the user's. Only a plugin can ask for those.
+	choiceGuide = "Give Guidance…"
+)
 
 func (s *server) openQuestion(r *run, q agent.Question) {
-	ctx, withdraw := context.WithCancel(s.ctx)
+	ctx, withdraw := context.WithCancel(s.present)
+	var about anchor
+	if q.Path != "" && q.Line > 0 {
+		about.uri, _ = editor{s}.documentAt(q.Path)
+		about.line = uint32(q.Line - 1)
+	}
 	s.mu.Lock()
-	r.question, r.withdraw = &q, withdraw
+	r.question, r.about, r.withdraw = &q, about, withdraw
 	s.publishQuestions()
 	s.mu.Unlock()
 
@@ -32,8 +42,9 @@ func (s *server) openQuestion(r *run, q agent.Question) {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
 	}
 	s.spawn(func() {
-		// If the editor cannot ask, the question stays open inline.
-		if picked, err := s.client.ShowMessageRequest(ctx, params); err == nil {
+		// If the editor cannot ask, the question stays open inline. So it does if the
+		// editor dismisses it only because it is closing.
+		if picked, err := s.client.ShowMessageRequest(ctx, params); err == nil && ctx.Err() == nil {
 			_ = r.Answer(q.ID, cmp.Or(picked, &protocol.MessageActionItem{}).Title)
 		}
 	})
@@ -62,6 +73,9 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 	if choice == "" {
 		return nil, errors.New("agentd.choose needs a choice")
 	}
+	if choice == choiceGuide && (arg.Choice == "" || strings.TrimSpace(arg.Prompt) == "") {
+		return nil, errors.New("guidance needs a prompt: what the agent should do instead")
+	}
 	meant := map[string]*run{}
 	s.mu.Lock()
 	for _, r := range s.runs {
@@ -74,6 +88,9 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 		return nil, errors.New("several questions are open. Name the question or its session")
 	}
 	for id, r := range meant {
+		if choice == choiceGuide {
+			return nil, r.Guide(id, arg.Prompt)
+		}
 		return nil, r.Answer(id, choice)
 	}
 	return nil, nil // it has been answered already
@@ -94,14 +111,15 @@ func (q inlineQuestion) commands() []protocol.Command {
 }
 
 // inlineQuestions places each open question in the document that its run started
-// from, or else in the one last touched. The caller holds the lock.
+// from, or else in the one last touched: at the code that it is about, if that is in
+// the same document. The caller holds the lock.
 func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 	placed := map[uri.URI][]inlineQuestion{}
 	for _, r := range s.runs {
 		if r.question == nil {
 			continue
 		}
-		d, line := s.documents[r.origin], r.line
+		d, line := s.documents[r.origin.uri], r.origin.line
 		if d == nil {
 			for _, other := range s.documents {
 				if d == nil || other.touched > d.touched {
@@ -111,6 +129,9 @@ func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 		}
 		if d == nil {
 			continue
+		}
+		if r.about.uri == d.uri {
+			line = r.about.line
 		}
 		m := s.encoding.mapper(d.text)
 		placed[d.uri] = append(placed[d.uri], inlineQuestion{*r.question, protocol.Diagnostic{

@@ -9,19 +9,21 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
-	"go.lsp.dev/uri"
 
 	"agentd/agent"
 )
 
-// A run is one that this server started. Its fields are guarded by the server's lock.
+// A run is a job as one editor is shown it.
 type run struct {
-	*agent.Run
-	origin   uri.URI // the document that it started from, if any
-	line     uint32  // where in there; it moves with the text
+	*job
+	progress *progress
+	caughtUp bool // the editor knows how the job stands; guarded by the job's lock
+
+	// Guarded by the server's lock.
+	origin   anchor // where it started from, if in a document
+	about    anchor // the code that its question is about, if known
 	question *agent.Question
 	withdraw context.CancelFunc // ends the wait for the question's pop-up
-	progress *progress
 }
 
 func (r *run) ended() bool {
@@ -29,31 +31,37 @@ func (r *run) ended() bool {
 	return result != nil
 }
 
-// follow relays a run's events to the editor until it ends.
-func (s *server) follow(started *agent.Run, arg argument) {
-	r := &run{Run: started, origin: arg.URI, progress: newProgress(s)}
-	if arg.Range != nil {
-		r.line = arg.Range.Start.Line
-	}
+// runOf returns the run that shows a job here, which it makes if there is none.
+func (s *server) runOf(j *job) *run {
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	if i := slices.IndexFunc(s.runs, func(r *run) bool { return r.job == j }); i >= 0 {
+		return s.runs[i]
+	}
 	// The store answers for a run that has ended.
-	s.runs = append(slices.DeleteFunc(s.runs, func(old *run) bool { return old.ended() && old.question == nil }), r)
-	s.mu.Unlock()
-	s.spawn(func() {
-		for event := range r.Events() {
-			survive(func() { s.relay(r, event) })
-		}
-	})
+	s.runs = slices.DeleteFunc(s.runs, func(old *run) bool { return old.told.Load() })
+	r := &run{job: j, origin: j.from, progress: newProgress(s)}
+	s.runs = append(s.runs, r)
+	return r
 }
 
-func (s *server) relay(r *run, event agent.Event) {
+// relay passes an event on to the editor. attached marks the start of a run that was under way already.
+func (s *server) relay(r *run, event agent.Event, attached bool) {
 	if s.can.events {
 		if data, err := agent.MarshalEvent(event); err == nil {
-			s.notify("agentd/event", map[string]any{"session": r.Session(), "event": protocol.LSPAny(data)})
+			s.notify("agentd/event", struct {
+				Session  string          `json:"session"`
+				Event    protocol.LSPAny `json:"event"`
+				Attached bool            `json:"attached,omitzero"`
+			}{r.Session(), data, attached})
 		}
 	}
 	r.progress.relay(event)
 	switch event := event.(type) {
+	case agent.Start:
+		if event.Auto != nil && !attached && !s.can.events {
+			s.show(protocol.MessageTypeInfo, event.Auto.String())
+		}
 	case agent.Warning:
 		s.show(protocol.MessageTypeWarning, event.Text)
 	case agent.Undo:
@@ -65,7 +73,7 @@ func (s *server) relay(r *run, event agent.Event) {
 	case agent.Result:
 		s.closeQuestion(r)
 		if !s.can.events {
-			s.showResult(event)
+			s.showResult(event, r.recap.report)
 		}
 	}
 }
@@ -90,20 +98,23 @@ func (s *server) sessionOf(arg argument) string {
 	return cmp.Or(arg.Session, "last")
 }
 
-// stop stops the newest run that is going, or that of one session. If there is
-// none, the user has what they wanted.
+// live returns the newest run here that is going, or that of one session, or nil.
+func (s *server) live(session string) *run {
+	return s.find(func(r *run) bool { return !r.ended() && strings.HasPrefix(r.Session(), session) })
+}
+
+// stop stops the newest run that is going, or that of one session, in any process.
+// If there is none, the user has what they wanted.
 func (s *server) stop(ctx context.Context, arg argument) (any, error) {
 	if arg.Session == "last" {
 		arg.Session = ""
 	}
-	if r := s.find(func(r *run) bool { return !r.ended() && strings.HasPrefix(r.Session(), arg.Session) }); r != nil {
+	if r := s.live(arg.Session); r != nil {
 		r.Stop()
-	} else if arg.Session != "" {
-		jsonrpc2.Async(ctx)
-		stored, err := s.agent.Session(arg.Session)
-		if err == nil && stored.State == "running" {
-			err = errors.New("another agentd process is running that session. Stop it there")
-		}
+		return nil, nil
+	}
+	jsonrpc2.Async(ctx)
+	if _, err := s.agent.Stop(arg.Session); !errors.Is(err, agent.ErrNotRunning) && !errors.Is(err, agent.ErrNoSessions) {
 		return nil, err
 	}
 	return nil, nil
@@ -132,19 +143,5 @@ func (s *server) status(ctx context.Context, arg argument) (any, error) {
 		return status{stored.ID, "running", nil}, nil
 	default:
 		return status{stored.ID, "idle", nil}, nil
-	}
-}
-
-// moveAnchors keeps each run on its line when text above it is replaced by text
-// with so many line breaks.
-func (s *server) moveAnchors(u uri.URI, replaced protocol.Range, breaks int) {
-	for _, r := range s.runs {
-		switch {
-		case r.origin != u:
-		case replaced.End.Line < r.line || replaced.End == protocol.Position{Line: r.line}:
-			r.line = r.line + uint32(breaks) + replaced.Start.Line - replaced.End.Line
-		case replaced.Start.Line < r.line:
-			r.line = min(r.line, replaced.Start.Line+uint32(breaks))
-		}
 	}
 }

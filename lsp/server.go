@@ -12,6 +12,7 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -26,18 +27,29 @@ import (
 type Options struct {
 	Env     config.Env
 	Version string
+	Warning string // shown to the user at the start, unless it is empty
 }
 
+// A server serves one editor. In a daemon it stays until the runs that it started
+// have ended, which may be long after that editor has gone.
 type server struct {
 	protocol.UnimplementedServer
 	options Options
-	ctx     context.Context // ends with the connection; every run's context comes from it
+	hub     *Hub            // nil outside a daemon
+	ctx     context.Context // ends with the connection
 	end     context.CancelCauseFunc
 	conn    jsonrpc2.Conn
 	client  protocol.Client
 	ws      *workspace.Workspace
-	work    sync.WaitGroup // what must end before the server does
+	work    sync.WaitGroup // what must end before the connection does
 	undoing sync.Mutex
+
+	present context.Context // ends as soon as the editor says that it is closing
+	leave   func()          // stops the runs, or in a daemon lets them go on without the editor
+
+	lasting context.Context // every run's context comes from it
+	running sync.WaitGroup
+	host    atomic.Pointer[server] // whose editor hears of this server's runs: at first its own
 
 	// Set by initialize, and constant from then on.
 	agent    *agent.Agent
@@ -48,18 +60,42 @@ type server struct {
 	mu        sync.Mutex
 	closing   bool
 	documents map[uri.URI]*document
-	touches   int // counts opens and changes
-	runs      []*run
+	touches   int              // counts opens and changes
+	jobs      []*job           // started here, and still going
+	runs      []*run           // shown here
 	marked    map[uri.URI]bool // documents that show a question
 	watches   map[string]func()
-	complaint string // what was last said to be wrong with the settings
+	switched  map[string]any // by agentd.configure; replaced, and never changed
+	complaint string         // what was last said to be wrong with the settings
 }
 
 // Serve speaks LSP until the editor exits or goes away, or ctx ends. It then stops
 // the runs that it started, and waits for them.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) error {
-	s := &server{options: options, documents: map[uri.URI]*document{}, watches: map[string]func(){}}
+	var result error
+	serve(ctx, nil, in, out, options, func(err error) { result = err })
+	return result
+}
+
+// serve calls hangup when it is done with the editor, and returns when its runs have ended too.
+func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options Options, hangup func(error)) {
+	s := &server{options: options, hub: hub, documents: map[uri.URI]*document{}, watches: map[string]func(){}}
+	s.host.Store(s)
 	s.ctx, s.end = context.WithCancelCause(ctx)
+	present, closing := context.WithCancel(s.ctx)
+	lasting, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer abandon(nil)
+	defer context.AfterFunc(ctx, func() { abandon(agent.ErrAbandoned) })()
+	s.present, s.lasting = present, lasting
+	s.leave = sync.OnceFunc(func() {
+		s.stopWork()
+		closing()
+		if hub == nil || ctx.Err() != nil {
+			abandon(agent.ErrAbandoned)
+		} else {
+			hub.detach(s)
+		}
+	})
 	s.ws = workspace.New(editor{s})
 	stream := newStream(in, out, s.end)
 	s.conn = jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
@@ -67,23 +103,33 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s.conn.Go(s.ctx, s.handler())
 
 	<-s.ctx.Done()
+	s.leave()
+	s.work.Wait()
+	_ = stream.Close()
+	err := context.Cause(s.ctx)
+	if errors.Is(err, io.EOF) || errors.Is(err, context.Canceled) {
+		err = nil
+	}
+	hangup(err)
+
+	s.running.Wait()
+	hub.forget(s)
+	s.ws.Close()
 	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.agent != nil {
+		_ = s.agent.Close()
+	}
+}
+
+// stopWork lets nothing new begin for the editor.
+func (s *server) stopWork() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	s.closing = true
 	for _, stop := range s.watches {
 		stop()
 	}
-	door := s.agent
-	s.mu.Unlock()
-	s.work.Wait()
-	_ = stream.Close()
-	s.ws.Close()
-	if door != nil {
-		_ = door.Close()
-	}
-	if err := context.Cause(s.ctx); !errors.Is(err, io.EOF) && !errors.Is(err, context.Canceled) {
-		return err
-	}
-	return nil
 }
 
 // handler dispatches messages one at a time, in the order in which they came, so
@@ -142,6 +188,14 @@ func (s *server) enter() (done func(), ok bool) {
 // spawn runs f beside the handlers, and survives its panic.
 func (s *server) spawn(f func()) {
 	s.work.Go(func() { survive(f) })
+}
+
+// beside is like spawn for a caller that has not entered: it does nothing once the server is closing.
+func (s *server) beside(f func()) {
+	if done, ok := s.enter(); ok {
+		defer done()
+		s.spawn(f)
+	}
 }
 
 func survive(f func()) {

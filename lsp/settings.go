@@ -25,12 +25,18 @@ func (s *server) watchSettings() {
 	s.checkSettings()
 }
 
+// settings returns those that a run in folder would have.
+func (s *server) settings(folder string) (*config.Settings, error) {
+	sources := s.sources
+	sources.Dir, sources.Flags = folder, s.switches()
+	settings, _, err := config.Load(sources)
+	return settings, err
+}
+
 func (s *server) checkSettings() {
 	complaint := ""
 	for _, folder := range append([]string{""}, s.ws.Folders()...) {
-		sources := s.sources
-		sources.Dir = folder
-		if _, _, err := config.Load(sources); err != nil {
+		if _, err := s.settings(folder); err != nil {
 			complaint = err.Error()
 			break
 		}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 
-	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 
 	"agentd/agent"
@@ -14,13 +13,7 @@ import (
 )
 
 func (s *server) transcript(ctx context.Context, arg argument) (any, error) {
-	id := s.sessionOf(arg)
-	jsonrpc2.Async(ctx)
-	session, err := s.agent.Session(id)
-	if err != nil {
-		return nil, err
-	}
-	events, err := s.agent.Replay(session)
+	session, events, err := s.stored(ctx, arg)
 	if err != nil {
 		return nil, err
 	}
@@ -49,6 +42,16 @@ func markdown(session agent.Session, events []agent.Event) string {
 				block("About `%s`", e.About)
 			}
 			block("## Agent")
+		case agent.Steering:
+			block("## You\n\n%s\n\n## Agent", e.Text)
+		case agent.Notice:
+			block("**Told to the model:** %s", e.Text)
+		case agent.Turn:
+			block("*%v*", e)
+		case agent.Plan:
+			block("*%s*", e.Progress())
+		case agent.Report:
+			block("%s", reportBlock(e.Text))
 		case agent.Text:
 			block("%s", strings.TrimSpace(e.Text))
 		case agent.ToolResult:
@@ -78,7 +81,7 @@ func markdown(session agent.Session, events []agent.Event) string {
 		case agent.Warning:
 			block("**Warning:** %s", e.Text)
 		case agent.Result:
-			block("*%s*", strings.TrimSuffix(e.Summary()+": "+e.Detail, ": "))
+			block("*%s*", outcome(e))
 		}
 	}
 	return b.String()

@@ -44,6 +44,7 @@ type Editor struct {
 	project *Project
 	options EditorOptions
 	rpc     jsonrpc2.Conn
+	served  func() error // waits for the server to end
 
 	mu       sync.Mutex
 	buffers  map[string]*Buffer
@@ -61,13 +62,14 @@ func (p *Project) NewEditor(serve func(io.ReadWriter) error, options EditorOptio
 		served <- serve(theirs)
 		_ = theirs.Close()
 	}()
+	e.served = sync.OnceValue(func() error { return <-served })
 	gone := make(chan struct{})
 	e.rpc = jsonrpc2.NewConn(jsonrpc2.NewStream(ours))
 	e.rpc.Go(context.Background(), func(ctx context.Context, req *jsonrpc2.Request) (any, error) { return e.handle(ctx, req, gone) })
 	p.t.Cleanup(func() {
 		close(gone)
 		_ = ours.Close()
-		Must(p.t, <-served)
+		Must(p.t, e.served())
 		<-e.rpc.Done()
 	})
 
@@ -155,6 +157,19 @@ func (e *Editor) applyEdit(data json.RawMessage) (any, error) {
 		b.replace(start, end, edit.NewText)
 	}
 	return Object{"applied": true}, nil
+}
+
+// Quit closes the editor as the protocol says, and waits for the server to end.
+func (e *Editor) Quit() {
+	e.Call("shutdown", nil, nil)
+	e.Notify("exit", nil)
+	_ = e.served()
+}
+
+// Crash drops the connection, and waits for the server to end.
+func (e *Editor) Crash() {
+	_ = e.Conn.Close()
+	_ = e.served()
 }
 
 // Notify sends a notification.

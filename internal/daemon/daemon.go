@@ -1,0 +1,100 @@
+// Package daemon lets one process serve all of a user's editors, over a socket in
+// the state folder. It carries bytes, and knows nothing of what they say.
+//
+// A client sends a hello and gets a welcome, each a line of JSON. From then on it
+// sends the editor's bytes as they are. The daemon answers in packets, so that the
+// client can tell an orderly end from a death, and passes on no half of a message.
+// The hello and the welcome pass between versions: add to them, and change nothing.
+package daemon
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"agentd/agent/config"
+)
+
+type hello struct {
+	Version string     `json:"version"`
+	Env     config.Env `json:"env"`
+	Stop    bool       `json:"stop,omitempty"` // the daemon is to exit
+}
+
+type welcome struct {
+	Refusal string `json:"refusal,omitempty"`
+	Leaving bool   `json:"leaving,omitempty"` // the daemon is exiting, and another can be started
+}
+
+// A packet is its kind, the length of its content in four bytes, and the content.
+const (
+	packetData = 'd'
+	packetEnd  = 'e' // with the text of an error, if there was one
+)
+
+// The files in the daemon's folder.
+const (
+	socketName = "socket"
+	lockName   = "lock"   // held by the daemon for as long as it listens
+	stderrName = "stderr" // of a daemon that a client started
+)
+
+// processWide are the variables that Go reads once for a whole process. An editor
+// can share a daemon only if it agrees with it on these.
+var processWide = []string{"HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"}
+
+// ownEnv returns what a daemon gets of the environment of the client that starts
+// it. It will serve other clients too, so it gets no key.
+func ownEnv(env config.Env) config.Env {
+	own := config.Env{"AGENTD_STATE_DIR=" + env.StateDir()}
+	for _, name := range slices.Concat(processWide, []string{"PATH", "TMPDIR", "TEMP", "SystemRoot", "SYSTEMROOT", "AGENTD_LOG"}) {
+		if value := env.Get(name); value != "" {
+			own = append(own, name+"="+value)
+		}
+	}
+	return own
+}
+
+// anchored makes agentd's own paths absolute, since the daemon works in another folder.
+func anchored(env config.Env) config.Env {
+	env = slices.Clip(env)
+	for _, name := range []string{"AGENTD_CONFIG", "AGENTD_STATE_DIR", "AGENTD_LOG"} {
+		if path := env.Get(name); path != "" && !filepath.IsAbs(path) {
+			if abs, err := filepath.Abs(path); err == nil {
+				env = append(env, name+"="+abs)
+			}
+		}
+	}
+	return env
+}
+
+// folder returns the daemon's folder, which it makes if need be, and closes to others.
+func folder(env config.Env) (string, error) {
+	if env.StateDir() == "" {
+		return "", errors.New("there is no state folder for the daemon's socket. Set HOME or AGENTD_STATE_DIR")
+	}
+	dir := filepath.Join(env.StateDir(), "daemon")
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		err = os.Chmod(dir, 0o700)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cannot use the daemon's folder: %w", err)
+	}
+	return dir, nil
+}
+
+// atSocket calls use with an address of the socket in dir. An address may have only
+// about 100 bytes, so a longer one goes by an alias of the folder.
+func atSocket[T any](dir string, use func(address string) (T, error)) (result T, err error) {
+	if len(dir) > 90 {
+		var release func()
+		if dir, release, err = alias(dir); err != nil {
+			return result, err
+		}
+		defer release()
+	}
+	return use(filepath.Join(dir, socketName))
+}

@@ -1,0 +1,26 @@
+//go:build !linux
+
+package daemon
+
+import (
+	"net"
+	"os"
+	"path/filepath"
+)
+
+// checkPeer has nothing to add to the rights on the folder, since commands have no
+// sandbox here to get out of.
+func checkPeer(*net.UnixConn) error { return nil }
+
+func alias(dir string) (short string, release func(), err error) {
+	temp, err := os.MkdirTemp("", "agentd-")
+	if err != nil {
+		return "", nil, err
+	}
+	short, release = filepath.Join(temp, "d"), func() { _ = os.RemoveAll(temp) }
+	if err := os.Symlink(dir, short); err != nil {
+		release()
+		return "", nil, err
+	}
+	return short, release, nil
+}

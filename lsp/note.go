@@ -1,0 +1,115 @@
+package lsp
+
+import (
+	"cmp"
+	"crypto/rand"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"log/slog"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"agentd/agent"
+	"agentd/agent/config"
+	"agentd/internal/text"
+	"agentd/workspace"
+)
+
+// A note tells the next editor that opens a folder of what happened while none had
+// it open. It is a file, since the daemon may exit first.
+type note struct {
+	Text    string `json:"text"`
+	Warning bool   `json:"warning,omitempty"`
+
+	// A document to go with it, if Page names one. Its path follows the text.
+	Page    string `json:"page,omitempty"`
+	Content string `json:"content,omitempty"`
+}
+
+func (s *server) notesOf(folder string) string {
+	return filepath.Join(s.options.Env.StateDir(), "notes", fmt.Sprintf("%x", sha256.Sum256([]byte(folder))))
+}
+
+func (s *server) leaveNote(folder string, n note) {
+	dir := s.notesOf(folder)
+	data, _ := json.Marshal(n)
+	err := os.MkdirAll(dir, 0o700)
+	if err == nil {
+		err = os.WriteFile(filepath.Join(dir, fmt.Sprintf("%d-%.6s.json", time.Now().UnixNano(), rand.Text())), data, 0o600)
+	}
+	if err != nil {
+		slog.Warn("cannot leave a note for the next editor", "error", err)
+	}
+}
+
+// readNotes shows the notes for the editor's folders. Each goes to one editor only.
+func (s *server) readNotes() {
+	for _, folder := range s.ws.Folders() {
+		entries, _ := os.ReadDir(s.notesOf(folder))
+		for _, entry := range entries {
+			var n note
+			path := filepath.Join(s.notesOf(folder), entry.Name())
+			if data, err := os.ReadFile(path); err != nil || json.Unmarshal(data, &n) != nil {
+				continue // it is being written, or another editor has taken it
+			}
+			if n.Page != "" {
+				u, err := s.writePage(filepath.Base(n.Page), n.Content)
+				if err != nil {
+					continue
+				}
+				n.Text += " " + u.FsPath()
+			}
+			if level := protocol.MessageTypeInfo; os.Remove(path) == nil {
+				if n.Warning {
+					level = protocol.MessageTypeWarning
+				}
+				s.show(level, n.Text)
+			}
+		}
+	}
+}
+
+func (s *server) noteResult(folder string, result agent.Result, report string) {
+	n := note{Text: "While the editor was closed, a run " + outcome(result) + ".", Warning: result.Stop != agent.Completed}
+	if answer := lastWords(result, report); answer != "" {
+		n.Text, n.Page, n.Content = n.Text+" Read more in", answerPage(result), answer+"\n"
+	}
+	s.leaveNote(folder, n)
+	s.hub.place()
+}
+
+// noteOrphans says what became of the agent's edits that the editor did not save.
+func (s *server) noteOrphans(orphans []workspace.Orphan) {
+	for _, o := range orphans {
+		n := note{Text: "The editor closed without saving the agent's changes to " + o.Path + "."}
+		folder := s.ws.FolderOf(o.Path)
+		if folder == "" { // the run came from an editor with more folders
+			folder = cmp.Or(s.ws.Folders()...)
+		}
+		switch {
+		case o.Written:
+			n.Text += " They were written to disk, since its run went on."
+		case o.Diff == "" || s.holdsKey(folder, o.Diff):
+			n.Text, n.Warning = n.Text+" They are not on disk, and since they may hold a secret no copy was kept.", true
+		default:
+			n.Text, n.Warning = n.Text+" They are not on disk. If you want them, they are in", true
+			n.Page, n.Content = fmt.Sprintf("%s-%.6s.diff", text.Head(filepath.Base(o.Path), 100), rand.Text()), o.Diff
+		}
+		s.leaveNote(folder, n)
+	}
+}
+
+func (s *server) holdsKey(folder, content string) bool {
+	const shortest = 8 // anything shorter is a placeholder for a local server
+	var chosen config.Model
+	if settings, err := s.settings(folder); err == nil {
+		chosen = settings.Model
+	}
+	key := s.options.Env.Key(chosen)
+	return len(key) >= shortest && strings.Contains(content, key)
+}
