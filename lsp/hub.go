@@ -50,8 +50,9 @@ func (h *Hub) detach(s *server) {
 
 	// A run that goes on needs the edits that it has made. Otherwise the user may have
 	// quit in order to be rid of them.
-	busy := s.live("") != nil
-	s.noteOrphans(s.ws.Detach(busy))
+	for _, orphan := range s.ws.Detach(s.live("") != nil) {
+		s.noteOrphan(orphan)
+	}
 }
 
 func (h *Hub) forget(s *server) {

@@ -83,24 +83,26 @@ func (s *server) noteResult(folder string, result agent.Result, report string) {
 	s.hub.place()
 }
 
-// noteOrphans says what became of the agent's edits that the editor did not save.
-func (s *server) noteOrphans(orphans []workspace.Orphan) {
-	for _, o := range orphans {
-		n := note{Text: "The editor closed without saving the agent's changes to " + o.Path + "."}
-		folder := s.ws.FolderOf(o.Path)
-		if folder == "" { // the run came from an editor with more folders
-			folder = cmp.Or(s.ws.Folders()...)
-		}
-		switch {
-		case o.Written:
-			n.Text += " They were written to disk, since its run went on."
-		case o.Diff == "" || s.holdsKey(folder, o.Diff):
-			n.Text, n.Warning = n.Text+" They are not on disk, and since they may hold a secret no copy was kept.", true
-		default:
-			n.Text, n.Warning = n.Text+" They are not on disk. If you want them, they are in", true
-			n.Page, n.Content = fmt.Sprintf("%s-%.6s.diff", text.Head(filepath.Base(o.Path), 100), rand.Text()), o.Diff
-		}
-		s.leaveNote(folder, n)
+// noteOrphan says what became of edits of the agent's that the editor did not save: to
+// the user, and if they are not on disk to the run that may count on them.
+func (s *server) noteOrphan(o workspace.Orphan) {
+	folder := s.ws.FolderOf(o.Path)
+	if folder == "" { // the run came from an editor with more folders
+		folder = cmp.Or(s.ws.Folders()...)
+	}
+	n := note{Text: "The editor closed without saving the agent's changes to " + o.Path + ".", Warning: !o.Written}
+	switch {
+	case o.Written:
+		n.Text += " They were written to disk, since its run went on."
+	case o.Diff == "" || s.holdsKey(folder, o.Diff):
+		n.Text += " They are not on disk, and since they may hold a secret no copy was kept."
+	default:
+		n.Text += " They are not on disk. If you want them, they are in"
+		n.Page, n.Content = fmt.Sprintf("%s-%.6s.diff", text.Head(filepath.Base(o.Path), 100), rand.Text()), o.Diff
+	}
+	s.leaveNote(folder, n)
+	if r := s.find(func(r *run) bool { return !r.ended() && r.home.ws.FolderOf(o.Path) != "" }); r != nil && !o.Written {
+		_ = r.Steer("[agentd] The editor closed without saving " + o.Path + ", so the edits made to it there are gone. Read it again before you rely on them.")
 	}
 }
 

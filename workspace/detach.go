@@ -62,7 +62,10 @@ func (b *buffer) orphan(write bool) (Orphan, bool) {
 			break
 		}
 	}
-	merged, fits := text.Merge(users, disk, b.text)
+	merged, fits := text.KeepEndings(disk, b.text), true
+	if !text.Same(users, disk) {
+		merged, fits = text.Merge(users, disk, b.text)
+	}
 	if users == b.text || fits && text.Same(merged, disk) || text.Same(b.text, disk) {
 		return Orphan{}, false
 	}

@@ -68,25 +68,32 @@ func Serve(ctx context.Context, options Options) error {
 	if err != nil {
 		return fmt.Errorf("cannot listen at %s: %w", socket, err)
 	}
-	defer os.Remove(socket)
+	own, _ := os.Lstat(socket)
 	options.Listening(socket)
 
 	s := &server{Options: options}
 	ctx, s.exit = context.WithCancel(ctx)
-	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	context.AfterFunc(ctx, func() {
+		// If the state folder was removed meanwhile, the socket may be another daemon's.
+		if now, err := os.Lstat(socket); err == nil && os.SameFile(own, now) {
+			_ = os.Remove(socket)
+		}
+		_ = listener.Close()
+	})
 	s.occupy(0)
 	var clients sync.WaitGroup
-	for ctx.Err() == nil {
-		conn, err := listener.AcceptUnix()
-		if err == nil {
+	for {
+		switch conn, err := listener.AcceptUnix(); {
+		case err == nil:
 			clients.Go(func() { s.serve(ctx, conn) })
-		} else if ctx.Err() == nil {
+		case errors.Is(err, net.ErrClosed):
+			clients.Wait()
+			return nil
+		default:
 			slog.Warn("cannot accept a client", "error", err)
 			time.Sleep(100 * time.Millisecond) // such as for a file descriptor to come free
 		}
 	}
-	clients.Wait()
-	return nil
 }
 
 // listen is for the holder of the lock, to whom any socket that is there is a dead one.
