@@ -101,6 +101,8 @@ func greet(ctx context.Context, dir string, h hello) (*Client, error) {
 		return nil, ErrAbsent
 	}
 	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
+	token, _ := os.ReadFile(filepath.Join(dir, tokenName)) // only now is it sure to be this daemon's
+	h.Token = string(token)
 	c := &Client{conn, bufio.NewReader(conn)}
 	if err := c.introduce(ctx, h); err != nil {
 		_ = conn.Close()

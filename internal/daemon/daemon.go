@@ -18,6 +18,7 @@ import (
 )
 
 type hello struct {
+	Token   string     `json:"token"`
 	Version string     `json:"version"`
 	Env     config.Env `json:"env"`
 	Stop    bool       `json:"stop,omitempty"` // the daemon is to exit
@@ -38,6 +39,7 @@ const (
 const (
 	socketName = "socket"
 	lockName   = "lock"   // held by the daemon for as long as it listens
+	tokenName  = "token"  // a client must know it; Landlock hides files from a command, but not sockets
 	stderrName = "stderr" // of a daemon that a client started
 )
 

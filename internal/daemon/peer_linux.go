@@ -15,8 +15,8 @@ import (
 )
 
 // checkPeer insists on a process of this user's that is not in a sandbox. A command
-// of the agent's could otherwise start a run without one: the socket is not hidden
-// from it under Landlock, nor if its run has another state folder.
+// of the agent's could otherwise start a run without one, since the socket and the
+// token are not hidden from it if its run has another state folder.
 func checkPeer(conn *net.UnixConn) error {
 	raw, err := conn.SyscallConn()
 	if err != nil {

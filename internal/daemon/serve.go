@@ -3,6 +3,8 @@ package daemon
 import (
 	"bufio"
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
@@ -23,6 +25,7 @@ import (
 const (
 	maxHello  = 4 << 20
 	helloTime = 10 * time.Second
+	distrust  = "the daemon does not trust this process: "
 )
 
 // Options configure a daemon.
@@ -41,7 +44,8 @@ type Options struct {
 
 type server struct {
 	Options
-	exit context.CancelFunc
+	token string
+	exit  context.CancelFunc
 
 	mu       sync.Mutex
 	busy     int
@@ -64,6 +68,10 @@ func Serve(ctx context.Context, options Options) error {
 		return fmt.Errorf("a daemon is running already, at %s. `agentd serve --stop` ends it", socket)
 	}
 	defer lock.Close()
+	s := &server{Options: options, token: rand.Text()}
+	if err := os.WriteFile(filepath.Join(dir, tokenName), []byte(s.token), 0o600); err != nil {
+		return fmt.Errorf("cannot write in the daemon's folder: %w", err)
+	}
 	listener, err := listen(dir)
 	if err != nil {
 		return fmt.Errorf("cannot listen at %s: %w", socket, err)
@@ -71,7 +79,6 @@ func Serve(ctx context.Context, options Options) error {
 	own, _ := os.Lstat(socket)
 	options.Listening(socket)
 
-	s := &server{Options: options}
 	ctx, s.exit = context.WithCancel(ctx)
 	context.AfterFunc(ctx, func() {
 		// If the state folder was removed meanwhile, the socket may be another daemon's.
@@ -135,7 +142,7 @@ func (s *server) serve(ctx context.Context, conn *net.UnixConn) {
 	defer conn.Close()
 	if err := checkPeer(conn); err != nil {
 		slog.Warn("a client was refused", "error", err)
-		_ = json.NewEncoder(conn).Encode(welcome{Refusal: "the daemon does not trust this process: " + err.Error()})
+		_ = json.NewEncoder(conn).Encode(welcome{Refusal: distrust + err.Error()})
 		return
 	}
 	s.occupy(+1)
@@ -153,6 +160,9 @@ func (s *server) serve(ctx context.Context, conn *net.UnixConn) {
 }
 
 func (s *server) welcome(ctx context.Context, h hello) welcome {
+	if subtle.ConstantTimeCompare([]byte(h.Token), []byte(s.token)) == 0 {
+		return welcome{Refusal: distrust + "it does not know the token in the daemon's folder"}
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	refusal := s.mismatch(h)
