@@ -123,6 +123,9 @@ func (r *Run) drain() error {
 		r.Stop()
 		mail = slices.DeleteFunc(mail, isStop)
 	}
+	for i := range mail {
+		mail[i].Data = []byte(r.redact(string(mail[i].Data))) // its sender may not know the key
+	}
 	records, err := decodeLog(r.id, mail, err)
 	if err != nil || len(mail) == 0 {
 		return err

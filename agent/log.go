@@ -1,8 +1,10 @@
 package agent
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
+	"sync"
 
 	"agentd/agent/guard"
 	"agentd/agent/internal/model"
@@ -128,17 +130,33 @@ func decodeLog(session string, stored []store.Record, err error) ([]record, erro
 	if err != nil {
 		return nil, storeError{err}
 	}
-	records := make([]record, len(stored))
-	for i, r := range stored {
-		decode := decoders[r.Kind]
-		if decode == nil {
-			return nil, storeError{fmt.Errorf("session %s was written by a newer agentd (it has a %q record). Upgrade to open it", session, r.Kind)}
-		}
-		if records[i], err = decode(r.Data); err != nil {
-			return nil, storeError{fmt.Errorf("record %d of session %s is damaged: %w", i+1, session, err)}
-		}
+	// Decoding is most of the time that it takes to resume a long session.
+	const share = 1000
+	records, errs := make([]record, len(stored)), make([]error, len(stored)/share+1)
+	var decoding sync.WaitGroup
+	for part := range errs {
+		decoding.Go(func() {
+			for i := part * share; i < min((part+1)*share, len(stored)) && errs[part] == nil; i++ {
+				records[i], errs[part] = decodeRecord(stored[i])
+			}
+		})
+	}
+	if decoding.Wait(); cmp.Or(errs...) != nil {
+		return nil, storeError{fmt.Errorf("session %s %w", session, cmp.Or(errs...))}
 	}
 	return records, nil
+}
+
+func decodeRecord(stored store.Record) (record, error) {
+	decode := decoders[stored.Kind]
+	if decode == nil {
+		return nil, fmt.Errorf("was written by a newer agentd (it has a %q record). Upgrade to open it", stored.Kind)
+	}
+	r, err := decode(stored.Data)
+	if err != nil {
+		return nil, fmt.Errorf("has a damaged record (%d): %w", stored.ID, err)
+	}
+	return r, nil
 }
 
 // eventOf returns the event that stands for a record, or nil.

@@ -6,6 +6,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"math"
 	"time"
 
 	"agentd/agent/internal/plan"
@@ -118,7 +119,7 @@ func (p *pilot) watchCost() error {
 // threshold returns 70 or 90 when so many percent of a limit have newly been reached, else 0.
 func threshold(used, limit float64, last *int) int {
 	for _, percent := range []int{90, 70} {
-		if percent > *last && used > 0 && used*100 >= limit*float64(percent) {
+		if percent > *last && used > 0 && math.Round(1e6*used/limit) >= 1e4*float64(percent) {
 			*last = percent
 			return percent
 		}

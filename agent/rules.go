@@ -50,7 +50,7 @@ func checkSandbox(s *config.Settings) error {
 // commandEnv returns the environment for commands: the user's, without the key,
 // and without what would make the shell do other than it reads.
 func commandEnv(env config.Env, m config.Model, key string) []string {
-	dropped := []string{"AGENTD_API_KEY", m.APIKeyEnv, "PWD", "CDPATH", "GLOBIGNORE", "BASHOPTS", "SHELLOPTS"}
+	dropped := []string{"AGENTD_API_KEY", "AGENTD_EDITOR_KEY", m.APIKeyEnv, "PWD", "CDPATH", "GLOBIGNORE", "BASHOPTS", "SHELLOPTS"}
 	for _, preset := range config.Presets() {
 		dropped = append(dropped, preset.KeyEnv)
 	}

@@ -107,7 +107,7 @@ func BenchmarkStep(b *testing.B) {
 	}
 }
 
-func serve(b *testing.B, handler http.HandlerFunc) string {
+func serve(b testing.TB, handler http.HandlerFunc) string {
 	server := httptest.NewServer(handler)
 	b.Cleanup(server.Close)
 	return server.URL
@@ -119,4 +119,31 @@ func peakMemory(pid int) (size float64) {
 	_, rest, _ := strings.Cut(string(status), "VmHWM:")
 	_, _ = fmt.Sscan(rest, &size)
 	return size / 1024
+}
+
+// BenchmarkResume times a new process up to its first request, in a session of 5,000 steps
+// whose history has never been compacted.
+func BenchmarkResume(b *testing.B) {
+	const steps = 5000
+	p := rig.NewProject(b)
+	var started time.Time
+	var toRequest []float64
+	step := 0
+	p.URL = serve(b, func(w http.ResponseWriter, r *http.Request) {
+		model := &Model{}
+		if step++; step <= steps {
+			model.Play(Read(filepath.Base(p.Write(fmt.Sprint(step), strings.Repeat("a line of text\n", 20)))))
+		} else if !started.IsZero() {
+			toRequest = append(toRequest, milliseconds(started))
+		}
+		_, _ = io.Copy(io.Discard, r.Body)
+		model.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader("{}")))
+	})
+	p.Configure("limits.steps = 10000", "model.context_tokens = 10000000")
+	rig.Must(b, p.Command("run", "--quiet", "x").Run())
+	for b.Loop() {
+		started = time.Now()
+		rig.Must(b, p.Command("run", "--quiet", "--resume", "last").Run())
+	}
+	reportMedian(b, "first-request-ms", toRequest)
 }

@@ -153,3 +153,51 @@ func TestTheCountdownInATerminal(t *testing.T) {
 	term.press("\x03")
 	rig.Equal(t, []int{term.status(), len(p.Model.Requests())}, []int{130, 1})
 }
+
+func TestAConversation(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Env = append(p.Env, "NO_COLOR=1")
+	steered := make(chan struct{})
+	p.Model.Play(Say("Hello."), Say("Spaces it is.").After(func() { <-steered }), Bash("touch a"), Say("Tabs it is."), silence, Say("Bye."))
+	term := inTerminal(t, p, "run")
+	await := func(requests int) {
+		rig.Await(t, "a request", func() bool { return len(p.Model.Requests()) == requests })
+	}
+	term.await("\n> ", 1)
+	term.press("first line\n  second line\n")
+	term.await("\n> ", 2)
+	term.press("indent it\n")
+	await(2)
+	term.press("with tabs\n")
+	rig.Await(t, "the mail", func() bool { return p.Rows("inbox WHERE kind = 'steer'") == 1 })
+	close(steered)
+	term.await("Deny >", 1)
+	term.press("use the editor instead\n")
+	term.await("\n> ", 3)
+	term.press("hang\n")
+	await(5)
+	term.press("\x03")
+	term.await("\n> ", 4)
+	term.press("bye\n")
+	term.await("\n> ", 5)
+	term.press("\x04")
+	rig.Equal(t, []any{term.status(), p.Has("a")}, []any{0, false})
+	rig.Equal(t, p.Model.Requests()[5].Texts("user"), []string{"first line\n  second line", "indent it", "with tabs", "use the editor instead", "hang", "bye"})
+}
+
+func TestFollowSteerAndStopFromOtherTerminals(t *testing.T) {
+	p := newAutoProject(t)
+	followed := make(chan struct{})
+	p.Model.Play(MakePlan("Build").Saying("Planning."), Mark(1, "in_progress").After(func() { <-followed }), silence)
+	run := inTerminal(t, p, "run", "--auto", "go")
+	rig.Contains(t, run.await("[ ] 1. Build", 1), "at most 50 turns and $0.50", "--max-cost")
+	follower := inTerminal(t, p, "show", "--follow")
+	follower.await("Planning.", 1)
+	rig.Await(t, "a request", func() bool { return len(p.Model.Requests()) == 2 })
+	rig.Equal(t, agentd(p, "steer", "use", "tabs").status, 0)
+	close(followed)
+	follower.await("use tabs", 1)
+	rig.Contains(t, agentd(p, "stop").stdout, "Stopped session")
+	rig.Contains(t, follower.await("1 left", 1), "[>] 1. Build", "stopped (cancelled) on turn 1")
+	rig.Equal(t, []int{run.status(), follower.status(), agentd(p, "stop").status, agentd(p, "steer", "more").status}, []int{130, 0, 0, 1})
+}

@@ -82,7 +82,7 @@ func (h *History) Messages() []Message { return h.messages }
 
 // Append adds a message.
 func (h *History) Append(m Message) {
-	h.messages = append(h.messages, m)
+	h.messages = append(roomy(h.messages, 1), m)
 	for _, call := range m.Calls {
 		if h.callIDs == nil {
 			h.callIDs = map[string]bool{}
@@ -110,7 +110,7 @@ func (h *History) Replace(messages []Message) { *h = History{messages: messages,
 // encodeWith encodes the messages that are new.
 func (h *History) encodeWith(c *Client) {
 	for i := len(h.ends); i < len(h.messages); i++ {
-		h.encoded = c.format.appendMessage(h.encoded, c.sendable(h.messages[i]), h.messages[:i])
+		h.encoded = c.format.appendMessage(roomy(h.encoded, 64<<10), c.sendable(h.messages[i]), h.messages[:i])
 		h.ends = append(h.ends, len(h.encoded))
 	}
 }
@@ -133,4 +133,13 @@ func (h *History) identify(calls []Call) {
 		}
 		used[calls[i].ID] = true
 	}
+}
+
+// roomy doubles a slice that has room for fewer than n more. append grows a large one by a
+// quarter, and would copy a long history many times over while it is read back.
+func roomy[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return slices.Grow(s, max(len(s), n))
 }

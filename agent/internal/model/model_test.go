@@ -7,8 +7,10 @@ import (
 	"log/slog"
 	"net"
 	"net/http"
+	"slices"
 	"strings"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"pgregory.net/rapid"
@@ -217,4 +219,18 @@ func TestAKeyThatArrivesInPiecesIsStillHidden(t *testing.T) {
 	flush()
 	rig.Equal(t, shown.String(), "It is [key], not made-up")
 	rig.Equal(t, Redact("use lm-studio", "lm-studio"), "use lm-studio")
+}
+
+func TestARateLimitIsWaitedOutForAsLongAsThereIsPatience(t *testing.T) {
+	for status, want := range map[int]time.Duration{http.StatusTooManyRequests: 58*time.Minute + 2*time.Second, http.StatusBadGateway: 2*time.Minute + 2*time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			server := &scripted.Model{}
+			server.Play(slices.Repeat([]scripted.Reply{raw(status, "Not now")}, 100)...)
+			o, started := options("http://scripted.invalid"), time.Now()
+			o.Transport, o.Patience, o.Retry.Waits = server, time.Hour, []time.Duration{2 * time.Second, 2 * time.Minute}
+			_, failure := complete(t, o)
+			rig.Contains(t, failure.Message, "Not now")
+			rig.Equal(t, time.Since(started), want)
+		})
+	}
 }

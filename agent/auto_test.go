@@ -1,0 +1,185 @@
+package agent_test
+
+import (
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentd/agent"
+	"agentd/internal/rig"
+	. "agentd/internal/scripted"
+)
+
+// fly plays a script in an autonomous run, and returns its result and its report.
+func (h *harness) fly(script ...Reply) (agent.Result, agent.Report) {
+	h.t.Helper()
+	result := h.run(agent.Request{Auto: true}, script...)
+	return result, last[agent.Report](h)
+}
+
+// last returns the last event of a type in the last run.
+func last[T agent.Event](h *harness) (found T) {
+	for _, event := range h.events {
+		if e, ok := event.(T); ok {
+			found = e
+		}
+	}
+	return found
+}
+
+func TestAPlanIsWorkedInOrder(t *testing.T) {
+	h := newAuto(t, `auto.check = "test -f a -a -f b"`)
+	result, report := h.fly(
+		MakePlan("First: test -f a", "Second", "Third").And(Call("add_task", "title", "Part", "parent", 1), Call("add_task", "title", "Then", "after", 1)),
+		Mark(1, "in_progress"), Write("dir/part", ""), Mark(1, "done"), Mark(4, "done"), Bash("touch a"), Mark(1, "done"), Say("So far."),
+		Mark(2, "in_progress"), Write("b", ""), Call("add_task_note", "id", 2, "note", "b is empty"), Call("link_task_file", "id", 2, "path", "c"),
+		Mark(2, "done"), Call("update_task", "id", 3, "status", "skipped", "result", "not needed"), Mark(5, "done"), Call("list_tasks"), Say("All done."))
+	results := h.Results()
+	rig.Contains(t, results[5], "invalid_args", "open part, task 4")
+	rig.Equal(t, results[len(results)-1], `Goal: Finish the job
+1. [done] First | check: test -f a | files: a
+4. [done] (part of 1) Part | files: dir/part
+5. [done] Then
+2. [done] Second | notes: b is empty | files: b, c
+3. [skipped] Third | result: not needed
+`)
+	rig.Contains(t, h.lastRequest("user"), "Go on with task 5: Then")
+	rig.Equal(t, []any{result.Stop, result.Text, fmt.Sprint(result.Tasks)}, []any{agent.Completed, "All done.", "{5 4 1}"})
+	rig.Equal(t, report.Text, `Report: completed on turn 2
+  tasks   4 done, of which 1 verified; 1 skipped; 0 left
+          [x] 1. First (verified: test -f a)
+            [x] 4. Part (not verified)
+          [x] 5. Then (not verified)
+          [x] 2. Second (not verified)
+          [-] 3. Third (skipped: not needed)
+  check   passed: test -f a -a -f b
+  files   a, b, dir/part
+  used    2 of 50 turns, $0.0000 of $0.50`)
+	rig.Equal(t, last[agent.Plan](h).Progress(), "5 of 5 tasks")
+}
+
+func TestBadInputToThePlanTools(t *testing.T) {
+	h := newAuto(t, "model.context_tokens = 1000000")
+	h.fly(Mark(1, "done"), Call("add_task", "title", "x"), MakePlan(), MakePlan(slices.Repeat([]string{"x"}, 10_000)...), MakePlan("a", " "),
+		Call("create_plan", "goal", "g", "tasks", 3), Call("create_plan", "goal", "g", "tasks", `["quoted", {"title": "list"}]`),
+		Mark(7, "done"), Mark(1, "finished"), Call("add_task", "title", "x", "after", -1), Call("link_task_file", "id", 1, "path", "/etc/passwd"),
+		Call("add_task_note", "id", 1, "note", strings.Repeat("x", 5000)), Mark(1, "done"), Mark(2, "done"))
+	for i, kind := range []string{"not_found", "not_found", "invalid_args", "too_large", "invalid_args", "invalid_args", "", "not_found", "invalid_args", "not_found", "outside_workspace", "too_large"} {
+		if kind != "" {
+			rig.Failed(t, h.Results()[i], kind)
+		}
+	}
+	rig.Contains(t, h.Results()[6], "1. [pending] quoted\n2. [pending] list")
+}
+
+func TestFailedAttemptsLeadToARevision(t *testing.T) {
+	const revise = "Revise the plan"
+	h := newAuto(t)
+	h.fly(MakePlan("Build: echo broken; false"), Mark(1, "done"), Write("a", ""), Mark(1, "done"), Mark(1, "skipped"))
+	rig.Contains(t, h.Results()[1], "error: check_failed", "broken\nexit status 1")
+	rig.Lacks(t, h.Results()[1], revise)
+	rig.Contains(t, h.Results()[3], revise)
+
+	h = newAuto(t)
+	h.fly(MakePlan("Build"), Say("Planned."), Say("I cannot."), Say("I still cannot."), Mark(1, "skipped"))
+	rig.Lacks(t, h.body(3), revise)
+	rig.Contains(t, h.body(4), "2 attempts have failed", revise)
+}
+
+func TestBeingStuckInATaskLeadsToOneRevision(t *testing.T) {
+	h := newAuto(t)
+	h.Write("a", "text")
+	result, report := h.fly(append([]Reply{MakePlan("Look")}, times(30, Read("a"))...)...)
+	rig.Equal(t, []any{result.Stop, strings.Count(h.lastRequest("user"), "You are stuck"), report.Turns}, []any{agent.Stuck, 1, 2})
+
+	result, _ = h.fly(slices.Concat([]Reply{MakePlan("Look")}, times(7, Read("a")), []Reply{Mark(1, "skipped")})...)
+	rig.Equal(t, result.Stop, agent.Completed)
+}
+
+func TestAReplacedPlanHidesNothing(t *testing.T) {
+	_, report := newAuto(t).fly(MakePlan("Hard: false"), Mark(1, "done"), MakePlan("Easy"), Mark(1, "done"))
+	rig.Contains(t, report.Text, "dropped [>] 1. Hard (1 failed attempt), with an earlier plan")
+}
+
+func TestAFollowUpNeedsAPlanOfItsOwn(t *testing.T) {
+	h := newAuto(t)
+	h.fly(MakePlan("One"), Mark(1, "done"))
+	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}).Stop, agent.NoPlan)
+	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}, MakePlan("Two"), Mark(1, "done")).Stop, agent.Completed)
+	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "why?"}, Call("list_tasks")).Tasks.Total, 0)
+	rig.Contains(t, h.lastRequest(""), "not autonomous", "error: unknown_tool")
+}
+
+func TestTheFinalCheck(t *testing.T) {
+	h := newAuto(t, `auto.check = "cat verdict; test -f fixed"`)
+	h.Write("verdict", "two tests fail\n")
+	result, report := h.fly(MakePlan("Build"), Mark(1, "done"))
+	rig.Equal(t, []any{result.Stop, report.Checked, report.Turns, strings.Count(h.lastRequest("user"), "two tests fail")}, []any{agent.Unverified, false, 3, 2})
+
+	result, report = h.fly(MakePlan("Build"), Mark(1, "done"), Say("Done."), Write("fixed", ""), Say("Now it is."))
+	rig.Equal(t, []any{result.Stop, result.Text, report.Checked}, []any{agent.Completed, "Now it is.", true})
+}
+
+func TestChecksGoThroughThePolicy(t *testing.T) {
+	for _, setting := range []string{`permissions.deny = ["make"]`, `auto.approval = "edits"`, `auto.approval = "read-only"`} {
+		h := newAuto(t, setting)
+		_, report := h.fly(MakePlan("Build: make test"), Mark(1, "done"), Mark(1, "skipped"))
+		rig.Failed(t, h.Results()[1], "denied")
+		rig.Equal(t, report.Tasks[0].Verified, false)
+
+		h = newAuto(t, setting, `auto.check = "make test"`)
+		h.with(func(a *agent.Agent) {
+			_, err := a.Start(t.Context(), agent.Request{Prompt: "go", Auto: true})
+			rig.Contains(t, fmt.Sprint(err), "auto.check (`make test`) would be refused")
+			sessions, _ := a.Sessions(false)
+			rig.Equal(t, len(sessions)+len(h.Model.Requests()), 0)
+		})
+	}
+}
+
+func TestTheStepLimitEndsOnlyATurn(t *testing.T) {
+	h := newAuto(t, "limits.steps = 2", "auto.turns = 2")
+	result, report := h.fly(MakePlan("Build"), Write("a", ""), Write("b", ""), Write("c", ""), Write("d", ""), Write("e", ""), Write("f", ""))
+	rig.Equal(t, []any{result.Stop, result.Steps, report.Files}, []any{agent.TurnLimit, 6, []string{"a", "b", "c", "d", "e"}})
+	rig.Contains(t, h.lastRequest("user"), "90% of the turns", "wrapping up")
+}
+
+func TestTheModelHearsOfTheMoney(t *testing.T) {
+	h := newAuto(t, "model.input_price = 0", "model.output_price = 100", "auto.cost = 1")
+	var script []Reply
+	for i, tokens := range []int{1000, 6000, 1000, 1000, 900} {
+		script = append(script, Write(fmt.Sprint(i), ""))
+		script[i].Tokens = tokens
+	}
+	result, report := h.fly(script...)
+	rig.Lacks(t, h.body(1), "70%")
+	rig.Contains(t, h.body(2), "70% of the budget")
+	rig.Contains(t, h.body(4), "90% of the budget")
+	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{agent.CostLimit, 5})
+	rig.Contains(t, report.Text, "stopped (cost_limit) on turn 1", "$0.9900 of $1.00")
+}
+
+func TestFailuresOfTheProviderInAnAutonomousRun(t *testing.T) {
+	h := newAuto(t)
+	limited := times(6, refuse(http.StatusTooManyRequests, "Slow down"))
+	result, report := h.fly(slices.Concat([]Reply{MakePlan("Build")}, limited, []Reply{Say("Planned."), refuse(http.StatusPaymentRequired, "Your account is empty")})...)
+	rig.Equal(t, []any{result.Stop, result.Steps}, []any{agent.Stop("quota"), 2})
+	rig.Contains(t, report.Text, "stopped (quota) on turn 2", "Your account is empty", "1 left")
+}
+
+func TestASummaryKeepsThePlan(t *testing.T) {
+	h := newAuto(t, "model.context_tokens = 6000")
+	script := []Reply{MakePlan("Remember the milk")}
+	for i := range 6 {
+		script = append(script, Write(fmt.Sprint(i), strings.Repeat("text ", 400)))
+	}
+	h.onEvent = func(run *agent.Run, event agent.Event) {
+		if e, ok := event.(agent.Turn); ok && e.Number > 1 {
+			run.Stop()
+		}
+	}
+	h.fly(script...)
+	rig.Contains(t, h.lastRequest("user"), "has been summarised", "This run is autonomous", "1. [pending] Remember the milk")
+}

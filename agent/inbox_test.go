@@ -1,0 +1,117 @@
+package agent_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync"
+	"testing"
+
+	"agentd/agent"
+	"agentd/internal/rig"
+	. "agentd/internal/scripted"
+)
+
+// steer sends a message as another process would.
+func (h *harness) steer(text string) (err error) {
+	h.with(func(a *agent.Agent) { _, err = a.Steer("", text) })
+	return err
+}
+
+func TestSteeringThatArrivesWithTheFinalAnswerIsRead(t *testing.T) {
+	for _, auto := range []bool{false, true} {
+		h := newAuto(t)
+		h.Env = append(h.Env, "AGENTD_API_KEY=sk-a-rather-long-secret-key")
+		outsider := &harness{Project: &rig.Project{Env: h.Env[:len(h.Env)-1]}, t: t, folders: h.folders}
+		script := []Reply{Say("Done.").After(func() { rig.Must(t, outsider.steer("Use tabs, and sk-a-rather-long-secret-key")) }), Say("With tabs.")}
+		if auto {
+			script = append([]Reply{MakePlan("One"), Mark(1, "done")}, script...)
+		}
+		rig.Equal(t, h.run(agent.Request{Auto: auto}, script...).Text, "With tabs.")
+		rig.Contains(t, h.lastRequest("user"), "Use tabs")
+		rig.Lacks(t, h.lastRequest("user"), "secret-key")
+		rig.Equal(t, errors.Is(h.steer("Too late"), agent.ErrNotRunning), true)
+	}
+}
+
+func TestSteeringIsReadOrRefusedButNeverLost(t *testing.T) {
+	h := newHarness(t)
+	for range 20 {
+		var sending sync.WaitGroup
+		var taken []string
+		h.onEvent = func(run *agent.Run, event agent.Event) {
+			if _, ok := event.(agent.Start); ok {
+				sending.Go(func() {
+					for i := 0; i < 30 && run.Steer(fmt.Sprintf("message %d.", i)) == nil; i++ {
+						taken = append(taken, fmt.Sprintf("message %d.", i))
+					}
+				})
+			}
+			if _, ok := event.(agent.Result); ok {
+				sending.Wait()
+			}
+		}
+		h.complete()
+		rig.Contains(t, h.lastRequest("user"), taken...)
+		rig.Equal(t, strings.Count(h.lastRequest("user"), "message "), len(taken))
+	}
+}
+
+func TestSteeringOutlivesAStop(t *testing.T) {
+	h := newHarness(t)
+	stall := Reply{Raw: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }}
+	result := h.run(agent.Request{}, stall.After(func() {
+		rig.Must(t, h.steer("Use tabs"))
+		h.with(func(a *agent.Agent) {
+			_, err := a.Stop("")
+			rig.Must(t, err)
+		})
+	}))
+	rig.Equal(t, result.Stop, agent.Cancelled)
+	rig.Contains(t, last[agent.Warning](h).Text, "before the model read your last message")
+	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.Completed)
+	rig.Contains(t, h.lastRequest("user"), "Use tabs")
+}
+
+func TestGuidanceTakesThePlaceOfACall(t *testing.T) {
+	h := newHarness(t, `approval = "ask"`)
+	path := h.Write("a", "1\n2\n3\n4\n5\n6\n")
+	h.answers = []string{"Allow"} // it comes too late
+	h.onEvent = func(run *agent.Run, event agent.Event) {
+		if q, ok := event.(agent.Question); ok {
+			rig.Equal(t, []any{q.Path, q.Line}, []any{path, 5})
+			rig.Must(t, run.Guide(q.ID, "Spell it out"))
+		}
+	}
+	rig.Failed(t, h.one(Edit("a", "5", "V")), "denied")
+	rig.Contains(t, h.lastRequest("user"), "Spell it out")
+}
+
+func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
+	h := newAuto(t, "model.input_price = 0", "model.output_price = 100")
+	ctx, cancel := context.WithCancelCause(t.Context())
+	costly := MakePlan("Build")
+	costly.Tokens = 2000
+	h.Model.Play(costly, Say("Planned."), Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
+		cancel(agent.ErrAbandoned)
+		<-r.Context().Done()
+	}})
+	h.with(func(a *agent.Agent) {
+		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: true, Settings: map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}})
+		rig.Must(t, err)
+		for range run.Events() { //nolint:revive // only its end matters
+		}
+		_, unfinished := a.Unfinished()
+		rig.Equal(t, unfinished, true)
+	})
+	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
+	start := last[agent.Start](h)
+	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[agent.Turn](h).Number}, []any{"edits", 0.3, 2})
+	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.203 0.203")
+	h.with(func(a *agent.Agent) {
+		_, unfinished := a.Unfinished()
+		rig.Equal(t, unfinished, false)
+	})
+}
