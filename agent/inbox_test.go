@@ -101,7 +101,7 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	h.with(func(a *agent.Agent) {
 		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: true, Settings: map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}})
 		rig.Must(t, err)
-		for range run.Events() { //nolint:revive // only its end matters
+		for range run.Events() {
 		}
 		_, unfinished := a.Unfinished()
 		rig.Equal(t, unfinished, true)

@@ -60,7 +60,7 @@ func TestAServerOutlivesATurnAndEndsWithTheSession(t *testing.T) {
 		for _, session := range []string{"", "last"} {
 			run, err := a.Start(t.Context(), agent.Request{Prompt: "go", Session: session})
 			rig.Must(t, err)
-			for range run.Events() { //nolint:revive // only its end matters
+			for range run.Events() {
 			}
 		}
 	})
