@@ -110,39 +110,47 @@ func (q inlineQuestion) commands() []protocol.Command {
 	return all
 }
 
-// inlineQuestions places each open question in the document that its run started
-// from, or else in the one last touched: at the code that it is about, if that is in
-// the same document. The caller holds the lock.
+// inlineQuestions returns the open questions at their places. The caller holds the lock.
 func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 	placed := map[uri.URI][]inlineQuestion{}
 	for _, r := range s.runs {
 		if r.question == nil {
 			continue
 		}
-		d, line := s.documents[r.origin.uri], r.origin.line
-		if d == nil {
-			for _, other := range s.documents {
-				if d == nil || other.touched > d.touched {
-					d, line = other, 0
-				}
-			}
+		for d, line := range s.placesOf(r) {
+			m := s.encoding.mapper(d.text)
+			placed[d.uri] = append(placed[d.uri], inlineQuestion{*r.question, protocol.Diagnostic{
+				Range:    m.rangeOf(m.lineSpan(line)),
+				Severity: protocol.DiagnosticSeverityWarning,
+				Source:   protocol.NewOptional(questionSource),
+				Message:  protocol.String(questionText(*r.question, 8000)),
+				Data:     encode(argument{Question: r.question.ID}),
+			}})
 		}
-		if d == nil {
-			continue
-		}
-		if r.about.uri == d.uri {
-			line = r.about.line
-		}
-		m := s.encoding.mapper(d.text)
-		placed[d.uri] = append(placed[d.uri], inlineQuestion{*r.question, protocol.Diagnostic{
-			Range:    m.rangeOf(m.lineSpan(line)),
-			Severity: protocol.DiagnosticSeverityWarning,
-			Source:   protocol.NewOptional(questionSource),
-			Message:  protocol.String(questionText(*r.question, 8000)),
-			Data:     encode(argument{Question: r.question.ID}),
-		}})
 	}
 	return placed
+}
+
+// placesOf returns the lines for a run's question. It is in the document that the run
+// started from, or else in the one last touched: at the code that it is about, if that
+// is there. A plugin gets it at that code in another document too.
+func (s *server) placesOf(r *run) map[*document]uint32 {
+	d, line := s.documents[r.origin.uri], r.origin.line
+	if d == nil {
+		for _, other := range s.documents {
+			if d == nil || other.touched > d.touched {
+				d, line = other, 0
+			}
+		}
+	}
+	if d == nil {
+		return nil
+	}
+	places := map[*document]uint32{d: line}
+	if about := s.documents[r.about.uri]; about == d || about != nil && s.can.events {
+		places[about] = r.about.line
+	}
+	return places
 }
 
 // questionsNear returns a document's questions, the nearest to a line first.

@@ -124,3 +124,15 @@ func TestAQuestionStandsAtItsCodeInTheRunsOwnDocument(t *testing.T) {
 	e.Execute("agentd.choose", "Deny")
 	rig.Contains(t, e.AwaitMessage(diagnostics, "+close"), own.URI, `"start":{"line":0,`)
 }
+
+func TestAPluginAlsoGetsAQuestionAtItsCodeInAnotherDocument(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{Plugin: true}, `approval = "ask"`)
+	about, last := open(p, e, "about.txt", "one\ntwo\n"), open(p, e, "last.txt", "")
+	p.Model.Play(Edit("about.txt", "two", "2"))
+	session := e.Execute("agentd.ask", "go").Session
+	e.AwaitMessage(diagnostics, last.URI)
+	rig.Contains(t, e.AwaitMessage(diagnostics, about.URI), `"start":{"line":1,`)
+	e.Pick(e.Actions(about, rig.Range{})["Allow"])
+	e.AwaitState(session, "ended")
+	rig.Equal(t, about.Text(), "one\n2\n")
+}
