@@ -27,6 +27,7 @@ type Agent struct {
 	processes map[string]*processes // by session
 
 	unpriced sync.Map // the models whose unknown price the user has been told of
+	reviewed sync.Map // the sessions whose changes the review has had
 }
 
 // Options configure an agent.
@@ -34,6 +35,9 @@ type Options struct {
 	Workspace *workspace.Workspace
 	Settings  config.Sources    // its Dir is set for each run
 	Transport http.RoundTripper // in place of the network, if not nil
+
+	Review    *workspace.Review // if set, it gets the changes of every run
+	Languages Languages         // may be nil
 }
 
 // New returns an agent. It reads and opens nothing yet.
@@ -117,4 +121,17 @@ func (a *Agent) redactor(dir string) func(string) string {
 	}
 	key := a.options.Settings.Env.Key(chosen)
 	return func(s string) string { return model.Redact(s, key) }
+}
+
+// view returns the store, and the files as a session may use them. The caller must close those.
+func (a *Agent) view(s Session) (*store.Store, *workspace.View, error) {
+	sessions, err := a.openStore()
+	if err != nil {
+		return nil, nil, err
+	}
+	settings, _, err := a.load(s.Workspace, nil)
+	if err != nil {
+		return nil, nil, err
+	}
+	return sessions, a.options.Workspace.View(s.Workspace, a.rules(s.ID, settings, sessions), nil), nil
 }

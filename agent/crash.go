@@ -85,15 +85,16 @@ func (c *conversation) afterCrash(files *workspace.View) []record {
 
 // settleCrash closes the log of a session whose process died, for an undo that comes
 // before any resume. What goes wrong here, the undo meets and reports itself.
-func (a *Agent) settleCrash(sessions *store.Store, id string) {
+func (a *Agent) settleCrash(id string) {
 	s, err := a.ownSession(id)
 	if err != nil || s.State != interruptedState {
 		return
 	}
-	settings, _, err := a.load(s.Workspace, nil)
+	sessions, files, err := a.view(s)
 	if err != nil {
 		return
 	}
+	defer files.Close()
 	release, err := sessions.Claim(s.ID)
 	if err != nil {
 		return
@@ -104,7 +105,5 @@ func (a *Agent) settleCrash(sessions *store.Store, id string) {
 	for _, r := range log {
 		past.fold(r)
 	}
-	files := a.options.Workspace.View(s.Workspace, a.rules(settings, sessions), nil)
-	defer files.Close()
 	_ = appendLog(sessions, s.ID, past.afterCrash(files)...)
 }

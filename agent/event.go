@@ -55,7 +55,8 @@ func (t Turn) String() string {
 
 // Steering says that a message of the user's has joined the conversation in mid-run.
 type Steering struct {
-	Text string `json:"text"`
+	Text  string `json:"text"`
+	About string `json:"about,omitempty"` // as in a [Prompt]
 }
 
 func (s Steering) String() string { return s.Text }
@@ -84,7 +85,7 @@ func (s Spending) String() string {
 // Prompt is the user's message.
 type Prompt struct {
 	Text  string `json:"text"`
-	About string `json:"about,omitempty"` // the code that it refers to, such as "main.go:3-9"
+	About string `json:"about,omitempty"` // the code that it refers to, such as "main.go:3-9, go.mod:1"
 }
 
 // Step says that the model is being asked.

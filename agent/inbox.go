@@ -31,7 +31,7 @@ func (r *Run) Steer(text string, context ...Focus) error {
 	if err != nil {
 		return err
 	}
-	message.Context = r.redact(describeAll(r.env.Files, nil, context))
+	message.About, message.Context = r.describe(context)
 	if err = postUrgent(r.store, r.id, message); err == nil {
 		r.nudge()
 	}
@@ -45,7 +45,7 @@ func steering(text string, redact func(string) string) (steerRecord, error) {
 	case len(text) > maxPrompt:
 		return steerRecord{}, errors.New("the message is longer than 1 MiB. Put the material in a file, and name that")
 	}
-	return steerRecord{Steering: Steering{redact(text)}}, nil
+	return steerRecord{Steering: Steering{Text: redact(text)}}, nil
 }
 
 // Steer is like [Run.Steer], for the run of a session in any process. "" stands for the

@@ -68,9 +68,6 @@ func systemPrompt(ws *workspace.Workspace, rules workspace.Rules, dir string) (p
 
 // about names the focus in a few words.
 func (f *Focus) about(files *workspace.View) string {
-	if f == nil {
-		return ""
-	}
 	name := "an unnamed document"
 	if f.Path != "" {
 		name = files.Name(f.Path)
@@ -87,9 +84,6 @@ func (f *Focus) about(files *workspace.View) string {
 // describe returns the focus as the model reads it. A closed file stays closed
 // unless the user selected its text, which is their yes.
 func (f *Focus) describe(files *workspace.View) string {
-	if f == nil {
-		return ""
-	}
 	var b strings.Builder
 	refusal := fault.KindOf(files.CheckRead(f.Path))
 	shown := text.LF(f.Text)
@@ -116,10 +110,11 @@ func (f *Focus) describe(files *workspace.View) string {
 	return b.String()
 }
 
-func describeAll(files *workspace.View, focus *Focus, more []Focus) string {
-	all := focus.describe(files)
-	for _, f := range more[:min(len(more), maxContext)] {
-		all += f.describe(files) //nolint:modernize // there are few
+// describe returns the code that a message refers to: its names, and as the model reads it.
+func (r *Run) describe(foci []Focus) (about, context string) {
+	var names, texts []string
+	for _, f := range foci[:min(len(foci), maxContext+1)] {
+		names, texts = append(names, f.about(r.env.Files)), append(texts, f.describe(r.env.Files))
 	}
-	return all
+	return strings.Join(names, ", "), r.redact(strings.Join(texts, ""))
 }

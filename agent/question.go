@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -40,6 +39,7 @@ const (
 	choiceRewind   = "Rewind"
 	choiceSkip     = "Skip This Step"
 	choiceSave     = "Save & Exit"
+	choiceGuide    = "Give Guidance…" // a door adds it, if it can ask for text
 )
 
 type pending struct {
@@ -70,8 +70,12 @@ func (r *Run) Guide(question, text string) error {
 	if err := r.Steer(text); err != nil {
 		return err
 	}
-	// A question has at most one of these.
-	_, _ = r.Answer(question, choiceDeny), r.Answer(question, choiceSkip)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if q := r.waiting; q != nil && q.ID == question && q.Kind != limitQuestion {
+		r.waiting = nil
+		q.choice <- choiceGuide
+	}
 	return nil
 }
 
@@ -82,10 +86,7 @@ func (r *Run) ask(ctx context.Context, about *job, q Question) (string, error) {
 		return "", nil
 	}
 	if about != nil && about.call.Path != "" {
-		if q.Path = filepath.FromSlash(r.env.Files.Name(about.call.Path)); !filepath.IsAbs(q.Path) {
-			q.Path = filepath.Join(r.env.Files.Dir(), q.Path)
-		}
-		if q.Diff {
+		if q.Path = r.env.Files.Path(about.call.Path); q.Diff {
 			q.Line = text.FirstChange(q.Details)
 		}
 	}
@@ -107,6 +108,9 @@ func (r *Run) ask(ctx context.Context, about *job, q Question) (string, error) {
 	slog.Info("answer", "session", r.id, "id", q.ID, "choice", choice)
 	if err := r.record(Answer{q.ID, choice}); err != nil {
 		return "", err
+	}
+	if choice == choiceGuide {
+		choice = map[bool]string{true: choiceDeny, false: choiceSkip}[q.Kind == approvalQuestion]
 	}
 	return choice, ctx.Err()
 }

@@ -16,7 +16,7 @@ import (
 )
 
 // rules returns the bounds that the settings put on the workspace.
-func (a *Agent) rules(s *config.Settings, sessions *store.Store) workspace.Rules {
+func (a *Agent) rules(session string, s *config.Settings, sessions *store.Store) workspace.Rules {
 	env := a.options.Settings.Env
 	executable, _ := os.Executable()
 	key := env.Key(s.Model)
@@ -31,6 +31,8 @@ func (a *Agent) rules(s *config.Settings, sessions *store.Store) workspace.Rules
 		Writable:   s.Sandbox.Writable,
 
 		Journal: journal{sessions, key, time.Now().Format("2006-01-02T150405.000")},
+		Review:  a.options.Review,
+		Session: session,
 	}
 }
 

@@ -108,6 +108,9 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) {
 		r.conversation.fold(record)
 	}
 	tools, options := tool.Available(env.Get("PATH")), a.modelOptions(settings)
+	if a.options.Languages != nil {
+		tools = tools.WithLanguages()
+	}
 	if req.Auto || req.Prompt == "" && r.conversation.auto {
 		r.pilot = &pilot{Run: r, AutoLimits: a.autoLimits(req, settings, log)}
 		settings.Approval, tools = settings.Auto.Approval, tools.WithPlan()
@@ -118,8 +121,9 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) {
 		settings.Approval = config.ReadOnly
 	}
 	r.nonce, r.key, r.events, r.steered = store.NewID(), options.Key, newQueue(), make(chan struct{}, 1)
-	r.ws, r.rules = a.options.Workspace, a.rules(settings, r.store)
+	r.ws, r.rules = a.options.Workspace, a.rules(r.id, settings, r.store)
 	r.rules.Intend = r.intend
+	a.reviewed.Store(r.id, true)
 	r.guard = restoreGuard(settings.Guard.Limits(), log)
 	r.breakers = recovery.NewBreakers(settings.Breaker.Failures, settings.Breaker.Cooldown)
 	r.limiter = policy.NewLimiter(settings.Rate.Rate, settings.Rate.Tools)
@@ -129,6 +133,7 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) {
 	}
 	r.env = tool.Env{
 		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Tools: tools, Plan: &r.conversation.plan, Steered: r.steered,
+		Languages: a.options.Languages, ErrorWait: settings.Editor.DiagnosticsWait,
 	}
 	r.policy = policy.New(settings.Approval, settings.Permissions.Allow, settings.Permissions.Deny, r.env.Files)
 	options.Tools = tools.Definitions()
@@ -167,7 +172,11 @@ func (a *Agent) flags(more map[string]any) map[string]any {
 // begin writes the records that lead up to the first request, all or none.
 func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 	files, c := r.env.Files, &r.conversation
-	prompt := promptRecord{Prompt{r.redact(req.Prompt), req.Focus.about(files)}, r.redact(describeAll(files, req.Focus, req.Context)), req.ReadOnly}
+	prompt := promptRecord{Prompt: Prompt{Text: r.redact(req.Prompt)}, ReadOnly: req.ReadOnly}
+	if req.Focus != nil {
+		req.Context = append([]Focus{*req.Focus}, req.Context...)
+	}
+	prompt.About, prompt.Context = r.describe(req.Context)
 	start := Start{Session: r.id, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
 	if r.pilot != nil {
 		start.Auto = new(r.pilot.AutoLimits)

@@ -86,15 +86,16 @@ func (a *Agent) Undo(ctx context.Context, session string) (Undo, error) {
 	if err != nil {
 		return Undo{}, err
 	}
-	a.settleCrash(sessions, cmp.Or(session, "last"))
+	a.settleCrash(cmp.Or(session, "last"))
 	target, err := a.sessionToUndo(sessions, session)
 	if err != nil {
 		return Undo{}, err
 	}
-	settings, _, err := a.load(target.Workspace, nil)
+	_, files, err := a.view(target)
 	if err != nil {
 		return Undo{}, err
 	}
+	defer files.Close()
 	release, err := sessions.Claim(target.ID)
 	if err != nil {
 		return Undo{}, err
@@ -117,8 +118,6 @@ func (a *Agent) Undo(ctx context.Context, session string) (Undo, error) {
 			undo.Prompt = text.Brief(prompt.Text, 60)
 		}
 	}
-	files := a.options.Workspace.View(target.Workspace, a.rules(settings, sessions), nil)
-	defer files.Close()
 	undo.Files = files.Undo(ctx, undo.deltas(log))
 
 	// After a failure the turn stays the last, so that undo can be tried again.
@@ -157,10 +156,8 @@ func (a *Agent) sessionToUndo(sessions *store.Store, id string) (Session, error)
 	return best, err
 }
 
-// lastChanges returns where in a log the changes are of the last turn that still stands.
-func lastChanges(log []record) []int {
-	var standing []int
-	turnAt := func(i int) int { return log[i].(changeRecord).Turn }
+// standingChanges returns where in a log the changes are that have not been undone.
+func standingChanges(log []record) (standing []int) {
 	for i, r := range log {
 		switch r := r.(type) {
 		case changeRecord:
@@ -169,6 +166,13 @@ func lastChanges(log []record) []int {
 			standing = slices.DeleteFunc(standing, func(i int) bool { return r.covers(log[i].(changeRecord)) })
 		}
 	}
+	return standing
+}
+
+// lastChanges is like standingChanges, for the last turn that has any.
+func lastChanges(log []record) []int {
+	standing := standingChanges(log)
+	turnAt := func(i int) int { return log[i].(changeRecord).Turn }
 	if len(standing) == 0 {
 		return nil
 	}

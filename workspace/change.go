@@ -60,16 +60,19 @@ func (v *View) Apply(ctx context.Context, op *Op) (Change, error) {
 			return err
 		}
 		var deltas []Delta
-		for _, d := range s.deltas(change) {
+		planned := s.deltas(change)
+		made := planned[0].withOwnContent()
+		for _, d := range planned {
 			if v.journal(&d) {
 				deltas = append(deltas, d)
 				v.intend(d)
 			}
 		}
-		if err := v.commit(ctx, s, change); err != nil {
+		if err := v.ws.commit(ctx, s, change); err != nil {
 			return err
 		}
 		v.shared.add(deltas...)
+		v.review(made, false)
 		// A partial edit shows the agent nothing of what others did to the rest.
 		if seen := v.memory.digest(s.resolved); seen == "" && !s.unsaved || seen == s.digest() || op.whole {
 			v.memory.note(s.target, digest(change.After, !change.Deleted), stampAt(s.resolved))
@@ -216,12 +219,12 @@ func (v *View) checkFresh(op *Op, s *state) error {
 }
 
 // commit makes a planned change. It returns errRaced if the plan is out of date.
-func (v *View) commit(ctx context.Context, s *state, change Change) error {
+func (w *Workspace) commit(ctx context.Context, s *state, change Change) error {
 	switch {
 	case change.Deleted && s.info == nil:
-		return v.ws.editBuffer(ctx, s, "") // it has never been anywhere else
+		return w.editBuffer(ctx, s, "") // it has never been anywhere else
 	case change.Deleted:
-		if s.buffer != nil && v.ws.editor.Delete(ctx, s.buffer.path) == nil {
+		if s.buffer != nil && w.editor.Delete(ctx, s.buffer.path) == nil {
 			if _, err := os.Lstat(s.resolved); errors.Is(err, fs.ErrNotExist) {
 				return nil
 			}
@@ -230,7 +233,7 @@ func (v *View) commit(ctx context.Context, s *state, change Change) error {
 	case s.exists && change.After == s.text:
 		return nil
 	case s.buffer != nil && s.buffer.text != change.After:
-		return v.ws.editBuffer(ctx, s, change.After)
+		return w.editBuffer(ctx, s, change.After)
 	}
 	// There is no buffer, or it has the new text already and only the disk differs.
 	data, err := s.encoding.Encode(change.After)

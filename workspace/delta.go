@@ -38,6 +38,16 @@ type Delta struct {
 // Covered reports whether the change can be undone.
 func (d Delta) Covered() bool { return d.Uncovered == "" }
 
+// withOwnContent returns a copy that keeps its content when the journal takes d's.
+func (d Delta) withOwnContent() Delta {
+	for _, s := range []**snapshot{&d.Before, &d.After} {
+		if *s != nil {
+			*s = new(**s)
+		}
+	}
+	return d
+}
+
 // A snapshot is a file, a link or a folder at one moment.
 type snapshot struct {
 	Mode fs.FileMode `json:"mode"`
@@ -162,6 +172,7 @@ func (v *View) journal(d *Delta) bool {
 func (v *View) addDelta(d Delta) {
 	if v.journal(&d) {
 		v.shared.add(d)
+		v.review(d, false)
 	}
 }
 

@@ -68,7 +68,12 @@ func (s *state) readable() error {
 
 // Read returns the current text of a file, unsaved changes included, and notes
 // that the agent has seen it.
-func (v *View) Read(path string) (string, error) {
+func (v *View) Read(path string) (string, error) { return v.read(path, true) }
+
+// Peek is like Read, for a text that the agent is not shown as a whole.
+func (v *View) Peek(path string) (string, error) { return v.read(path, false) }
+
+func (v *View) read(path string, shown bool) (string, error) {
 	t, err := v.locate(path, reading)
 	if err != nil {
 		return "", err
@@ -77,7 +82,7 @@ func (v *View) Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if s.opaque == nil && (s.exists || v.memory.digest(t.resolved) != "") {
+	if shown && s.opaque == nil && (s.exists || v.memory.digest(t.resolved) != "") {
 		v.memory.note(t, s.digest(), stampOf(s.info))
 	}
 	return s.text, s.readable()

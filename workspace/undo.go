@@ -126,8 +126,9 @@ func (u *reversal) try(ctx context.Context, clearing bool) error {
 		if err = u.rescue(now); err != nil {
 			return err
 		}
-		if err = u.view.commit(ctx, s, Change{Deleted: true}); err == nil {
+		if err = u.view.ws.commit(ctx, s, Change{Deleted: true}); err == nil {
 			u.Outcome, u.history = "removed", []Delta{{Before: want}}
+			u.view.review(Delta{Path: storedPath(u.resolved), Before: now}, true)
 		}
 		return err
 	case clearing:
@@ -137,7 +138,10 @@ func (u *reversal) try(ctx context.Context, clearing bool) error {
 		return err
 	}
 	u.Outcome = "restored"
-	return u.view.restore(ctx, s, want)
+	if err = u.view.restore(ctx, s, want); err == nil {
+		u.view.review(Delta{Path: storedPath(u.resolved), Before: now, After: want}, true)
+	}
+	return err
 }
 
 // rescue keeps what is about to go, in case undo is wrong about whose it is.

@@ -48,6 +48,9 @@ type Rules struct {
 	// Intend, if set, hears of a change just before it is made, once the journal has what
 	// undo would need. After a crash, [View.Settle] finds out what came of it.
 	Intend func(Delta)
+
+	Review  *Review // if set, it gets the changes
+	Session string  // whose they are
 }
 
 // View returns a view whose relative paths start at dir, one of the folders.
@@ -99,6 +102,14 @@ func (v *View) WithSecrets() *View {
 func (v *View) Name(path string) string {
 	if resolved, err := resolve(v.dir, path, true); err == nil {
 		return v.name(resolved)
+	}
+	return path
+}
+
+// Path returns the absolute path of a file, without links as far as that can be known.
+func (v *View) Path(path string) string {
+	if path = filepath.FromSlash(v.Name(path)); !filepath.IsAbs(path) {
+		return filepath.Join(v.dir, path)
 	}
 	return path
 }

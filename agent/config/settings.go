@@ -41,6 +41,9 @@ type Settings struct {
 	Interrogate struct {
 		Enabled bool `key:"enabled"`
 	} `key:"interrogate"`
+	Editor struct {
+		DiagnosticsWait time.Duration `key:"diagnostics_wait"`
+	} `key:"editor"`
 	Permissions struct {
 		Allow     []string `key:"allow"`
 		Deny      []string `key:"deny" merge:"append"`
@@ -137,6 +140,7 @@ func defaults() *Settings {
 	s.Guard = Guard{Enabled: true, Loop: Loop{Repeats: 3, Limit: 5}, Exploration: 24, Checkpoint: 48, Looks: 5, Status: 3, Patience: 15 * time.Minute}
 	s.Breaker.Failures, s.Breaker.Cooldown, s.Breaker.Quiet = 3, 30*time.Second, 30*time.Second
 	s.Backtrack.MaxRetries, s.Backtrack.InjectUserMessage = 5, true
+	s.Editor.DiagnosticsWait = 1500 * time.Millisecond
 	s.Sandbox.Enabled, s.Sandbox.Network = true, true
 	s.Rate.Rate = Rate{Changes: 300, Window: time.Minute, Burst: 5000, PerSecond: 50}
 	return s

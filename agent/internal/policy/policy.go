@@ -90,6 +90,15 @@ func (p *Policy) Edit(path string, deletes bool) Decision {
 	return d
 }
 
+// Rename decides about renaming a symbol of a file, which can change any other.
+func (p *Policy) Rename(path string) Decision {
+	d := p.Edit(path, false)
+	if p.mode == config.Ask {
+		d.Needs[len(d.Needs)-1].Grant.Value = "any file by a rename"
+	}
+	return d
+}
+
 // open adds the outcome of a check on a path: a secret file needs a yes in every
 // mode, and anything else that failed is refused.
 func (p *Policy) open(d *Decision, path string, err error) {

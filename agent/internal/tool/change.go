@@ -16,6 +16,8 @@ import (
 type changing struct {
 	Path string `json:"path"`
 	op   *workspace.Op
+
+	detail func() string // ends the first line of the result, if set
 }
 
 func (a *changing) describe(c *Call, _ Env) { c.Path = a.Path }
@@ -34,6 +36,7 @@ func (a *changing) Preview(env Env) (string, string, error) {
 }
 
 func (a *changing) Run(ctx context.Context, env Env) (Output, error) {
+	newErrors := env.watchErrors(ctx, a.Path)
 	change, err := env.Files.Apply(ctx, a.op)
 	if err != nil {
 		return Output{}, err
@@ -46,7 +49,11 @@ func (a *changing) Run(ctx context.Context, env Env) (Output, error) {
 		out.Text = "Deleted " + change.Name
 	case change.Before == change.After:
 		out.Text = change.Name + " has this text already; nothing changed"
+		return out, nil
+	case a.detail != nil:
+		out.Text += a.detail()
 	}
+	out.Text += newErrors()
 	return out, nil
 }
 

@@ -1,8 +1,6 @@
 package tool
 
 import (
-	"context"
-
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -27,13 +25,8 @@ func (a *editAction) Validate(env Env) (string, error) {
 		next, a.replaced, err = text.Replace(content, env.unmask(a.Old, content), env.unmask(a.New, content), a.All)
 		return next, err
 	})
-	return env.Files.Name(a.Path), nil
-}
-
-func (a *editAction) Run(ctx context.Context, env Env) (Output, error) {
-	out, err := a.changing.Run(ctx, env)
-	if out.Diff != "" && a.All {
-		out.Text += " in " + text.Count(a.replaced, "place")
+	if a.All {
+		a.detail = func() string { return " in " + text.Count(a.replaced, "place") }
 	}
-	return out, err
+	return env.Files.Name(a.Path), nil
 }

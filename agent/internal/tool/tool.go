@@ -9,9 +9,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"agentd/agent/guard"
 	"agentd/agent/internal/background"
+	"agentd/agent/internal/language"
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/plan"
 	"agentd/agent/internal/policy"
@@ -34,6 +36,9 @@ type Env struct {
 	Plan      *plan.Plan
 	Processes *background.Table
 	Steered   <-chan struct{} // yields when the user has something to say
+
+	Languages language.Servers // nil without an editor that has them
+	ErrorWait time.Duration
 
 	Unconfined bool // the user lets this one command run outside the sandbox
 }
@@ -85,6 +90,9 @@ func Available(path string) Set {
 
 // WithPlan returns the set with the tools of an autonomous run.
 func (s Set) WithPlan() Set { return Set{slices.Concat(s.tools, planTools)} }
+
+// WithLanguages returns the set with the tools that need [Env.Languages].
+func (s Set) WithLanguages() Set { return Set{slices.Concat(s.tools, languageTools)} }
 
 // Definitions returns the tools as the model is told of them.
 func (s Set) Definitions() []model.Tool {

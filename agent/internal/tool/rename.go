@@ -1,0 +1,87 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strings"
+
+	"agentd/agent/internal/language"
+	"agentd/agent/internal/policy"
+	"agentd/internal/fault"
+	"agentd/internal/text"
+	"agentd/workspace"
+)
+
+type renameAction struct {
+	symbol
+	Name string `json:"new_name"`
+
+	rewrites []language.Rewrite // nil until they have been worked out
+}
+
+func (a *renameAction) Validate(env Env) (string, error) {
+	subject, err := a.symbol.Validate(env)
+	return subject + " to " + a.Name, cmp.Or(err, checkText("new_name", &a.Name, maxTitle))
+}
+
+func (a *renameAction) describe(c *Call, _ Env) { c.Path = a.Path }
+
+func (a *renameAction) Decide(p *policy.Policy) policy.Decision { return p.Rename(a.Path) }
+
+// prepare asks for the rename once, so that what is made is what the user saw. It
+// refuses the whole if one of its files may not be written.
+func (a *renameAction) prepare(ctx context.Context, env Env) error {
+	if a.rewrites != nil {
+		return nil
+	}
+	at, err := a.cursor(env)
+	if err != nil {
+		return err
+	}
+	rewrites, err := env.Languages.Rename(ctx, at, a.Name, env.Files.Peek)
+	if err != nil {
+		return unanswered(err)
+	} else if len(rewrites) == 0 {
+		return fault.New(fault.NoMatch, "the language server found nothing to rename. Use grep_files and edit_file")
+	}
+	for _, r := range rewrites {
+		if err := env.Files.CheckWrite(r.Path); err != nil {
+			return fault.New(fault.KindOf(err), "nothing was renamed: %v", err)
+		} else if env.Files.IsHook(r.Path) {
+			return fault.New(fault.Denied, "nothing was renamed, since git runs %s as a hook. Use edit_file", env.Files.Name(r.Path))
+		}
+	}
+	a.rewrites = rewrites
+	return nil
+}
+
+func (a *renameAction) Preview(env Env) (string, string, error) {
+	err := a.prepare(context.Background(), env)
+	var diffs strings.Builder
+	for _, r := range a.rewrites {
+		diffs.WriteString(diff(workspace.Change{Name: env.Files.Name(r.Path), Before: r.Before, After: r.After}))
+	}
+	return fmt.Sprintf("Rename %s to %s, in %s?", a.Symbol, a.Name, text.Count(len(a.rewrites), "file")), diffs.String(), err
+}
+
+func (a *renameAction) Run(ctx context.Context, env Env) (out Output, err error) {
+	if err := a.prepare(ctx, env); err != nil {
+		return out, err
+	}
+	newErrors := env.watchErrors(ctx, a.Path)
+	var done []string
+	for _, r := range a.rewrites {
+		change, failed := env.Files.Apply(ctx, workspace.Rewrite(r.Path, func(now string) (string, error) {
+			if merged, ok := text.Merge(r.Before, now, r.After); ok {
+				return merged, nil
+			}
+			return "", fault.New(fault.Stale, "the user has changed the same lines of %s meanwhile. Finish the rename there with edit_file", env.Files.Name(r.Path))
+		}))
+		if err = cmp.Or(err, failed); failed == nil {
+			done, out.Diff = append(done, change.Name), out.Diff+diff(change)
+		}
+	}
+	out.Text = fmt.Sprintf("Renamed %s to %s in %d of %s: %s", a.Symbol, a.Name, len(done), text.Count(len(a.rewrites), "file"), strings.Join(done, ", ")) + newErrors()
+	return out, err
+}

@@ -1,0 +1,84 @@
+package hunk
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"agentd/internal/rig"
+	"agentd/internal/text"
+)
+
+// lines makes a line of each letter.
+func lines(letters string) string {
+	return strings.Join(append(strings.Split(letters, ""), ""), "\n")
+}
+
+func TestWhatIsLeftOfTheAgentsChange(t *testing.T) {
+	for _, c := range []struct{ name, before, agent, user, original string }{
+		{"typing elsewhere", "abc", "aXc", "1aXc2", "1abc2"},
+		{"typing right beside it", "abc", "aXc", "a1X2c", "a1b2c"},
+		{"a line typed inside", "abc", "aXYc", "aX1Yc", "ab1c"},
+		{"one of its lines changed", "abcd", "XYZd", "X1Zd", "a1cd"},
+		{"all of its lines changed", "abc", "aXc", "a1c", "a1c"},
+		{"the editor's undo", "abc", "aXYc", "abc", "abc"},
+		{"typing where it removed", "abc", "ac", "a1c", "a1bc"},
+		{"the editor's undo of a removal", "abbbc", "abc", "abbbc", "abbbc"},
+		{"a removal in what the user replaced", "abc", "ac", "1", "1"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			rig.Equal(t, Marks{Text: lines(c.before)}.Changed(lines(c.agent)).At(lines(c.user)).Original(), lines(c.original))
+		})
+	}
+}
+
+func TestUndoLeavesTheEarlierHunksAndMakesNone(t *testing.T) {
+	first := Marks{Text: lines("abcde")}.Changed(lines("Xbcde"))
+	second := first.Changed(lines("YbcdZ")).Keep(func(h Hunk) bool { return h.Start == 4 })
+	undone := second.Undone(first.Text)
+	rig.Equal(t, []any{len(undone.Hunks), undone.Original()}, []any{1, lines("abcde")})
+}
+
+func TestTheUsersLinesAreNeverInAHunk(t *testing.T) {
+	rig.Check(t, func(t *rapid.T) {
+		m, written := Marks{Text: "user 0\n"}, 0
+		change := func(who string) string {
+			all := text.Lines(m.Text)
+			start := rapid.IntRange(0, len(all)).Draw(t, "start")
+			var added []string
+			for range rapid.IntRange(0, 3).Draw(t, "added") {
+				written++
+				added = append(added, fmt.Sprintln(who, written))
+			}
+			return strings.Join(slices.Replace(all, start, rapid.IntRange(start, min(start+3, len(all))).Draw(t, "end"), added...), "")
+		}
+		some := func(Hunk) bool { return rapid.Bool().Draw(t, "picked") }
+		for range 20 {
+			before := m
+			switch rapid.IntRange(0, 4).Draw(t, "action") {
+			case 0, 1:
+				if m = m.Changed(change("agent")); m.Original() != before.Original() {
+					t.Fatalf("the agent changed the original: %q", m.Original())
+				}
+			case 2, 3:
+				m = m.At(change("user"))
+			case 4:
+				if m = m.Revert(some); m.Original() != before.Original() {
+					t.Fatalf("a revert changed the original: %q", m.Original())
+				}
+			}
+			ids, original := map[string]bool{}, m.Original()
+			for _, h := range m.Hunks {
+				ids[h.ID] = true
+			}
+			for _, line := range text.Lines(m.Text) {
+				if strings.HasPrefix(line, "user") && !strings.Contains(original, line) || len(ids) < len(m.Hunks) {
+					t.Fatalf("reverting would lose %q, or an id is used twice: %+v", line, m)
+				}
+			}
+		}
+	})
+}

@@ -1,0 +1,245 @@
+package workspace
+
+import (
+	"context"
+	"io/fs"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentd/internal/text"
+	"agentd/workspace/internal/hunk"
+)
+
+// What a review holds in memory. Undo covers the rest all the same.
+const (
+	maxReviewedFiles = 1000
+	maxReviewedSize  = 2 << 20
+)
+
+// A Review holds the agent's changes that the user has neither kept nor reverted. It
+// stores each file as the agent left it, and works out from the present text what is still
+// the agent's. It is safe for concurrent use.
+type Review struct {
+	ws      *Workspace
+	changed func(path string)
+	stop    func()
+
+	mu    sync.Mutex
+	files map[string]*reviewed // by real path
+}
+
+type reviewed struct {
+	marks   hunk.Marks
+	latest  hunk.Marks // those for the text that was last asked about
+	session string     // that changed it last
+	created bool
+	deleted *snapshot // with its content, if the agent has deleted it
+}
+
+// A Hunk is lines that the agent has put in place of others.
+type Hunk struct {
+	ID         string
+	Start, End int // lines from 0, without the last; they are equal if the agent only removed some
+	Removed    string
+}
+
+// NewReview returns a review for [Rules.Review]. It calls changed, which must not block,
+// with the real path of a file whose hunks may have changed or moved.
+func NewReview(w *Workspace, changed func(path string)) *Review {
+	r := &Review{ws: w, changed: changed, files: map[string]*reviewed{}}
+	r.stop = w.watcher.subscribe(func(path string, all bool) {
+		for _, file := range r.Files() {
+			if all || file == path {
+				changed(file)
+			}
+		}
+	})
+	return r
+}
+
+// Close stops the calls of changed.
+func (r *Review) Close() { r.stop() }
+
+// Files returns the real paths of the files that may have hunks, in order.
+func (r *Review) Files() []string {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	return slices.Sorted(maps.Keys(r.files))
+}
+
+// mark notes a change that a session has made, or has taken back, with nil for no file.
+func (r *Review) mark(session, resolved string, before, after *snapshot, undoing bool) {
+	was, wasText := reviewable(before)
+	is, isText := reviewable(after)
+	if !wasText || !isText || secretName(resolved) {
+		return
+	}
+	r.mu.Lock()
+	f := r.files[resolved]
+	if f == nil && (undoing || len(r.files) >= maxReviewedFiles) {
+		r.mu.Unlock()
+		return
+	} else if f == nil {
+		f = &reviewed{created: before == nil}
+	}
+	marks, deleted := f.marks.At(was), before
+	if after != nil {
+		deleted = nil
+	}
+	if undoing {
+		marks = marks.Undone(is)
+	} else {
+		marks, f.session = marks.Changed(is), session
+	}
+	f.deleted = deleted
+	r.set(resolved, f, marks)
+	r.mu.Unlock()
+	r.ws.watcher.watch(innermost(r.ws.Folders(), resolved), resolved)
+	r.changed(resolved)
+}
+
+func reviewable(s *snapshot) (content string, ok bool) {
+	if s == nil {
+		return "", true
+	}
+	if s.Mode.IsRegular() && s.content != nil && len(s.content) <= maxReviewedSize {
+		content, _, ok = text.Decode(s.content)
+	}
+	return hunk.Normal(content), ok
+}
+
+// set is called with the lock held.
+func (r *Review) set(resolved string, f *reviewed, marks hunk.Marks) {
+	if f.marks, f.latest, r.files[resolved] = marks, marks, f; len(marks.Hunks) == 0 {
+		delete(r.files, resolved)
+	}
+}
+
+// with calls use, with the lock held, if the file at path is under review.
+func (r *Review) with(path string, use func(f *reviewed, s *state, now hunk.Marks)) {
+	if len(r.Files()) == 0 {
+		return
+	}
+	resolved := realPath(path)
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	f, folder := r.files[resolved], innermost(r.ws.Folders(), resolved)
+	if f == nil || folder == "" {
+		return
+	}
+	s, err := r.ws.load(target{resolved: resolved, folder: folder, name: below(folder, resolved)})
+	switch {
+	case err != nil || s.opaque != nil:
+	case s.exists == (f.deleted != nil): // someone else has removed it, or brought it back
+		use(f, s, hunk.Marks{})
+	default:
+		if now := hunk.Normal(s.text); now != f.latest.Text {
+			f.latest = f.marks.At(now)
+		}
+		use(f, s, f.latest)
+	}
+}
+
+// Hunks returns those of a file's present text.
+func (r *Review) Hunks(path string) (hunks []Hunk) {
+	r.with(path, func(_ *reviewed, _ *state, now hunk.Marks) {
+		for _, h := range now.Hunks {
+			hunks = append(hunks, Hunk(h))
+		}
+	})
+	return hunks
+}
+
+// Original returns a file's present text with every hunk reverted, if it is under review.
+func (r *Review) Original(path string) (original string, ok bool) {
+	r.with(path, func(_ *reviewed, s *state, now hunk.Marks) {
+		original, ok = likeFile(s.text, now.Original()), len(now.Hunks) > 0
+	})
+	return original, ok
+}
+
+// likeFile returns a text in the normal form with the line endings of a file.
+func likeFile(file, normal string) string {
+	if file != "" && !strings.HasSuffix(file, "\n") {
+		normal = strings.TrimSuffix(normal, "\n")
+	}
+	return text.KeepEndings(file, normal)
+}
+
+// Keep ends the review of the hunks that are picked.
+func (r *Review) Keep(path string, picked func(Hunk) bool) {
+	r.with(path, func(f *reviewed, s *state, now hunk.Marks) {
+		r.set(s.resolved, f, now.Keep(func(h hunk.Hunk) bool { return picked(Hunk(h)) }))
+	})
+	r.changed(realPath(path))
+}
+
+// Revert takes the hunks that are picked out of a file, in its buffer if it is open. It
+// returns the change, whose name is empty if there was none, and whose work it took back.
+func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool) (change Change, session string, err error) {
+	defer r.changed(realPath(path))
+	err = r.ws.retrying(ctx, path, func() (err error) {
+		var (
+			file  *reviewed
+			s     *state
+			marks hunk.Marks
+			gone  *snapshot
+		)
+		r.with(path, func(f *reviewed, present *state, now hunk.Marks) {
+			if marks = now.Revert(func(h hunk.Hunk) bool { return picked(Hunk(h)) }); len(marks.Hunks) < len(now.Hunks) {
+				file, s, session, gone = f, present, f.session, f.deleted
+			}
+		})
+		if file == nil {
+			return nil
+		}
+		change = Change{Name: s.name, Before: s.text, After: likeFile(s.text, marks.Text), Created: gone != nil, Deleted: file.created && marks.Text == ""}
+		switch {
+		case gone == nil:
+			err = r.ws.commit(ctx, s, change)
+		case text.Same(marks.Text, string(gone.content)):
+			err = s.write(gone.content, nil, gone.Mode&fs.ModePerm)
+		default: // it had been changed before it was deleted
+			err = s.write([]byte(change.After), nil, gone.Mode&fs.ModePerm)
+		}
+		if err == nil {
+			r.mu.Lock()
+			defer r.mu.Unlock()
+			file.deleted = nil
+			r.set(s.resolved, file, marks)
+		}
+		return err
+	})
+	return change, session, err
+}
+
+// Recall brings changes from the journal under the view's review.
+func (v *View) Recall(deltas []Delta) {
+	for _, d := range deltas {
+		v.review(d, false)
+	}
+}
+
+// review passes a change on to the view's review, with the content that is to be had.
+func (v *View) review(d Delta, undoing bool) {
+	if v.rules.Review == nil || !d.Covered() {
+		return
+	}
+	resolved := string(d.Path)
+	filled := func(s *snapshot) *snapshot {
+		if s == nil || !s.Mode.IsRegular() {
+			return s
+		}
+		whole := *s
+		if whole.content, _ = v.content(s); whole.content == nil {
+			// The journal has no content of a new file, but the disk may still.
+			if now, _ := (target{resolved: resolved, folder: innermost(v.ws.Folders(), resolved)}).snapshot(); sameContent(now, s) {
+				return now
+			}
+		}
+		return &whole
+	}
+	v.rules.Review.mark(v.rules.Session, resolved, filled(d.Before), filled(d.After), undoing)
+}
