@@ -1,6 +1,6 @@
 // Package nvim tests the plugin in real Neovim. Each test sets up a project and a
 // scripted model; what the user does and sees is the scenario of the same name in
-// testdata/scenarios.lua.
+// testdata/scenarios.
 package nvim
 
 import (
@@ -43,16 +43,19 @@ func newEditor(t *testing.T) *editor {
 	return &editor{Project: p, t: t, nvim: nvim, repo: repo, cwd: p.Dir, init: "vim.opt.runtimepath:prepend(vim.env.REPO)"}
 }
 
+// command returns the words that start Neovim with the plugin.
+func (e *editor) command() []string {
+	return []string{e.nvim, "-n", "-i", "NONE", "-u", e.Write("../init.lua", "vim.g.agentd = { cmd = vim.env.PROGRAM }\n"+e.init)}
+}
+
 // play starts Neovim on some files and plays the test's scenario to its end.
 func (e *editor) play(files ...string) {
 	e.t.Helper()
-	init := filepath.Join(e.Root, "init.lua")
-	rig.Must(e.t, os.WriteFile(init, []byte("vim.g.agentd = { cmd = vim.env.PROGRAM }\n"+e.init), 0o600))
 	ctx, cancel := context.WithTimeout(e.t.Context(), 2*rig.Patience)
 	defer cancel()
-	args := []string{"--headless", "-n", "-i", "NONE", "-u", init, "-c", `lua dofile(vim.env.REPO .. "/test/nvim/testdata/play.lua")`}
+	args := []string{"--headless", "-c", `lua dofile(vim.env.REPO .. "/test/nvim/testdata/play.lua")`}
 	scenario, _, _ := strings.Cut(e.t.Name(), "/")
-	cmd := exec.CommandContext(ctx, e.nvim, append(args, files...)...)
+	cmd := exec.CommandContext(ctx, e.nvim, slices.Concat(e.command()[1:], args, files)...)
 	cmd.Dir, cmd.Env = e.cwd, slices.Concat(e.Env, []string{"SCENARIO=" + scenario, "SIGNALS=" + e.Root})
 	if output, err := cmd.CombinedOutput(); err != nil {
 		e.t.Fatalf("nvim: %v\n%s", err, output)

@@ -12,6 +12,7 @@ import (
 
 	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/internal/plain"
 )
 
 const notes = "one\ntwo\nthree\n"
@@ -192,11 +193,7 @@ func TestRecoveryQuestion(t *testing.T) {
 			e := newEditor(t)
 			e.Configure(`permissions.allow = ["sleep"]`, `breaker = { cooldown = "5m", quiet = "5m" }`)
 			e.Env = append(e.Env, "CHOICE="+choice)
-			var script []scripted.Reply
-			for i := range 4 {
-				script = append(script, scripted.Call("bash", "command", fmt.Sprint("sleep ", 100+i), "timeout", 0.05))
-			}
-			e.Model.Play(append(script, scripted.Bash("sleep 0"))...)
+			e.Model.Play(append(plain.Timeouts(), scripted.Bash("sleep 0"))...)
 			e.play(e.Write("notes", notes))
 			rig.Contains(t, e.Results()[3], want[0])
 			rig.Contains(t, e.Results()[4], want[1])
@@ -255,13 +252,6 @@ func TestUndo(t *testing.T) {
 	rig.Equal(t, e.Has("new"), false)
 }
 
-func TestServerDies(t *testing.T) {
-	e := newEditor(t)
-	e.Write("notes", notes)
-	e.Model.Play(scripted.Bash("touch made"), scripted.Say("resumed"))
-	e.play("notes")
-}
-
 func TestUnnamedBuffer(t *testing.T) {
 	e := newEditor(t)
 	e.Model.Play(scripted.Say("first"), scripted.Say("second"))
@@ -275,18 +265,6 @@ func TestHomeIsNoWorkspace(t *testing.T) {
 	e.cwd = filepath.Dir(e.Write("../home/notes", notes))
 	e.play("notes")
 	rig.Equal(t, len(e.Model.Requests()), 0)
-}
-
-func TestMissingBinary(t *testing.T) {
-	e := newEditor(t)
-	e.init += "\nvim.g.agentd = { cmd = 'no-agentd' }"
-	e.play(e.Write("notes", notes))
-}
-
-func TestNoModel(t *testing.T) {
-	e := newEditor(t)
-	rig.Must(t, os.Remove(e.Config))
-	e.play(e.Write("notes", notes))
 }
 
 func TestInstallWithPack(t *testing.T) {

@@ -16,10 +16,12 @@ return {
   commands = { ["agentd.ask"] = require("agentd.action").ask },
   on_init = function(client)
     require("agentd.action").forward_diagnostics(client)
+    require("agentd.choice").restore(client)
     require("agentd.client").started(client)
   end,
   on_exit = vim.schedule_wrap(function(status, signal, id)
-    require("agentd.client").exited(id, status, signal)
     require("agentd.events").server_gone(id)
+    require("agentd.client").exited(id, status, signal)
+    require("agentd.notice").mute("^Client agentd quit")
   end),
 }

@@ -20,7 +20,7 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "ask", "reply", "fix", "explain", "test" }) do
+for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test", "add" }) do
   vim.api.nvim_set_keymap(
     "x",
     "<Plug>(agentd-" .. name .. ")",
@@ -28,8 +28,11 @@ for _, name in ipairs({ "ask", "reply", "fix", "explain", "test" }) do
     { noremap = true, silent = true }
   )
 end
-for name in ("ask reply fix explain test answer stop resume status transcript undo save"):gmatch("%S+") do
-  vim.api.nvim_set_keymap("n", "<Plug>(agentd-" .. name .. ")", "<Cmd>Agentd " .. name .. "<CR>", { noremap = true })
+local names = [[ask auto reply steer fix explain test add answer answer-1 answer-2 answer-3 answer-4 answer-5
+  stop resume status transcript undo save chat new sessions model approval setup]]
+for name in names:gmatch("%S+") do
+  local command = "<Cmd>Agentd " .. name:gsub("-", " ") .. "<CR>"
+  vim.api.nvim_set_keymap("n", "<Plug>(agentd-" .. name .. ")", command, { noremap = true })
 end
 
 ---@param buf integer

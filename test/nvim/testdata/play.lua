@@ -1,7 +1,10 @@
 -- Plays the scenario that $SCENARIO names, and exits with 1 if it fails.
 local here = vim.env.REPO .. "/test/nvim/testdata/"
 local user = dofile(here .. "user.lua")
-local scenario = loadfile(here .. "scenarios.lua")(user)[vim.env.SCENARIO]
+local scenario
+for name in vim.fs.dir(here .. "scenarios") do
+  scenario = scenario or loadfile(here .. "scenarios/" .. name)(user)[vim.env.SCENARIO]
+end
 
 -- A coroutine leaves Neovim's own loop running, so keys, modes and prompts are real.
 local play = coroutine.wrap(function()

@@ -54,11 +54,24 @@ function M.await_lines(want, buf)
   end)
 end
 
+-- Returns the virtual lines of a buffer.
+function M.virtual(buf)
+  local all = {}
+  for _, mark in ipairs(vim.api.nvim_buf_get_extmarks(buf or 0, -1, 0, -1, { details = true })) do
+    for _, line in ipairs(mark[4].virt_lines or {}) do
+      table.insert(all, vim.trim(require("agentd.styled").plain(line)))
+    end
+  end
+  return all
+end
+
 -- Returns the message history and the text of every window.
 function M.shown()
   local all = { vim.api.nvim_exec2("messages", { output = true }).output }
   for _, win in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
     vim.list_extend(all, M.lines(vim.api.nvim_win_get_buf(win)))
+    vim.list_extend(all, M.virtual(vim.api.nvim_win_get_buf(win)))
+    table.insert(all, vim.wo[win].winbar)
   end
   return table.concat(all, "\n")
 end
@@ -81,9 +94,19 @@ end
 
 function M.await_question()
   M.await("a question", function()
-    return M.page("question")
+    return vim.startswith(require("agentd").statusline(), "agentd: waiting for you")
   end)
-  return table.concat(M.lines(M.page("question")), "\n")
+end
+
+function M.gone(text)
+  M.await(vim.inspect(text) .. " to go", function()
+    return M.count(text) == 0
+  end)
+end
+
+function M.health()
+  M.press(":checkhealth agentd<CR>")
+  M.see("the server's errors are logged in")
 end
 
 function M.attached(buf)
@@ -102,8 +125,10 @@ function M.pick(keys, title)
   M.await("a menu", function()
     return menu
   end)
-  local index = vim.fn.index(menu, title) + 1
-  assert(index > 0, title .. " is not in " .. vim.inspect(menu))
+  local index = vim.iter(ipairs(menu)):find(function(_, item)
+    return item:find(title, 1, true)
+  end)
+  assert(index, title .. " is not in " .. vim.inspect(menu))
   M.type(index .. "<CR>")
   return menu
 end

@@ -1,22 +1,34 @@
 -- What LSP's code actions lack in Neovim: a prompt, and other servers' diagnostics.
 local M = {}
 
----Sends agentd.ask, after asking for the prompt if there is none.
----@param client vim.lsp.Client
----@param argument table
-function M.send_ask(client, argument)
+---Calls back with some text, after asking for it if there is none.
+---@param label string
+---@param given string?
+---@param use fun(prompt: string)
+function M.prompt(label, given, use)
   ---@param prompt string?
-  local function send(prompt)
+  local function check(prompt)
     if prompt and vim.trim(prompt) ~= "" then
-      require("agentd.client").execute(client, "agentd.ask", vim.tbl_extend("force", argument, { prompt = prompt }))
+      use(prompt)
     end
   end
-  if argument.prompt then
-    send(argument.prompt)
+  if given then
+    check(given)
   else
     vim.cmd.redraw() -- or the menu stays on the screen, and ends in a hit-enter prompt
-    vim.ui.input({ prompt = argument.session and "Reply to agent: " or "Ask agent: " }, send)
+    vim.ui.input({ prompt = label }, check)
   end
+end
+
+---Sends a command that needs a prompt.
+---@param client vim.lsp.Client
+---@param name string
+---@param label string
+---@param argument table
+function M.send(client, name, label, argument)
+  M.prompt(label, argument.prompt, function(prompt)
+    require("agentd.client").execute(client, name, vim.tbl_extend("force", argument, { prompt = prompt }))
+  end)
 end
 
 ---Carries out the code action "Ask agent".
@@ -24,7 +36,7 @@ end
 ---@param context { client_id: integer }
 function M.ask(command, context)
   local argument = command.arguments and command.arguments[1] or {}
-  M.send_ask(assert(vim.lsp.get_client_by_id(context.client_id)), argument --[[@as table]])
+  M.send(assert(vim.lsp.get_client_by_id(context.client_id)), "agentd.ask", "Ask agent: ", argument --[[@as table]])
 end
 
 ---Neovim gives a server only its own diagnostics when it asks for code actions.

@@ -11,6 +11,15 @@ local waiting = {}
 ---@type table<string, true>
 local said = {}
 
+---The servers that have started, and have not exited.
+---@type table<integer, vim.lsp.Client>
+local running = {}
+
+---When the server of each workspace has died, in seconds.
+---@type table<string, integer[]>
+local deaths = {}
+local most_restarts, restart_seconds = 3, 180
+
 ---@param problem string
 local function say_once(problem)
   if not said[problem] then
@@ -24,16 +33,17 @@ end
 function M.missing()
   local cmd = vim.lsp.config.agentd.cmd
   if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
-    return ("cannot find the program %q. Put it on PATH, or set the option cmd (:help agentd-options)"):format(cmd[1])
+    local fix = cmd[1] == "agentd" and ":Agentd setup builds it" or "Correct the option cmd (:help agentd-options)"
+    return ("cannot find the program %q. %s"):format(cmd[1], fix)
   end
 end
 
----Starts or finds the server of a workspace, and attaches the buffer if it is a file.
----@param buf integer
+---Starts or finds the server of a workspace.
 ---@param dir string
+---@param buf? integer A file to attach.
 ---@return vim.lsp.Client? client
 ---@return string? why_not
-local function start(buf, dir)
+local function start(dir, buf)
   local _, problems = require("agentd.options").get()
   vim.iter(problems):each(say_once)
   local missing = M.missing()
@@ -41,7 +51,7 @@ local function start(buf, dir)
     return nil, missing
   end
   local config = vim.tbl_extend("force", vim.lsp.config.agentd, { root_dir = dir })
-  local id = vim.lsp.start(config, { bufnr = buf, attach = root.has_file(buf), silent = true })
+  local id = vim.lsp.start(config, { bufnr = buf, attach = buf ~= nil, silent = true })
   local client = id and vim.lsp.get_client_by_id(id)
   if not client then
     return nil, "the server could not be started. See :checkhealth agentd"
@@ -61,9 +71,9 @@ end
 ---failure is told only once.
 ---@param buf integer
 function M.attach(buf)
-  local dir = root.has_file(buf) and not attached(buf) and root.of(buf)
+  local dir = root.has_file(buf) and not attached(buf) and not vim.b[buf].agentd_borrowed and root.of(buf)
   if dir then
-    local _, why_not = start(buf, dir)
+    local _, why_not = start(dir, buf)
     if why_not then
       say_once(why_not)
     end
@@ -78,23 +88,19 @@ function M.detach(buf)
   end
 end
 
----Calls back with the server for a buffer once it is ready, or says why there is none.
----@param buf integer
+---Calls back with the server of a workspace once it is ready, or says why there is none.
+---@param dir string
 ---@param use fun(client: vim.lsp.Client)
-function M.with(buf, use)
-  -- The plugin's own windows belong to the server whose text they show.
-  local client = attached(buf) or vim.lsp.get_client_by_id(vim.b[buf].agentd_client or -1)
-  if not client or client:is_stopped() then
-    local dir, why_not = root.of(buf)
-    client = nil
-    if dir then
-      client, why_not = start(buf, dir)
+function M.at(dir, use)
+  local client, why_not = start(dir)
+  if not client then
+    notice.warn(why_not --[[@as string]])
+    if M.missing() then
+      require("agentd.setup").offer_program(function()
+        M.at(dir, use)
+      end)
     end
-    if not client then
-      return notice.warn(why_not --[[@as string]])
-    end
-  end
-  if client.initialized then
+  elseif client.initialized then
     use(client)
   else
     waiting[client.id] = waiting[client.id] or {}
@@ -102,8 +108,25 @@ function M.with(buf, use)
   end
 end
 
+---Calls back with the server for a buffer, as `at` does.
+---@param buf integer
+---@param use fun(client: vim.lsp.Client)
+function M.with(buf, use)
+  local client = attached(buf)
+  local dir, why_not = root.of(buf)
+  dir = client and client.root_dir or dir
+  if not dir then
+    return notice.warn(why_not --[[@as string]])
+  end
+  M.at(dir, function(ready)
+    M.attach(buf)
+    use(ready)
+  end)
+end
+
 ---@param client vim.lsp.Client
 function M.started(client)
+  running[client.id] = client
   -- Neovim opens the documents after on_init. A server that died may have left more.
   vim.schedule(function()
     for _, buf in ipairs(vim.api.nvim_list_bufs()) do
@@ -119,15 +142,49 @@ function M.started(client)
   end)
 end
 
+---Starts a server in place of one that has died, unless they keep dying.
+---@param dir string
+---@param how string
+local function restart(dir, how)
+  deaths[dir] = vim.tbl_filter(function(time)
+    return os.time() - time < restart_seconds
+  end, vim.list_extend(deaths[dir] or {}, { os.time() }))
+  if #deaths[dir] > most_restarts then
+    notice.pin(
+      ("the server keeps dying (%s), and is left until your next command. See :checkhealth agentd"):format(how)
+    )
+  else
+    notice.pin(("the server died (%s), and is restarted"):format(how))
+    start(dir)
+  end
+end
+
 ---@param id integer
 ---@param status integer
 ---@param signal integer
 function M.exited(id, status, signal)
-  if waiting[id] then
-    waiting[id] = nil
-    notice.warn(
-      ("the server ended as it started (status %d, signal %d). See :checkhealth agentd"):format(status, signal)
+  local client, how = running[id], signal ~= 0 and "signal " .. signal or "status " .. status
+  running[id] = nil
+  ---@diagnostic disable-next-line: invisible
+  if client and not client._is_stopping and vim.v.exiting == vim.NIL then -- is_stopped() is true of any that has exited
+    restart(client.root_dir, how)
+  elseif not client and (waiting[id] or status ~= 0) then
+    (waiting[id] and notice.warn or say_once)(
+      ("the server ended as it started (%s). See :checkhealth agentd"):format(how)
     )
+  end
+  waiting[id] = nil
+end
+
+---Shows why a command failed. If it lacked a model, the user is led to choose one.
+---@param client vim.lsp.Client
+---@param message string
+---@param again? fun() Repeats the command.
+function M.failed(client, message, again)
+  if message:find("`agentd setup`", 1, true) then
+    require("agentd.setup").offer_model(client.root_dir, message, again)
+  else
+    notice.warn(message)
   end
 end
 
@@ -136,18 +193,29 @@ end
 ---@param name string Such as "agentd.ask".
 ---@param argument? table
 ---@param done? fun(result: any)
-function M.execute(client, name, argument, done)
-  M.flush(client)
-  local params = { command = name, arguments = argument and next(argument) and { argument } or nil }
-  local sent = client:request("workspace/executeCommand", params, function(err, result)
+---@param failed? fun() The caller keeps what was not sent, so the command is never repeated.
+function M.execute(client, name, argument, done, failed)
+  local function again()
+    M.at(client.root_dir, function(present)
+      M.execute(present, name, argument, done)
+    end)
+  end
+  ---@param err? { message: string }
+  ---@param result any
+  local function answered(err, result)
     if err then
-      notice.warn(err.message)
+      if failed then
+        failed()
+      end
+      M.failed(client, err.message, not failed and again or nil)
     elseif done then
       done(result)
     end
-  end)
-  if not sent then
-    notice.warn("the server has ended. Try again to start another")
+  end
+  M.flush(client)
+  local params = { command = name, arguments = argument and next(argument) and { argument } or nil }
+  if not client:request("workspace/executeCommand", params, answered) then
+    answered({ message = "the server has ended. Try again to start another" })
   end
 end
 

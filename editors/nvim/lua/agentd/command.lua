@@ -1,8 +1,13 @@
 -- The :Agentd command.
+local chat = require("agentd.chat")
+local choice = require("agentd.choice")
 local notice = require("agentd.notice")
+local panel = require("agentd.panel")
+local root = require("agentd.root")
 local runs = require("agentd.runs")
 local selection = require("agentd.selection")
 local server = require("agentd.client")
+local session = require("agentd.panel.session")
 
 local M = {}
 
@@ -15,8 +20,7 @@ local M = {}
 ---@class agentd.Subcommand
 ---@field run fun(call: agentd.Call)
 ---@field prompt? boolean It takes text.
-
-local no_file = "this buffer has no file. Save it first (:write NAME)"
+---@field complete? fun(lead: string): string[] What that text may be.
 
 ---Returns the part of an argument that names the code.
 ---@param client vim.lsp.Client
@@ -33,20 +37,30 @@ local function about(client, call)
   }
 end
 
----@param follow_up boolean
+---Returns the session that the user is reading in the panel, if it is this server's.
+---@param client vim.lsp.Client
+---@return string?
+local function in_panel(client)
+  local shown = session.shown
+  return shown.id and panel.shows(shown.id) and shown.root == client.root_dir and shown.id or nil
+end
+
+---@param name string
+---@param label string
+---@param session_of? fun(client: vim.lsp.Client): string? The session that it goes to, if not a new one.
 ---@return agentd.Subcommand
-local function asking(follow_up)
+local function asking(name, label, session_of)
   return {
     prompt = true,
     run = function(call)
-      local has_file = require("agentd.root").has_file(call.buf)
+      local has_file = root.has_file(call.buf)
       if call.span and not has_file then
-        return notice.warn(no_file)
+        return notice.warn(root.no_file)
       end
       server.with(call.buf, function(client)
-        local argument = has_file and (call.span or not follow_up) and about(client, call) or { prompt = call.prompt }
-        argument.session = follow_up and (runs.last_session[client.id] or "last") or nil
-        require("agentd.action").send_ask(client, argument)
+        local argument = has_file and (call.span or not session_of) and about(client, call) or { prompt = call.prompt }
+        argument.session = session_of and (in_panel(client) or session_of(client))
+        require("agentd.action").send(client, name, label, argument)
       end)
     end,
   }
@@ -58,8 +72,8 @@ local function on_code(name)
   return {
     prompt = true,
     run = function(call)
-      if not require("agentd.root").has_file(call.buf) then
-        return notice.warn(no_file)
+      if not root.has_file(call.buf) then
+        return notice.warn(root.no_file)
       end
       server.with(call.buf, function(client)
         server.execute(client, name, about(client, call))
@@ -76,17 +90,43 @@ local function on_session(name, takes_prompt)
     prompt = takes_prompt,
     run = function(call)
       server.with(call.buf, function(client)
-        server.execute(client, name, { prompt = call.prompt })
+        server.execute(client, name, { prompt = call.prompt, session = in_panel(client) })
       end)
     end,
   }
 end
 
----Stops the newest run, in whichever workspace it is.
+---Returns the run in the panel, or else the newest in any workspace.
+---@return agentd.Run?
+local function present_run()
+  local run = session.run()
+  return run and panel.shows(run.session) and run or runs.all[#runs.all]
+end
+
+---@param call agentd.Call
+local function steer(call)
+  local run = present_run()
+  require("agentd.action").prompt("Steer agent: ", call.prompt, function(prompt)
+    -- With no run here, the server looks for one in another process.
+    server.with(call.buf, function(own)
+      local client = run and vim.lsp.get_client_by_id(run.client) or own
+      local context = call.span and root.has_file(call.buf) and { about(client, call) } or nil
+      server.execute(
+        client,
+        "agentd.steer",
+        { prompt = prompt, session = run and run.session, context = context },
+        function()
+          notice.info("the model gets it with its next step")
+        end
+      )
+    end)
+  end)
+end
+
 local function stop()
-  local run = runs.all[#runs.all]
+  local run = present_run()
   local client = run and vim.lsp.get_client_by_id(run.client)
-  if client then
+  if run and client then
     server.execute(client, "agentd.stop", { session = run.session })
   else
     notice.info("nothing is running")
@@ -96,7 +136,7 @@ end
 ---@param call agentd.Call
 local function status(call)
   server.with(call.buf, function(client)
-    server.execute(client, "agentd.status", nil, function(now)
+    server.execute(client, "agentd.status", { session = in_panel(client) }, function(now)
       local state = now.state == "ended" and require("agentd.result").summary(now) or now.state
       if now.state == "waiting" then
         state = "waiting for you: :Agentd answer"
@@ -110,8 +150,12 @@ end
 
 ---@type table<string, agentd.Subcommand>
 local subcommands = {
-  ask = asking(false),
-  reply = asking(true),
+  ask = asking("agentd.ask", "Ask agent: "),
+  auto = asking("agentd.auto", "Task for the agent: "),
+  reply = asking("agentd.ask", "Reply to agent: ", function(client)
+    return runs.last_session[client.id] or "last"
+  end),
+  steer = { run = steer, prompt = true },
   fix = on_code("agentd.fix"),
   explain = on_code("agentd.explain"),
   test = on_code("agentd.test"),
@@ -120,7 +164,20 @@ local subcommands = {
   undo = on_session("agentd.undo"),
   stop = { run = stop },
   status = { run = status },
-  answer = { run = require("agentd.question").answer },
+  answer = {
+    prompt = true,
+    complete = require("agentd.question").choices,
+    run = function(call)
+      require("agentd.question").answer(call.prompt)
+    end,
+  },
+  chat = { run = chat.toggle },
+  new = { run = chat.new },
+  sessions = { run = chat.sessions },
+  add = { run = chat.add, prompt = true, complete = chat.files },
+  model = { run = choice.model, prompt = true, complete = choice.models },
+  approval = { run = choice.approval, prompt = true, complete = choice.approvals },
+  setup = { run = require("agentd.setup").run },
   save = {
     run = function(call)
       server.with(call.buf, require("agentd.unsaved").save)
@@ -132,12 +189,12 @@ local subcommands = {
 ---@param line string The command line up to the cursor.
 ---@return string[]
 function M.complete(lead, line)
-  if line:find("Ag%a*%s+%S+%s") then
-    return {}
-  end
-  local names = vim.tbl_filter(function(name)
-    return vim.startswith(name, lead)
-  end, vim.tbl_keys(subcommands))
+  local name, rest = line:match("Ag%a*%s+(%S+)%s+(.*)")
+  local complete = subcommands[name] and subcommands[name].complete
+  local names = not name and vim.tbl_keys(subcommands) or complete and rest == lead and complete(lead) or {}
+  names = vim.tbl_filter(function(candidate)
+    return vim.startswith(candidate, lead)
+  end, names)
   table.sort(names)
   return names
 end

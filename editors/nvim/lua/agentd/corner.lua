@@ -16,6 +16,7 @@ local most_notes, least_milliseconds = 3, 6000
 local notes = {}
 ---@type integer?
 local win
+local due = false
 
 ---@param width integer
 ---@return agentd.Note[]
@@ -26,33 +27,40 @@ local function rows(width)
       table.insert(all, { text = line, highlight = note.highlight })
     end
   end
-  local question_in_view = vim.fn.bufwinid("^agentd://question$") ~= -1
   for _, run in ipairs(runs.all) do
-    if not run.question then
-      local doing = ("step %d: %s"):format(run.step, run.doing)
-      table.insert(all, { text = text.brief(doing, width), highlight = "NormalFloat" })
-    elseif not question_in_view then
+    if run.question and not require("agentd.question").in_view(run) then
       table.insert(all, { text = "waiting for you: :Agentd answer", highlight = "DiagnosticWarn" })
+    elseif not run.question and not require("agentd.panel").shows(run.session) then
+      if run.plan then
+        local progress, current = require("agentd.plan").progress(run.plan)
+        local task = text.join(": ", progress, current and run.plan.tasks[current].title)
+        table.insert(all, { text = text.brief(task, width), highlight = "NormalFloat" })
+      end
+      local doing = ("%s: %s"):format(text.join(", ", "step " .. run.step, text.money(run.cost)), run.doing)
+      table.insert(all, { text = text.brief(doing, width), highlight = "NormalFloat" })
     end
   end
   return all
 end
 
----Returns the screen row to stand on: the last status line, or the one above our pages.
----@return integer
-local function floor()
-  local row = vim.o.lines - vim.o.cmdheight - 1
+---Returns the corner to stand in: that of the screen, or the one that our windows leave.
+---@return integer row
+---@return integer column
+local function corner()
+  local row, column = vim.o.lines - vim.o.cmdheight - 1, vim.o.columns
   for _, other in ipairs(vim.api.nvim_tabpage_list_wins(0)) do
-    local top = vim.api.nvim_win_get_position(other)[1]
-    if top > 0 and vim.startswith(vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(other)), "agentd://") then
-      row = math.min(row, top - 1)
+    local top, left = unpack(vim.api.nvim_win_get_position(other))
+    if vim.startswith(vim.api.nvim_buf_get_name(vim.api.nvim_win_get_buf(other)), "agentd://") then
+      column = left > 0 and math.min(column, left - 1) or column
+      row = left == 0 and top > 1 and math.min(row, top - 1) or row
     end
   end
-  return row
+  return row, column
 end
 
 local function draw()
-  local most = math.max(math.min(60, vim.o.columns - 4), 1)
+  local floor, wall = corner()
+  local most = math.max(math.min(60, wall - 4), 1)
   local shown = rows(most)
   if
     win
@@ -73,8 +81,8 @@ local function draw()
   local place = {
     relative = "editor",
     anchor = "SE",
-    row = floor(),
-    col = vim.o.columns,
+    row = floor,
+    col = wall,
     width = math.min(width, most),
     height = #lines,
   }
@@ -107,6 +115,17 @@ function M.update()
   vim.cmd("redrawstatus!")
 end
 
+---Does so once for all the events that are waiting.
+function M.update_soon()
+  if not due then
+    due = true
+    vim.schedule(function()
+      due = false
+      M.update()
+    end)
+  end
+end
+
 ---Shows a note for long enough to read it, and then until the user does something.
 ---@param note agentd.Note
 function M.add(note)
@@ -134,7 +153,7 @@ function M.add(note)
   end, least_milliseconds + 30 * #note.text)
 end
 
-vim.api.nvim_create_autocmd({ "TabEnter", "VimResized", "WinResized", "WinClosed", "CmdwinLeave" }, {
+vim.api.nvim_create_autocmd({ "TabEnter", "VimResized", "WinResized", "WinScrolled", "WinClosed", "CmdwinLeave" }, {
   group = vim.api.nvim_create_augroup("agentd.corner", {}),
   callback = vim.schedule_wrap(function()
     if #notes + #runs.all > 0 or win and vim.api.nvim_win_is_valid(win) then

@@ -7,7 +7,7 @@ local M = {}
 M["agentd/event"] = function(_, params, context)
   local client = vim.lsp.get_client_by_id(context.client_id)
   if client then
-    require("agentd.events").handle(client, params.session, params.event)
+    require("agentd.events").handle(client, params)
   end
 end
 
@@ -16,19 +16,36 @@ M["workspace/applyEdit"] = function(_, params, context)
 end
 
 -- The answer to a command that came from a code action or a lens.
-M["workspace/executeCommand"] = function(err)
-  if err then
-    notice.warn(err.message)
+M["workspace/executeCommand"] = function(err, _, context)
+  local client, server = vim.lsp.get_client_by_id(context.client_id), require("agentd.client")
+  if err and client then
+    server.failed(client, err.message, function()
+      server.execute(client, context.params.command, vim.tbl_get(context.params, "arguments", 1))
+    end)
   end
+end
+
+-- The server's only diagnostics are the marks of its questions.
+M["textDocument/publishDiagnostics"] = function(err, params, context)
+  local namespace = vim.lsp.diagnostic.get_namespace(context.client_id)
+  vim.diagnostic.config({ virtual_text = false, virtual_lines = false, underline = false }, namespace)
+  vim.lsp.diagnostic.on_publish_diagnostics(err, params, context)
+  require("agentd.question").update()
 end
 
 M["window/showMessage"] = function(_, params)
   local tell = params.type <= vim.lsp.protocol.MessageType.Warning and notice.pin or notice.info
-  tell(params.message)
+  if not require("agentd.events").has_shown(params.message) then
+    tell(params.message)
+  end
 end
 
 -- A prompt would take whatever the user is typing. After an error the question stays open.
-M["window/showMessageRequest"] = function()
+M["window/showMessageRequest"] = function(_, params)
+  if vim.tbl_get(params, "actions", 1, "title") == "Resume" then
+    notice.pin(params.message .. "\n:Agentd resume goes on")
+    return vim.NIL
+  end
   return nil, vim.lsp.rpc.rpc_response_error(vim.lsp.protocol.ErrorCodes.MethodNotFound, "questions are shown inline")
 end
 
@@ -44,7 +61,7 @@ M["window/showDocument"] = function(_, params, context)
     name = "transcript",
     text = content,
     filetype = "markdown",
-    client = context.client_id,
+    root = assert(vim.lsp.get_client_by_id(context.client_id)).root_dir,
     focus = params.takeFocus == true and vim.api.nvim_get_mode().mode == "n",
   })
   return { success = true }

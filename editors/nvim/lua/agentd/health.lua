@@ -16,6 +16,19 @@ local function check_program()
   end
 end
 
+---@param client vim.lsp.Client
+local function check_model(client)
+  local answer = client:request_sync("workspace/executeCommand", { command = "agentd.configure" }, 5000)
+  local now = answer and answer.result
+  if not now then
+    vim.health.error("the server does not tell its model", "It may be older than the plugin: update the program")
+  elseif now.problem then
+    vim.health.error(now.problem.message, now.problem.kind == "no_model" and ":Agentd setup" or nil)
+  else
+    vim.health.ok(("%s, with approval %s"):format(now.model, now.approval))
+  end
+end
+
 function M.check()
   vim.health.start("Options")
   local options, problems = require("agentd.options").get()
@@ -33,6 +46,7 @@ function M.check()
   local clients = vim.lsp.get_clients({ name = "agentd" })
   for _, client in ipairs(clients) do
     vim.health.ok(("%s, open files: %d"):format(client.root_dir, vim.tbl_count(client.attached_buffers)))
+    check_model(client)
   end
   if #clients == 0 then
     local _, why_not = require("agentd.root").of(vim.api.nvim_get_current_buf())

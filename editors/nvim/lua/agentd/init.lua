@@ -7,16 +7,38 @@ function M.setup(options)
   require("agentd.options").set(options or {})
 end
 
+---@class agentd.Status
+---@field state "running"|"waiting"
+---@field session string
+---@field step integer
+---@field cost? number In USD, if the price is known.
+---@field tasks? string Such as "2 of 5 tasks", in an autonomous run.
+
+---Returns the run that waits for the user, or else the newest that is going.
+---@return agentd.Status?
+function M.status()
+  local runs = require("agentd.runs")
+  local run = runs.waiting()[1] or runs.all[#runs.all]
+  return run
+    and {
+      state = run.question and "waiting" or "running",
+      session = run.session,
+      step = run.step,
+      cost = run.cost,
+      tasks = run.plan and (require("agentd.plan").progress(run.plan)),
+    }
+end
+
 ---Returns what the agent is doing, or "". It holds none of the model's text, so it
 ---is safe wherever `%` items are evaluated.
 ---@return string
 function M.statusline()
-  local runs = require("agentd.runs")
-  if #runs.waiting() > 0 then
-    return "agentd: waiting for you"
+  local status, text = M.status(), require("agentd.text")
+  if not status then
+    return ""
   end
-  local run = runs.all[#runs.all]
-  return run and ("agentd: step %d"):format(run.step) or ""
+  local state = status.state == "waiting" and "waiting for you" or "step " .. status.step
+  return "agentd: " .. text.join(", ", state, status.tasks, text.money(status.cost))
 end
 
 return M

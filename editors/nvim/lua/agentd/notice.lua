@@ -52,4 +52,18 @@ function M.pin(message)
   show(message, vim.log.levels.WARN, true)
 end
 
+---Drops a notification that Neovim has already scheduled. Its own word of a server's
+---death is too long for the command line.
+---@param pattern string
+function M.mute(pattern)
+  local notify = vim.notify
+  ---@diagnostic disable-next-line: duplicate-set-field
+  vim.notify = function(message, ...)
+    return not tostring(message):find(pattern) and notify(message, ...) or nil
+  end
+  vim.schedule(function()
+    vim.notify = notify
+  end)
+end
+
 return M

@@ -5,14 +5,28 @@ local M = {}
 ---@field cmd? string|string[] The path of the binary, or the server's whole command.
 ---@field settings? table<string, any> The keys of agentd's settings file.
 ---@field autosave? boolean Save an edited buffer that had no unsaved changes. On by default.
+---@field daemon? boolean Use the shared daemon, so that runs outlive Neovim.
+---@field question_keys? boolean Map g1, g2, … to the choices while a question is open. On by default.
 
 ---@class agentd.ResolvedOptions
 ---@field cmd string[]
 ---@field settings table<string, any>
 ---@field autosave boolean
+---@field daemon boolean
+---@field question_keys boolean
+
+---Where `:Agentd setup` builds the program. One on PATH comes first.
+M.built = vim.fs.joinpath(vim.fn.stdpath("data"), "agentd", vim.fn.has("win32") == 1 and "agentd.exe" or "agentd")
 
 ---@type any
 local from_setup = {}
+
+local switch = {
+  want = "true or false",
+  fits = function(value)
+    return type(value) == "boolean"
+  end,
+}
 
 ---@type table<string, { want: string, fits: fun(value: any): boolean }>
 local known = {
@@ -33,12 +47,9 @@ local known = {
       return type(value) == "table"
     end,
   },
-  autosave = {
-    want = "true or false",
-    fits = function(value)
-      return type(value) == "boolean"
-    end,
-  },
+  autosave = switch,
+  daemon = switch,
+  question_keys = switch,
 }
 
 ---@param options agentd.Options
@@ -50,14 +61,17 @@ end
 ---@return agentd.ResolvedOptions options
 ---@return string[] problems
 function M.get()
-  local options, problems = { cmd = "agentd", settings = {}, autosave = true }, {}
+  local program = vim.fn.executable(M.built) == 1 and vim.fn.executable("agentd") == 0 and M.built or "agentd"
+  ---@type table<string, any>, string[]
+  local options, problems = { cmd = program, settings = {}, autosave = true, daemon = false, question_keys = true }, {}
   for _, given in ipairs({ vim.g.agentd or {}, from_setup }) do
     if type(given) ~= "table" then
       table.insert(problems, "the options must be a table")
     else
       for name, value in pairs(given) do
         if not known[name] then
-          table.insert(problems, ("there is no option %s; there are cmd, settings and autosave"):format(name))
+          local names = vim.fn.sort(vim.tbl_keys(known))
+          table.insert(problems, ("there is no option %s; there are %s"):format(name, table.concat(names, ", ")))
         elseif not known[name].fits(value) then
           table.insert(problems, ("the option %s must be %s"):format(name, known[name].want))
         else
@@ -66,8 +80,11 @@ function M.get()
       end
     end
   end
-  local cmd = type(options.cmd) == "string" and { vim.fs.normalize(options.cmd), "lsp" } or options.cmd
-  return { cmd = cmd, settings = options.settings, autosave = options.autosave }, problems
+  options.cmd = type(options.cmd) == "string" and { vim.fs.normalize(options.cmd), "lsp" } or options.cmd
+  if options.daemon and not vim.list_contains(options.cmd, "--daemon") then
+    options.cmd = vim.list_extend(vim.list_slice(options.cmd), { "--daemon" })
+  end
+  return options, problems
 end
 
 return M

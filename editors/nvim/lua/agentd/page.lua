@@ -1,5 +1,6 @@
 -- Text to read, in a split below the user's windows.
 local text = require("agentd.text")
+local window = require("agentd.window")
 
 local M = {}
 
@@ -8,7 +9,7 @@ local M = {}
 ---@field text string
 ---@field filetype? string
 ---@field bar? string A heading that stays in view, in 'statusline' format: never the model's text.
----@field client? integer The id of the server that commands given in the page go to.
+---@field root? string The workspace that commands given in the page go to.
 ---@field focus? boolean
 
 ---@type table<string, integer>
@@ -34,10 +35,7 @@ end
 ---@return integer buf
 local function buffer(name)
   if not (buffers[name] and vim.api.nvim_buf_is_loaded(buffers[name])) then
-    M.close(name)
-    local buf = vim.api.nvim_create_buf(false, true)
-    vim.api.nvim_buf_set_name(buf, "agentd://" .. name)
-    vim.bo[buf].bufhidden, vim.bo[buf].modeline, vim.bo[buf].undolevels = "wipe", false, -1
+    local buf = window.scratch(name, "wipe")
     vim.keymap.set("n", "q", "<Cmd>quit<CR>", { buffer = buf, nowait = true, desc = "Close" })
     buffers[name] = buf
   end
@@ -50,10 +48,8 @@ function M.show(page)
     return
   end
   local buf = buffer(page.name)
-  vim.bo[buf].modifiable = true
-  vim.api.nvim_buf_set_lines(buf, 0, -1, true, text.lines(page.text))
-  vim.bo[buf].modifiable = false
-  vim.b[buf].agentd_client = page.client
+  window.fill(buf, 0, text.lines(page.text))
+  vim.b[buf].agentd_root = page.root
 
   local win = vim.fn.bufwinid(buf)
   if win == -1 then
@@ -69,17 +65,14 @@ function M.show(page)
   end
   vim.bo[buf].filetype = page.filetype or ""
   -- Nothing may be hidden from someone who is about to approve it.
-  local options = {
+  window.set(win, {
     wrap = true,
     linebreak = true,
     foldenable = false,
     conceallevel = 0,
     winfixheight = true,
     winbar = page.bar or "",
-  }
-  for option, value in pairs(options) do
-    vim.api.nvim_set_option_value(option, value, { win = win, scope = "local" })
-  end
+  })
   local most, bar = math.max(math.floor(vim.o.lines / 2), 3), page.bar and 1 or 0
   local needed = vim.api.nvim_win_text_height(win, { max_height = most + 1 }).all + bar
   vim.api.nvim_win_set_height(win, math.min(needed, most))
@@ -93,6 +86,13 @@ function M.show(page)
   if page.focus then
     vim.api.nvim_set_current_win(win)
   end
+end
+
+---Returns the buffer of a page that is in view.
+---@param name string
+---@return integer?
+function M.buffer(name)
+  return window.of(buffers[name]) and buffers[name]
 end
 
 ---@param name string

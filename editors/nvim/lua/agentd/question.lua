@@ -1,60 +1,257 @@
--- Shows the open question, and takes its answer when the user is ready.
+-- Shows the open question, and takes its answer when the user is ready. It is shown under
+-- the code that it is about, or else in a split if it cannot all be seen there.
+local card = require("agentd.card")
+local notice = require("agentd.notice")
 local page = require("agentd.page")
+local panel = require("agentd.panel")
 local runs = require("agentd.runs")
+local server = require("agentd.client")
 local text = require("agentd.text")
+local window = require("agentd.window")
 
 local M = {}
 
----The run whose question is on show. It stays until it is answered, so that
----another cannot take its place while the user reads.
----@type agentd.Run?
-local shown
+---@class agentd.Asking
+---@field run agentd.Run
+---@field question agentd.Question
+---@field buf? integer Where its card is.
+---@field mark? integer
+---@field whole? boolean The card leaves nothing out.
+---@field presented? boolean The user has been shown all of it.
+---@field keys [integer, string][] The buffers and keys that are mapped for it.
 
+local namespace = vim.api.nvim_create_namespace("agentd.question")
+local most_details, milliseconds_for_mark = 10, 100
+
+---It stays until it is answered, so that another cannot take its place while the user reads.
+---@type agentd.Asking?
+local asking
+
+---Gives the model some text in place of a choice. If the question has been closed
+---meanwhile, the text is not lost: it is sent as a message.
 ---@param run agentd.Run
-local function show(run)
-  local question = run.question --[[@as agentd.Question]]
-  local details = question.details or ""
-  local choices = text.brief(table.concat(question.choices, " / "), 200):gsub("%%", "%%%%")
-  page.show({
-    name = "question",
-    text = question.text .. "\n\n" .. details,
-    filetype = question.diff and "diff" or nil,
-    bar = "%#DiagnosticWarn#:Agentd answer%*  %<" .. choices,
-    client = run.client,
-  })
-end
-
----Brings the window up to date after a question was opened or closed.
-function M.update()
-  if shown and shown.question then
-    return
-  end
-  shown = runs.waiting()[1]
-  if shown then
-    show(shown)
-  else
-    page.close("question")
-  end
-end
-
----Lets the user pick a choice. Cancelling leaves the question open.
-function M.answer()
-  local run = shown
-  local question = run and run.question
-  if not (run and question) then
-    return require("agentd.notice").info("there is no question to answer")
-  end
-  if vim.fn.bufwinid("^agentd://question$") == -1 then
-    show(run)
-  end
-  vim.cmd.redraw()
-  local prompt = text.brief(text.lines(question.text)[1], math.max(vim.o.columns - 2, 20))
-  vim.ui.select(question.choices, { prompt = prompt, kind = "agentd" }, function(choice)
-    local client = vim.lsp.get_client_by_id(run.client)
-    if choice and client then
-      require("agentd.client").execute(client, "agentd.choose", { question = question.id, choice = choice })
+---@param question agentd.Question
+---@param prompt string
+function M.guide(run, question, prompt)
+  server.at(run.root, function(client)
+    if run.question == question then
+      server.execute(client, "agentd.choose", { question = question.id, choice = card.guidance, prompt = prompt })
+    else
+      server.execute(client, "agentd.send", { session = run.session, prompt = prompt })
     end
   end)
 end
+
+---@param a agentd.Asking
+---@param choice string?
+local function choose(a, choice)
+  local client = vim.lsp.get_client_by_id(a.run.client)
+  if choice == card.guidance then
+    require("agentd.action").prompt("Guidance for the agent: ", nil, function(prompt)
+      M.guide(a.run, a.question, prompt)
+    end)
+  elseif choice and client then
+    server.execute(client, "agentd.choose", { question = a.question.id, choice = choice })
+  end
+end
+
+---Maps a key to each choice in a buffer, for as long as the question is open.
+---@param a agentd.Asking
+---@param buf integer
+local function map_keys(a, buf)
+  local taken = {}
+  for _, mapping in ipairs(vim.api.nvim_buf_get_keymap(buf, "n")) do
+    taken[mapping.lhs] = true
+  end
+  for number, choice in ipairs(card.choices(a.question)) do
+    local key = card.key(number)
+    if key and not taken[key] then
+      table.insert(a.keys, { buf, key })
+      vim.keymap.set("n", key, function()
+        choose(a, choice)
+      end, { buffer = buf, desc = "agentd: " .. choice })
+    end
+  end
+end
+
+---Returns the line that the server has marked. Unless the question is about some code,
+---that may be any line, and the panel is a better place.
+---@param a agentd.Asking
+---@return vim.Diagnostic?
+local function anchor(a)
+  if not a.question.path and panel.shows(a.run.session) then
+    return nil
+  end
+  local own = vim.diagnostic.get(nil, { namespace = vim.lsp.diagnostic.get_namespace(a.run.client) })
+  return vim.iter(own):find(function(d)
+    return vim.tbl_get(d, "user_data", "lsp", "data", "question") == a.question.id
+  end)
+end
+
+---@param a agentd.Asking
+---@return integer? row
+---@return vim.api.keyset.extmark_details? details
+local function card_place(a)
+  if a.buf and vim.api.nvim_buf_is_loaded(a.buf) then
+    local mark = vim.api.nvim_buf_get_extmark_by_id(a.buf, namespace, a.mark, { details = true })
+    return mark[1], mark[3]
+  end
+end
+
+---@param a agentd.Asking
+local function remove_card(a)
+  if a.buf and vim.api.nvim_buf_is_loaded(a.buf) then
+    vim.api.nvim_buf_clear_namespace(a.buf, namespace, 0, -1)
+  end
+  a.buf = nil
+end
+
+---@param a agentd.Asking
+local function draw_card(a)
+  local at = not page.buffer("question") and anchor(a)
+  local row = at and at.bufnr == a.buf and card_place(a) or at and at.lnum -- the card has moved with the text
+  remove_card(a)
+  if at and row and vim.api.nvim_buf_is_loaded(at.bufnr) then
+    local lines
+    lines, a.whole = card.lines(a.question, window.width(window.of(at.bufnr) or vim.fn.win_getid()), most_details)
+    a.buf = at.bufnr
+    a.mark = vim.api.nvim_buf_set_extmark(a.buf, namespace, row, 0, { virt_lines = lines, strict = false })
+    map_keys(a, a.buf)
+  end
+end
+
+---@param a agentd.Asking
+---@return boolean
+local function card_in_view(a)
+  local win, row, details = window.of(a.buf), card_place(a)
+  if not (win and row and details) or vim.fn.line("w0", win) > row + 1 then
+    return false
+  end
+  local info = vim.fn.getwininfo(win)[1]
+  local above = vim.api.nvim_win_text_height(win, { start_row = info.topline - 1, end_row = row }).all
+  local folded = vim.api.nvim_win_call(win, function()
+    return vim.fn.foldclosed(row + 1) ~= -1
+  end)
+  return not folded and above + #details.virt_lines <= info.height
+end
+
+---Scrolls a window down to the end of the card, if its cursor can stay where it is.
+---@param a agentd.Asking
+---@return boolean in_view
+local function reveal_card(a)
+  local win = window.of(a.buf)
+  return win ~= nil
+    and vim.api.nvim_win_call(win, function()
+      local view = vim.fn.winsaveview()
+      local last =
+        math.min(view.lnum - vim.api.nvim_get_option_value("scrolloff", {}), view.topline + vim.fn.winheight(0))
+      for top = view.topline, math.max(last, view.topline) do
+        vim.fn.winrestview({ topline = top })
+        if card_in_view(a) then
+          return true
+        end
+      end
+      vim.fn.winrestview(view)
+      return false
+    end)
+end
+
+---Reports whether a run's question is on the screen.
+---@param run agentd.Run
+---@return boolean
+function M.in_view(run)
+  return panel.shows(run.session)
+    or asking ~= nil and asking.run == run and (page.buffer("question") ~= nil or card_in_view(asking))
+end
+
+---Makes sure that the user can see all of the question.
+---@param a agentd.Asking
+local function present(a)
+  a.presented = true
+  if not (panel.shows(a.run.session) or a.whole and reveal_card(a) or page.buffer("question")) then
+    local menu = {}
+    for _, piece in ipairs(card.menu(a.question, math.huge)[1]) do
+      table.insert(menu, ("%%#%s#%s"):format(piece[2] or "AgentdTitle", piece[1]:gsub("%%", "%%%%")))
+    end
+    page.show({
+      name = "question",
+      text = a.question.text .. "\n\n" .. (a.question.details or ""),
+      filetype = a.question.diff and "diff" or nil,
+      bar = table.concat(menu) .. "%<",
+      root = a.run.root,
+    })
+  end
+  M.update()
+end
+
+---Brings the screen up to date, after a question or its mark has come or gone.
+function M.update()
+  if asking and asking.run.question ~= asking.question then
+    remove_card(asking)
+    for _, key in ipairs(asking.keys) do
+      pcall(vim.keymap.del, "n", key[2], { buffer = key[1] }) -- the buffer may be gone
+    end
+    asking = nil
+    page.close("question")
+  end
+  local run = runs.waiting()[1]
+  if run and not asking then
+    local new = { run = run, question = run.question, keys = {} }
+    asking = new
+    vim.defer_fn(function() -- by then the server has marked a line, if it can
+      if asking == new and not new.presented then
+        present(new)
+      end
+    end, milliseconds_for_mark)
+  end
+  if asking then
+    draw_card(asking)
+    local showing = panel.shows(asking.run.session) and panel.buffers() or {}
+    showing[#showing + 1] = page.buffer("question")
+    if showing[1] then -- wherever the cursor is likely to be
+      showing[#showing + 1] = window.code() and vim.api.nvim_win_get_buf(window.code() --[[@as integer]])
+    end
+    for _, buf in ipairs(showing) do
+      map_keys(asking, buf)
+    end
+  end
+  require("agentd.corner").update()
+end
+
+---Returns the choices of the open question.
+---@return string[]
+function M.choices()
+  return asking and card.choices(asking.question) or {}
+end
+
+---Answers with a choice, or lets the user pick one. Cancelling leaves the question open.
+---@param given? string A choice, or its number.
+function M.answer(given)
+  local a, choices = asking, M.choices()
+  if not a then
+    return notice.info("there is no question to answer")
+  elseif given then
+    local choice = choices[tonumber(given)] or vim.list_contains(choices, given) and given
+    if not choice then
+      return notice.warn(("%q is not one of the choices: %s"):format(given, table.concat(choices, ", ")))
+    end
+    return choose(a, choice)
+  end
+  present(a)
+  vim.cmd.redraw()
+  local prompt = text.brief(text.lines(a.question.text)[1], math.max(vim.o.columns - 2, 20))
+  vim.ui.select(choices, { prompt = prompt, kind = "agentd" }, function(choice)
+    choose(a, choice)
+  end)
+end
+
+vim.api.nvim_create_autocmd({ "WinResized", "WinClosed", "BufWinEnter", "TabEnter" }, {
+  group = vim.api.nvim_create_augroup("agentd.question", {}),
+  callback = vim.schedule_wrap(function()
+    if asking then
+      M.update()
+    end
+  end),
+})
 
 return M

@@ -1,6 +1,8 @@
 -- Which folder is a buffer's workspace.
 local M = {}
 
+M.no_file = "this buffer has no file. Save it first (:write NAME)"
+
 ---Reports whether a buffer holds an ordinary file, which need not exist yet.
 ---@param buf integer
 ---@return boolean
@@ -26,6 +28,9 @@ end
 ---@return string? root
 ---@return string? why_not
 function M.of(buf)
+  if vim.b[buf].agentd_root then -- one of the plugin's own windows
+    return vim.b[buf].agentd_root
+  end
   local cwd = vim.fn.getcwd()
   local marked = vim.fs.root(M.has_file(buf) and buf or cwd, { { ".git", ".agentd.toml" } })
   if marked and not too_wide(marked) then

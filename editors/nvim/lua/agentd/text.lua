@@ -24,19 +24,62 @@ function M.lines(s)
   return vim.split(M.visible(s):gsub("\n+$", ""), "\n", { plain = true })
 end
 
+---Returns as much of the start of a line as fits in so many cells.
+---@param line string
+---@param cells integer
+---@return string
+function M.head(line, cells)
+  if #line <= cells then
+    return line
+  end
+  line = vim.fn.strcharpart(line, 0, cells, true)
+  while line ~= "" and vim.api.nvim_strwidth(line) > cells do
+    line = vim.fn.slice(line, 0, -1)
+  end
+  return line
+end
+
 ---Returns s on one line of at most so many cells.
 ---@param s string
 ---@param cells integer
 ---@return string
 function M.brief(s, cells)
-  local line = vim.fn.strcharpart(vim.trim((M.visible(s):gsub("%s+", " "))), 0, cells + 1)
-  if vim.fn.strdisplaywidth(line) <= cells then
-    return line
+  local line = vim.trim((M.visible(s):gsub("%s+", " ")))
+  return M.head(line, cells) == line and line or M.head(line, cells - 1) .. "…"
+end
+
+---Returns s as plain text in the format of 'statusline'.
+---@param s string
+---@return string
+function M.for_bar(s)
+  return (M.brief(s, 200):gsub("%%", "%%%%"))
+end
+
+---@param n integer
+---@param noun string
+---@return string
+function M.count(n, noun)
+  return ("%d %s%s"):format(n, noun, n == 1 and "" or "s")
+end
+
+---Returns an amount in USD, unless it is unknown or nothing.
+---@param cost any
+---@return string?
+function M.money(cost)
+  return type(cost) == "number" and cost > 0 and ("$%.4f"):format(cost) or nil
+end
+
+---Joins the parts that there are.
+---@param separator string
+---@param ... string|false|nil
+---@return string
+function M.join(separator, ...)
+  local parts = {}
+  for i = 1, select("#", ...) do
+    local part = select(i, ...)
+    parts[#parts + 1] = part ~= "" and part or nil
   end
-  while line ~= "" and vim.fn.strdisplaywidth(line) >= cells do
-    line = vim.fn.strcharpart(line, 0, vim.fn.strchars(line) - 1)
-  end
-  return line .. "…"
+  return table.concat(parts, separator)
 end
 
 return M

@@ -8,11 +8,6 @@ local function statusline()
   return require("agentd").statusline()
 end
 
-local function health()
-  press(":checkhealth agentd<CR>")
-  see("the server's errors are logged in")
-end
-
 function M.TestAskAgent()
   user.attached()
   local win = vim.api.nvim_get_current_win()
@@ -22,11 +17,11 @@ function M.TestAskAgent()
   see("Run `sh test.sh`")
   equal(statusline(), "agentd: waiting for you")
   equal(vim.api.nvim_get_current_win(), win)
-  equal(user.pick("<Esc>:Agentd answer<CR>", "Allow"), { "Allow", "Always Allow", "Deny" })
+  equal(user.pick("<Esc>:Agentd answer<CR>", "Allow"), { "Allow", "Always Allow", "Deny", "Give Guidance…" })
 
   user.await_lines({ "total() {", "\techo $(($1 + $2))", "}" })
   user.await("the second question", function()
-    return user.page("question") and #vim.diagnostic.get(0) == 1
+    return user.count("Run `sh test.sh`") == 1 and #vim.diagnostic.get(0) == 1
   end)
   equal(vim.bo.modified, false)
   equal(vim.list_contains(user.pick("gra", "Allow"), "Fix with agent"), false)
@@ -49,7 +44,7 @@ function M.TestPrompts()
   user.fill("Reply to agent: ", 'and "quote" | it<CR>')
   see("agentd: second")
 
-  equal(vim.fn.getcompletion("Agentd re", "cmdline"), { "reply", "resume" })
+  equal(vim.fn.getcompletion("Agentd res", "cmdline"), { "resume" })
   equal(vim.fn.getcompletion("Agentd ask re", "cmdline"), {})
   press(":Agentd aks<CR>")
   see('there is no command "aks"')
@@ -151,8 +146,7 @@ end
 function M.TestOptions()
   see("there is no option colour")
   press(":Agentd ask go<CR>")
-  see("-two\n+2")
-  equal(vim.bo[user.page("question")].filetype, "diff")
+  see("┃ -two\n┃ +2")
   user.pick(":Agentd answer<CR>", "Allow")
   see("agentd: done")
   equal(user.lines(), { "one", "2", "three" })
@@ -214,7 +208,7 @@ function M.TestStop()
   user.await_question()
   press(":Agentd stop<CR>")
   see("stopped (cancelled) after 1 step")
-  equal(user.page("question"), nil)
+  equal(user.count("g1 "), 0)
 
   press(":Agentd resume<CR>")
   see("agentd: resumed")
@@ -227,11 +221,11 @@ local function choose()
   local choices = user.pick(":Agentd answer<CR>", vim.env.CHOICE)
   if vim.env.CHOICE == "Save & Exit" then
     see("stopped (saved)")
-    equal({ user.page("question"), statusline() }, { nil, "" })
+    equal({ user.count("g1 "), statusline() }, { 0, "" })
     press(":Agentd resume<CR>")
   end
   see("agentd: done")
-  equal(user.page("question"), nil)
+  equal(user.count("g1 "), 0)
   return choices
 end
 
@@ -239,18 +233,17 @@ function M.TestRecoveryQuestion()
   press(":Agentd ask go<CR>")
   see("sleep keeps failing")
   see("sleep 102: the command was ended")
-  -- Closing its window does not answer it.
-  press("<C-w>jq")
-  equal(user.page("question"), nil)
+  -- Looking away does not answer it.
+  press(":tabnew<CR>")
   see("waiting for you: :Agentd answer")
-  equal(choose(), { "Reset All & Retry", "Continue", "Skip This Step", "Save & Exit" })
+  equal(choose(), { "Reset All & Retry", "Continue", "Skip This Step", "Save & Exit", "Give Guidance…" })
 end
 
 function M.TestStuckQuestion()
   press(":Agentd ask go<CR>")
   see("making no progress")
   see("stuck at `read_file notes`")
-  equal(choose(), { "Continue", "Rewind", "Skip This Step", "Save & Exit" })
+  equal(choose(), { "Continue", "Rewind", "Skip This Step", "Save & Exit", "Give Guidance…" })
 end
 
 function M.TestRewind()
@@ -277,10 +270,16 @@ function M.TestLateAnswer()
   press(":Agentd answer<CR>")
   vim.ui.select = select
 
-  local first = user.page("question")
+  local asked = false
+  vim.api.nvim_create_autocmd("User", {
+    pattern = "AgentdQuestion",
+    callback = function()
+      asked = true
+    end,
+  })
   user.pick(":Agentd answer<CR>", "Continue")
   user.await("the second question", function()
-    return (user.page("question") or first) ~= first
+    return asked
   end)
   answer("Continue")
   answer("Save & Exit")
@@ -316,17 +315,6 @@ function M.TestUndo()
   equal(vim.bo.modified, false)
 end
 
-function M.TestServerDies()
-  press(":Agentd ask go<CR>")
-  user.await_question()
-  user.attached():stop(true)
-  user.await("the run to end", function()
-    return statusline() == "" and not user.page("question") and #vim.lsp.get_clients() == 0
-  end)
-  press(":Agentd resume<CR>")
-  see("agentd: resumed")
-end
-
 function M.TestUnnamedBuffer()
   equal(package.loaded["vim.lsp"], nil) -- starting Neovim has not paid for it
   press("isome text<Esc>:Agentd explain<CR>")
@@ -347,29 +335,11 @@ function M.TestHomeIsNoWorkspace()
   equal(vim.lsp.get_clients({ _uninitialized = true }), {})
 end
 
-function M.TestMissingBinary()
-  local said = {}
-  see('cannot find the program "no-agentd"')
-  vim.notify = function(message)
-    table.insert(said, message)
-  end
-  press(":edit other<CR>:write<CR>")
-  press(":Agentd ask go<CR>")
-  equal(#said, 1)
-  health()
-  see('ERROR cannot find the program "no-agentd"')
-end
-
-function M.TestNoModel()
-  press(":Agentd ask go<CR>")
-  see("agentd setup")
-end
-
 function M.TestInstallWithPack()
   user.attached()
   press(":Agentd ask hello<CR>")
   see("agentd: done")
-  health()
+  user.health()
   see("OK agentd ")
   press(":help agentd-options<CR>")
   equal(vim.fn.expand("%:t"), "agentd.txt")

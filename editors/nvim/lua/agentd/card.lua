@@ -1,0 +1,64 @@
+-- A question as a few lines of text, for the code or for the panel.
+local styled = require("agentd.styled")
+local text = require("agentd.text")
+
+local M = {}
+
+M.guidance = "Give Guidance…"
+
+---@param question agentd.Question
+---@return string[]
+function M.choices(question)
+  return vim.list_extend(vim.list_slice(question.choices), { question.kind ~= "limit" and M.guidance or nil })
+end
+
+---Returns the key that picks a choice, unless the user wants none or has a use for it.
+---@param number integer
+---@return string?
+function M.key(number)
+  local key = "g" .. number
+  local taken = vim.iter(vim.api.nvim_get_keymap("n")):any(function(mapping)
+    return vim.startswith(mapping.lhs, key)
+  end)
+  return require("agentd.options").get().question_keys and not taken and key or nil
+end
+
+---Returns the choices with their keys, on as many lines as they need.
+---@param question agentd.Question
+---@param width integer
+---@return agentd.Line[]
+function M.menu(question, width)
+  local lines = { M.key(1) and {} or { { ":Agentd answer  ", "AgentdKey" } } }
+  for number, choice in ipairs(M.choices(question)) do
+    local item = { { (M.key(number) or number) .. " ", "AgentdKey" }, { text.brief(choice, 40), "AgentdTitle" } }
+    local line = lines[#lines]
+    if line[1] and vim.api.nvim_strwidth(styled.plain(line) .. styled.plain(item)) + 2 > width then
+      table.insert(lines, item)
+    else
+      vim.list_extend(vim.list_extend(line, number > 1 and { { "  " } } or {}), item)
+    end
+  end
+  return lines
+end
+
+---@param question agentd.Question
+---@param width integer
+---@param most number How many lines the details may take.
+---@return agentd.Line[] lines
+---@return boolean whole Nothing was left out.
+function M.lines(question, width, most)
+  width = width - 3
+  local lines = styled.lines(question.text, "AgentdFaint")
+  lines[1][1][2] = "AgentdWarning"
+  lines = styled.wrap(lines, width)
+  local details = question.details and (question.diff and styled.diff or styled.lines)(question.details) or {}
+  details = styled.wrap(vim.list_slice(details, 1, math.min(#details, most + 1)), width)
+  local whole = #details <= most
+  if not whole then
+    details = vim.list_extend(vim.list_slice(details, 1, most - 1), styled.lines("… there is more", "AgentdFaint"))
+  end
+  vim.list_extend(vim.list_extend(lines, details), M.menu(question, width))
+  return styled.indent(lines, "┃ ", "AgentdWarning"), whole
+end
+
+return M

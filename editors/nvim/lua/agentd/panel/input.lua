@@ -1,0 +1,135 @@
+-- The box that the user types in, and the context that goes with the next message.
+local notice = require("agentd.notice")
+local server = require("agentd.client")
+local session = require("agentd.panel.session")
+local text = require("agentd.text")
+local window = require("agentd.window")
+
+local M = {}
+
+---A selection is kept as an extmark, so that it moves with its text.
+---@class agentd.Context
+---@field path string
+---@field buf? integer
+---@field mark? integer
+
+local namespace = vim.api.nvim_create_namespace("agentd.input")
+local selections = vim.api.nvim_create_namespace("agentd.context")
+local least_rows, most_rows = 2, 8
+
+---@type agentd.Context[]
+local context = {}
+
+---Returns where a selection is now. Once its buffer is gone, the whole file stands for it.
+---@param item agentd.Context
+---@return agentd.Span?
+local function span_of(item)
+  local live = item.mark and vim.api.nvim_buf_is_loaded(item.buf)
+  local mark = live and vim.api.nvim_buf_get_extmark_by_id(item.buf, selections, item.mark, { details = true }) or {}
+  return mark[3] and { mark[1], mark[2], mark[3].end_row, mark[3].end_col }
+end
+
+---@param item agentd.Context
+---@return string
+local function path_of(item)
+  return item.buf and vim.api.nvim_buf_is_loaded(item.buf) and vim.api.nvim_buf_get_name(item.buf) or item.path
+end
+
+---@param path string
+---@param buf? integer
+---@param span? agentd.Span
+function M.add(path, buf, span)
+  local item = { path = path, buf = buf }
+  if buf and span then
+    local finish = { end_row = span[3], end_col = span[4], strict = false }
+    item.mark = vim.api.nvim_buf_set_extmark(buf, selections, span[1], span[2], finish)
+  end
+  local known = vim.iter(context):any(function(other)
+    return other.path == path and vim.deep_equal(span_of(other), span_of(item))
+  end)
+  context[#context + 1] = not known and item or nil
+end
+
+function M.drop_context()
+  context = {}
+end
+
+---@param buf integer
+---@return string
+local function typed(buf)
+  return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), "\n")
+end
+
+---@param run agentd.Run
+---@return boolean
+local function takes_guidance(run)
+  local card = require("agentd.card")
+  return run.question ~= nil and vim.list_contains(card.choices(run.question), card.guidance)
+end
+
+---Sends what was typed. If that fails, the text is put back.
+---@param buf integer
+function M.send(buf)
+  local prompt, items, shown = vim.trim(typed(buf)), context, session.shown
+  if prompt == "" then
+    return notice.info("type a message first")
+  end
+  server.with(buf, function(client)
+    local argument = { prompt = prompt, session = shown.id, context = items[1] and {} }
+    for i, item in ipairs(items) do
+      local span = span_of(item)
+      local range = span and require("agentd.selection").range(client, item.buf, span)
+      argument.context[i] = { uri = vim.uri_from_fname(path_of(item)), range = range }
+    end
+    if vim.trim(typed(buf)) ~= prompt then
+      return -- it has been sent, or changed, while the server started
+    end
+    vim.api.nvim_buf_set_lines(buf, 0, -1, true, {})
+    context = {}
+
+    local run = session.run()
+    local function put_back()
+      context = vim.list_extend(items, context)
+      table.remove(run and run.queued or {})
+      vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(text.join("\n", prompt, typed(buf)), "\n"))
+      require("agentd.panel").update()
+    end
+    if run and takes_guidance(run) then
+      context = items -- guidance takes none
+      require("agentd.question").guide(run, run.question, prompt)
+    else
+      table.insert(run and run.queued or {}, prompt)
+      server.execute(client, "agentd.send", argument, nil, put_back)
+    end
+    require("agentd.panel").update()
+  end)
+end
+
+---@return string
+local function purpose()
+  local run = session.run()
+  if run then
+    return takes_guidance(run) and "Give guidance instead…" or "Steer the run…"
+  end
+  return session.shown.id and "Follow up…" or "Ask the agent…"
+end
+
+---@param win integer
+function M.draw(win)
+  local buf, names = vim.api.nvim_win_get_buf(win), {}
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  if typed(buf) == "" then
+    local hint = { virt_text = { { purpose(), "AgentdFaint" } }, virt_text_pos = "overlay" }
+    vim.api.nvim_buf_set_extmark(buf, namespace, 0, 0, hint)
+  end
+  for i, item in ipairs(context) do
+    local span = span_of(item)
+    names[i] = "@" .. vim.fs.basename(path_of(item)) .. (span and (":%d-%d"):format(span[1] + 1, span[3] + 1) or "")
+  end
+  local bar = "%#AgentdKey# %<" .. text.for_bar(table.concat(names, " ")) .. "%=%#AgentdFaint# gx drops "
+  local rows = vim.api.nvim_win_text_height(win, { max_height = most_rows }).all
+  vim.api.nvim_win_set_height(win, math.min(math.max(rows, least_rows), most_rows) + (names[1] and 1 or 0))
+  window.set(win, { winbar = names[1] and bar or "" })
+end
+
+return M

@@ -1,0 +1,92 @@
+-- The keys of the panel's two buffers.
+local notice = require("agentd.notice")
+local panel = require("agentd.panel")
+local session = require("agentd.panel.session")
+local view = require("agentd.panel.view")
+
+local M = {}
+
+---Goes to the file that the cursor is on. It reports whether there is one.
+---@return boolean
+local function jump()
+  local row, column = unpack(vim.api.nvim_win_get_cursor(0))
+  local block = view.block_at(row - 1)
+  if not block then
+    return false
+  end
+  local path, line = require("agentd.panel.reference").at(block, row - block.row, column + 1, session.shown.root)
+  if path then
+    require("agentd.window").jump(path, line)
+  end
+  return path ~= nil
+end
+
+local function fold()
+  local block, place = view.block_at(vim.fn.line(".") - 1)
+  if block and require("agentd.panel.render").toggle(block.entry) then
+    require("agentd.panel.conversation").change(session.shown.conversation, place)
+    vim.api.nvim_win_set_cursor(0, { block.row + 1, 0 })
+    panel.update()
+  end
+end
+
+local function fold_or_jump()
+  local block = view.block_at(vim.fn.line(".") - 1)
+  local on_call = block and block.entry.call and block.row == vim.fn.line(".") - 1
+  if on_call or not jump() then
+    fold()
+  end
+end
+
+---@param buf integer
+---@param keys [string, string|function, string][] The key, what it does, and its description.
+local function map(buf, keys)
+  vim.list_extend(keys, {
+    { "q", panel.close, "Close the panel" },
+    { "<C-c>", "<Cmd>Agentd stop<CR>", "Stop the run" },
+    { "g?", "<Cmd>help agentd-panel<CR>", "Show the panel's keys" },
+  })
+  for _, key in ipairs(keys) do
+    vim.keymap.set("n", key[1], key[2], { buffer = buf, nowait = true, desc = key[3] })
+  end
+end
+
+---@param buf integer
+function M.conversation(buf)
+  local function type_here()
+    panel.open(true)
+  end
+  map(buf, {
+    { "<CR>", fold_or_jump, "Unfold a call, or go to a file" },
+    { "za", fold, "Fold or unfold" },
+    { "i", type_here, "Type a message" },
+    { "a", type_here, "Type a message" },
+    {
+      "gf",
+      function()
+        if not jump() then
+          notice.info("there is no file under the cursor")
+        end
+      end,
+      "Go to the file",
+    },
+  })
+end
+
+---@param buf integer
+function M.input(buf)
+  map(buf, {
+    { "<CR>", panel.send, "Send" },
+    {
+      "gx",
+      function()
+        require("agentd.panel.input").drop_context()
+        panel.update()
+      end,
+      "Drop the context",
+    },
+  })
+  vim.keymap.set({ "n", "i" }, "<C-s>", panel.send, { buffer = buf, desc = "Send" })
+end
+
+return M

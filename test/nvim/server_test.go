@@ -1,0 +1,71 @@
+package nvim
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"testing"
+
+	"agentd/internal/rig"
+	"agentd/internal/scripted"
+)
+
+func TestServerDies(t *testing.T) {
+	e := newEditor(t)
+	e.Model.Play(scripted.Bash("touch made"), scripted.Edit("notes", "two", "2"), scripted.Say("resumed"))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Read("notes"), notes)
+}
+
+func TestDaemon(t *testing.T) {
+	e := newEditor(t)
+	t.Cleanup(func() {
+		stop := exec.Command(rig.Program(), "serve", "--stop") //nolint:noctx // the test's context has ended
+		stop.Env = e.Env
+		rig.Must(t, stop.Run())
+	})
+	e.init += "\nvim.g.agentd = { cmd = vim.env.PROGRAM, daemon = true }"
+	e.Model.Play(scripted.Bash("touch made").Saying("I need a file."), scripted.Say("It is there."))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Has("made"), false)
+	e.Env = append(e.Env, "AGAIN=1")
+	e.play("notes")
+	rig.Equal(t, e.Has("made"), true)
+}
+
+func TestSwitching(t *testing.T) {
+	e := newEditor(t)
+	e.Model.Play(scripted.Edit("notes", "two", "2"))
+	e.play(e.Write("notes", notes))
+	rig.Contains(t, string(e.Model.Requests()[0].Body), `"model":"other"`)
+	rig.Failed(t, e.Results()[0], "denied")
+}
+
+func TestWrongProgram(t *testing.T) {
+	e := newEditor(t)
+	e.init += "\nvim.g.agentd = { cmd = 'no-agentd' }"
+	e.play(e.Write("notes", notes))
+}
+
+// With neither a program nor a model, the user's first request is still carried out.
+func TestFirstRun(t *testing.T) {
+	e := newEditor(t)
+	rig.Must(t, os.Remove(e.Config))
+	settings, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE", "GOMODCACHE").Output()
+	rig.Must(t, err)
+	caches := strings.Split(string(settings), "\n")
+	e.Env = append(e.Env, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "MODEL_URL="+e.URL)
+	e.init += "\nvim.g.agentd = nil"
+	if _, err := exec.LookPath("agentd"); err == nil {
+		t.Skip("agentd is on PATH")
+	}
+	e.Model.Play(scripted.Say("it answers"), scripted.Say("welcome"))
+	e.play(e.Write("notes", notes))
+	rig.Contains(t, e.request(1), "my first request")
+}
+
+func TestNoModelKeepsMessage(t *testing.T) {
+	e := newEditor(t)
+	rig.Must(t, os.Remove(e.Config))
+	e.play(e.Write("notes", notes))
+}

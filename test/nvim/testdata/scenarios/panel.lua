@@ -1,0 +1,196 @@
+-- The user's side of each test in panel_test.go.
+local user = ...
+local equal, press, see, gone = user.equal, user.press, user.see, user.gone
+
+local M = {}
+
+local function open(keys)
+  user.type(keys)
+  user.await("the input box", function()
+    return vim.fn.bufname() == "agentd://input" and vim.fn.mode() == "i"
+  end)
+end
+
+-- Puts the cursor on some text of the conversation.
+local function go_to(text)
+  press("<Esc>")
+  vim.api.nvim_set_current_win(vim.fn.bufwinid(user.page("conversation")))
+  assert(vim.fn.search("\\V" .. text, "cw") > 0, text)
+  press("")
+end
+
+local function highlights(text)
+  go_to(text)
+  return vim.tbl_map(function(mark)
+    return mark.opts.hl_group
+  end, vim.inspect_pos().extmarks)
+end
+
+function M.TestPanel()
+  local code = vim.api.nvim_get_current_win()
+  open(":Agentd chat<CR>")
+  press("line one<CR>line two<C-s>")
+  see("half an **answer**")
+  user.signal("streamed")
+  see("✓ read_file my dir/é b.txt")
+  equal(user.count("half an"), 0) -- the retry made it void
+
+  press("and hurry<C-s>a draft")
+  see("» and hurry (queued)")
+  user.signal("steered")
+  see("■ completed in 3 steps")
+  see("✓ edit_file notes +1 -1\n  @@ -1,3 +1,3 @@\n   one\n   two\n  -three\n  +3")
+  see([[\x1b[31m]])
+  equal({ user.count("and hurry"), user.count("agentd: "), user.page("answer") }, { 1, 0 })
+  equal({ vim.fn.mode(), user.lines() }, { "i", { "a draft" } })
+  equal({ highlights("this"), highlights("i]") }, { { "@markup.strong.markdown_inline" }, {} })
+
+  go_to("b.txt:2")
+  press("<CR>")
+  equal({ vim.api.nvim_get_current_win(), vim.fn.expand("%:."), vim.fn.line(".") }, { code, "my dir/é b.txt", 2 })
+  press(":enew<CR>")
+  go_to("read_file")
+  equal(user.count("three"), 1)
+  press("<CR>")
+  user.await("the call to unfold", function()
+    return user.count("three") == 2
+  end)
+  go_to("edit_file")
+  press("za")
+  gone("-three")
+  press("za")
+  see("-three")
+  press("gf")
+  equal({ vim.fn.expand("%:."), vim.fn.line(".") }, { "notes", 3 })
+
+  -- What was typed outlives the windows.
+  go_to("this")
+  press(":quit<CR>")
+  gone("a draft")
+  equal(vim.api.nvim_list_wins(), { code })
+  open(":Agentd chat<CR>")
+  press(" once more<Esc><CR>")
+  see("a draft once more\n\nAgent")
+  see("second")
+  press(":Agentd chat<CR>")
+  equal(vim.api.nvim_list_wins(), { code })
+end
+
+function M.TestContext()
+  vim.keymap.set("x", "Q", "<Plug>(agentd-add)")
+  open(":Agentd add dropped<CR>")
+  see("@dropped")
+  press("<Esc>gx<C-w>p")
+  gone("@dropped")
+  open("0f🎉vf🚀Q")
+  press("<Esc><C-w>pOabove<Esc>") -- the selection moves with its text
+  equal(vim.fn.getcompletion("Agentd add my", "cmdline"), { "my dir/" })
+  open(":Agentd add my dir/é b.txt<CR>")
+  see("@notes:2-2 @é b.txt")
+  press("look<C-s>")
+  see("first")
+  gone("@notes")
+
+  press("<Esc>:Agentd add nothing<CR>")
+  see('there is no file "nothing"')
+  press("<C-w>p:hide edit ../elsewhere/other<CR>:Agentd add<CR>")
+  see("is outside the conversation's workspace")
+  press(":enew<CR>:Agentd add<CR>")
+  see("this buffer has no file")
+end
+
+function M.TestEarlierSessions()
+  user.pick(":Agentd sessions<CR>", "the old task")
+  see("the old answer")
+  equal(user.count("the new answer"), 0)
+  press("go on<C-s>")
+  see("went on")
+  press("<Esc>:Agentd resume<CR>")
+  see("resumed")
+  equal({ user.count("the old answer"), user.count("went on") }, { 1, 1 })
+  open(":Agentd new<CR>")
+  gone("the old answer")
+end
+
+function M.TestLongConversation()
+  local client = user.attached()
+  open(":Agentd chat<CR>")
+  press("go<C-s>")
+  see("■ completed")
+  local function send(event)
+    local notification = { session = require("agentd.panel.session").shown.id, event = event }
+    client.handlers["agentd/event"](nil, notification, { client_id = client.id })
+  end
+  for step = 1, 5000 do
+    send({ type = "step", step = step })
+    send({ type = "text", text = ("Step **%d**."):format(step) })
+    send({ type = "tool_result", id = "1", tool = "read_file", subject = "f" .. step, text = "" })
+  end
+  see("read_file f5000")
+  local buf, written = user.page("conversation"), 0
+  vim.api.nvim_buf_attach(buf, false, {
+    on_lines = function(_, _, _, first, _, last)
+      written = written + last - first
+    end,
+  })
+  -- Someone who has gone up to read is left there.
+  go_to("**77**")
+  local view = vim.fn.winsaveview()
+  send({ type = "warning", text = "one more" })
+  see("one more")
+  equal(vim.fn.winsaveview(), view)
+  equal({ written < 20, #vim.api.nvim_buf_get_extmarks(buf, -1, 0, -1, {}) < 200 }, { true, true })
+  equal(highlights("77**"), { "@markup.strong.markdown_inline" })
+end
+
+function M.TestAutonomous()
+  local seen = {}
+  vim.api.nvim_create_autocmd("User", {
+    pattern = { "AgentdStarted", "AgentdFinished" },
+    callback = function(event)
+      table.insert(seen, { event.match, event.data.event.stop })
+    end,
+  })
+  user.type(":Agentd auto<CR>")
+  user.fill("Task for the agent: ", "count to two<CR>")
+  see("1 of 2 tasks: second\nstep 3")
+  equal(require("agentd").statusline(), "agentd: step 3, 1 of 2 tasks")
+  press(":Agentd steer mind the gap<CR>")
+  see("the model gets it")
+  user.signal("steered")
+  see("[x] 1. first %{x} (verified: true)")
+  equal(seen, { { "AgentdStarted" }, { "AgentdFinished", "completed" } })
+  press(":Agentd steer too late<CR>")
+  see("no run is going on")
+end
+
+function M.TestGuidance()
+  vim.keymap.set("n", "g2", "<Cmd>let g:mine = 1<CR>")
+  vim.keymap.set("n", "Q", "<Plug>(agentd-answer-1)")
+  local win = vim.api.nvim_get_current_win()
+  press(":Agentd ask go<CR>")
+  see("┃ -two\n┃ +2")
+  see("g1 Allow  2 Always Allow  g3 Deny")
+  local card = vim.api.nvim_buf_get_extmarks(0, vim.api.nvim_create_namespace("agentd.question"), 0, -1, {})[1]
+  equal(card[2], 1) -- under the line that it is about
+  press("g2:Agentd answer 9<CR>")
+  equal(vim.g.mine, 1)
+  see('"9" is not one of the choices')
+  user.type("g4")
+  user.fill("Guidance for the agent: ", "not in digits<CR>")
+
+  -- A preview that is too long for the code gets a split.
+  see(("+more\n"):rep(30))
+  equal({ vim.bo[user.page("question")].filetype, vim.api.nvim_get_current_win() }, { "diff", win })
+  press("g3")
+
+  see("touch made")
+  open(":Agentd chat<CR>")
+  press("no commands<C-s><Esc>")
+  see("┃ +II")
+  press("Q")
+  see("■ completed")
+  equal({ vim.fn.maparg("g1"), vim.api.nvim_buf_get_keymap(vim.api.nvim_win_get_buf(win), "n") }, { "", {} })
+end
+
+return M

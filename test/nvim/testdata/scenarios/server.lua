@@ -1,0 +1,106 @@
+-- The user's side of each test in server_test.go.
+local user = ...
+local equal, press, see = user.equal, user.press, user.see
+
+local M = {}
+
+local function kill_server()
+  local old = user.attached()
+  vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], "sigkill")
+  user.await("the server to end", function()
+    return not vim.lsp.get_client_by_id(old.id)
+  end)
+end
+
+function M.TestServerDies()
+  press(":Agentd approval ask<CR>:Agentd ask go<CR>")
+  user.await_question()
+  kill_server()
+  user.attached()
+  see("was cut short")
+  equal({ require("agentd").statusline(), user.count("g1 Allow") }, { "", 0 })
+  press(":Agentd resume<CR>")
+  see("Edit notes?") -- the new server has the approval mode too
+  press("g3")
+  see("agentd: resumed")
+
+  -- One that the user has stopped stays so.
+  local client = user.attached()
+  client:stop(true)
+  user.await("the server to end", function()
+    return not vim.lsp.get_client_by_id(client.id)
+  end)
+  equal(vim.lsp.get_clients({ _uninitialized = true }), {})
+  press(":Agentd status<CR>")
+  for _ = 1, 3 do
+    kill_server()
+  end
+  see("the server keeps dying")
+end
+
+function M.TestDaemon()
+  if not vim.env.AGAIN then
+    press(":Agentd ask go<CR>")
+    return user.await_question()
+  end
+  see("Run `touch made`")
+  press(":Agentd chat<CR>")
+  see("I need a file.")
+  press("<Esc>g1")
+  see("It is there.")
+  equal({ user.count("I need a file."), user.count("bash touch made") }, { 1, 1 })
+end
+
+function M.TestSwitching()
+  press(":Agentd approval reckless<CR>")
+  see("is not one of the approval modes")
+  equal(vim.fn.getcompletion("Agentd approval a", "cmdline"), { "ask", "auto" })
+  equal(user.pick(":Agentd approval<CR>", "read-only"), { "read-only", "ask", "edits (in use)", "auto" })
+  see("the approval is now read-only")
+  press(":Agentd model other<CR>")
+  see("the model is now other")
+  press(":Agentd ask go<CR>")
+  see("agentd: done")
+end
+
+function M.TestWrongProgram()
+  local said = {}
+  see('cannot find the program "no-agentd"')
+  vim.notify = function(message)
+    table.insert(said, message)
+  end
+  press(":edit other<CR>:write<CR>")
+  press(":Agentd ask go<CR>")
+  equal(#said, 1)
+  user.health()
+  see('ERROR cannot find the program "no-agentd"')
+end
+
+function M.TestFirstRun()
+  see(":Agentd setup builds it")
+  user.pick(":Agentd ask my first request<CR>", "Build it")
+  user.pick("", "Choose a model now")
+  for _, step in ipairs({
+    { "Provider", "other" },
+    { "whole address", vim.env.MODEL_URL },
+    { "holds the key", "" },
+    { "its name", "scripted" },
+  }) do
+    see(step[1])
+    user.type(step[2] .. "<CR>")
+  end
+  see("agentd: welcome")
+  user.health()
+  see("OK scripted")
+end
+
+function M.TestNoModelKeepsMessage()
+  user.pick(":Agentd chat<CR>", "Not now")
+  user.await("the input box", function()
+    return vim.fn.mode() == "i"
+  end)
+  user.pick("a long thought<C-s>", "Not now")
+  equal(user.lines(), { "a long thought" })
+end
+
+return M
