@@ -88,6 +88,9 @@ func (w *Workspace) bufferAt(resolved string) *buffer {
 
 // unsaved returns the buffers in the workspace whose text is not on disk, by real path.
 func (w *Workspace) unsaved() map[string]*buffer {
+	if w.quiet != nil {
+		w.inquireAgain()
+	}
 	found, folders := map[string]*buffer{}, w.Folders()
 	for _, b := range w.desk.Load().open() {
 		if b.untouched() || innermost(folders, b.resolved) == "" {

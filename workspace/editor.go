@@ -26,6 +26,9 @@ func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) erro
 	if after == s.buffer.text {
 		return nil
 	}
+	if w.quiet != nil {
+		return w.editQuietly(ctx, s, after)
+	}
 	// The edit is logged first, since the editor may leave at any moment of it.
 	forget := s.buffer.edits.add(&bufferEdit{s.target, s.buffer.version, s.buffer.text, after})
 	err := askEditor(ctx, s, after)
@@ -44,7 +47,7 @@ func askEditor(ctx context.Context, s *state, after string) error {
 	case ctx.Err() != nil:
 		return ctx.Err()
 	case asking.Err() != nil:
-		return fault.Breakdown(fault.Timeout, "the editor did not answer the edit of %s. Read the file to see whether it was made", s.name)
+		return s.unanswered()
 	}
 
 	patience := echoPatience
@@ -65,9 +68,9 @@ func askEditor(ctx context.Context, s *state, after string) error {
 			case moved:
 				return errRaced
 			case refusal != nil:
-				return fault.Breakdown(fault.Failed, "the editor refused the edit of %s: %v. Tell the user", s.name, refusal)
+				return s.refused(refusal)
 			}
-			return fault.New(fault.Stale, "the editor did not confirm the edit of %s. Read the file again before you repeat it", s.name)
+			return s.unconfirmed()
 		}
 		switch at = at.next; {
 		case at == nil && b.desk.deserted():
@@ -86,4 +89,16 @@ func askEditor(ctx context.Context, s *state, after string) error {
 			timer.Reset(settleTime)
 		}
 	}
+}
+
+func (s *state) unanswered() error {
+	return fault.Breakdown(fault.Timeout, "the editor did not answer the edit of %s. Read the file to see whether it was made", s.name)
+}
+
+func (s *state) refused(refusal error) error {
+	return fault.Breakdown(fault.Failed, "the editor refused the edit of %s: %v. Tell the user", s.name, refusal)
+}
+
+func (s *state) unconfirmed() error {
+	return fault.New(fault.Stale, "the editor did not confirm the edit of %s. Read the file again before you repeat it", s.name)
 }

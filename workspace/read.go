@@ -31,7 +31,14 @@ type state struct {
 }
 
 // load looks at a file. A file that is missing or has no text is not an error.
-func (w *Workspace) load(t target) (*state, error) {
+func (w *Workspace) load(t target) (*state, error) { return w.examine(t, w.quiet != nil) }
+
+// skim is like load, for one of many files: an editor is asked only about those that it is known to have changed.
+func (w *Workspace) skim(t target) (*state, error) {
+	return w.examine(t, w.quiet != nil && w.bufferAt(t.resolved) != nil)
+}
+
+func (w *Workspace) examine(t target, ask bool) (*state, error) {
 	s := &state{target: t, buffer: w.bufferAt(t.resolved)}
 	var err error
 	s.data, s.info, err = t.read()
@@ -48,7 +55,11 @@ func (w *Workspace) load(t target) (*state, error) {
 	default:
 		s.missing = err
 	}
-	s.exists = s.info != nil
+	if s.exists = s.info != nil; ask {
+		if s.buffer, err = w.inquire(s); err != nil {
+			return nil, err
+		}
+	}
 	if b := s.buffer; b != nil {
 		same := s.exists && s.opaque == nil && text.Same(b.text, s.text)
 		if same || !b.untouched() {

@@ -19,7 +19,8 @@ import (
 // A Workspace is a set of folders, with the buffers that an editor has open.
 // It is safe for concurrent use.
 type Workspace struct {
-	editor  *seat // nil if there is never one
+	editor  *seat     // nil if there is never one
+	quiet   *inquirer // nil unless it is a [QuietEditor]
 	desk    atomic.Pointer[desk]
 	watcher watcher
 
@@ -50,6 +51,9 @@ func New(editor Editor) *Workspace {
 	w.sitAt(newDesk(editor))
 	if editor != nil {
 		w.editor = &seat{w}
+	}
+	if quiet, ok := editor.(QuietEditor); ok {
+		w.quiet = &inquirer{editor: quiet, onDisk: map[string][]string{}}
 	}
 	return w
 }
