@@ -75,7 +75,6 @@ from your editor as a language server, or from the terminal.`,
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
-	root.CompletionOptions.DisableDefaultCmd = true
 	root.SetVersionTemplate("agentd {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
@@ -83,7 +82,9 @@ from your editor as a language server, or from the terminal.`,
 	root.AddCommand(
 		runCommand(), lspCommand(), serveCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
 		steerCommand(), stopCommand(), statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
+		manualCommand(), schemaCommand(),
 	)
+	addCompletions(root)
 	return root
 }
 
@@ -106,6 +107,14 @@ func startLog() {
 // dirFlag adds -C to a command.
 func dirFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().StringP("dir", "C", ".", "work in `DIR` instead of the current folder")
+}
+
+// printDocument prints what is likely to go into a file, where a part must not pass for the whole.
+func printDocument(document string) error {
+	if _, err := fmt.Print(document); err != nil && !errors.Is(err, syscall.EPIPE) {
+		return exitError{exitFailure, err}
+	}
+	return nil
 }
 
 // withAgent calls use with an agent for the workspace in dir.

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"context"
 	"fmt"
 	"os"
 	"text/tabwriter"
@@ -34,70 +33,21 @@ func sessionsCommand() *cobra.Command {
 				fmt.Println("No sessions here yet. Start one with `agentd run TASK`, or list every workspace's with --all.")
 				return nil
 			}
-			table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-			fmt.Fprintln(table, "ID\tUPDATED\tSTATE\tTASK"+map[bool]string{true: "\tWORKSPACE"}[*all])
-			for _, s := range sessions {
-				task := text.Brief(s.Title, 60)
-				if *all {
-					task += "\t" + s.Workspace
-				}
-				fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Updated.Format("2006-01-02 15:04"), s.State, text.Visible(task))
-			}
-			return table.Flush()
+			return printSessions(sessions, *all)
 		})
 	}
 	return cmd
 }
 
-func showCommand() *cobra.Command {
-	cmd := &cobra.Command{
-		Use:   "show [ID]",
-		Short: "Print a session",
-		Long:  "Print a stored session: by default the newest of the current folder.\nThe start of an id is enough.",
-		Args:  cobra.MaximumNArgs(1),
-	}
-	dir := dirFlag(cmd)
-	asJSON := cmd.Flags().Bool("json", false, "print one event a line, with the whole result of each call")
-	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing for as long as it is running")
-	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var view printer = jsonPrinter{os.Stdout}
-		if !*asJSON {
-			view = &screen{out: os.Stdout, style: styleFor(os.Stdout), replay: true}
+func printSessions(sessions []agent.Session, withWorkspace bool) error {
+	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, "ID\tUPDATED\tSTATE\tTASK"+map[bool]string{true: "\tWORKSPACE"}[withWorkspace])
+	for _, s := range sessions {
+		task := text.Brief(s.Title, 60)
+		if withWorkspace {
+			task += "\t" + s.Workspace
 		}
-		return withAgent(*dir, agent.Options{}, func(a *agent.Agent) error {
-			session, err := a.Session(append(args, "last")[0])
-			if err != nil {
-				return err
-			}
-			if *follow {
-				return followSession(cmd.Context(), a, session, view)
-			}
-			events, err := a.Replay(session)
-			for _, event := range events {
-				if view.print(event) != nil {
-					break
-				}
-			}
-			if session.Result == nil && !*asJSON {
-				fmt.Printf("\n(%s)\n", session.State)
-			}
-			return err
-		})
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Updated.Format("2006-01-02 15:04"), s.State, text.Visible(task))
 	}
-	return cmd
-}
-
-func followSession(ctx context.Context, a *agent.Agent, session agent.Session, view printer) error {
-	for event, err := range a.Follow(ctx, session) {
-		if ctx.Err() != nil {
-			return exitError{status: exitStatus(agent.Cancelled)}
-		} else if err != nil || view.print(event) != nil {
-			return err
-		}
-	}
-	session, err := a.Session(session.ID)
-	if err == nil && session.State == "interrupted" {
-		complain("the run's process has died. To go on: agentd run --resume " + session.ID)
-	}
-	return err
+	return table.Flush()
 }

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"agentd/agent"
+	"agentd/agent/config"
+	"agentd/internal/text"
+)
+
+// addCompletions says what a shell may offer for the arguments and flags of cmd and of the
+// commands below it. It goes by their names, so a new command needs nothing of its own.
+func addCompletions(cmd *cobra.Command) {
+	cmd.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	if strings.Contains(cmd.Use, "ID") {
+		cmd.ValidArgsFunction = completeSessionArgument
+	}
+	for name, complete := range map[string]cobra.CompletionFunc{
+		"dir": completeFolder, "session": completeSession, "resume": completeSession, "approval": completeApproval, "provider": completeProvider,
+	} {
+		if cmd.Flags().Lookup(name) != nil {
+			_ = cmd.RegisterFlagCompletionFunc(name, complete)
+		}
+	}
+	for _, sub := range cmd.Commands() {
+		addCompletions(sub)
+	}
+}
+
+func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+func completeApproval(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return []string{string(config.ReadOnly), string(config.Ask), string(config.Edits), string(config.Auto)}, cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeProvider(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {
+	for _, preset := range config.Presets() {
+		names = append(names, preset.Name)
+	}
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+func completeSessionArgument(cmd *cobra.Command, args []string, start string) ([]string, cobra.ShellCompDirective) {
+	if cmd.ValidateArgs(append(args, start)) != nil {
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	return completeSession(cmd, args, start)
+}
+
+// completeSession offers the workspace's sessions, the newest first, with their tasks.
+func completeSession(cmd *cobra.Command, args []string, _ string) (ids []string, _ cobra.ShellCompDirective) {
+	dir, _ := cmd.Flags().GetString("dir")
+	if _, err := os.Stat(config.Env(os.Environ()).StateDir()); err == nil { // a Tab must not make one
+		_ = withAgent(dir, agent.Options{}, func(a *agent.Agent) error {
+			sessions, err := a.Sessions(false)
+			for _, s := range sessions {
+				if !slices.Contains(args, s.ID) {
+					ids = append(ids, cobra.CompletionWithDesc(s.ID, text.Visible(text.Brief(s.Title, 60))))
+				}
+			}
+			return err
+		})
+	}
+	return ids, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
+}
