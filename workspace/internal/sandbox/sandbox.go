@@ -2,8 +2,9 @@
 //
 // On Linux the program starts itself again as a helper, which confines itself and
 // then runs the command. The helper stays as the parent of all that the command
-// starts, and ends it all when told to, or when agentd dies. Elsewhere a command
-// is started as it is.
+// starts, and ends it all when told to, or when agentd dies. On macOS a command runs
+// under sandbox-exec, beside a watcher that ends it. On Windows it runs as it is, in a
+// job object.
 package sandbox
 
 import "os"
@@ -15,6 +16,7 @@ type Level int
 const (
 	None     Level = iota
 	Landlock       // limits writing and hides files, but not below a writable folder
+	Seatbelt       // macOS: the same, and below a writable folder too
 	Mounts         // user and mount namespaces
 	Isolated       // a PID namespace too, so that other processes are out of sight
 )
@@ -23,7 +25,7 @@ const (
 type Support struct {
 	Level Level
 	Trace bool  // a command's writes can be watched
-	Why   error // why namespaces cannot be used, if they cannot
+	Why   error // why the system's best means cannot be used, if it cannot
 }
 
 // A Spec says how to start a command. Paths are real and absolute.
@@ -36,7 +38,7 @@ type Spec struct {
 	Level    Level
 	Confined bool     // if unset, only Overlays and Observer apply
 	Writable []string // the only places that can be written
-	ReadOnly []string // exceptions below those; needs Mounts
+	ReadOnly []string // exceptions below those; needs Seatbelt or more
 	Hidden   []string
 	Offline  bool
 

@@ -4,14 +4,21 @@ package sandbox
 
 import (
 	"errors"
-	"os/exec"
 	"runtime"
+	"sync"
 )
 
-// Probe returns what this machine allows.
-func Probe() Support {
+const sandboxExec seatbelt = "/usr/bin/sandbox-exec" // not from PATH, which a command could supply
+
+// Probe returns what this machine allows. It finds out by trying, once.
+func Probe() Support { return probed() }
+
+var probed = sync.OnceValue(func() Support {
+	if runtime.GOOS == "darwin" {
+		return sandboxExec.probe()
+	}
 	return Support{Why: errors.New("agentd has no sandbox for " + runtime.GOOS)}
-}
+})
 
 // A Starter starts commands. The zero Starter is ready for use.
 type Starter struct{}
@@ -19,23 +26,12 @@ type Starter struct{}
 // Close does nothing here.
 func (*Starter) Close() {}
 
-// Start starts a command in a process group of its own.
+// Start starts a command.
 func (*Starter) Start(spec Spec) (*Process, error) {
-	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
-	cmd.Dir, cmd.Env, cmd.Stdout, cmd.Stderr, cmd.SysProcAttr = spec.Dir, spec.Env, spec.Output, spec.Output, ownGroup()
-	if err := cmd.Start(); err != nil {
-		return nil, err
+	if spec.Confined {
+		return sandboxExec.start(spec)
 	}
-	exited, gone := make(chan int, 1), make(chan struct{})
-	go func() {
-		_ = cmd.Wait()
-		close(gone)
-		exited <- exitStatus(cmd.ProcessState)
-	}()
-	return &Process{Exited: exited, End: func() {
-		killGroup(cmd.Process, gone)
-		<-gone
-	}}, nil
+	return startGroup(spec)
 }
 
 // Closed reports whether it is certain that nobody has a file open for writing.
