@@ -54,7 +54,7 @@ func systemPrompt(ws *workspace.Workspace, rules workspace.Rules, dir string) (p
 		instructions, err := files.Read(path)
 		switch instructions = strings.TrimSpace(text.LF(instructions)); {
 		case err != nil && fault.KindOf(err) != fault.NotFound:
-			warnings = append(warnings, fmt.Sprintf("%s is ignored: %s.", path, strings.SplitN(err.Error(), ". ", 2)[0]))
+			warnings = append(warnings, fmt.Sprintf("%s is ignored: %s.", path, text.FirstSentence(err.Error())))
 		case len(instructions) > maxInstructions:
 			warnings = append(warnings, path+" is over 32 KiB. The model gets its start, and can read the rest.")
 			instructions = text.Head(instructions, maxInstructions) + "\n[Cut here. Read the file for the rest]"

@@ -61,7 +61,7 @@ func (r *Run) tellBreakers(j *job) (opened string) {
 	}
 	culprit, symptom := j.output.Culprit, j.output.Symptom
 	if fault.IsBreakdown(j.err) {
-		culprit, symptom = j.call.Circuits[0], text.Brief(strings.SplitN(j.err.Error(), ". ", 2)[0], 120)
+		culprit, symptom = j.call.Circuits[0], text.Brief(text.FirstSentence(j.err.Error()), 120)
 	}
 	if culprit == "" {
 		for _, name := range j.call.Circuits {

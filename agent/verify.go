@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
 
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/tool"
@@ -35,7 +34,7 @@ func (r *Run) admitCheck() error {
 	case err != nil:
 		return storeError{err}
 	case j.err != nil:
-		why, _, _ = strings.Cut(j.err.Error(), ". ")
+		why = text.FirstSentence(j.err.Error())
 	case len(needs) > 0 && !r.attended:
 		reasons, _ := describeNeeds(needs)
 		why = "it needs a yes because " + reasons + ", and nobody can be asked"

@@ -81,8 +81,12 @@ func (s *server) writePage(name, content string) (uri.URI, error) {
 
 // showPage reports whether the editor opened the document. Helix can, without saying so.
 func (s *server) showPage(u uri.URI, focus bool) bool {
+	return s.showDocument(&protocol.ShowDocumentParams{URI: u, TakeFocus: &focus})
+}
+
+func (s *server) showDocument(params *protocol.ShowDocumentParams) bool {
 	ctx, cancel := context.WithTimeout(s.ctx, 5*time.Second)
 	defer cancel()
-	shown, err := s.client.ShowDocument(ctx, &protocol.ShowDocumentParams{URI: u, TakeFocus: &focus})
+	shown, err := s.client.ShowDocument(ctx, params)
 	return err == nil && shown != nil && shown.Success
 }

@@ -27,6 +27,10 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 		}
 	}
 
+	for _, command := range s.reviewCommands(u, params.Range) {
+		offer(protocol.CodeActionKindQuickFix, command, nil)
+	}
+
 	about := argument{URI: u, Range: &params.Range}
 	about.Diagnostics = slices.DeleteFunc(params.Context.Diagnostics, isQuestion)
 	ask := about

@@ -21,6 +21,7 @@ type argument struct {
 	Question    string                `json:"question,omitzero"`
 	Choice      string                `json:"choice,omitzero"`
 	Context     []place               `json:"context,omitzero"`
+	Hunk        string                `json:"hunk,omitzero"`
 	Model       string                `json:"model,omitzero"`
 	Approval    string                `json:"approval,omitzero"`
 }
@@ -54,6 +55,10 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.status":     (*server).status,
 	"agentd.transcript": (*server).transcript,
 	"agentd.undo":       (*server).undo,
+	"agentd.review":     (*server).listReview,
+	"agentd.keep":       (*server).keep,
+	"agentd.revert":     (*server).revert,
+	"agentd.original":   (*server).original,
 	"agentd.choose":     (*server).choose,
 }
 

@@ -41,12 +41,15 @@ func (e editor) Delete(ctx context.Context, path string) error {
 func (e editor) documentAt(path string) (uri.URI, int32) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
+	u, version := uri.File(path), int32(-1)
 	for _, d := range e.documents {
 		if d.path == path {
 			return d.uri, d.version
+		} else if d.real == path {
+			u, version = d.uri, d.version
 		}
 	}
-	return uri.File(path), -1
+	return u, version
 }
 
 func (e editor) apply(ctx context.Context, change protocol.DocumentChange) error {

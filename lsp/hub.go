@@ -98,6 +98,7 @@ func (s *server) covers(j *job) bool {
 // since they share their buffers.
 func (s *server) adopt(home *server) {
 	home.ws.Attach(s.ws)
+	home.review.PassTo(s.review)
 	home.host.Store(s)
 	for _, j := range home.going() {
 		s.runOf(j) // at once, so that the editor's next command finds it

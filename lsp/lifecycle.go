@@ -21,6 +21,8 @@ type abilities struct {
 	lensRefresh bool
 	deleteFiles bool
 	events      bool // a plugin takes agentd/event, and shows answers and errors itself
+	review      bool // it takes agentd/review, and shows the hunks
+	language    bool // it answers for the other language servers
 }
 
 func abilitiesOf(c protocol.ClientCapabilities) abilities {
@@ -31,9 +33,11 @@ func abilitiesOf(c protocol.ClientCapabilities) abilities {
 		can.lensRefresh = w.CodeLens != nil && isSet(w.CodeLens.RefreshSupport)
 		can.deleteFiles = w.WorkspaceEdit != nil && slices.Contains(w.WorkspaceEdit.ResourceOperations, protocol.ResourceOperationKindDelete)
 	}
-	var experimental struct{ Agentd struct{ Events bool } }
+	var experimental struct {
+		Agentd struct{ Events, Review, Language bool }
+	}
 	_ = json.Unmarshal(c.Experimental, &experimental)
-	can.events = experimental.Agentd.Events
+	can.events, can.review, can.language = experimental.Agentd.Events, experimental.Agentd.Review, experimental.Agentd.Language
 	return can
 }
 
@@ -61,7 +65,11 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	s.can, s.encoding = abilitiesOf(params.Capabilities), encodingOf(params)
 	s.sources = config.Sources{Env: s.options.Env}
 	_ = json.Unmarshal(params.InitializationOptions, &s.sources.Editor) // anything but an object means no options
-	s.agent = agent.New(agent.Options{Workspace: s.ws, Settings: s.sources})
+	options := agent.Options{Workspace: s.ws, Settings: s.sources, Review: s.review}
+	if s.can.language {
+		options.Languages = languages{s}
+	}
+	s.agent = agent.New(options)
 
 	folders, _ := params.WorkspaceFolders.Get()
 	if root := params.RootURI; len(folders) == 0 && root != nil { //nolint:staticcheck // older editors send nothing else

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"slices"
 	"strings"
-	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -182,23 +181,7 @@ func (s *server) publishQuestions() {
 		}
 		s.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
 	}
-	if s.can.lensRefresh && !s.closing {
-		s.spawn(func() {
-			ctx, cancel := context.WithTimeout(s.ctx, 5*time.Second)
-			defer cancel()
-			_ = s.client.CodeLensRefresh(ctx)
-		})
+	if !s.closing {
+		s.refreshLenses()
 	}
-}
-
-func (s *server) CodeLens(_ context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	lenses := []protocol.CodeLens{}
-	for _, q := range s.inlineQuestions()[normal(params.TextDocument.URI)] {
-		for _, command := range q.commands() {
-			lenses = append(lenses, protocol.CodeLens{Range: q.diagnostic.Range, Command: command})
-		}
-	}
-	return lenses, nil
 }

@@ -43,6 +43,8 @@ type server struct {
 	ws      *workspace.Workspace
 	work    sync.WaitGroup // what must end before the connection does
 	undoing sync.Mutex
+	review  *workspace.Review
+	marks   marks
 
 	present context.Context // ends as soon as the editor says that it is closing
 	leave   func()          // stops the runs, or in a daemon lets them go on without the editor
@@ -97,6 +99,7 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 		}
 	})
 	s.ws = workspace.New(editor{s})
+	s.review, s.marks.shown = workspace.NewReview(s.ws, s.hunksChanged), map[string][]wireHunk{}
 	stream := newStream(in, out, s.end)
 	s.conn = jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
 	s.client = protocol.ClientDispatcher(s.conn)
@@ -114,6 +117,7 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 
 	s.running.Wait()
 	hub.forget(s)
+	s.review.Close()
 	s.ws.Close()
 	s.mu.Lock()
 	defer s.mu.Unlock()

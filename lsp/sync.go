@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"go.lsp.dev/protocol"
@@ -13,6 +14,7 @@ import (
 type document struct {
 	uri      uri.URI
 	path     string // empty if it is not a file
+	real     string // the path without links
 	language string
 	version  int32
 	text     string
@@ -41,6 +43,9 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 	defer s.mu.Unlock()
 	u := normal(uri.URI(strings.Clone(string(item.URI))))
 	d := &document{uri: u, path: pathOf(u), language: strings.Clone(string(item.LanguageID))}
+	if d.path != "" {
+		d.real, _ = filepath.EvalSymlinks(d.path)
+	}
 	s.documents[u] = d
 	s.update(d, item.Version, strings.Clone(item.Text))
 	s.publishQuestions()

@@ -28,6 +28,7 @@ type Review struct {
 
 	mu    sync.Mutex
 	files map[string]*reviewed // by real path
+	heir  *Review              // gets the changes from now on, if set
 }
 
 type reviewed struct {
@@ -50,8 +51,12 @@ type Hunk struct {
 func NewReview(w *Workspace, changed func(path string)) *Review {
 	r := &Review{ws: w, changed: changed, files: map[string]*reviewed{}}
 	r.stop = w.watcher.subscribe(func(path string, all bool) {
-		for _, file := range r.Files() {
-			if all || file == path {
+		r.mu.Lock()
+		defer r.mu.Unlock()
+		if r.files[path] != nil {
+			changed(path)
+		} else if all {
+			for file := range r.files {
 				changed(file)
 			}
 		}
@@ -61,6 +66,20 @@ func NewReview(w *Workspace, changed func(path string)) *Review {
 
 // Close stops the calls of changed.
 func (r *Review) Close() { r.stop() }
+
+// PassTo hands what is under review, and all later changes, to the review of another editor.
+func (r *Review) PassTo(heir *Review) {
+	r.mu.Lock()
+	files := r.files
+	r.files, r.heir = map[string]*reviewed{}, heir
+	r.mu.Unlock()
+	heir.mu.Lock()
+	defer heir.mu.Unlock()
+	for resolved, f := range files {
+		heir.files[resolved] = f
+		heir.changed(resolved)
+	}
+}
 
 // Files returns the real paths of the files that may have hunks, in order.
 func (r *Review) Files() []string {
@@ -77,8 +96,12 @@ func (r *Review) mark(session, resolved string, before, after *snapshot, undoing
 		return
 	}
 	r.mu.Lock()
-	f := r.files[resolved]
-	if f == nil && (undoing || len(r.files) >= maxReviewedFiles) {
+	f, heir := r.files[resolved], r.heir
+	if heir != nil {
+		r.mu.Unlock()
+		heir.mark(session, resolved, before, after, undoing)
+		return
+	} else if f == nil && (undoing || len(r.files) >= maxReviewedFiles) {
 		r.mu.Unlock()
 		return
 	} else if f == nil {
@@ -119,12 +142,12 @@ func (r *Review) set(resolved string, f *reviewed, marks hunk.Marks) {
 
 // with calls use, with the lock held, if the file at path is under review.
 func (r *Review) with(path string, use func(f *reviewed, s *state, now hunk.Marks)) {
-	if len(r.Files()) == 0 {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if len(r.files) == 0 {
 		return
 	}
 	resolved := realPath(path)
-	r.mu.Lock()
-	defer r.mu.Unlock()
 	f, folder := r.files[resolved], innermost(r.ws.Folders(), resolved)
 	if f == nil || folder == "" {
 		return
@@ -196,10 +219,10 @@ func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool
 			return nil
 		}
 		change = Change{Name: s.name, Before: s.text, After: likeFile(s.text, marks.Text), Created: gone != nil, Deleted: file.created && marks.Text == ""}
-		switch {
+		switch goneText, _ := reviewable(gone); {
 		case gone == nil:
 			err = r.ws.commit(ctx, s, change)
-		case text.Same(marks.Text, string(gone.content)):
+		case marks.Text == goneText:
 			err = s.write(gone.content, nil, gone.Mode&fs.ModePerm)
 		default: // it had been changed before it was deleted
 			err = s.write([]byte(change.After), nil, gone.Mode&fs.ModePerm)

@@ -8,7 +8,6 @@ import (
 	"os"
 	"path"
 	"slices"
-	"strings"
 
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -92,7 +91,7 @@ func (u *reversal) pass(ctx context.Context, clearing bool) {
 	default:
 		u.Outcome = "failed"
 	}
-	u.Reason, _, _ = strings.Cut(err.Error(), ". ")
+	u.Reason = text.FirstSentence(err.Error())
 }
 
 func (u *reversal) try(ctx context.Context, clearing bool) error {

@@ -31,10 +31,12 @@ type EditorOptions struct {
 	Encoding string   // utf-16 by default
 	Folders  []string // the project's by default
 	Settings Object   // initializationOptions
-	Plugin   bool     // it takes agentd/event
+	Plugin   bool     // it takes agentd/event and agentd/review
 	Lies     bool     // like Neovim, it says that it applied an edit that it dropped
 	Refuses  bool     // it applies no edit
 	OnEdit   func()   // runs when an edit arrives, before it is looked at
+
+	Language func(method string, params json.RawMessage) (any, error) // answers for its other language servers
 }
 
 // An Editor is an LSP client with real buffers.
@@ -83,7 +85,7 @@ func (p *Project) NewEditor(serve func(io.ReadWriter) error, options EditorOptio
 	e.Call("initialize", Object{"workspaceFolders": folders, "initializationOptions": options.Settings, "capabilities": Object{
 		"general":      Object{"positionEncodings": []string{options.Encoding}},
 		"window":       Object{"workDoneProgress": true},
-		"experimental": Object{"agentd": Object{"events": options.Plugin}},
+		"experimental": Object{"agentd": Object{"events": options.Plugin, "review": options.Plugin, "language": options.Language != nil}},
 	}}, nil)
 	e.Notify("initialized", Object{})
 	return e
@@ -100,6 +102,8 @@ func (e *Editor) handle(ctx context.Context, req *jsonrpc2.Request, gone <-chan 
 	switch method {
 	case "workspace/applyEdit":
 		return e.applyEdit(params)
+	case "agentd/diagnostics", "agentd/locations", "agentd/rename":
+		return e.options.Language(method, params)
 	case "window/showDocument":
 		return Object{"success": true}, nil
 	case "window/showMessageRequest":

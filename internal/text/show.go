@@ -57,3 +57,9 @@ func Visible(s string) string {
 	}
 	return b.String()
 }
+
+// FirstSentence returns an error's cause without the advice to the model that follows it.
+func FirstSentence(s string) string {
+	first, _, _ := strings.Cut(s, ". ")
+	return first
+}

@@ -1,0 +1,80 @@
+package lsp
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// fileHunks are the hunks of a file at a version, which is nil if it is not open.
+type fileHunks struct {
+	URI     uri.URI    `json:"uri"`
+	Version *int32     `json:"version"`
+	Hunks   []wireHunk `json:"hunks"`
+}
+
+type wireHunk struct {
+	ID      string         `json:"id"`
+	Range   protocol.Range `json:"range"`
+	Removed string         `json:"removed"`
+}
+
+func (s *server) fileHunks(path string) fileHunks {
+	u, version := editor{s}.documentAt(path)
+	f := fileHunks{URI: u, Hunks: []wireHunk{}}
+	if version >= 0 {
+		f.Version = &version
+	}
+	for _, h := range s.review.Hunks(path) {
+		f.Hunks = append(f.Hunks, wireHunk{h.ID, hunkRange(h), h.Removed})
+	}
+	return f
+}
+
+// marks keep the editor's picture of the hunks up to date. That is done a moment after a
+// change and beside the handlers, so a keystroke never waits for a diff.
+type marks struct {
+	mu    sync.Mutex
+	stale map[string]bool // by real path
+
+	publishing sync.Mutex
+	shown      map[string][]wireHunk
+}
+
+// hunksChanged may be called with the server's lock held.
+func (s *server) hunksChanged(path string) {
+	const moment = 20 * time.Millisecond
+	s.marks.mu.Lock()
+	defer s.marks.mu.Unlock()
+	if s.marks.stale == nil {
+		s.marks.stale = map[string]bool{}
+		time.AfterFunc(moment, func() { s.beside(s.publishHunks) })
+	}
+	s.marks.stale[path] = true
+}
+
+func (s *server) publishHunks() {
+	m := &s.marks
+	m.publishing.Lock()
+	defer m.publishing.Unlock()
+	m.mu.Lock()
+	stale, moved := m.stale, false
+	m.stale = nil
+	m.mu.Unlock()
+	for path := range stale {
+		f := s.fileHunks(path)
+		if s.can.review && len(f.Hunks)+len(m.shown[path]) > 0 {
+			s.notify("agentd/review", f)
+		}
+		moved = moved || !slices.Equal(f.Hunks, m.shown[path])
+		if m.shown[path] = f.Hunks; len(f.Hunks) == 0 {
+			delete(m.shown, path)
+		}
+	}
+	if moved {
+		s.refreshLenses()
+	}
+}

@@ -1,0 +1,188 @@
+package lsp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"agentd/internal/text"
+	"agentd/workspace"
+)
+
+// The agent's changes are reviewed through lenses and code actions, which need no plugin.
+
+func hunkRange(h workspace.Hunk) protocol.Range {
+	return protocol.Range{Start: protocol.Position{Line: uint32(h.Start)}, End: protocol.Position{Line: uint32(h.End)}}
+}
+
+// touches reports whether a hunk is on the lines of a range. One that only removed lines is
+// on both of its neighbours.
+func touches(h workspace.Hunk, r protocol.Range) bool {
+	first, last := int(r.Start.Line), int(r.End.Line)
+	if r.End.Character == 0 && last > first {
+		last--
+	}
+	if h.Start == h.End {
+		return first <= h.Start && h.Start-1 <= last
+	}
+	return first < h.End && h.Start <= last
+}
+
+func verdicts(about argument, what string) []protocol.Command {
+	return []protocol.Command{about.command("Keep "+what, "agentd.keep"), about.command("Revert "+what, "agentd.revert")}
+}
+
+// reviewCommands returns what can be done about the hunks on some lines, if there are any.
+func (s *server) reviewCommands(u uri.URI, at protocol.Range) (all []protocol.Command) {
+	hunks := s.hunksOf(u)
+	here := slices.DeleteFunc(slices.Clone(hunks), func(h workspace.Hunk) bool { return !touches(h, at) })
+	switch len(here) {
+	case 0:
+		return nil
+	case 1:
+		all = verdicts(argument{URI: u, Hunk: here[0].ID}, "Change")
+	default:
+		all = verdicts(argument{URI: u, Range: &at}, "Change")
+	}
+	files := len(s.review.Files())
+	if len(hunks) > len(here) {
+		all = append(all, verdicts(argument{URI: u}, "All Changes in This File")...)
+	}
+	if files > 1 {
+		all = append(all, verdicts(argument{}, "All Changes")...)
+	}
+	if (files > 1 || len(hunks) > len(here)) && !s.can.review {
+		all = append(all, argument{URI: u, Range: &at}.command("Next Change", "agentd.review"))
+	}
+	return all
+}
+
+func (s *server) reviewLenses(u uri.URI) (lenses []protocol.CodeLens) {
+	for _, h := range s.hunksOf(u) {
+		at := protocol.Position{Line: uint32(h.Start)}
+		if d := s.documents[u]; d != nil && h.Start == h.End {
+			m := s.encoding.mapper(d.text)
+			at.Line = m.position(max(min(m.offset(at), len(d.text)-1), 0)).Line // what was removed may have been the end
+		}
+		for _, command := range verdicts(argument{URI: u, Hunk: h.ID}, "Change") {
+			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: at, End: at}, Command: command})
+		}
+	}
+	return lenses
+}
+
+func (s *server) hunksOf(u uri.URI) []workspace.Hunk {
+	if path := pathOf(u); path != "" {
+		return s.review.Hunks(path)
+	}
+	return nil
+}
+
+// meant returns, by file, a test for the hunks that a command means as the text is now.
+func (s *server) meant(arg argument) (map[string]func(workspace.Hunk) bool, error) {
+	paths, picks := s.review.Files(), map[string]func(workspace.Hunk) bool{}
+	if arg.URI != "" {
+		paths = slices.DeleteFunc([]string{pathOf(arg.URI)}, func(path string) bool { return path == "" })
+	}
+	for _, path := range paths {
+		ids := map[string]bool{}
+		for _, h := range s.review.Hunks(path) {
+			if h.ID == arg.Hunk || arg.Hunk == "" && (arg.Range == nil || touches(h, *arg.Range)) {
+				ids[h.ID], picks[path] = true, func(h workspace.Hunk) bool { return ids[h.ID] }
+			}
+		}
+	}
+	switch {
+	case len(picks) > 0:
+		return picks, nil
+	case arg.Hunk != "":
+		return nil, errors.New("that change is no longer there: it has been reviewed, or its lines have changed")
+	case arg.URI != "":
+		return nil, errors.New("there is no change of the agent's to review here")
+	}
+	return nil, errors.New("there is no change of the agent's to review")
+}
+
+func (s *server) keep(_ context.Context, arg argument) (any, error) {
+	picks, err := s.meant(arg)
+	for path, picked := range picks {
+		s.review.Keep(path, picked)
+	}
+	return nil, err
+}
+
+// revert goes on behind the command, like undo.
+func (s *server) revert(_ context.Context, arg argument) (any, error) {
+	picks, err := s.meant(arg)
+	s.spawn(func() {
+		for path, picked := range picks {
+			if _, err := s.agent.Revert(s.ctx, path, picked); err != nil {
+				s.show(protocol.MessageTypeError, fmt.Sprintf("%s was not reverted: %s", path, text.FirstSentence(err.Error())))
+			}
+		}
+	})
+	return nil, err
+}
+
+func (s *server) original(_ context.Context, arg argument) (any, error) {
+	original, ok := s.review.Original(pathOf(arg.URI))
+	if !ok {
+		f := s.focus(argument{URI: arg.URI})
+		if f == nil {
+			return nil, errors.New("agentd.original needs the uri of a document")
+		}
+		original = f.Text
+	}
+	return map[string]string{"text": original}, nil
+}
+
+// listReview returns all hunks, and without a plugin shows the next.
+func (s *server) listReview(ctx context.Context, arg argument) (any, error) {
+	// A plugin asks at its start, when the last session's changes may be long since reviewed.
+	id, recall := s.sessionOf(arg), arg.Session != "" || !s.can.review && len(s.review.Files()) == 0
+	jsonrpc2.Async(ctx)
+	if recall {
+		if err := s.agent.Recall(id); err != nil {
+			return nil, err
+		}
+	}
+	files := []fileHunks{}
+	for _, path := range s.review.Files() {
+		if f := s.fileHunks(path); len(f.Hunks) > 0 {
+			files = append(files, f)
+		}
+	}
+	if !s.can.review {
+		s.spawn(func() { s.showNextHunk(files, arg) })
+	}
+	return map[string]any{"files": files}, nil
+}
+
+// showNextHunk goes to the hunk after a place, or else to the first.
+func (s *server) showNextHunk(files []fileHunks, after argument) {
+	if len(files) == 0 {
+		s.show(protocol.MessageTypeInfo, "There is no change of the agent's to review.")
+		return
+	}
+	next, total := place{files[0].URI, &files[0].Hunks[0].Range}, 0
+	for i, f := range files {
+		if total += len(f.Hunks); f.URI != after.URI || after.Range == nil {
+			continue
+		}
+		if j := slices.IndexFunc(f.Hunks, func(h wireHunk) bool { return h.Range.Start.Line > after.Range.Start.Line }); j >= 0 {
+			next = place{f.URI, &f.Hunks[j].Range}
+		} else if i+1 < len(files) {
+			next = place{files[i+1].URI, &files[i+1].Hunks[0].Range}
+		}
+	}
+	at := next.Range.Start
+	s.showDocument(&protocol.ShowDocumentParams{URI: next.URI, TakeFocus: new(true), Selection: &protocol.Range{Start: at, End: at}})
+	s.show(protocol.MessageTypeInfo, fmt.Sprintf("%s in %s to review. The code actions at %s:%d keep or revert the next.",
+		text.Count(total, "change"), text.Count(len(files), "file"), filepath.Base(next.URI.FsPath()), at.Line+1))
+}

@@ -1,0 +1,119 @@
+package lsp_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"agentd/internal/rig"
+	. "agentd/internal/scripted"
+)
+
+// pending returns each hunk as "file:start-end:removed".
+func pending(e *rig.Editor, arguments ...any) string {
+	var review struct {
+		Files []struct {
+			URI   string
+			Hunks []struct {
+				Range   rig.Range
+				Removed string
+			}
+		}
+	}
+	e.Call("workspace/executeCommand", rig.Command{Command: "agentd.review", Arguments: arguments}, &review)
+	var all []string
+	for _, f := range review.Files {
+		for _, h := range f.Hunks {
+			all = append(all, fmt.Sprintf("%s:%d-%d:%s", f.URI[strings.LastIndex(f.URI, "/")+1:], h.Range.Start.Line, h.Range.End.Line, strings.TrimSpace(h.Removed)))
+		}
+	}
+	return strings.Join(all, " ")
+}
+
+func TestHunksAreKeptAndRevertedWithNoPlugin(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("a", "one\r\ntwo\r\nthree\r\nfour\r\nfive")
+	e := newEditor(p, rig.EditorOptions{})
+	b := e.Open("a")
+	b.Type("two", "two, mine")
+	e.Complete(Edit("a", "one", "ONE"), Edit("a", "three", "THREE"), Edit("a", "five", "FIVE"))
+	b.Type("ONE", "typed\r\nONE")
+	rig.Equal(t, pending(e), "a:1-2:one a:3-4:three a:5-6:five")
+	e.AwaitMessage("window/showDocument", `"line":1`)
+	rig.Lacks(t, fmt.Sprint(e.Actions(b, b.RangeOf("mine")), e.Actions(b, b.RangeOf("typed"))), "Change")
+	var lenses []struct{ Command struct{ Title string } }
+	e.Call("textDocument/codeLens", rig.Object{"textDocument": rig.Object{"uri": b.URI}}, &lenses)
+	rig.Equal(t, fmt.Sprint(lenses), "["+strings.TrimSpace(strings.Repeat("{{Keep Change}} {{Revert Change}} ", 3))+"]")
+
+	revert := e.Actions(b, b.RangeOf("FIVE"))["Revert Change"]
+	e.Pick(e.Actions(b, b.RangeOf("ONE"))["Keep Change"])
+	b.Type("typed", "typed\r\nmore")
+	e.Pick(revert)
+	rig.Await(t, "the revert", func() bool { return p.Rows("inbox") == 1 })
+	rig.Equal(t, b.Text(), "typed\r\nmore\r\nONE\r\ntwo, mine\r\nTHREE\r\nfour\r\nfive")
+	rig.Equal(t, pending(e), "a:4-5:three")
+	rig.Contains(t, fmt.Sprint(e.Try("workspace/executeCommand", revert, nil)), "no longer there")
+
+	e.AwaitState(e.Execute("agentd.resume", "go on").Session, "ended")
+	requests := p.Model.Requests()
+	rig.Contains(t, strings.Join(requests[len(requests)-1].Texts("user"), ""), "reverted", "-five", "+FIVE")
+
+	e.Execute("agentd.undo")
+	e.AwaitMessage("window/showMessage", "Undid")
+	rig.Equal(t, []string{b.Text(), pending(e)}, []string{"typed\r\nmore\r\none\r\ntwo, mine\r\nthree\r\nfour\r\nfive", ""})
+}
+
+func TestEverythingIsReverted(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Configure(`permissions.allow = ["sed"]`)
+	p.Write("by command", "old\n")
+	rig.Must(t, os.Chmod(p.Write("gone", "#!/bin/sh\r\n"), 0o755))
+	p.Write("latin", "caf\xe9\nold\n")
+	e := newEditor(p, rig.EditorOptions{Plugin: true})
+	e.Complete(Write("new", "text\n"), Call("delete_file", "path", "gone"), Edit("latin", "old", "new"), Bash("sed -i s/old/new/ 'by command'"))
+	rig.Equal(t, pending(e), "by%20command:0-1:old gone:0-0:#!/bin/sh latin:1-2:old new:0-1:")
+	rig.Contains(t, e.AwaitMessage("agentd/review", "latin"), `"version":null`, `"removed":"old\n"`)
+
+	b := e.Open("new")
+	rig.Equal(t, slices.Sorted(maps.Keys(e.Actions(b, rig.Range{})))[2:6], []string{"Keep All Changes", "Keep Change", "Revert All Changes", "Revert Change"})
+	b.Type("text\n", "text\nmine\n")
+	rig.Equal(t, e.Execute("agentd.original", rig.Object{"uri": b.URI}).Text, "mine\n")
+	e.Execute("agentd.revert")
+	rig.Await(t, "the reverts", func() bool { return p.Rows("inbox") == 4 })
+	rig.Equal(t, []string{p.Read("by command"), p.Read("gone"), p.Read("latin"), b.Text(), pending(e)}, []string{"old\n", "#!/bin/sh\r\n", "caf\xe9\nold\n", "mine\n", ""})
+	info, err := os.Stat(p.Path("gone"))
+	rig.Must(t, err)
+	rig.Equal(t, info.Mode().Perm(), 0o755)
+	e.AwaitMessage("agentd/review", `"hunks":[]`)
+}
+
+func TestAnEarlierSessionCanBeReviewed(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("a", "1\n2\n3\n")
+	e := newEditor(p, rig.EditorOptions{})
+	e.Complete(Edit("a", "1", "one"), Write("b", "first\n"), Edit("b", "first", "second"), Write("c", "new\n"))
+	e.Quit()
+	p.Write("a", "one\n2\nmine\n")
+
+	e = newEditor(p, rig.EditorOptions{Plugin: true})
+	rig.Equal(t, pending(e), "")
+	rig.Equal(t, pending(e, rig.Object{"session": "last"}), "a:0-1:1 b:0-1: c:0-1:")
+	e.Execute("agentd.revert", rig.Object{"uri": "file://" + p.Path("c")})
+	rig.Await(t, "the file to go", func() bool { return !p.Has("c") })
+	e.Execute("agentd.keep")
+	rig.Equal(t, pending(e, rig.Object{"session": "last"}), "")
+}
+
+func TestARevertThatTheEditorRefusesLosesNothing(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("a", "old\n")
+	e := newEditor(p, rig.EditorOptions{Refuses: true})
+	e.Complete(Edit("a", "old", "new"))
+	e.Open("a")
+	e.Execute("agentd.revert")
+	e.AwaitMessage("window/showMessage", "was not reverted: the editor refused")
+	rig.Equal(t, []string{p.Read("a"), pending(e)}, []string{"new\n", "a:0-1:old"})
+}
