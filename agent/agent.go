@@ -12,6 +12,7 @@ import (
 	"sync"
 
 	"agentd/agent/config"
+	"agentd/agent/internal/mcp"
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/store"
 	"agentd/workspace"
@@ -23,7 +24,8 @@ type Agent struct {
 	options Options
 
 	mu        sync.Mutex
-	store     *store.Store          // opened when first needed
+	store     *store.Store // opened when first needed
+	pool      mcp.Pool
 	processes map[string]*processes // by session
 
 	unpriced sync.Map // the models whose unknown price the user has been told of
@@ -43,10 +45,11 @@ type Options struct {
 // New returns an agent. It reads and opens nothing yet.
 func New(options Options) *Agent { return &Agent{options: options, processes: map[string]*processes{}} }
 
-// Close ends the background processes, and releases the store. Every run must have ended.
+// Close ends the background processes and the MCP servers, and releases the store. Every run must have ended.
 func (a *Agent) Close() error {
 	a.mu.Lock()
 	defer a.mu.Unlock()
+	a.pool.Close()
 	for _, p := range a.processes {
 		p.Close()
 	}

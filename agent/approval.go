@@ -74,7 +74,7 @@ func (r *Run) obtain(ctx context.Context, j *job, decision policy.Decision) (ref
 		Kind:    approvalQuestion,
 		Text:    fmt.Sprintf("%s\nAsked because %s. %q covers %s in this workspace.", question, reasons, choiceAlways, remembered),
 		Details: details,
-		Diff:    details != "" && j.call.Script == "" && !decision.ReadOnly,
+		Diff:    details != "" && j.call.Script == "" && !j.call.Foreign && !decision.ReadOnly,
 		Choices: []string{choiceAllow, choiceAlways, choiceDeny},
 	})
 	switch choice {

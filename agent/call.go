@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -73,7 +74,7 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 				return err
 			}
 		}
-		r.events.add(ToolCall{raw.ID, raw.Name, j.call.Subject})
+		r.emit(ToolCall{raw.ID, raw.Name, j.call.Subject})
 		batch = append(batch, j)
 		if err := r.admit(ctx, j); err != nil {
 			if !j.settled {
@@ -94,7 +95,12 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 }
 
 func (r *Run) decode(raw model.Call) *job {
-	return r.newJob(raw, func() (tool.Call, error) { return tool.Decode(raw, r.env) })
+	return r.newJob(raw, func() (tool.Call, error) {
+		if err := r.unavailable[raw.Name]; err != nil {
+			return tool.Call{}, err
+		}
+		return tool.Decode(raw, r.env)
+	})
 }
 
 func (r *Run) newJob(raw model.Call, decode func() (tool.Call, error)) *job {
@@ -172,7 +178,15 @@ func (r *Run) finish(ctx context.Context, j *job) error {
 	if err != nil {
 		return err
 	}
-	result := resultRecord{ToolResult: outcome, Seen: r.env.Files.Seen(), Opened: r.tellBreakers(j), Plan: j.output.Plan, Started: j.output.Started}
+	result := resultRecord{ToolResult: outcome, Seen: r.env.Files.Seen(), Opened: r.tellBreakers(j), Plan: j.output.Plan, Started: j.output.Started, Cost: j.output.Cost}
+	if j.call.Path != "" && j.err == nil {
+		r.enter(r.env.Files.Path(j.call.Path))
+	}
+	for _, d := range deltas {
+		if path, _, _ := d.Versions(); d.IsFile() {
+			r.enter(filepath.Dir(path))
+		}
+	}
 	verdict, ends := r.observe(ctx, j, &result, deltas)
 	records := []record{result}
 	if verdict.New {

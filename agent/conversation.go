@@ -27,6 +27,8 @@ type conversation struct {
 	started  int             // background processes
 	intents  []intentRecord  // of the call that is running
 
+	instructed map[string]int // the folders whose instructions are in the history, and where
+
 	dir       string
 	auto      bool // the last run is autonomous
 	plan      plan.Plan
@@ -67,6 +69,9 @@ func (c *conversation) fold(r record) {
 		return
 	case compactRecord:
 		c.history.Replace(r.apply(c.history.Messages()))
+		if r.Summary != "" {
+			clear(c.instructed)
+		}
 		for i, mark := range c.marks {
 			c.marks[i] = r.shift(mark)
 		}
@@ -75,6 +80,7 @@ func (c *conversation) fold(r record) {
 		if 0 < r.To && r.To <= len(c.marks) {
 			c.history.Cut(min(c.marks[r.To-1], len(c.history.Messages())))
 		}
+		maps.DeleteFunc(c.instructed, func(_ string, at int) bool { return at >= len(c.history.Messages()) })
 		c.open, c.answered = nil, false
 		return
 	case Undo:
@@ -83,7 +89,12 @@ func (c *conversation) fold(r record) {
 		}
 		m = model.Message{Role: model.User, Text: "[agentd] The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000)}
 	case noteRecord:
-		m = model.Message{Role: model.User, Text: r.Text}
+		if m = (model.Message{Role: model.User, Text: r.Text}); r.Folder != "" {
+			if c.instructed == nil {
+				c.instructed = map[string]int{}
+			}
+			c.instructed[r.Folder] = len(c.history.Messages())
+		}
 	case replyRecord:
 		m = model.Message{Role: model.Assistant, Text: r.Text, Calls: r.Calls, Reasoning: r.Reasoning, Thoughts: r.Thoughts, Origin: r.Origin, Variant: r.Variant}
 		c.open, c.marks = r.Calls, append(c.marks, len(c.history.Messages()))

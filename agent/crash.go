@@ -40,6 +40,8 @@ func cutShort(log []record) (start Start) {
 			auto.Turn = r.Number
 		case replyRecord:
 			auto.Spent += r.Cost
+		case resultRecord:
+			auto.Spent += r.Cost
 		case Result:
 			if !r.abandoned() {
 				start = Start{}

@@ -33,8 +33,9 @@ type (
 	}
 	// A noteRecord is agentd's own message to the model.
 	noteRecord struct {
-		Text string            `json:"text"`
-		Seen map[string]string `json:"seen,omitempty"`
+		Text   string            `json:"text"`
+		Seen   map[string]string `json:"seen,omitempty"`
+		Folder string            `json:"folder,omitempty"` // whose instructions it is
 	}
 	// A replyRecord is written before any of its calls runs.
 	replyRecord struct {
@@ -57,6 +58,7 @@ type (
 		Opened   string             `json:"opened,omitempty"` // the circuit that it opened
 		Plan     *plan.Change       `json:"plan,omitempty"`
 		Started  string             `json:"started,omitempty"` // the background process that it started
+		Cost     float64            `json:"cost,omitempty"`    // of a helper
 	}
 	// A rollbackRecord takes the history back to before a step. Steps count from 1,
 	// through the whole session and past any rollback.

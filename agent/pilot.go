@@ -108,10 +108,10 @@ func (p *pilot) goOn(task *plan.Task, failed bool) (records []record) {
 }
 
 // watchCost tells the model when the money is running out.
-func (p *pilot) watchCost() error {
+func (p *pilot) watchCost() []record {
 	spent := *cmp.Or(p.model.Ledger.Spent(), new(0.0))
 	if used := threshold(spent, p.Cost, &p.costNotice); used > 0 {
-		return p.record(Notice{fmt.Sprintf("%d%% of the budget is used: $%.2f of $%.2f. At the limit the run stops at once, so do what matters most first.", used, spent, p.Cost)})
+		return []record{Notice{fmt.Sprintf("%d%% of the budget is used: $%.2f of $%.2f. At the limit the run stops at once, so do what matters most first.", used, spent, p.Cost)}}
 	}
 	return nil
 }

@@ -3,8 +3,6 @@ package agent
 import (
 	_ "embed"
 	"fmt"
-	"path/filepath"
-	"runtime"
 	"strings"
 
 	"agentd/internal/fault"
@@ -16,9 +14,8 @@ import (
 var basePrompt string
 
 const (
-	maxInstructions = 32 << 10 // of each AGENTS.md
-	maxSelection    = 24 << 10
-	maxDiagnostics  = 30
+	maxSelection   = 24 << 10
+	maxDiagnostics = 30
 )
 
 // A Focus is the code that a prompt refers to.
@@ -36,34 +33,6 @@ type Focus struct {
 type Diagnostic struct {
 	Line    int // from 1
 	Message string
-}
-
-// systemPrompt returns the prompt that a session keeps for good, and warnings
-// about instructions that it could not take in.
-func systemPrompt(ws *workspace.Workspace, rules workspace.Rules, dir string) (prompt string, warnings []string) {
-	var b strings.Builder
-	fmt.Fprintf(&b, "%s\nThe workspace is %s, on %s. Relative paths start there.\n", basePrompt, dir, runtime.GOOS)
-	// A view of its own, since the model does not read these files with a tool.
-	files := ws.View(dir, rules, nil)
-	defer files.Close()
-	for _, folder := range ws.Folders() {
-		if folder != dir {
-			fmt.Fprintf(&b, "\n%s is part of the workspace too. Use absolute paths for it.\n", folder)
-		}
-		path := filepath.Join(folder, "AGENTS.md")
-		instructions, err := files.Read(path)
-		switch instructions = strings.TrimSpace(text.LF(instructions)); {
-		case err != nil && fault.KindOf(err) != fault.NotFound:
-			warnings = append(warnings, fmt.Sprintf("%s is ignored: %s.", path, text.FirstSentence(err.Error())))
-		case len(instructions) > maxInstructions:
-			warnings = append(warnings, path+" is over 32 KiB. The model gets its start, and can read the rest.")
-			instructions = text.Head(instructions, maxInstructions) + "\n[Cut here. Read the file for the rest]"
-			fallthrough
-		case instructions != "":
-			fmt.Fprintf(&b, "\nFollow the project's instructions in %s:\n%s\n", files.Name(path), instructions)
-		}
-	}
-	return b.String(), warnings
 }
 
 // about names the focus in a few words.

@@ -23,7 +23,7 @@ func (a *Agent) rules(session string, s *config.Settings, sessions *store.Store)
 	return workspace.Rules{
 		Private:   []string{env.UserFile(), env.StateDir(), executable},
 		Protected: s.Permissions.Protected,
-		Readable:  s.Permissions.Readable,
+		Readable:  slices.Concat(s.Permissions.Readable, ownSkills(env)),
 
 		Env:        commandEnv(env, s.Model, key),
 		Unconfined: !s.Sandbox.Enabled,

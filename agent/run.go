@@ -12,6 +12,7 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/guard"
+	"agentd/agent/internal/mcp"
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/plan"
 	"agentd/agent/internal/policy"
@@ -41,11 +42,17 @@ type Run struct {
 	store     *store.Store
 	release   func()
 	processes *processes
+	userDir   string
+	parent    *Run // of a helper, which has no log, inbox or door
 
 	// These belong to the run's own goroutine.
 	model        *model.Client
 	conversation conversation
 	pilot        *pilot // nil unless the run is autonomous
+	servers      servers
+	unavailable  map[string]error // the tools in the last reply whose servers could not be started
+	entered      map[string]bool  // paths worked at since the last step, with their folders
+	barren       map[string]bool  // those known to have no instructions
 	guard        *guard.Guard
 	breakers     *recovery.Breakers
 	limiter      *policy.Limiter
@@ -97,7 +104,7 @@ func (e *ending) Error() string { return e.detail }
 
 var (
 	errSaved    = &ending{Saved, "the run was saved, and can be resumed"}
-	errTurnOver = errors.New("the turn of an autonomous run has used up its steps")
+	errTurnOver = errors.New("a turn that nobody watches has used up its steps")
 )
 
 func (r *Run) run(ctx context.Context, timeout time.Duration) {
@@ -127,12 +134,13 @@ func (r *Run) run(ctx context.Context, timeout time.Duration) {
 	r.mu.Lock()
 	r.result = &result
 	r.mu.Unlock()
-	r.events.add(result)
+	r.emit(result)
 }
 
 // work goes on until there is a final answer, and nothing in the inbox that it has missed.
 func (r *Run) work(ctx context.Context) (answer string, err error) {
 	defer recoverAs(&err)
+	mcp.Prepare(ctx, r.servers.all)
 	r.allowedSteps = r.settings.Limits.Steps
 	for closed := false; !closed && err == nil; {
 		if r.pilot != nil {
@@ -163,13 +171,13 @@ func (r *Run) conclude(answer string, why error) Result {
 		result.Tasks.Total, result.Tasks.Done, result.Tasks.Skipped = len(tasks.Tasks), tasks.Count(plan.Done), tasks.Count(plan.Skipped)
 		report := r.pilot.report(result)
 		last = []record{report, result}
-		r.events.add(report)
+		r.emit(report)
 	}
 	if err == nil {
 		err = appendLog(r.store, r.id, last...)
 	}
 	if err != nil && err.Error() != result.Detail {
-		r.events.add(Warning{err.Error()})
+		r.emit(Warning{err.Error()})
 	}
 	slog.Info("end", "session", r.id, "stop", result.Stop, "steps", result.Steps, "detail", text.Brief(result.Detail, 120))
 	return result
@@ -202,7 +210,7 @@ func (r *Run) close() {
 func (r *Run) turn(ctx context.Context) (answer string, err error) {
 	for ctx.Err() == nil {
 		if r.steps == r.allowedSteps {
-			if r.pilot != nil {
+			if r.pilot != nil || r.parent != nil {
 				return "", errTurnOver
 			}
 			limit := r.settings.Limits.Steps
@@ -217,6 +225,9 @@ func (r *Run) turn(ctx context.Context) (answer string, err error) {
 			return reply.Text, err
 		}
 		if err := r.askForMoney(ctx, r.model.Ledger.Overdrawn()); err != nil {
+			return "", err
+		}
+		if err := r.awaitServers(ctx, reply.Calls); err != nil {
 			return "", err
 		}
 		dropped, err := r.backtrack(reply)
@@ -235,11 +246,13 @@ func (r *Run) turn(ctx context.Context) (answer string, err error) {
 
 // record appends to the log, all or nothing.
 func (r *Run) record(records ...record) error {
-	err := appendLog(r.store, r.id, records...)
-	if err == nil {
-		r.absorb(records)
+	if r.parent == nil {
+		if err := appendLog(r.store, r.id, records...); err != nil {
+			return err
+		}
 	}
-	return err
+	r.absorb(records)
+	return nil
 }
 
 // absorb lets the history, the guard and the door know of records that are in the log.
@@ -248,10 +261,10 @@ func (r *Run) absorb(records []record) {
 		r.conversation.fold(rec)
 		tellGuard(r.guard, rec)
 		if event := eventOf(rec); event != nil {
-			r.events.add(event)
+			r.emit(event)
 		}
 		if planChange(rec) != nil {
-			r.events.add(planEvent(&r.conversation.plan))
+			r.emit(planEvent(&r.conversation.plan))
 		}
 	}
 }

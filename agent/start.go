@@ -37,12 +37,17 @@ type Request struct {
 	Auto     bool
 	Context  []Focus        // more code that the prompt refers to
 	Settings map[string]any // for this run, like flags but stronger
+	Command  string         // the name of one of [Agent.Commands], whose arguments Prompt then is
 }
 
 // Start begins a run and returns at once. The run stops when ctx ends. The caller
 // must read its events to the end.
 func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
-	switch req.Prompt = strings.TrimSpace(req.Prompt); {
+	req.Prompt = strings.TrimSpace(req.Prompt)
+	if err := a.expand(&req); err != nil {
+		return nil, err
+	}
+	switch {
 	case req.Prompt == "" && req.Session == "":
 		return nil, errors.New("the task is empty. Say what the agent should do")
 	case len(req.Prompt) > maxPrompt:
@@ -73,7 +78,7 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	}
 
 	r := &Run{id: session, settings: settings, store: sessions, release: release}
-	a.equip(r, req, dir, log)
+	warnings = append(warnings, a.equip(r, req, dir, log)...)
 	if err = cmp.Or(checkSandbox(settings), r.admitCheck()); err == nil {
 		err = a.begin(r, req, warnings)
 	}
@@ -102,7 +107,7 @@ func (a *Agent) place(req Request) (session, dir string, err error) {
 }
 
 // equip gives a run its parts, in the state in which the log leaves them.
-func (a *Agent) equip(r *Run, req Request, dir string, log []record) {
+func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings []string) {
 	env, settings := a.options.Settings.Env, r.settings
 	for _, record := range log {
 		r.conversation.fold(record)
@@ -132,12 +137,16 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) {
 		return !told && !settings.Model.Preset().Local()
 	}
 	r.env = tool.Env{
-		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Tools: tools, Plan: &r.conversation.plan, Steered: r.steered,
+		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Delegate: r.delegate, Plan: &r.conversation.plan, Steered: r.steered,
 		Languages: a.options.Languages, ErrorWait: settings.Editor.DiagnosticsWait,
 	}
 	r.policy = policy.New(settings.Approval, settings.Permissions.Allow, settings.Permissions.Deny, r.env.Files)
-	options.Tools = tools.Definitions()
+	skills, warnings := a.skills(r.env.Files)
+	r.env.Tools, r.userDir = tools.WithSkills(skills), userDir(env)
+	r.servers = servers{all: a.mcpServers(settings, dir), builtIn: r.env.Tools}
+	options.Tools = r.env.Tools.Definitions()
 	r.model = model.New(options)
+	return warnings
 }
 
 // autoLimits returns the limits of an autonomous run. One that was cut short goes on with
@@ -177,6 +186,11 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 		req.Context = append([]Focus{*req.Focus}, req.Context...)
 	}
 	prompt.About, prompt.Context = r.describe(req.Context)
+	for _, f := range req.Context {
+		if f.Path != "" {
+			r.enter(files.Path(f.Path))
+		}
+	}
 	start := Start{Session: r.id, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
 	if r.pilot != nil {
 		start.Auto = new(r.pilot.AutoLimits)
@@ -187,8 +201,8 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 		if err := r.store.Create(r.id, files.Dir(), text.Brief(prompt.Text, 100)); err != nil {
 			return storeError{err}
 		}
-		system, more := systemPrompt(r.ws, r.rules, files.Dir())
-		records, warnings = append(records, systemRecord{r.redact(system) + prompt.Context}), append(warnings, more...)
+		system, more := r.systemPrompt(basePrompt)
+		records, warnings = append(records, systemRecord{system + prompt.Context}), append(warnings, more...)
 		prompt.Context = ""
 	} else if prompt.Context != "" {
 		prompt.Context = "\n" + prompt.Context
@@ -215,7 +229,7 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 		return storeError{err}
 	}
 	if r.pilot != nil && c.plan.Current() != nil {
-		r.events.add(planEvent(&c.plan))
+		r.emit(planEvent(&c.plan))
 	}
 	return nil
 }

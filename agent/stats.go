@@ -98,6 +98,10 @@ func (s *Stats) addBills(log []record) {
 			u := r.Usage
 			counted, cost = u != Usage{} || r.FirstToken > 0, r.Cost
 			s.Usage.add(model.Usage{Prompt: u.PromptTokens, Completion: u.CompletionTokens, Cached: u.CachedTokens, Reasoning: u.ReasoningTokens})
+		case resultRecord:
+			if !counted && r.Cost > 0 {
+				cost = &r.Cost
+			}
 		case replyRecord:
 			if !counted {
 				if s.Usage.add(r.Usage); r.Cost > 0 {

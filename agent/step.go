@@ -12,22 +12,30 @@ import (
 	"agentd/internal/text"
 )
 
-// step asks the model once, and records its reply.
-func (r *Run) step(ctx context.Context) (model.Reply, error) {
-	err := r.drain()
-	if err == nil && r.pilot != nil {
-		err = r.pilot.watchCost()
+// catchUp records what has happened since the last step, for the model to know.
+func (r *Run) catchUp() error {
+	if r.parent == nil {
+		if err := r.drain(); err != nil {
+			return err
+		}
 	}
-	if err = cmp.Or(err, ctx.Err()); err != nil {
-		return model.Reply{}, err
+	records := append(r.offerTools(), r.localInstructions()...)
+	if r.pilot != nil {
+		records = append(records, r.pilot.watchCost()...)
 	}
 	if changed := r.env.Files.Changed(); len(changed) > 0 {
 		note := "[agentd] Someone else has changed these files since you saw them. Read them again before you rely on them: " + text.Brief(strings.Join(changed, ", "), 4000)
-		if err := r.record(noteRecord{note, r.env.Files.Seen()}); err != nil {
-			return model.Reply{}, err
-		}
+		records = append(records, noteRecord{Text: note, Seen: r.env.Files.Seen()})
 	}
-	r.events.add(Step{r.steps + 1})
+	return r.record(records...)
+}
+
+// step asks the model once, and records its reply.
+func (r *Run) step(ctx context.Context) (model.Reply, error) {
+	if err := cmp.Or(r.catchUp(), ctx.Err()); err != nil {
+		return model.Reply{}, err
+	}
+	r.emit(Step{r.steps + 1})
 	reply, err := r.complete(ctx)
 	if err != nil {
 		return reply, err
@@ -44,9 +52,10 @@ func (r *Run) step(ctx context.Context) (model.Reply, error) {
 	if r.model.Ledger.Spent() == nil && r.warnOfPrice() {
 		records = append(records, Warning{"The price of " + r.settings.Model.Name + " is unknown, so the cost limit cannot hold. Set model.input_price and model.output_price; 0 if it is free."})
 	}
-	err = r.record(records...)
-	r.processes.moveOn(&r.conversation)
-	r.events.add(r.spending())
+	if err = r.record(records...); r.parent == nil {
+		r.processes.moveOn(&r.conversation)
+	}
+	r.emit(r.spending())
 	return reply, err
 }
 
@@ -70,12 +79,12 @@ func (r *Run) complete(ctx context.Context) (model.Reply, error) {
 	const mostOverflows = 4
 	var reason string
 	observer := model.Observer{
-		Text: func(delta string) { r.events.add(Text{delta}) },
+		Text: func(delta string) { r.emit(Text{delta}) },
 		Retry: func(why string, wait time.Duration) {
 			reason = why
-			r.events.add(Retry{reason, wait.Seconds()})
+			r.emit(Retry{reason, wait.Seconds()})
 		},
-		Countdown: func(left time.Duration) { r.events.add(Countdown{reason, left.Seconds()}) },
+		Countdown: func(left time.Duration) { r.emit(Countdown{reason, left.Seconds()}) },
 	}
 	history := &r.conversation.history
 	for overflows := 0; ; {

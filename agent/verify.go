@@ -50,7 +50,7 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 		return nil, nil
 	}
 	j := p.checkJob(fmt.Sprintf("check-%s-%d", p.nonce, p.Turn))
-	p.events.add(ToolCall{j.raw.ID, checkTool, j.call.Subject})
+	p.emit(ToolCall{j.raw.ID, checkTool, j.call.Subject})
 	if err := p.approve(ctx, j); err != nil {
 		return nil, err
 	}

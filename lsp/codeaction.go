@@ -43,6 +43,10 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	}
 	offer(protocol.CodeActionKindRefactor, about.command("Explain with agent", "agentd.explain"), nil)
 	offer(protocol.CodeActionKindRefactor, about.command("Write tests with agent", "agentd.test"), nil)
+	for _, custom := range s.customCommands() {
+		about.Name = custom.Name
+		offer(protocol.CodeActionKindRefactor, about.command("Agent: "+inert(custom.Name), "agentd.custom"), nil)
+	}
 	return actions, nil
 }
 

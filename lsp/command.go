@@ -21,6 +21,7 @@ type argument struct {
 	Question    string                `json:"question,omitzero"`
 	Choice      string                `json:"choice,omitzero"`
 	Context     []place               `json:"context,omitzero"`
+	Name        string                `json:"name,omitzero"`
 	Hunk        string                `json:"hunk,omitzero"`
 	Model       string                `json:"model,omitzero"`
 	Approval    string                `json:"approval,omitzero"`
@@ -59,6 +60,8 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.keep":       (*server).keep,
 	"agentd.revert":     (*server).revert,
 	"agentd.original":   (*server).original,
+	"agentd.commands":   (*server).listCommands,
+	"agentd.custom":     (*server).custom,
 	"agentd.choose":     (*server).choose,
 }
 

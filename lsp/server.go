@@ -69,6 +69,7 @@ type server struct {
 	watches   map[string]func()
 	switched  map[string]any // by agentd.configure; replaced, and never changed
 	complaint string         // what was last said to be wrong with the settings
+	broken    []string       // and with the custom commands
 }
 
 // Serve speaks LSP until the editor exits or goes away, or ctx ends. It then stops

@@ -69,21 +69,7 @@ func Load(src Sources) (*Settings, []string, error) {
 		warnings = append(warnings, fmt.Sprintf("%s is not trusted, so these settings are ignored: %s. Read the file, then run `agentd trust` in its folder.",
 			local.origin, strings.Join(local.ignored, ", ")))
 	}
-	if idle := reserved(settings); len(idle) > 0 {
-		warnings = append(warnings, "These settings have no effect in this version: "+strings.Join(idle, ", ")+".")
-	}
 	return settings, warnings, nil
-}
-
-// reserved lists the settings that ask for a feature which agentd lacks.
-func reserved(s *Settings) []string {
-	var keys []string
-	for name, server := range s.MCP {
-		if len(server.Command) > 0 || server.URL != "" {
-			keys = append(keys, "mcp."+name)
-		}
-	}
-	return keys
 }
 
 // readLayer reads a settings file. One that does not exist is an empty layer.

@@ -59,10 +59,19 @@ type Settings struct {
 		Rate
 		Tools map[string]Rate `key:"tools"`
 	} `key:"rate" trust:"needed"`
-	MCP map[string]struct {
-		Command []string `key:"command"`
-		URL     string   `key:"url"`
-	} `key:"mcp" trust:"needed"`
+	MCP map[string]MCP `key:"mcp" trust:"needed"`
+}
+
+// MCP is one [mcp.NAME] table. In the values of Env and Headers, ${NAME} stands for a variable.
+type MCP struct {
+	Command []string `key:"command"`
+	URL     string   `key:"url"`
+
+	Inherit []string          `key:"inherit"` // variables that it gets as they are; nil for the usual few
+	Env     map[string]string `key:"env"`
+	Headers map[string]string `key:"headers"`
+	Tools   []string          `key:"tools"` // those to offer; none for all
+	Timeout time.Duration     `key:"timeout" min:"1"`
 }
 
 // Model is the [model] table.

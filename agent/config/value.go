@@ -34,6 +34,7 @@ func convert(value any, t reflect.Type, positive bool) (reflect.Value, error) {
 		if !ok {
 			return out, errors.New(`must be a list, such as ["…", "…"]`)
 		}
+		out = reflect.MakeSlice(t, 0, len(list))
 		for i, item := range list {
 			next, err := convert(item, t.Elem(), positive)
 			if err != nil {
@@ -88,6 +89,11 @@ func validate(key string, value any) error {
 	}
 	if value == "" {
 		return nil
+	}
+	if strings.HasPrefix(key, "mcp.") && strings.HasSuffix(key, ".url") && !strings.Contains(key, ".env.") && !strings.Contains(key, ".headers.") {
+		if address, _ := value.(string); !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
+			return errors.New(`must be an address such as "http://127.0.0.1:8080/mcp"`)
+		}
 	}
 	switch key {
 	case "model.provider":

@@ -17,8 +17,9 @@ func doctorCommand() *cobra.Command {
 		Use:   "doctor",
 		Short: "Check the settings, the model and the sandbox",
 		Long: `Check the settings and the session store, say what the sandbox enforces on this
-machine, and have the model make one tool call. The exit status is 1 if something
-would keep a run from working.`,
+machine, start each MCP server, read your commands and skills, and have the model
+make one tool call. The exit status is 1 if something would keep a run or a
+server from working.`,
 		Args: cobra.NoArgs,
 	}
 	dir := dirFlag(cmd)
@@ -38,6 +39,14 @@ would keep a run from working.`,
 			sessions, err := a.Sessions(false)
 			r.check("store", fmt.Sprintf("%s, with %s of this workspace", env.StateDir(), text.Count(len(sessions), "session")), err)
 			r.sandbox(settings, workspace.Enforced())
+			findings, _ := a.CheckAdditions(cmd.Context()) // the settings have been read above
+			for _, f := range findings {
+				if f.Err != nil && f.Topic != "mcp" {
+					r.note(f.Topic, f.Err.Error())
+				} else {
+					r.check(f.Topic, f.Text, f.Err)
+				}
+			}
 			checkup, err := a.CheckModel(cmd.Context())
 			r.check("model", fmt.Sprintf("%s at %s answers, and calls tools", settings.Model.Name, settings.Model.URL()), err)
 			if err == nil {

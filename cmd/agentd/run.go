@@ -3,7 +3,6 @@ package main
 import (
 	"errors"
 	"os"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,6 +20,8 @@ and a line that you type steers it. With no task, it is a conversation.
 In a terminal you are asked before a command that is not read-only or allowed.
 Without one, such a command is refused.
 
+What is piped in is the task, or comes with it. /NAME runs a command of your own.
+
 With --auto it plans, works and checks with nobody watching, and ends with a report.
 
 Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
@@ -28,6 +29,7 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 130 cancelled.`,
 		Example: `  agentd run "make the failing test pass"
   agentd run --auto --max-cost 2 "move the tests to the new API"
+  git diff | agentd run "review this"
   agentd run --resume last "now add a test for the empty list"
   agentd run --approval read-only --quiet "where is the config parsed?"`,
 	}
@@ -44,8 +46,12 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 	quiet := flags.Bool("quiet", false, "print the final answer alone")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		req.Prompt, req.Attended = strings.Join(args, " "), isTerminal(os.Stdin) && isTerminal(os.Stderr)
-		work, open := drive, len(args) == 0 && req.Session == ""
+		var err error
+		if req.Prompt, err = task(cmd.Context(), args, req.Session != ""); err != nil {
+			return err
+		}
+		req.Attended = isTerminal(os.Stdin) && isTerminal(os.Stderr)
+		work, open := drive, len(args) == 0 && req.Prompt == "" && req.Session == ""
 		if open {
 			work = converse
 		}

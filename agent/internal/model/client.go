@@ -71,14 +71,21 @@ func New(o Options) *Client {
 		},
 	}
 	c.Ledger.spent = o.Spent
+	return c.WithTools(o.Tools)
+}
+
+// WithTools returns a client that offers other tools, and shares all else with this one.
+func (c *Client) WithTools(tools []Tool) *Client {
+	other := *c
+	other.tools, other.toolNames = nil, nil
 	var offered []object
-	for _, tool := range o.Tools {
-		c.toolNames, offered = append(c.toolNames, tool.Name), append(offered, c.format.tool(tool))
+	for _, tool := range tools {
+		other.toolNames, offered = append(other.toolNames, tool.Name), append(offered, c.format.tool(tool))
 	}
-	if len(o.Tools) > 0 {
-		c.tools = fmt.Appendf(nil, `"tools":%s,`, encode(offered))
+	if len(tools) > 0 {
+		other.tools = fmt.Appendf(nil, `"tools":%s,`, encode(offered))
 	}
-	return c
+	return &other
 }
 
 // Origin names the model and the way to it, for [Message.Origin].
@@ -171,8 +178,8 @@ func pause(ctx context.Context, wait time.Duration, countdown func(time.Duration
 // Aside asks one question outside any conversation, with no tools and a short answer. It
 // is paid for like any other call. With no observer it is not tried again.
 func (c *Client) Aside(ctx context.Context, question string, observer *Observer) (string, error) {
-	side := *c
-	side.tools, side.toolNames, side.model.MaxOutputTokens = nil, nil, min(c.model.MaxOutputTokens, 2048)
+	side := c.WithTools(nil)
+	side.model.MaxOutputTokens = min(c.model.MaxOutputTokens, 2048)
 	if observer == nil {
 		side.retry.Waits, observer = nil, &Observer{}
 	}
@@ -204,7 +211,7 @@ func (c *Client) attempt(ctx context.Context, history *History, observer Observe
 		s.usage.Cost = c.generationCost(ctx, s.id)
 	}
 	if s.usage.usable() {
-		history.countedSize, history.countedTokens = len(history.encoded), s.usage.Prompt
+		history.countedSize, history.countedBeside, history.countedTokens = len(history.encoded), len(c.tools), s.usage.Prompt
 	}
 	generated := s.size
 	if c.hidesReasoning() {

@@ -51,7 +51,7 @@ func (c *Client) sendable(m Message) Message {
 	for i := range m.Calls {
 		call := &m.Calls[i]
 		call.ID = shortID(call.ID)
-		if call.Name = plainName(call.Name); !isObject(call.Arguments) {
+		if call.Name = PlainName(call.Name); !isObject(call.Arguments) {
 			call.Arguments = "{}"
 		}
 		if foreign {
@@ -87,8 +87,8 @@ func isObject(s string) bool {
 	return strings.HasPrefix(strings.TrimSpace(s), "{") && json.Valid([]byte(s))
 }
 
-// plainName returns a name or an id, whatever the model made of it, as servers accept it.
-func plainName(name string) string {
+// PlainName returns a name or an id, whatever the model made of it, as servers accept it.
+func PlainName(name string) string {
 	return strings.Map(func(r rune) rune {
 		if r < utf8.RuneSelf && (r == '-' || unicode.IsLetter(r) || unicode.IsDigit(r)) {
 			return r

@@ -75,6 +75,7 @@ type History struct {
 
 	// The size of the last request whose tokens the provider reported, and those.
 	countedSize, countedTokens int
+	countedBeside              int // the size of its tools
 }
 
 // Messages returns the messages, which the caller must not change.
@@ -121,7 +122,7 @@ func (h *History) tokens(beside, bytesEach int) int {
 	if h.countedTokens == 0 {
 		return (len(h.encoded) + beside) / bytesEach
 	}
-	return h.countedTokens + (len(h.encoded)-h.countedSize)/bytesEach
+	return h.countedTokens + (len(h.encoded)-h.countedSize+max(beside-h.countedBeside, 0))/bytesEach
 }
 
 // identify gives a new id to each call whose own is missing or taken.

@@ -36,13 +36,13 @@ func (messagesFormat) appendMessage(encoded []byte, m Message, before []Message)
 	}
 	add := func(block any) { encoded = appendItem(encoded, block) }
 	if m.Role == Result {
-		add(object{"type": "tool_result", "tool_use_id": plainName(m.CallID), "content": m.Text})
+		add(object{"type": "tool_result", "tool_use_id": PlainName(m.CallID), "content": m.Text})
 		return encoded
 	}
 	inOrder(m, func(thought json.RawMessage) { add(thought) },
 		func() { add(object{"type": "text", "text": m.Text}) },
 		func(call Call) {
-			add(object{"type": "tool_use", "id": plainName(call.ID), "name": call.Name, "input": json.RawMessage(call.Arguments)})
+			add(object{"type": "tool_use", "id": PlainName(call.ID), "name": call.Name, "input": json.RawMessage(call.Arguments)})
 		})
 	return encoded
 }

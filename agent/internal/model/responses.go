@@ -20,7 +20,7 @@ func (responsesFormat) tool(tool Tool) object {
 func (responsesFormat) appendMessage(encoded []byte, m Message, _ []Message) []byte {
 	add := func(item any) { encoded = appendItem(encoded, item) }
 	if m.Role == Result {
-		add(object{"type": "function_call_output", "call_id": plainName(m.CallID), "output": m.Text})
+		add(object{"type": "function_call_output", "call_id": PlainName(m.CallID), "output": m.Text})
 		return encoded
 	}
 	inOrder(m, func(thought json.RawMessage) { add(thought) },
@@ -32,7 +32,7 @@ func (responsesFormat) appendMessage(encoded []byte, m Message, _ []Message) []b
 			add(item)
 		},
 		func(call Call) {
-			add(object{"type": "function_call", "call_id": plainName(call.ID), "name": call.Name, "arguments": call.Arguments})
+			add(object{"type": "function_call", "call_id": PlainName(call.ID), "name": call.Name, "arguments": call.Arguments})
 		})
 	return encoded
 }

@@ -19,6 +19,7 @@ const (
 	GrantEdit    = "edit"    // changes to one file
 	GrantSecret  = "secret"  // opening one secret file
 	GrantOutside = "outside" // one command line, outside the sandbox if that stops it
+	GrantTool    = "tool"    // one tool of an MCP server, with any arguments
 	GrantRate    = "rate"    // one tool, however often it is called
 )
 
@@ -32,6 +33,8 @@ func (g Grant) String() string {
 		return "opening " + g.Value
 	case GrantOutside:
 		return Grant{Value: g.Value}.String() + " outside the sandbox"
+	case GrantTool:
+		return "every call of " + g.Value
 	case GrantRate:
 		return "any number of " + g.Value + " calls"
 	}

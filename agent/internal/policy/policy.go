@@ -99,6 +99,21 @@ func (p *Policy) Rename(path string) Decision {
 	return d
 }
 
+// Tool decides about a tool of an MCP server, which may do anything. A rule that is just
+// its name allows or denies it.
+func (p *Policy) Tool(name string) (d Decision) {
+	named := func(r rule) bool { return r.String() == name }
+	switch {
+	case slices.ContainsFunc(p.deny, named):
+		d.Refusal = fault.New(fault.Denied, "the user's settings forbid %s. Do the task without it, and do not work around the rule", name)
+	case p.mode == config.ReadOnly:
+		d.Refusal = fault.New(fault.Denied, "this run is read-only, and what an MCP tool does cannot be known. Use the other tools")
+	case p.mode != config.Auto && !slices.ContainsFunc(p.allow, named):
+		d.need("an MCP tool runs outside the sandbox, and can have any effect", Grant{GrantTool, name})
+	}
+	return d
+}
+
 // open adds the outcome of a check on a path: a secret file needs a yes in every
 // mode, and anything else that failed is refused.
 func (p *Policy) open(d *Decision, path string, err error) {

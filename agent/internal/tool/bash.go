@@ -40,6 +40,9 @@ func (a *bashAction) Validate(env Env) (string, error) {
 	if strings.TrimSpace(a.Command) == "" || strings.ContainsRune(a.Command, 0) {
 		return "", fault.New(fault.InvalidArgs, "command must be a shell command, without NUL bytes")
 	}
+	if a.Background && env.Processes == nil {
+		return "", fault.New(fault.InvalidArgs, "nothing can be left running here. Leave out background")
+	}
 	a.script = script.Parse(a.Command, env.Files.Dir(), env.Home)
 	return a.Command, checkSeconds(&a.Timeout)
 }

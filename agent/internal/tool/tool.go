@@ -36,6 +36,7 @@ type Env struct {
 	Plan      *plan.Plan
 	Processes *background.Table
 	Steered   <-chan struct{} // yields when the user has something to say
+	Delegate  func(ctx context.Context, task string) (Output, error)
 
 	Languages language.Servers // nil without an editor that has them
 	ErrorWait time.Duration
@@ -51,7 +52,8 @@ type Output struct {
 	Unsaved []string // buffers whose text a command did not see
 
 	Plan    *plan.Change
-	Started string // the id of a background process
+	Started string  // the id of a background process
+	Cost    float64 // of a helper's calls to the model, in USD
 
 	// Of a command that ran to its end:
 	Status, Printed  int    // its exit status, and the bytes of its output
@@ -79,7 +81,7 @@ type Set struct{ tools []tool }
 
 // Available returns the tools that can work with this PATH.
 func Available(path string) Set {
-	tools := []tool{readFile, listDirectory, statFile, grepFiles, repoMap, writeFile, editFile, deleteFile, bash, process}
+	tools := []tool{readFile, listDirectory, statFile, grepFiles, repoMap, writeFile, editFile, deleteFile, bash, process, delegate}
 	for _, dir := range filepath.SplitList(path) {
 		if program, err := exec.LookPath(filepath.Join(dir, "ast-grep")); err == nil && filepath.IsAbs(dir) {
 			return Set{append(tools, astGrep(program))}
@@ -94,11 +96,22 @@ func (s Set) WithPlan() Set { return Set{slices.Concat(s.tools, planTools)} }
 // WithLanguages returns the set with the tools that need [Env.Languages].
 func (s Set) WithLanguages() Set { return Set{slices.Concat(s.tools, languageTools)} }
 
+// Has reports whether the set has a tool.
+func (s Set) Has(name string) bool {
+	return slices.ContainsFunc(s.tools, func(t tool) bool { return t.name == name })
+}
+
 // Definitions returns the tools as the model is told of them.
 func (s Set) Definitions() []model.Tool {
 	var all []model.Tool
 	for _, t := range s.tools {
-		all = append(all, model.Tool{Name: t.name, Description: t.description, Parameters: schema(t.action())})
+		offer := model.Tool{Name: t.name, Description: t.description}
+		if action, foreign := t.action().(*mcpAction); foreign {
+			offer.Parameters = action.schema()
+		} else {
+			offer.Parameters = schema(t.action())
+		}
+		all = append(all, offer)
 	}
 	return all
 }
@@ -112,6 +125,7 @@ type Call struct {
 	Script    string   // of a command
 	Path      string   // of the file that it is about, as the model gave it
 	Alone     bool     // it does not run beside other calls, even if it changes no file
+	Foreign   bool     // it is an MCP server's
 
 	// For the guard:
 	Class   guard.Class
@@ -136,7 +150,11 @@ func Decode(call model.Call, env Env) (Call, error) {
 		return Call{}, fault.New(fault.InvalidArgs, "the call was cut off by the output limit, so it was not run. Do it in smaller pieces")
 	}
 	action := tools[i].action()
-	if err := decode(call.Arguments, action); err != nil {
+	if foreign, ok := action.(*mcpAction); ok {
+		if err := foreign.decode(call.Arguments); err != nil {
+			return Call{}, fault.New(fault.InvalidArgs, "%v. Call it as its schema says", err)
+		}
+	} else if err := decode(call.Arguments, action); err != nil {
 		return Call{}, fault.New(fault.InvalidArgs, "%v. Call it as %s(%s)", err, call.Name, signature(action))
 	}
 	return validated(call.Name, action, env)

@@ -1,0 +1,121 @@
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"agentd/agent/config"
+	"agentd/agent/internal/custom"
+	"agentd/internal/text"
+	"agentd/workspace"
+)
+
+// A Command is a prompt that the user keeps in a file.
+type Command struct {
+	Name        string `json:"name"`
+	Description string `json:"description"`
+}
+
+// Commands returns those of the workspace and of the user in order of name, and what is
+// wrong with any file that is left out.
+func (a *Agent) Commands() (commands []Command, problems []string) {
+	prompts, problems := a.commands()
+	commands = []Command{}
+	for _, p := range prompts {
+		commands = append(commands, Command{p.Name, p.Description})
+	}
+	return commands, problems
+}
+
+func (a *Agent) commands() ([]custom.Prompt, []string) {
+	env := a.options.Settings.Env
+	var folders []custom.Folder
+	for _, dir := range a.options.Workspace.Folders() {
+		folders = append(folders, custom.Folder{Path: filepath.Join(dir, ".agentd", "commands"), Read: func(path string) (string, error) {
+			files := a.options.Workspace.View(dir, workspace.Rules{Private: []string{env.UserFile(), env.StateDir()}}, nil)
+			defer files.Close()
+			return files.Peek(path)
+		}})
+	}
+	if dir := userDir(env); dir != "" {
+		folders = append(folders, custom.Folder{Path: filepath.Join(dir, "commands"), Read: readOwnFile})
+	}
+	return custom.Commands(folders...)
+}
+
+// expand puts a command's prompt in a request that names one, or whose prompt starts with
+// a slash and its name.
+func (a *Agent) expand(req *Request) error {
+	name, arguments := req.Command, req.Prompt
+	if rest, slashed := strings.CutPrefix(req.Prompt, "/"); name == "" && slashed {
+		end := strings.IndexFunc(rest+" ", unicode.IsSpace)
+		name, arguments = rest[:end], strings.TrimSpace(rest[end:])
+	} else if name == "" {
+		return nil
+	}
+	commands, problems := a.commands()
+	if command, found := custom.Find(commands, name); found {
+		req.Prompt, req.ReadOnly = command.Expand(arguments), req.ReadOnly || command.ReadOnly
+		return nil
+	}
+	for _, problem := range problems {
+		if strings.Contains(strings.ToLower(problem), strings.ToLower(string(filepath.Separator)+name+".m")) {
+			return errors.New(problem)
+		}
+	}
+	if req.Command != "" {
+		return fmt.Errorf("there is no command %q. It would be a Markdown file of that name in .agentd/commands", name)
+	}
+	return nil // a task may well start with a path
+}
+
+// userDir returns the folder of the user's settings, or "".
+func userDir(env config.Env) string {
+	if env.UserFile() == "" {
+		return ""
+	}
+	return filepath.Dir(env.UserFile())
+}
+
+// readOwnFile reads a file that the user keeps beside their settings.
+func readOwnFile(path string) (string, error) {
+	if info, err := os.Stat(path); err != nil {
+		return "", err
+	} else if !info.Mode().IsRegular() || info.Size() > maxPrompt {
+		return "", errors.New("it is no regular file of at most 1 MiB")
+	}
+	data, err := os.ReadFile(path)
+	content, _, isText := text.Decode(data)
+	if err == nil && !isText {
+		err = errors.New("it is a binary file")
+	}
+	return content, err
+}
+
+// ownSkills returns the user's folders of skills, which the agent may read.
+func ownSkills(env config.Env) (dirs []string) {
+	if dir := userDir(env); dir != "" {
+		dirs = append(dirs, filepath.Join(dir, "skills"))
+	}
+	if home := env.Get("HOME"); home != "" {
+		dirs = append(dirs, filepath.Join(home, ".agents", "skills"))
+	}
+	return dirs
+}
+
+func (a *Agent) skills(files *workspace.View) ([]custom.Prompt, []string) {
+	var folders []custom.Folder
+	for _, dir := range a.options.Workspace.Folders() {
+		for _, owner := range []string{".agentd", ".agents", ".claude"} {
+			folders = append(folders, custom.Folder{Path: filepath.Join(dir, owner, "skills"), Read: files.Peek})
+		}
+	}
+	for _, dir := range ownSkills(a.options.Settings.Env) {
+		folders = append(folders, custom.Folder{Path: dir, Read: readOwnFile})
+	}
+	return custom.Skills(folders...)
+}

@@ -1,0 +1,88 @@
+// Package mcp keeps the user's MCP servers.
+//
+// A server's tools are remembered on disk, so that it need not be started before one of
+// them is called. One that fails is ended, and started anew for the next call.
+package mcp
+
+import (
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	"agentd/agent/config"
+)
+
+// firstListTime is how long a run waits for servers that have never been seen. The tools
+// of a slower one are offered from the step at which they are known.
+const firstListTime = 750 * time.Millisecond
+
+// A Pool holds servers from one run to the next. The zero Pool is ready, and safe for
+// concurrent use.
+type Pool struct {
+	mu      sync.Mutex
+	servers map[string]*Server // by all that they are started from
+}
+
+// A Place is what servers are started for.
+type Place struct {
+	Dir string
+	Env config.Env
+	Key string // the model's, which no server may get
+}
+
+// Servers returns those of some settings, in order of name. It starts none.
+func (p *Pool) Servers(settings map[string]config.MCP, place Place) (all []*Server) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for _, name := range slices.Sorted(maps.Keys(settings)) {
+		if s := settings[name]; len(s.Command) == 0 && s.URL == "" {
+			continue // that is how a stronger layer switches one off
+		}
+		data, _ := json.Marshal([]any{name, settings[name], place.Dir})
+		id := fmt.Sprintf("%.16x", sha256.Sum256(data))
+		if p.servers == nil {
+			p.servers = map[string]*Server{}
+		}
+		if p.servers[id] == nil {
+			p.servers[id] = newServer(name, settings[name], place, filepath.Join(place.Env.StateDir(), "mcp", id+".json"))
+		}
+		all = append(all, p.servers[id])
+	}
+	return all
+}
+
+// Prepare starts, side by side, the servers whose tools are unknown or were listed long
+// ago. It waits a moment for those that have never been tried.
+func Prepare(ctx context.Context, servers []*Server) {
+	var first []<-chan struct{}
+	for _, s := range servers {
+		if ready, isFirst := s.prepare(); isFirst {
+			first = append(first, ready)
+		}
+	}
+	ctx, cancel := context.WithTimeout(ctx, firstListTime)
+	defer cancel()
+	for _, ready := range first {
+		select {
+		case <-ready:
+		case <-ctx.Done():
+		}
+	}
+}
+
+// Close ends every server.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	var closing sync.WaitGroup
+	for _, s := range p.servers {
+		closing.Go(s.close)
+	}
+	closing.Wait()
+}
