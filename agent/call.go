@@ -163,6 +163,8 @@ func (r *Run) outcome(ctx context.Context, j *job) (result ToolResult, deltas []
 	}
 	if j.err != nil {
 		result.Text = strings.TrimSuffix(fault.Result(j.err)+"\n"+result.Text, "\n")
+	} else if result.Diff != "" {
+		result.Edit = r.edit(j)
 	}
 	result.Text = clip(strings.ToValidUTF8(r.redact(result.Text), "?"))
 	slog.Info("tool", "session", r.id, "tool", text.Brief(j.raw.Name, 80), "error", result.Error, "took", j.took, "bytes", len(result.Text))

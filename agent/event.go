@@ -146,6 +146,8 @@ type ToolResult struct {
 
 	// Unsaved are the paths of open documents whose unsaved text a command did not see.
 	Unsaved []string `json:"unsaved,omitempty"`
+
+	Edit *Edit `json:"-"` // if it changed one file
 }
 
 // Warning is something that the user should know, but need not answer.

@@ -18,6 +18,7 @@ type Question struct {
 	Details string   `json:"details,omitempty"` // a diff, a command or the last errors
 	Choices []string `json:"choices"`
 	Diff    bool     `json:"diff,omitempty"` // the details are a unified diff
+	Edit    *Edit    `json:"-"`              // the same, if it is of one file
 
 	// The code that it is about, as far as that is known: an absolute path, and a line from 1.
 	Path string `json:"path,omitempty"`
@@ -87,7 +88,7 @@ func (r *Run) ask(ctx context.Context, about *job, q Question) (string, error) {
 	}
 	if about != nil && about.call.Path != "" {
 		if q.Path = r.env.Files.Path(about.call.Path); q.Diff {
-			q.Line = text.FirstChange(q.Details)
+			q.Line, q.Edit = text.FirstChange(q.Details), r.edit(about)
 		}
 	}
 	// The run's own random name keeps an answer to an earlier run from fitting.

@@ -38,7 +38,16 @@ type Request struct {
 	Context  []Focus        // more code that the prompt refers to
 	Settings map[string]any // for this run, like flags but stronger
 	Command  string         // the name of one of [Agent.Commands], whose arguments Prompt then is
+	ID       SessionID      // for a new session, if it had to be named before its first run
 }
+
+// A SessionID names a session that has no run yet. The zero value is no name.
+type SessionID struct{ id string }
+
+// NewSessionID returns a name for [Request.ID].
+func NewSessionID() SessionID { return SessionID{store.NewID()} }
+
+func (s SessionID) String() string { return s.id }
 
 // Start begins a run and returns at once. The run stops when ctx ends. The caller
 // must read its events to the end.
@@ -100,7 +109,7 @@ func (a *Agent) place(req Request) (session, dir string, err error) {
 			path = req.Focus.Path
 		}
 		dir, err = a.folder(path)
-		return store.NewID(), dir, err
+		return cmp.Or(req.ID.id, store.NewID()), dir, err
 	}
 	s, err := a.ownSession(req.Session)
 	return s.ID, s.Workspace, err

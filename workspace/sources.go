@@ -54,7 +54,7 @@ func (v *View) Sources(ctx context.Context, path string, priority func(name stri
 		if err != nil || stampAt(t.resolved).size > maxFile {
 			continue
 		}
-		if s, err := v.ws.load(t); err == nil && s.readable() == nil {
+		if s, err := v.ws.skim(t); err == nil && s.readable() == nil {
 			size += len(s.text)
 			each(s.name, s.text)
 		}

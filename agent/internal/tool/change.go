@@ -16,16 +16,28 @@ import (
 type changing struct {
 	Path string `json:"path"`
 	op   *workspace.Op
+	last *workspace.Change // what Preview or Run has made of the file
 
 	detail func() string // ends the first line of the result, if set
 }
 
 func (a *changing) describe(c *Call, _ Env) { c.Path = a.Path }
 
+func (a *changing) change() *workspace.Change { return a.last }
+
+// Change returns what the call's preview or its run has made of its one file, or nil.
+func (c Call) Change() *workspace.Change {
+	if a, ok := c.Action.(interface{ change() *workspace.Change }); ok {
+		return a.change()
+	}
+	return nil
+}
+
 func (a *changing) Decide(p *policy.Policy) policy.Decision { return p.Edit(a.Path, false) }
 
 func (a *changing) Preview(env Env) (string, string, error) {
 	change, err := env.Files.Preview(a.op)
+	a.last = &change
 	verb := "Edit"
 	if change.Created {
 		verb = "Create"
@@ -41,6 +53,7 @@ func (a *changing) Run(ctx context.Context, env Env) (Output, error) {
 	if err != nil {
 		return Output{}, err
 	}
+	a.last = &change
 	out := Output{Text: "Edited " + change.Name, Diff: diff(change)}
 	switch {
 	case change.Created:
