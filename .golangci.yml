@@ -19,6 +19,18 @@ linters:
           deny:
             - { pkg: go.lsp.dev, desc: only the editor's door knows of LSP }
             - { pkg: agentd/lsp, desc: only the editor's door knows of LSP }
+            - { pkg: github.com/coder/acp-go-sdk, desc: only its own door knows of ACP }
+            - { pkg: agentd/internal/acp, desc: only its own door knows of ACP }
+        lsp:
+          files: ["**/lsp/**"]
+          deny:
+            - { pkg: github.com/coder/acp-go-sdk, desc: no door knows of another }
+            - { pkg: agentd/internal/acp, desc: no door knows of another }
+        acp:
+          files: ["**/internal/acp/**"]
+          deny:
+            - { pkg: go.lsp.dev, desc: no door knows of another }
+            - { pkg: agentd/lsp, desc: no door knows of another }
         workspace:
           files: ["**/workspace/**"]
           deny:

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -75,8 +76,7 @@ func (w *Workspace) inquire(disk *state) (*buffer, error) {
 	}
 	d := w.desk.Load()
 	b := &buffer{desk: d, path: disk.resolved, resolved: disk.resolved, text: content, edits: &editLog{}, replaced: make(chan struct{})}
-	garbled := string(disk.data) != disk.text && strings.ContainsAny(content, "\x00\uFFFD") // it took another encoding for UTF-8
-	if err == nil && !garbled && w.quiet.typed(disk, content) {
+	if err == nil && !misread(disk, content) && w.quiet.typed(disk, content) {
 		d.replace(b.path, b)
 		return b, nil
 	}
@@ -86,6 +86,17 @@ func (w *Workspace) inquire(disk *state) (*buffer, error) {
 		return nil, nil
 	}
 	return b, nil
+}
+
+// misread reports whether an editor's text is just a file that is not UTF-8, taken in another encoding than ours.
+func misread(disk *state, content string) bool {
+	ascii := func(r rune) rune {
+		if r >= utf8.RuneSelf {
+			return -1
+		}
+		return r
+	}
+	return !utf8.Valid(disk.data) && (strings.ContainsRune(content, 0) || text.Same(strings.Map(ascii, content), strings.Map(ascii, disk.text)))
 }
 
 // inquireAgain brings the unsaved buffers up to date. Where that fails, their last text stands.

@@ -1,0 +1,95 @@
+package acp
+
+import (
+	"errors"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentd/agent"
+	"agentd/internal/text"
+)
+
+// request turns the blocks of a prompt into a request. A file is named where it stood
+// in the text. A link is no more than that: the agent reads it, within its boundary.
+func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
+	req := agent.Request{Session: string(s.id), Attended: true, Settings: map[string]any{}}
+	var prompt, attached strings.Builder
+	mention := func(uri string) (agent.Focus, bool) {
+		name := uri
+		focus, isFile := parseURI(uri)
+		if isFile {
+			name = s.name(focus)
+		}
+		if strings.TrimRight(prompt.String(), " \n(") == prompt.String() {
+			prompt.WriteByte(' ')
+		}
+		prompt.WriteString("`" + name + "`")
+		return focus, isFile
+	}
+	for i, block := range blocks {
+		switch {
+		case block.Text != nil:
+			if i > 0 && blocks[i-1].Text != nil {
+				prompt.WriteByte('\n')
+			}
+			prompt.WriteString(block.Text.Text)
+		case block.ResourceLink != nil:
+			mention(block.ResourceLink.Uri)
+		case block.Resource != nil && block.Resource.Resource.TextResourceContents != nil:
+			resource := block.Resource.Resource.TextResourceContents
+			if focus, isFile := mention(resource.Uri); isFile {
+				focus.Text, focus.Last = resource.Text, focus.First+len(text.Lines(resource.Text))-1
+				req.Context = append(req.Context, focus)
+			} else {
+				fmt.Fprintf(&attached, "\n\n`%s`:\n%s", resource.Uri, text.Fence("", resource.Text))
+			}
+		default:
+			return req, errors.New("agentd takes only text. Remove the image, sound or binary file, and send the message again")
+		}
+	}
+	if req.Prompt = strings.TrimSpace(prompt.String()) + attached.String(); req.Prompt == "" {
+		return req, errors.New("the message is empty. Say what the agent should do")
+	}
+	return req, nil
+}
+
+// parseURI returns the file that a URI names. A selection has its lines in the fragment,
+// as in L3:9 or L3-L9.
+func parseURI(uri string) (focus agent.Focus, isFile bool) {
+	u, err := url.Parse(uri)
+	if err != nil || u.Scheme != "file" || u.Path == "" {
+		return focus, false
+	}
+	path := u.Path
+	if filepath.VolumeName(path[1:]) != "" {
+		path = path[1:] // /C:/work
+	}
+	focus = agent.Focus{Path: filepath.FromSlash(path), First: 1}
+	if lines := strings.FieldsFunc(u.Fragment, func(r rune) bool { return strings.ContainsRune("L:-", r) }); len(lines) > 0 {
+		if first, err := strconv.Atoi(lines[0]); err == nil && first > 0 {
+			focus.First, focus.Selected = first, true
+			focus.Last, _ = strconv.Atoi(lines[len(lines)-1])
+		}
+	}
+	return focus, true
+}
+
+// name returns what the model calls a file or a selection.
+func (s *session) name(focus agent.Focus) string {
+	name := focus.Path
+	if below, err := filepath.Rel(s.files.path(s.dir), name); err == nil && filepath.IsLocal(below) {
+		name = filepath.ToSlash(below)
+	}
+	switch {
+	case focus.Last > focus.First:
+		return fmt.Sprintf("%s:%d-%d", name, focus.First, focus.Last)
+	case focus.Selected:
+		return fmt.Sprintf("%s:%d", name, focus.First)
+	}
+	return name
+}

@@ -1,0 +1,92 @@
+package acp
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentd/agent"
+	"agentd/internal/text"
+)
+
+// optionKind gives each choice of a question another kind, since clients bind a key to each kind.
+func optionKind(choice string) sdk.PermissionOptionKind {
+	switch choice {
+	case "Allow", "Continue":
+		return sdk.PermissionOptionKindAllowOnce
+	case "Always Allow", "Reset All & Retry", "Rewind":
+		return sdk.PermissionOptionKindAllowAlways
+	case "Save & Exit":
+		return sdk.PermissionOptionKindRejectAlways
+	}
+	return sdk.PermissionOptionKindRejectOnce
+}
+
+// openQuestion asks for permission. An approval is shown on its call, which is the oldest
+// that is open. Any other question is shown as a call of its own.
+func (r *relay) openQuestion(q agent.Question) {
+	title, more, _ := strings.Cut(q.Text, "\n")
+	var content []sdk.ToolCallContent
+	switch {
+	case q.Diff && q.Path != "":
+		content = diffs(r.files.path(q.Path), q.Edit, q.Details)
+	case q.Details != "":
+		content = append(content, block("", q.Details))
+	}
+	if q.Kind == "approval" && len(r.calls) > 0 {
+		r.asking, more = r.calls[0].id, q.Text
+	} else {
+		r.asking = newCallID()
+		r.update(sdk.StartToolCall(r.asking, text.Visible(title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
+	}
+	if r.live == nil {
+		return
+	}
+	if more != "" {
+		content = append(content, sdk.ToolContent(sdk.TextBlock(markdown(more))))
+	}
+	req := sdk.RequestPermissionRequest{SessionId: r.id, ToolCall: sdk.ToolCallUpdate{
+		ToolCallId: r.asking, Title: sdk.PatchSet(text.Visible(title)), Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content),
+	}}
+	for _, choice := range q.Choices {
+		req.Options = append(req.Options, sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice), Name: choice, Kind: optionKind(choice)})
+	}
+	var ctx context.Context
+	ctx, r.withdraw = context.WithCancel(context.Background())
+	go r.await(ctx, q, req)
+}
+
+// await gives the run the client's answer. Without one the run is stopped: that is what a
+// cancelled request means, and after an error nobody else could answer.
+func (r *relay) await(ctx context.Context, q agent.Question, req sdk.RequestPermissionRequest) {
+	response, err := r.conn.RequestPermission(ctx, req)
+	switch chosen := response.Outcome.Selected; {
+	case ctx.Err() != nil || gone(r.conn):
+	case err == nil && chosen == nil:
+		r.live.Stop()
+	case err == nil && slices.Contains(q.Choices, string(chosen.OptionId)):
+		_ = r.live.Answer(q.ID, string(chosen.OptionId))
+	default:
+		r.note("The editor gave no answer to this question, so the run stops: " + q.Text)
+		r.live.Stop()
+	}
+}
+
+func (r *relay) closeQuestion(choice string) {
+	if r.withdraw != nil {
+		r.withdraw()
+	}
+	switch {
+	case r.asking == "":
+	case len(r.calls) > 0 && r.calls[0].id == r.asking:
+		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateTitle(r.calls[0].title()), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
+	case choice == "":
+		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
+	default:
+		chosen := []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock("You chose " + choice + "."))}
+		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateStatus(sdk.ToolCallStatusCompleted), sdk.WithUpdateContent(chosen)))
+	}
+	r.asking = ""
+}

@@ -1,0 +1,138 @@
+// Package acp is the door for editors that speak the Agent Client Protocol, such as
+// Zed and the JetBrains IDEs. It only translates: prompts into runs, events into
+// updates, and questions into requests for permission.
+package acp
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentd/agent"
+	"agentd/agent/config"
+)
+
+// lastWords is how long the runs get to end, once the client has gone or stopped reading.
+const lastWords = 5 * time.Second
+
+// A server is agentd's side of one connection.
+type server struct {
+	env     config.Env
+	version string
+	conn    *sdk.AgentSideConnection
+	lasting context.Context // ends, as abandoned, with the connection
+
+	mu       sync.Mutex
+	fs       sdk.FileSystemCapabilities
+	sessions map[sdk.SessionId]*session
+}
+
+var _ sdk.AgentLoader = (*server)(nil)
+
+// Serve speaks ACP until the client leaves or ctx ends. Runs that are going are then
+// stopped, and can be resumed.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, version string) error {
+	lasting, end := context.WithCancelCause(context.WithoutCancel(ctx))
+	s := &server{env: env, version: version, lasting: lasting, sessions: map[sdk.SessionId]*session{}}
+	input := &input{Reader: in, ready: make(chan struct{})}
+	s.conn = sdk.NewAgentSideConnection(s, out, input)
+	s.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log a broken message, prompt and all
+	close(input.ready)
+
+	var err error
+	select {
+	case <-ctx.Done():
+	case <-s.conn.Done():
+		if !input.ended.Load() {
+			err = errors.New("the client sent a message of more than 10 MiB. Name a large file instead of attaching it")
+		}
+	}
+	end(agent.ErrAbandoned)
+	closed := make(chan struct{})
+	go func() {
+		defer close(closed)
+		s.mu.Lock()
+		sessions := s.sessions
+		s.sessions = map[sdk.SessionId]*session{}
+		s.mu.Unlock()
+		for _, session := range sessions {
+			session.close()
+		}
+	}()
+	select {
+	case <-closed:
+	case <-time.After(lastWords):
+	}
+	return err
+}
+
+// An input holds the connection's first read until the server is ready, and knows
+// whether the connection ended before the input did.
+type input struct {
+	io.Reader
+	ready chan struct{}
+	ended atomic.Bool
+}
+
+func (in *input) Read(p []byte) (int, error) {
+	<-in.ready
+	n, err := in.Reader.Read(p)
+	in.ended.Store(err != nil)
+	return n, err
+}
+
+func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.InitializeResponse, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.fs = req.ClientCapabilities.Fs
+	return sdk.InitializeResponse{
+		ProtocolVersion: sdk.ProtocolVersionNumber,
+		AgentInfo:       &sdk.Implementation{Name: "agentd", Version: s.version},
+		AgentCapabilities: sdk.AgentCapabilities{
+			LoadSession:        true,
+			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true},
+			SessionCapabilities: sdk.SessionCapabilities{
+				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{}, Close: &sdk.SessionCloseCapabilities{},
+				AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},
+			},
+		},
+	}, nil
+}
+
+// Cancel has nothing left to do: the connection has ended the prompt's context.
+func (*server) Cancel(context.Context, sdk.CancelNotification) error { return nil }
+
+// The library wants these three, which agentd does not offer.
+
+func (*server) Authenticate(context.Context, sdk.AuthenticateRequest) (sdk.AuthenticateResponse, error) {
+	return sdk.AuthenticateResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodAuthenticate)
+}
+
+func (*server) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse, error) {
+	return sdk.LogoutResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodLogout)
+}
+
+func (*server) DeleteSession(context.Context, sdk.DeleteSessionRequest) (sdk.DeleteSessionResponse, error) {
+	return sdk.DeleteSessionResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodSessionDelete)
+}
+
+// The codes of errors.
+const (
+	invalid  = -32602
+	failed   = -32603
+	notFound = -32002
+)
+
+// refusal returns an error whose words are in its message, which is the part that clients show.
+func refusal(code int, err error) error {
+	if err == nil {
+		return nil
+	}
+	return sdk.NewRequestError(code, err.Error(), nil)
+}

@@ -1,0 +1,189 @@
+package acp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"slices"
+	"sync"
+	"time"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentd/agent"
+	"agentd/agent/config"
+	"agentd/workspace"
+)
+
+// A session is one that the client has open. Each has a workspace of its own, since
+// the client chooses the folders by session.
+type session struct {
+	id      sdk.SessionId
+	unused  agent.SessionID // the same, until the first run has started; guarded by busy
+	dir     string          // the real path at which relative ones start
+	conn    *sdk.AgentSideConnection
+	files   *files
+	ws      *workspace.Workspace
+	agent   *agent.Agent
+	lasting context.Context
+	end     context.CancelFunc
+
+	busy sync.Mutex // held for a prompt
+
+	mu   sync.Mutex
+	mode sdk.SessionModeId
+}
+
+// newSession prepares a session in folders, of which the first is the main one.
+func (s *server) newSession(id sdk.SessionId, folders []string) (*session, error) {
+	s.mu.Lock()
+	n := &session{id: id, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
+	s.mu.Unlock()
+	n.ws = workspace.New(n.files)
+	n.agent = agent.New(agent.Options{Workspace: n.ws, Settings: config.Sources{Env: s.env}})
+	n.lasting, n.end = context.WithCancel(s.lasting)
+	for _, folder := range folders {
+		err := fmt.Errorf("cannot use %q as a workspace: the path must be absolute", folder)
+		if filepath.IsAbs(folder) {
+			err = n.ws.AddFolder(folder)
+		}
+		if err != nil {
+			n.close()
+			return nil, refusal(invalid, err)
+		}
+		n.files.folders = append(n.files.folders, alias{n.ws.FolderOf(folder), folder})
+	}
+	n.dir = n.ws.Folders()[0]
+	settings, _, err := config.Load(config.Sources{Env: s.env, Dir: n.dir})
+	if err != nil {
+		n.close()
+		return nil, refusal(failed, err)
+	}
+	n.mode = sdk.SessionModeId(settings.Approval)
+	return n, nil
+}
+
+// close stops the session's run, and releases all that it has.
+func (s *session) close() {
+	s.end()
+	s.busy.Lock()
+	defer s.busy.Unlock()
+	_ = s.agent.Close()
+	s.ws.Close()
+}
+
+// update sends an update. It can fail only if the client has gone, which ends the session anyway.
+func (s *session) update(update sdk.SessionUpdate) {
+	_ = s.conn.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: s.id, Update: update})
+}
+
+// put makes a session the open one under its id, or leaves none for nil.
+func (s *server) put(id sdk.SessionId, next *session) {
+	s.mu.Lock()
+	previous := s.sessions[id]
+	if delete(s.sessions, id); next != nil {
+		s.sessions[id] = next
+	}
+	s.mu.Unlock()
+	if previous != nil {
+		previous.close()
+	}
+}
+
+func (s *server) session(id sdk.SessionId) (*session, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if found := s.sessions[id]; found != nil {
+		return found, nil
+	}
+	return nil, refusal(notFound, fmt.Errorf("session %q is not open. Load it, or start a new one", id))
+}
+
+func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
+	id := agent.NewSessionID()
+	n, err := s.newSession(sdk.SessionId(id.String()), append([]string{req.Cwd}, req.AdditionalDirectories...))
+	if err != nil {
+		return sdk.NewSessionResponse{}, err
+	}
+	n.unused = id
+	s.put(n.id, n)
+	n.offerCommandsAfter(ctx)
+	return sdk.NewSessionResponse{SessionId: n.id, Modes: n.modes(), ConfigOptions: n.options()}, nil
+}
+
+// reopen opens a stored session. If it was open already, its run has ended by the return.
+func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string) (*session, agent.Session, error) {
+	n, err := s.newSession(id, folders)
+	if err != nil {
+		return nil, agent.Session{}, err
+	}
+	stored, err := n.agent.Session(string(id))
+	switch {
+	case errors.Is(err, agent.ErrStore):
+		err = refusal(failed, err)
+	case err != nil || stored.ID != string(id):
+		err = refusal(notFound, fmt.Errorf("there is no session %q. One is stored from its first prompt on", id))
+	case !slices.Contains(n.ws.Folders(), stored.Workspace):
+		err = refusal(invalid, fmt.Errorf("session %s belongs to %s. Open it there", id, stored.Workspace))
+	}
+	if err != nil {
+		n.close()
+		return nil, stored, err
+	}
+	n.dir = stored.Workspace
+	s.put(id, n)
+	n.offerCommandsAfter(ctx)
+	return n, stored, nil
+}
+
+func (s *server) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
+	n, stored, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...))
+	if err != nil {
+		return sdk.LoadSessionResponse{}, err
+	}
+	events, err := n.agent.Replay(stored)
+	if err != nil {
+		return sdk.LoadSessionResponse{}, refusal(failed, err)
+	}
+	past := &relay{session: n}
+	for _, event := range events {
+		past.pass(event)
+	}
+	if past.closeCalls(); stored.State == "interrupted" {
+		past.note("This run was cut short. " + resumeHint)
+	}
+	return sdk.LoadSessionResponse{Modes: n.modes(), ConfigOptions: n.options()}, nil
+}
+
+func (s *server) ResumeSession(ctx context.Context, req sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
+	n, _, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...))
+	if err != nil {
+		return sdk.ResumeSessionResponse{}, err
+	}
+	return sdk.ResumeSessionResponse{Modes: n.modes(), ConfigOptions: n.options()}, nil
+}
+
+func (s *server) CloseSession(_ context.Context, req sdk.CloseSessionRequest) (sdk.CloseSessionResponse, error) {
+	s.put(req.SessionId, nil)
+	return sdk.CloseSessionResponse{}, nil
+}
+
+func (s *server) ListSessions(_ context.Context, req sdk.ListSessionsRequest) (sdk.ListSessionsResponse, error) {
+	list, ws := sdk.ListSessionsResponse{Sessions: []sdk.SessionInfo{}}, workspace.New(nil)
+	if req.Cwd != nil && ws.AddFolder(*req.Cwd) != nil {
+		return list, nil
+	}
+	a := agent.New(agent.Options{Workspace: ws, Settings: config.Sources{Env: s.env}})
+	defer a.Close()
+	stored, err := a.Sessions(req.Cwd == nil)
+	for _, one := range stored {
+		if req.Cwd != nil {
+			one.Workspace = *req.Cwd
+		}
+		list.Sessions = append(list.Sessions, sdk.SessionInfo{
+			SessionId: sdk.SessionId(one.ID), Cwd: one.Workspace, Title: &one.Title, UpdatedAt: new(one.Updated.UTC().Format(time.RFC3339)),
+		})
+	}
+	return list, refusal(failed, err)
+}
