@@ -171,14 +171,15 @@ func (j *jail) explain(out *Output) {
 		return
 	}
 	printed, failed := strings.ToLower(out.Text), out.Status != 0
-	refused := strings.Contains(printed, "read-only file system") || j.spec.Level == sandbox.Landlock && strings.Contains(printed, "permission denied")
+	refused := strings.Contains(printed, "read-only file system") || j.spec.Level == sandbox.Landlock && strings.Contains(printed, "permission denied") ||
+		j.spec.Level == sandbox.Seatbelt && strings.Contains(printed, "operation not permitted")
 	hidden := slices.IndexFunc(j.spec.Hidden, func(path string) bool { return strings.Contains(out.Text, path) })
 	stopped, sure := "", true
 	switch {
 	case len(j.blocked) > 0 && (failed || refused):
 		stopped = "writing " + strings.Join(j.blocked, ", ")
 		sure = refused || slices.ContainsFunc(j.blocked, func(name string) bool { return strings.Contains(out.Text, filepath.Base(name)) })
-	case hidden >= 0 && text.Mentions(printed, "no such file", "permission denied"):
+	case hidden >= 0 && text.Mentions(printed, "no such file", "permission denied", "operation not permitted"):
 		stopped = "reading " + j.spec.Hidden[hidden]
 	case refused && j.spec.Observer == nil:
 		stopped = "writing where it may not"

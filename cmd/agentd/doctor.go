@@ -98,10 +98,10 @@ func (r *report) sandbox(settings *config.Settings, p workspace.Protection) {
 		r.note("sandbox", "nothing is enforced, since sandbox.enabled = false")
 	case !p.Writes:
 		r.note("sandbox", "nothing is enforced ("+p.Why+`), so approval "auto" is refused unless sandbox.enabled = false`)
-	case p.Namespaces:
-		r.check("sandbox", "enforced by namespaces: "+limits, nil)
+	case p.Namespaces || p.Seatbelt:
+		r.check("sandbox", "enforced by "+map[bool]string{false: "namespaces", true: "sandbox-exec"}[p.Seatbelt]+": "+limits, nil)
 		r.check("sandbox", "credentials are hidden from commands that nobody approved; .git and agentd's own files are closed", nil)
-		r.either(p.Processes, "sandbox", "commands cannot see other processes", "commands can see and signal your other processes")
+		r.either(p.Processes, "sandbox", "commands cannot see other processes", "commands can see your other processes"+map[bool]string{false: ", and signal them"}[p.Seatbelt])
 	default:
 		r.check("sandbox", "enforced by Landlock: "+limits, nil)
 		r.note("sandbox", "there are no namespaces ("+p.Why+"): credentials are hidden, but nothing inside a writable folder is")

@@ -3,6 +3,7 @@ package places
 import (
 	"cmp"
 	"os"
+	"runtime"
 	"slices"
 )
 
@@ -18,16 +19,21 @@ func (e Env) Temporary() []string {
 // done here, if the tool is installed.
 func (e Env) Caches() []string {
 	cache, cargo := e.dir("XDG_CACHE_HOME", "~/.cache"), e.dir("CARGO_HOME", "~/.cargo")
+	native := cache // for the tools that follow the system's custom
+	if runtime.GOOS == "darwin" {
+		native = e.Expand("~/Library/Caches")
+	}
 	folders := slices.Concat(
-		within(cache, "pip", "pypoetry", "yarn", "pnpm", "node", "node-gyp", "typescript", "deno", "ccache", "sccache", "staticcheck", "zig", "composer", "bazel"),
+		within(native, "pip", "pypoetry", "Yarn", "node-gyp", "typescript", "deno", "ccache", "staticcheck", "composer"),
+		within(cache, "yarn", "pnpm", "node", "sccache", "zig", "bazel"),
 		within(cargo, ".package-cache", ".package-cache-mutate", ".global-cache"),
 		within(e.dir("GRADLE_USER_HOME", "~/.gradle"), "caches", "wrapper", "daemon", "native", "workers", "notifications", ".tmp"),
-		within(e.Expand("~"), ".local/share/pnpm/store", ".yarn/berry/cache", ".bun/install/cache", ".nuget/packages", ".ccache"),
+		within(e.Expand("~"), ".local/share/pnpm/store", "Library/pnpm/store", ".yarn/berry/cache", ".bun/install/cache", ".nuget/packages", ".ccache"),
 		[]string{e.get("CARGO_TARGET_DIR"), e.goVariable("GOTMPDIR"), e.get("PIP_CACHE_DIR"), e.get("CCACHE_DIR")},
 	)
 	for tool, needed := range map[string][]string{
-		"go":            {cmp.Or(e.goVariable("GOCACHE"), join(cache, "go-build")), e.goModules(), join(e.goPath(), "pkg/sumdb")},
-		"golangci-lint": {join(cache, "golangci-lint")},
+		"go":            {cmp.Or(e.goVariable("GOCACHE"), join(native, "go-build")), e.goModules(), join(e.goPath(), "pkg/sumdb")},
+		"golangci-lint": {join(native, "golangci-lint")},
 		"cargo":         within(cargo, "registry", "git"),
 		"npm":           {cmp.Or(e.get("npm_config_cache"), e.dir("NPM_CONFIG_CACHE", "~/.npm"))},
 		"uv":            {cmp.Or(e.get("UV_CACHE_DIR"), join(cache, "uv"))},

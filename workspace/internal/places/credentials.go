@@ -17,6 +17,7 @@ func (e Env) Credentials() []string {
 	return absolute(slices.Concat(
 		within(e.Expand("~"), ".ssh", ".gnupg", ".aws", ".azure", ".kube", ".docker", ".netrc", ".git-credentials", ".pypirc", ".pgpass",
 			".vault-token", ".password-store", ".terraform.d", ".mozilla", ".bash_history", ".zsh_history", ".local/share/keyrings"),
+		within(e.Expand("~/Library"), "Keychains", "Cookies", "Safari", "Application Support/Google/Chrome", "Application Support/Firefox"),
 		within(e.dir("XDG_CONFIG_HOME", "~/.config"), "gcloud", "gh", "glab-cli", "op", "rclone", "git/credentials", "google-chrome", "chromium"),
 		within(e.dir("CARGO_HOME", "~/.cargo"), "credentials", "credentials.toml"),
 		within(e.get("XDG_RUNTIME_DIR"), "bus", "systemd", "gnupg", "keyring", "docker.sock", "podman"),
