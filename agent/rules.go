@@ -30,7 +30,7 @@ func (a *Agent) rules(session string, s *config.Settings, sessions *store.Store)
 		Offline:    !s.Sandbox.Network,
 		Writable:   s.Sandbox.Writable,
 
-		Journal: journal{sessions, key, time.Now().Format("2006-01-02T150405.000")},
+		Journal: journal{sessions, session, key, time.Now().Format("2006-01-02T150405.000")},
 		Review:  a.options.Review,
 		Session: session,
 	}
@@ -71,15 +71,16 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 // A journal keeps content for undo in the store, which the key must not reach.
 type journal struct {
 	*store.Store
-	key   string
-	batch string // names the folder of what one undo rescues
+	session string
+	key     string
+	batch   string // names the folder of what one undo rescues
 }
 
 func (j journal) Put(id string, content []byte) error {
 	if j.holdsKey(content) {
 		return errors.New("it holds the model's key")
 	}
-	return j.Store.Put(id, content)
+	return j.Store.Put(j.session, id, content)
 }
 
 func (j journal) Rescue(name string, content []byte) (string, error) {

@@ -14,7 +14,7 @@ import (
 func sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions",
-		Short: "List this workspace's sessions",
+		Short: "List, delete or prune sessions",
 		Long:  "List the stored sessions of the current folder, newest first.\n`agentd show ID` prints one, and `agentd run --resume ID` continues it.",
 		Args:  cobra.NoArgs,
 	}
@@ -36,6 +36,7 @@ func sessionsCommand() *cobra.Command {
 			return printSessions(sessions, *all)
 		})
 	}
+	cmd.AddCommand(deleteCommand(), pruneCommand())
 	return cmd
 }
 

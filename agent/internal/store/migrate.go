@@ -44,6 +44,12 @@ var migrations = []string{`
 	);
 	CREATE INDEX inbox_by_session ON inbox (session);
 	CREATE INDEX sessions_by_workspace ON sessions (workspace);
+`, `
+	CREATE TABLE holds (
+		blob    TEXT NOT NULL REFERENCES blobs,
+		session TEXT NOT NULL REFERENCES sessions,
+		PRIMARY KEY (blob, session)
+	) WITHOUT ROWID;
 `}
 
 // migrate brings db to the last format, all the way or not at all.
