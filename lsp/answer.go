@@ -14,6 +14,7 @@ import (
 
 	"agentd/agent"
 	"agentd/internal/text"
+	"agentd/internal/transcript"
 )
 
 // maxMessage is about what an editor shows of a message without cutting it.
@@ -27,7 +28,7 @@ func (s *server) showResult(result agent.Result, report string) {
 	case result.Stop == agent.Cancelled, result.Stop == agent.Saved:
 		s.show(protocol.MessageTypeInfo, result.Summary())
 	case result.Stop != agent.Completed:
-		s.show(protocol.MessageTypeError, outcome(result))
+		s.show(protocol.MessageTypeError, transcript.Outcome(result))
 	case report != "":
 		s.show(protocol.MessageTypeInfo, result.Summary())
 	case len(answer) <= maxMessage && !strings.Contains(answer, "\n"):
@@ -47,19 +48,12 @@ func (s *server) showResult(result agent.Result, report string) {
 // lastWords returns a run's final answer and its report, if it has them, as Markdown.
 func lastWords(result agent.Result, report string) string {
 	if report != "" {
-		report = "\n\n" + reportBlock(report)
+		report = "\n\n" + transcript.Report(report)
 	}
 	return strings.TrimSpace(strings.TrimSpace(result.Text) + report)
 }
 
-func reportBlock(report string) string { return "**Report**\n\n" + text.Fence("text", report) }
-
 func answerPage(result agent.Result) string { return result.Session + "-answer.md" }
-
-// outcome says how a run ended, and why.
-func outcome(result agent.Result) string {
-	return strings.TrimSuffix(result.Summary()+": "+result.Detail, ": ")
-}
 
 // writePage writes a document for the user to read. Pages are only copies of what
 // the store holds, so old ones are cleared away.

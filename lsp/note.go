@@ -17,6 +17,7 @@ import (
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/internal/text"
+	"agentd/internal/transcript"
 	"agentd/workspace"
 )
 
@@ -75,7 +76,7 @@ func (s *server) readNotes() {
 }
 
 func (s *server) noteResult(folder string, result agent.Result, report string) {
-	n := note{Text: "While the editor was closed, a run " + outcome(result) + ".", Warning: result.Stop != agent.Completed}
+	n := note{Text: "While the editor was closed, a run " + transcript.Outcome(result) + ".", Warning: result.Stop != agent.Completed}
 	if answer := lastWords(result, report); answer != "" {
 		n.Text, n.Page, n.Content = n.Text+" Read more in", answerPage(result), answer+"\n"
 	}

@@ -143,8 +143,8 @@ func TestAnswersAreReadableHoweverLong(t *testing.T) {
 	rig.Equal(t, page(e.AwaitMessage("window/showDocument", "-answer.md")), long)
 
 	session := e.Execute("agentd.transcript").Session
-	rig.Equal(t, page(e.AwaitMessage("window/showDocument", session+".md")), "# Session "+session+"\n\n## You\n\ndo the task\n\n## Agent\n\nEditing.\n\n"+
-		"**edit_file** `a.txt`\n\n``````diff\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+```\n``````\n\n"+long+"\n*completed in 2 steps*\n")
+	rig.Equal(t, page(e.AwaitMessage("window/showDocument", session+".md")), "# Session "+session+"\n\n## You\n\n> do the task\n\n## Agent\n\n> Editing.\n\n"+
+		"**edit_file** `a.txt`\n\n``````diff\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+```\n``````\n\n"+strings.ReplaceAll(long, "A line", "> A line")+"\n*completed in 2 steps*\n")
 }
 
 func TestAPluginGetsTheEvents(t *testing.T) {
