@@ -45,10 +45,21 @@ func mountAll(spec Spec) error {
 	if err := setAttributes(unix.AT_FDCWD, "/", unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV); err != nil {
 		return err
 	}
-	if err := errors.Join(attach(writable), attach(overlays)); err != nil {
+	if err := errors.Join(pin(spec.pinned()), attach(writable), attach(overlays)); err != nil {
 		return err
 	}
 	return errors.Join(makeReadOnly(spec.ReadOnly), hide(spec.Hidden), mountSystem(spec))
+}
+
+// pin keeps folders from being moved, by making each a mount point. The writable trees go
+// on top, so no path crosses these mounts, and files can be moved in and out as ever.
+func pin(folders []string) error {
+	for _, dir := range folders {
+		if err := unix.Mount(dir, dir, "", unix.MS_BIND|unix.MS_REC, ""); err != nil && !unreachable(err) {
+			return fmt.Errorf("mount %s: %w", dir, err)
+		}
+	}
+	return nil
 }
 
 func makeReadOnly(paths []string) error {

@@ -2,7 +2,6 @@ package sandbox
 
 import (
 	"fmt"
-	"path"
 	"slices"
 	"strings"
 )
@@ -43,7 +42,7 @@ func profileArguments(spec Spec) []string {
 	p.add("deny file-write*", "(subpath %s)", spec.ReadOnly)
 	p.add("deny file-read* file-write*", "(subpath %s)", spec.Hidden)
 	p.add("deny network-outbound", "(remote unix-socket (subpath %s))", spec.Hidden)
-	p.add("deny file-write-unlink", "(literal %s)", pinned(spec))
+	p.add("deny file-write-unlink", "(literal %s)", slices.Concat(spec.Writable, spec.pinned()))
 
 	args := []string{"-p", p.rules.String()}
 	for i, name := range p.paths {
@@ -61,16 +60,4 @@ func (p *profile) add(action, filter string, paths []string) {
 		}
 		fmt.Fprintf(&p.rules, "(%s "+filter+")\n", action, fmt.Sprintf(`(param "P%d")`, i))
 	}
-}
-
-// pinned returns the folders that must not be moved. A rule goes by the path, so a file
-// would be rid of it if a folder above it got another name.
-func pinned(spec Spec) []string {
-	folders := slices.Clone(spec.Writable)
-	for _, name := range slices.Concat(spec.ReadOnly, spec.Hidden) {
-		for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
-			folders = append(folders, dir)
-		}
-	}
-	return slices.Compact(slices.Sorted(slices.Values(folders)))
 }

@@ -7,7 +7,12 @@
 // job object.
 package sandbox
 
-import "os"
+import (
+	"os"
+	"path"
+	"slices"
+	"strings"
+)
 
 // A Level is the means by which commands are confined.
 type Level int
@@ -44,6 +49,19 @@ type Spec struct {
 
 	Overlays map[string]string // a path, and the file that is to appear there; needs Mounts
 	Observer Observer          // may be nil
+}
+
+// pinned returns the folders that a command could move, and must not: a file below one
+// would no longer be read-only or hidden under its new name.
+func (s Spec) pinned() (folders []string) {
+	for _, name := range slices.Concat(s.ReadOnly, s.Hidden) {
+		for dir := path.Dir(name); dir != path.Dir(dir); dir = path.Dir(dir) {
+			if slices.ContainsFunc(s.Writable, func(root string) bool { return strings.HasPrefix(dir, strings.TrimSuffix(root, "/")+"/") }) {
+				folders = append(folders, dir)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(folders)))
 }
 
 // An Op is a kind of write.
