@@ -11,7 +11,7 @@ import (
 // quote returns someone's Markdown as a block quote, whose end closes all that is open in it.
 func quote(s string) string {
 	var lines []string
-	for l := range strings.Lines(Prose(s)) {
+	for l := range strings.Lines(prose(s)) {
 		if l != "\n" {
 			l = " " + l
 		}
@@ -20,10 +20,10 @@ func quote(s string) string {
 	return strings.Join(lines, "")
 }
 
-// Prose returns someone's Markdown with its HTML, links and images as plain text, and with
+// prose returns someone's Markdown with its HTML, links and images as plain text, and with
 // its code as it was. Each code block is written anew at the margin, so that no viewer can
 // differ from us about what is code.
-func Prose(s string) string {
+func prose(s string) string {
 	lines := strings.Split(strings.Trim(text.Visible(s), "\n"), "\n")
 	tables := slices.ContainsFunc(lines, func(l string) bool { return strings.Contains(l, "-") && strings.Trim(l, " \t>|:-") == "" })
 	var out []string

@@ -21,10 +21,10 @@ func TestOrdinaryMarkdownStaysAsItIs(t *testing.T) {
 		"| a | b |\n|---|---|\n| `<br>` | `f[0](x)` |",
 		"```html\n<b>[a](b)</b>\n\n\t`\n```",
 	} {
-		rig.Equal(t, Prose(s), s)
+		rig.Equal(t, prose(s), s)
 	}
-	rig.Equal(t, Prose("1. run\n   ~~~sh\n   cat <f\n     x"), "1. run\n```sh\ncat <f\n  x\n```")
-	rig.Equal(t, Prose("<!-- ![a](b) \x1b[2J"), `&lt;!-- ![a]\(b) \x1b[2J`)
+	rig.Equal(t, prose("1. run\n   ~~~sh\n   cat <f\n     x"), "1. run\n```sh\ncat <f\n  x\n```")
+	rig.Equal(t, prose("<!-- ![a](b) \x1b[2J"), `&lt;!-- ![a]\(b) \x1b[2J`)
 }
 
 // outline returns the top-level blocks of a document, as a parser that is not ours sees them,

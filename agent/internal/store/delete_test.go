@@ -7,9 +7,7 @@ import (
 )
 
 func TestABlobIsHeldBeforeItsRecordIsWritten(t *testing.T) {
-	s, err := Open(t.TempDir())
-	rig.Must(t, err)
-	defer s.Close()
+	s := open(t, t.TempDir())
 	for _, session := range []string{"old", "running"} {
 		rig.Must(t, s.Create(session, "/w", ""))
 		rig.Must(t, s.Put(session, "id", []byte("content")))

@@ -62,6 +62,10 @@ func (s *Store) open() error {
 	if f, err := os.OpenFile(s.path(), os.O_CREATE|os.O_EXCL, 0o600); err == nil {
 		_ = f.Close()
 	}
+	// SQLite would take a file of one byte for an empty one, and overwrite it.
+	if info, err := os.Stat(s.path()); err == nil && info.Size() == 1 {
+		return errors.New("file is not a database")
+	}
 	// With synchronous at NORMAL a commit survives a crash of the process at once.
 	// A loss of power can take the last few commits, but not corrupt the store.
 	source := url.URL{Scheme: "file", OmitHost: true, Path: filepath.ToSlash(s.path()),
@@ -97,7 +101,7 @@ func (s *Store) failure(verb string, err error) error {
 		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
 			advice = ". If the disk is full, make room, and then resume the session"
 		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-			advice = ". It is damaged, and has been left as it is. Move it away to start a new one"
+			advice = ". It is damaged, and agentd does not repair or replace it. Move it away to start a new one"
 		}
 	}
 	return fmt.Errorf("cannot %s the session store %s: %w%s", verb, s.path(), err, advice)

@@ -35,14 +35,15 @@ func TestAMigrationKeepsTheDataOrChangesNothing(t *testing.T) {
 }
 
 func TestACorruptStoreIsLeftAsItIs(t *testing.T) {
-	const junk = "this is not a database, but it may be something that the user wants back"
-	path := filepath.Join(t.TempDir(), "agentd.db")
-	rig.Must(t, os.WriteFile(path, []byte(junk), 0o600))
-	_, err := Open(filepath.Dir(path))
-	rig.Contains(t, fmt.Sprint(err), path, "AGENTD_STATE_DIR")
-	data, err := os.ReadFile(path)
-	rig.Must(t, err)
-	rig.Equal(t, string(data), junk)
+	for _, junk := range []string{"x", "xy", "this is not a database, but it may be something that the user wants back"} {
+		path := filepath.Join(t.TempDir(), "agentd.db")
+		rig.Must(t, os.WriteFile(path, []byte(junk), 0o600))
+		_, err := Open(filepath.Dir(path))
+		rig.Contains(t, fmt.Sprint(err), path, "AGENTD_STATE_DIR")
+		data, err := os.ReadFile(path)
+		rig.Must(t, err)
+		rig.Equal(t, string(data), junk)
+	}
 }
 
 func TestASessionHasOneOwnerAtATime(t *testing.T) {
