@@ -99,14 +99,17 @@ func TestBeingStuckInATaskLeadsToOneRevision(t *testing.T) {
 }
 
 func TestAReplacedPlanHidesNothing(t *testing.T) {
-	_, report := newAuto(t).fly(MakePlan("Hard: false"), Mark(1, "done"), MakePlan("Easy"), Mark(1, "done"))
-	rig.Contains(t, report.Text, "dropped [>] 1. Hard (1 failed attempt), with an earlier plan")
+	h := newAuto(t)
+	_, report := h.fly(MakePlan("First", "Hard: false"), Mark(1, "done"), Mark(2, "done"), MakePlan("Hard"), Mark(2, "skipped"), MakePlan("Easy"), Mark(1, "done"))
+	rig.Contains(t, h.Results()[3], "invalid_args", "task 2 of the present plan has failed")
+	rig.Contains(t, report.Text, "earlier [x] 1. First", "dropped [-] 2. Hard")
 }
 
 func TestAFollowUpNeedsAPlanOfItsOwn(t *testing.T) {
 	h := newAuto(t)
 	h.fly(MakePlan("One"), Mark(1, "done"))
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}).Stop, agent.NoPlan)
+	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.NoPlan)
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}, MakePlan("Two"), Mark(1, "done")).Stop, agent.Completed)
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "why?"}, Call("list_tasks")).Tasks.Total, 0)
 	rig.Contains(t, h.lastRequest(""), "not autonomous", "error: unknown_tool")
@@ -144,6 +147,7 @@ func TestTheStepLimitEndsOnlyATurn(t *testing.T) {
 	result, report := h.fly(MakePlan("Build"), Write("a", ""), Write("b", ""), Write("c", ""), Write("d", ""), Write("e", ""), Write("f", ""))
 	rig.Equal(t, []any{result.Stop, result.Steps, report.Files}, []any{agent.TurnLimit, 6, []string{"a", "b", "c", "d", "e"}})
 	rig.Contains(t, h.lastRequest("user"), "90% of the turns", "wrapping up")
+	rig.Equal(t, report.Tasks[0].Attempts, 0)
 }
 
 func TestTheModelHearsOfTheMoney(t *testing.T) {
@@ -164,7 +168,7 @@ func TestTheModelHearsOfTheMoney(t *testing.T) {
 func TestFailuresOfTheProviderInAnAutonomousRun(t *testing.T) {
 	h := newAuto(t)
 	limited := times(6, refuse(http.StatusTooManyRequests, "Slow down"))
-	result, report := h.fly(slices.Concat([]Reply{MakePlan("Build")}, limited, []Reply{Say("Planned."), refuse(http.StatusPaymentRequired, "Your account is empty")})...)
+	result, report := h.fly(slices.Concat([]Reply{MakePlan("Build")}, limited, []Reply{refuse(http.StatusBadGateway, "Down"), Say("Planned."), refuse(http.StatusPaymentRequired, "Your account is empty")})...)
 	rig.Equal(t, []any{result.Stop, result.Steps}, []any{agent.Stop("quota"), 2})
 	rig.Contains(t, report.Text, "stopped (quota) on turn 2", "Your account is empty", "1 left")
 }
@@ -182,4 +186,19 @@ func TestASummaryKeepsThePlan(t *testing.T) {
 	}
 	h.fly(script...)
 	rig.Contains(t, h.lastRequest("user"), "has been summarised", "This run is autonomous", "1. [pending] Remember the milk")
+}
+
+func TestNothingFollowsTheWrapUp(t *testing.T) {
+	h := newAuto(t, "auto.turns = 1")
+	steered := Say("Done.").After(func() { rig.Must(t, h.steer("And more")) })
+	result, report := h.fly(MakePlan("One"), Mark(1, "done"), steered, steered, steered)
+	rig.Equal(t, []any{result.Steps, report.Turns}, []any{4, 2})
+	rig.Contains(t, last[agent.Warning](h).Text, "before the model read your last message")
+}
+
+func TestAResumedRunGetsNoLooserAMode(t *testing.T) {
+	h := newAuto(t)
+	h.run(agent.Request{Auto: true, Settings: map[string]any{"auto.approval": "read-only"}})
+	h.run(agent.Request{Session: "last"}, Write("a", ""))
+	rig.Failed(t, h.Results()[0], "denied")
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"agentd/agent/config"
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/plan"
 	"agentd/agent/internal/tool"
@@ -30,7 +31,8 @@ type conversation struct {
 	instructed map[string]int // the folders whose instructions are in the history, and where
 
 	dir       string
-	auto      bool // the last run is autonomous
+	auto      bool            // the last run is autonomous
+	approval  config.Approval // its mode
 	plan      plan.Plan
 	planMoves int // counts the changes that closed, added or tried a task
 }
@@ -53,13 +55,16 @@ func (c *conversation) fold(r record) {
 	case promptRecord:
 		m = model.Message{Role: model.User, Text: r.Text + r.Context}
 		c.readOnly, c.prompts, c.lastDiff = r.ReadOnly, append(c.prompts, m.Text), ""
+		if c.plan.Current() == nil {
+			c.plan = plan.Plan{} // a finished plan says nothing of the next job
+		}
 	case steerRecord:
 		m = model.Message{Role: model.User, Text: r.Text + r.Context}
 		c.prompts, c.steers = append(c.prompts, m.Text), c.steers+1
 	case Notice:
 		m = model.Message{Role: model.User, Text: "[agentd] " + r.Text}
 	case Start:
-		c.dir, c.auto = r.Workspace, r.Auto != nil
+		c.dir, c.auto, c.approval = r.Workspace, r.Auto != nil, config.Approval(r.Approval)
 		return
 	case intentRecord:
 		c.intents = append(c.intents, r)

@@ -25,32 +25,50 @@ func (a *Agent) Unfinished() (Session, bool) {
 
 func (r Result) abandoned() bool { return r.Stop == Cancelled && r.Detail == ErrAbandoned.Error() }
 
-// cutShort returns the start of a log's last run, if that was autonomous and is unfinished,
-// with its limits' Turn and Spent moved on to where it got. To resume it must not give it
-// a new budget, or a crash in a loop could spend without end.
-func cutShort(log []record) (start Start) {
-	var auto AutoLimits
+// A spentRecord is what an autonomous run has cost so far, with the calls that left no reply.
+type spentRecord struct {
+	Cost float64 `json:"cost"`
+}
+
+func (spentRecord) eventType() string { return "spent" }
+
+// paid is called by the ledger. If the store fails, the run finds out at its next record.
+func (r *Run) paid(total float64) { _ = appendLog(r.store, r.id, spentRecord{total}) }
+
+// cutShort returns the limits of a log's last run, with what it had used of them, if it was
+// autonomous and is unfinished. To resume it must not give it a new budget, or a crash in a
+// loop could spend without end.
+func cutShort(log []record) (auto *AutoLimits, failedChecks int) {
+	replies := 0.0 // a log from before there were records of what was spent has only these
 	for _, r := range log {
+		if start, ok := r.(Start); ok {
+			if auto = nil; start.Auto != nil {
+				auto, replies = new(*start.Auto), start.Auto.Spent
+			}
+		} else if auto == nil {
+			continue
+		}
 		switch r := r.(type) {
-		case Start:
-			if start = r; r.Auto != nil {
-				auto, start.Auto = *r.Auto, &auto
+		case promptRecord:
+			failedChecks = 0
+		case checkRecord:
+			if r.Failed {
+				failedChecks++
 			}
 		case Turn:
 			auto.Turn = r.Number
+		case spentRecord:
+			auto.Spent = r.Cost
 		case replyRecord:
-			auto.Spent += r.Cost
-		case resultRecord:
-			auto.Spent += r.Cost
+			replies += r.Cost
+			auto.Spent = max(auto.Spent, replies)
 		case Result:
 			if !r.abandoned() {
-				start = Start{}
-			} else if r.Cost != nil {
-				auto.Spent = *r.Cost
+				auto, failedChecks = nil, 0
 			}
 		}
 	}
-	return start
+	return auto, failedChecks
 }
 
 // An intentRecord is a change that a call is about to make. It counts only if the process
@@ -62,9 +80,13 @@ type intentRecord struct {
 
 func (intentRecord) eventType() string { return "intent" }
 
-// intend is called by a tool, while the run's own goroutine waits for that. If the store
-// fails, the run finds out at its next record.
-func (r *Run) intend(d workspace.Delta) { _ = appendLog(r.store, r.id, intentRecord{d, time.Now()}) }
+// intend is called by a tool, while the run's own goroutine waits for that. What could not
+// be undone must not be done, so a failure ends the run there and then.
+func (r *Run) intend(d workspace.Delta) {
+	if err := appendLog(r.store, r.id, intentRecord{d, time.Now()}); err != nil {
+		r.cancel(&ending{Internal, err.Error()})
+	}
+}
 
 // afterCrash returns the records that close what a log has left open: what the running
 // call had changed, so that it can be undone, and a result for each call that has none.

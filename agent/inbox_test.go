@@ -94,7 +94,7 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	ctx, cancel := context.WithCancelCause(t.Context())
 	costly := MakePlan("Build")
 	costly.Tokens = 2000
-	h.Model.Play(costly, Say("Planned."), Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
+	h.Model.Play(Reply{Tokens: 100}, costly, Say("Planned."), Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
 		cancel(agent.ErrAbandoned)
 		<-r.Context().Done()
 	}})
@@ -109,7 +109,7 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
 	start := last[agent.Start](h)
 	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[agent.Turn](h).Number}, []any{"edits", 0.3, 2})
-	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.203 0.203")
+	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.213 0.213")
 	h.with(func(a *agent.Agent) {
 		_, unfinished := a.Unfinished()
 		rig.Equal(t, unfinished, false)

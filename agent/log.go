@@ -98,7 +98,7 @@ var decoders = map[string]func([]byte) (record, error){
 	"question": decoder[Question], "answer": decoder[Answer], "result": decoder[Result],
 	"change": decoder[changeRecord], "undo": decoder[Undo], "rollback": decoder[rollbackRecord], "reset": decoder[resetRecord], "explanation": decoder[Explanation],
 	"compaction": decoder[compactRecord], "steer": decoder[steerRecord], "notice": decoder[Notice], "intent": decoder[intentRecord],
-	"turn": decoder[Turn], "plan": decoder[planRecord], "check": decoder[checkRecord], "report": decoder[Report],
+	"spent": decoder[spentRecord], "turn": decoder[Turn], "plan": decoder[planRecord], "check": decoder[checkRecord], "report": decoder[Report],
 }
 
 // encodeRecord panics on what JSON cannot hold, which would be a bug.
@@ -164,7 +164,7 @@ func decodeRecord(stored store.Record) (record, error) {
 // eventOf returns the event that stands for a record, or nil.
 func eventOf(r record) Event {
 	switch r := r.(type) {
-	case systemRecord, noteRecord, replyRecord, changeRecord, resetRecord, intentRecord, planRecord:
+	case systemRecord, noteRecord, replyRecord, changeRecord, resetRecord, intentRecord, planRecord, spentRecord:
 		return nil
 	case promptRecord:
 		return r.Prompt

@@ -29,11 +29,35 @@ type pilot struct {
 	AutoLimits
 
 	reminded     bool // that there is no plan
-	replan       bool // the plan was finished before the user's newest prompt
 	failedChecks int  // of auto.check
 	checked      bool // it has passed, and no turn has come since
 	turnNotice   int  // the last percentages that the model was told of
 	costNotice   int
+}
+
+// newPilot settles the limits and the mode. Unless a flag says otherwise, a run that is
+// resumed gets no looser a mode, and one that was cut short only what it had left.
+func (a *Agent) newPilot(r *Run, req Request, log []record) *pilot {
+	settings, flags := &r.settings.Auto, a.flags(req.Settings)
+	p := &pilot{Run: r, AutoLimits: AutoLimits{Turns: settings.Turns, Cost: settings.Cost}}
+	if req.Prompt != "" || !r.conversation.auto {
+		return p
+	}
+	if flags["auto.approval"] == nil {
+		settings.Approval = settings.Approval.AtMost(r.conversation.approval)
+	}
+	earlier, failedChecks := cutShort(log)
+	if earlier == nil {
+		return p
+	}
+	p.Turn, p.Spent, p.failedChecks = max(earlier.Turn-1, 0), earlier.Spent, failedChecks // its last turn is taken again
+	if flags["auto.turns"] == nil {
+		p.Turns = earlier.Turns
+	}
+	if flags["auto.cost"] == nil {
+		p.Cost = earlier.Cost
+	}
+	return p
 }
 
 // fly takes turns until the plan is finished and verified.
@@ -72,28 +96,27 @@ func (p *pilot) fly(ctx context.Context) (answer string, err error) {
 func (p *pilot) judge(ctx context.Context, ended error, began *plan.Task, moved bool) ([]record, error) {
 	c := &p.conversation
 	task := c.plan.Current()
-	p.replan = p.replan && task == nil && !moved
 	if stop, why := stopFor(ended); stop == Stuck && task != nil && !task.WasStuck {
 		return append(c.interrupted(), resetRecord{Reprieve: true}, planRecord{plan.Change{Task: task.ID, Failed: true, Stuck: true}},
 			Notice{fmt.Sprintf("You are stuck: %s. %s", why, task.Revision())}), nil
 	} else if ended != nil && !errors.Is(ended, errTurnOver) {
 		return nil, ended
 	}
-	switch planless := len(c.plan.Tasks) == 0 || p.replan; {
+	switch planless := len(c.plan.Tasks) == 0; {
 	case planless && p.reminded:
 		return nil, &ending{NoPlan, "the model made no plan, even when it was reminded to"}
 	case planless:
 		p.reminded = true
 		return []record{Notice{"There is no plan yet. Call create_plan now, even if the job is one small task. Without one the run ends."}}, nil
 	case task != nil:
-		return p.goOn(task, task == began && !moved), nil
+		return p.goOn(task, task == began && !moved && ended == nil), nil
 	case ended != nil:
 		return []record{noteRecord{Text: "[agentd] No task is left. Give your final summary."}}, nil
 	}
 	return p.verify(ctx)
 }
 
-// goOn sends the model to a task. A whole turn that left the plan as it was counts as a
+// goOn sends the model to a task. To have ended a turn with the plan as it was counts as a
 // failed attempt.
 func (p *pilot) goOn(task *plan.Task, failed bool) (records []record) {
 	attempts := task.Attempts

@@ -15,7 +15,8 @@ type processes struct {
 	*background.Table
 
 	mu         sync.Mutex
-	turn, step int // where the session is, for undo
+	turn, step int            // where the session is, for undo
+	unfolded   []changeRecord // in the log, but maybe not in the conversation of a run
 }
 
 // processesOf returns the processes of the session that r has claimed, and whether they
@@ -41,16 +42,21 @@ func (a *Agent) processesOf(r *Run) (p *processes, isNew bool) {
 	return p, true
 }
 
-func (p *processes) moveOn(c *conversation) {
+// meet brings the processes and a run's conversation up to date with each other.
+func (p *processes) meet(c *conversation) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.turn, p.step = c.turns(), c.steps()
+	for _, change := range p.unfolded {
+		c.fold(change)
+	}
+	p.turn, p.step, p.unfolded = c.turns(), c.steps(), nil
 }
 
 // report can be called with no run going on, so it writes to the store itself.
 func (p *processes) report(s *store.Store, session, news string, exit background.Exit) {
 	p.mu.Lock()
 	change := changeRecord{Turn: p.turn, Deltas: exit.Deltas, Step: p.step, Background: true}
+	p.unfolded = append(p.unfolded, change)
 	p.mu.Unlock()
 	var err error
 	if len(change.Deltas) > 0 {

@@ -71,3 +71,8 @@ func TestAServerOutlivesATurnAndEndsWithTheSession(t *testing.T) {
 	rig.Contains(t, h.Results()[2], "ended with an earlier run")
 	rig.Contains(t, h.Results()[3], "p2")
 }
+
+func TestTheReportHasWhatAProcessChanged(t *testing.T) {
+	_, report := newAuto(t).fly(MakePlan("Make"), background("touch made").And(process("wait", "p1")), Mark(1, "done"))
+	rig.Equal(t, report.Files, []string{"made"})
+}

@@ -109,6 +109,7 @@ type Report struct {
 	Text    string   `json:"text"` // all the rest, for a person
 	Tasks   []Task   `json:"tasks"`
 	Dropped []Task   `json:"dropped,omitempty"` // not done when the model replaced their plan
+	Earlier []Task   `json:"earlier,omitempty"` // done by then
 	Files   []string `json:"files"`             // changed in the session
 	Turns   int      `json:"turns"`
 	Checked bool     `json:"checked"` // auto.check has passed
@@ -119,7 +120,7 @@ func (r Report) String() string { return r.Text }
 func (p *pilot) report(result Result) Report {
 	const mostFiles = 30
 	c := &p.conversation
-	r := Report{Tasks: publicTasks(c.plan.Tasks), Dropped: publicTasks(c.plan.Dropped), Files: p.changedFiles(), Turns: p.Turn, Checked: p.checked}
+	r := Report{Tasks: publicTasks(c.plan.Tasks), Files: p.changedFiles(), Turns: p.Turn, Checked: p.checked}
 	lines := []string{fmt.Sprintf("Report: completed on turn %d", p.Turn)}
 	if result.Stop != Completed {
 		lines[0] = strings.TrimSuffix(fmt.Sprintf("Report: stopped (%s) on turn %d: %s", result.Stop, p.Turn, result.Detail), ": ")
@@ -133,8 +134,13 @@ func (p *pilot) report(result Result) Report {
 	for _, line := range strings.Split(planEvent(&c.plan).String(), "\n")[1:] {
 		row("", "%s", line[2:])
 	}
-	for _, t := range r.Dropped {
-		row("dropped", "%v, with an earlier plan", t)
+	for _, t := range publicTasks(c.plan.Earlier) {
+		list, label := &r.Dropped, "dropped"
+		if t.Status == string(plan.Done) {
+			list, label = &r.Earlier, "earlier"
+		}
+		*list = append(*list, t)
+		row(label, "%v, of a plan that was replaced", t)
 	}
 	switch check := text.Brief(p.redact(p.settings.Auto.Check), 200); {
 	case check == "":

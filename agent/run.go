@@ -149,7 +149,7 @@ func (r *Run) work(ctx context.Context) (answer string, err error) {
 			answer, err = r.turn(ctx)
 		}
 		if err == nil {
-			closed, err = r.store.CloseInbox(r.id, false)
+			closed, err = r.store.CloseInbox(r.id, r.pilot != nil && r.pilot.Turn > r.pilot.Turns) // nothing follows a wrap-up
 		}
 	}
 	return answer, err
@@ -157,6 +157,7 @@ func (r *Run) work(ctx context.Context) (answer string, err error) {
 
 // conclude writes the last records of a run. The door gets them even if the store fails.
 func (r *Run) conclude(answer string, why error) Result {
+	r.processes.meet(&r.conversation)
 	spent, tasks := r.spending(), &r.conversation.plan
 	result := Result{Session: r.id, Text: answer, Steps: r.steps, Cost: spent.Cost, Usage: spent.Usage, Discarded: r.discarded}
 	result.FirstToken = r.firstTokens.Seconds() / float64(max(r.steps, 1))

@@ -126,9 +126,9 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 		tools = tools.WithLanguages()
 	}
 	if req.Auto || req.Prompt == "" && r.conversation.auto {
-		r.pilot = &pilot{Run: r, AutoLimits: a.autoLimits(req, settings, log)}
+		r.pilot = a.newPilot(r, req, log)
 		settings.Approval, tools = settings.Auto.Approval, tools.WithPlan()
-		options.Budget, options.Spent, options.Patience = r.pilot.Cost, r.pilot.Spent, rateLimitPatience
+		options.Budget, options.Spent, options.Paid, options.Patience = r.pilot.Cost, r.pilot.Spent, r.paid, rateLimitPatience
 	}
 	r.attended = req.Attended && settings.Approval != config.Auto
 	if req.ReadOnly || req.Prompt == "" && r.conversation.readOnly {
@@ -158,27 +158,6 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 	return warnings
 }
 
-// autoLimits returns the limits of an autonomous run. One that was cut short goes on with
-// what it had left, and in no looser a mode, unless a flag says otherwise.
-func (a *Agent) autoLimits(req Request, s *config.Settings, log []record) AutoLimits {
-	limits, earlier := AutoLimits{Turns: s.Auto.Turns, Cost: s.Auto.Cost}, cutShort(log)
-	if req.Prompt != "" || earlier.Auto == nil {
-		return limits
-	}
-	flags := a.flags(req.Settings)
-	limits.Turn, limits.Spent = max(earlier.Auto.Turn-1, 0), earlier.Auto.Spent // its last turn is taken again
-	if flags["auto.turns"] == nil {
-		limits.Turns = earlier.Auto.Turns
-	}
-	if flags["auto.cost"] == nil {
-		limits.Cost = earlier.Auto.Cost
-	}
-	if flags["auto.approval"] == nil {
-		s.Auto.Approval = s.Auto.Approval.AtMost(config.Approval(earlier.Approval))
-	}
-	return limits
-}
-
 // flags returns the strongest layer of settings, with more on top.
 func (a *Agent) flags(more map[string]any) map[string]any {
 	flags := map[string]any{}
@@ -203,7 +182,6 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 	start := Start{Session: r.id, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
 	if r.pilot != nil {
 		start.Auto = new(r.pilot.AutoLimits)
-		r.pilot.replan = prompt.Text != "" && c.plan.Current() == nil
 	}
 	records := append(c.afterCrash(files), start)
 	if len(c.history.Messages()) == 0 {

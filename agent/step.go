@@ -53,7 +53,7 @@ func (r *Run) step(ctx context.Context) (model.Reply, error) {
 		records = append(records, Warning{"The price of " + r.settings.Model.Name + " is unknown, so the cost limit cannot hold. Set model.input_price and model.output_price; 0 if it is free."})
 	}
 	if err = r.record(records...); r.parent == nil {
-		r.processes.moveOn(&r.conversation)
+		r.processes.meet(&r.conversation)
 	}
 	r.emit(r.spending())
 	return reply, err

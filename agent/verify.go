@@ -12,7 +12,10 @@ import (
 
 // A checkRecord is a run of auto.check. The model did not call it, so it is no result
 // in the history.
-type checkRecord struct{ ToolResult }
+type checkRecord struct {
+	ToolResult
+	Failed bool `json:"failed,omitempty"`
+}
 
 func (checkRecord) eventType() string { return "check" }
 
@@ -59,10 +62,11 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 		<-j.done
 	}
 	result, _, err := p.outcome(ctx, j)
-	if err = cmp.Or(err, p.record(checkRecord{result}), ctx.Err()); err != nil {
+	passed := j.err == nil && j.output.Status == 0
+	if err = cmp.Or(err, p.record(checkRecord{result, !passed && ctx.Err() == nil}), ctx.Err()); err != nil {
 		return nil, err
 	}
-	if p.checked = j.err == nil && j.output.Status == 0; p.checked {
+	if p.checked = passed; passed {
 		return nil, nil
 	}
 	if p.failedChecks++; p.failedChecks >= maxFinalChecks {

@@ -68,6 +68,9 @@ func (v *View) Apply(ctx context.Context, op *Op) (Change, error) {
 				v.intend(d)
 			}
 		}
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		if err := v.ws.commit(ctx, s, change); err != nil {
 			return err
 		}

@@ -10,6 +10,9 @@ import (
 	"time"
 )
 
+// longestLine is where Linux cuts what is typed, without a word.
+const longestLine = 4095
+
 // typedLines yields the lines of standard input, and is closed at its end. It is
 // first called when a line is wanted, so that no input is taken needlessly.
 var typedLines = sync.OnceValue(func() <-chan string {
@@ -17,6 +20,10 @@ var typedLines = sync.OnceValue(func() <-chan string {
 	go func() {
 		defer close(lines)
 		for scanner := bufio.NewScanner(foregroundInput()); scanner.Scan(); {
+			if len(scanner.Text()) == longestLine {
+				complain("that line was not sent, since the terminal cuts lines at 4,095 bytes. Break it up, or put it in a file and name that.")
+				continue
+			}
 			lines <- strings.TrimRight(scanner.Text(), " \t")
 		}
 	}()

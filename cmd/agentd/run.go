@@ -58,6 +58,8 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		switch {
 		case open && !req.Attended:
 			return errors.New(`say what to do, as in: agentd run "make the failing test pass"`)
+		case flags.Changed("max-turns") && !req.Auto && req.Session == "":
+			return errors.New("--max-turns is for a run with --auto. Any other has one turn, which --max-steps limits")
 		case flags.Changed("max-turns") && *turns <= 0:
 			return errors.New("--max-turns must be more than 0")
 		case flags.Changed("timeout") && req.Timeout <= 0:

@@ -46,9 +46,10 @@ type Options struct {
 	Patience  time.Duration // for so long, a rate limit that outlasts the waits gets the last again
 	Key       string
 	Tools     []Tool
-	Budget    float64           // in USD
-	Spent     float64           // of that, before
-	Transport http.RoundTripper // nil for the network
+	Budget    float64             // in USD
+	Spent     float64             // of that, before
+	Paid      func(total float64) // if set, it hears of each attempt that cost something
+	Transport http.RoundTripper   // nil for the network
 }
 
 // New returns a client. It makes no connection yet.
@@ -70,7 +71,7 @@ func New(o Options) *Client {
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
-	c.Ledger.spent = o.Spent
+	c.Ledger.spent, c.Ledger.paid = o.Spent, o.Paid
 	return c.WithTools(o.Tools)
 }
 
@@ -115,7 +116,9 @@ type Observer struct {
 // Complete asks the model for the next message. The error is an [*Error], or the
 // context's own.
 func (c *Client) Complete(ctx context.Context, history *History, observer Observer) (Reply, error) {
-	for attempt, started := 0, time.Now(); ; attempt++ {
+	// With patience, a rate limit does not use up the retries of other failures.
+	attempts := map[bool]int{}
+	for started := time.Now(); ; {
 		reply, err := c.attempt(ctx, history, observer)
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
@@ -126,6 +129,9 @@ func (c *Client) Complete(ctx context.Context, history *History, observer Observ
 			return reply, err
 		}
 		failure.Message = Redact(failure.Message, c.key)
+		waitsOut := failure.Kind == RateLimit && c.patience > 0
+		attempt := attempts[waitsOut]
+		attempts[waitsOut]++
 		wait, err := c.waitAfter(failure, attempt, time.Since(started))
 		if err != nil {
 			return Reply{}, err

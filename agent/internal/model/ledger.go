@@ -28,6 +28,7 @@ type Ledger struct {
 	billed  bool    // the provider has reported a cost
 	markup  float64 // the most by which a bill has been above our price
 	last    float64 // the cost of the last call
+	paid    func(total float64)
 }
 
 func newLedger(p *price, ceiling float64) *Ledger {
@@ -103,6 +104,8 @@ func (l *Ledger) settle(r reservation, usage Usage, generated int, finished bool
 		}
 		cost, l.billed = *usage.Cost, true
 	}
-	l.spent, l.last = l.spent+cost, cost
+	if l.spent, l.last = l.spent+cost, cost; cost > 0 && l.paid != nil {
+		l.paid(l.spent)
+	}
 	return cost
 }

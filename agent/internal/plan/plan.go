@@ -48,8 +48,7 @@ type Plan struct {
 	Goal  string
 	Tasks []*Task // in working order; the subtasks of a task come right after it
 
-	// Dropped are the tasks that were not done when their plan was replaced.
-	Dropped []*Task
+	Earlier []*Task // of the plans that this one has replaced
 }
 
 // A Draft is a task that is yet to be added.
@@ -79,8 +78,7 @@ type Change struct {
 // Apply makes a change.
 func (p *Plan) Apply(c Change) {
 	if c.Goal != "" {
-		p.Dropped = append(p.Dropped, slices.DeleteFunc(p.Tasks, func(t *Task) bool { return t.Status == Done })...)
-		p.Goal, p.Tasks = c.Goal, nil
+		p.Goal, p.Tasks, p.Earlier = c.Goal, nil, append(p.Earlier, p.Tasks...)
 	}
 	for _, draft := range c.Add {
 		p.add(draft, p.Find(c.After), p.Find(c.Parent))

@@ -86,7 +86,12 @@ func (a *createPlanAction) Validate(Env) (string, error) {
 	return a.Goal, checkText("goal", &a.Goal, maxPlanText)
 }
 
-func (a *createPlanAction) Run(context.Context, Env) (Output, error) {
+func (a *createPlanAction) Run(_ context.Context, env Env) (Output, error) {
+	for _, t := range env.Plan.Tasks {
+		if t.Open() && t.Attempts > 0 {
+			return Output{}, fault.New(fault.InvalidArgs, "task %d of the present plan has failed, and is still open. Revise that plan with add_task, or skip the task and say why", t.ID)
+		}
+	}
 	var created plan.Plan
 	change := plan.Change{Goal: a.Goal, Add: a.Tasks}
 	created.Apply(change)
