@@ -80,7 +80,7 @@ from your editor as a language server, or from the terminal.`,
 		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(
-		runCommand(), lspCommand(), serveCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
+		runCommand(), lspCommand(), acpCommand(), serveCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
 		steerCommand(), stopCommand(), statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
 		manualCommand(), schemaCommand(),
 	)
