@@ -20,13 +20,7 @@ func newConfined(t *testing.T, settings ...string) (h *harness, home string) {
 	if !workspace.Enforced().Writes {
 		t.Skip("there is no sandbox here")
 	}
-	cache, err := os.UserCacheDir()
-	if err != nil || os.MkdirAll(cache, 0o700) != nil || strings.HasPrefix(cache, "/tmp/") || strings.HasPrefix(cache, os.TempDir()) {
-		t.Skip("there is no place for the test outside the temporary folder")
-	}
-	home, err = os.MkdirTemp(cache, "agentd-test-")
-	rig.Must(t, err)
-	t.Cleanup(func() { _ = os.RemoveAll(home) })
+	home = rig.Unwritable(t)
 	h = newHarness(t, settings...)
 	h.Env = append(h.Env, "HOME="+home)
 	h.sh("mkdir ~/.ssh && echo made-up-secret > ~/.ssh/id && echo made-up-secret > ~/.netrc && echo mine > ~/notes")

@@ -53,7 +53,7 @@ func (s *server) promptAt(arg argument) string {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if d := s.documents[arg.URI]; d != nil && arg.Range != nil {
-		return commentPrompt(s.encoding.mapper(d.text), *arg.Range)
+		return commentPrompt(s.encoding.mapper(d.text.String()), *arg.Range)
 	}
 	return ""
 }

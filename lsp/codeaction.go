@@ -35,7 +35,7 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	about.Diagnostics = slices.DeleteFunc(params.Context.Diagnostics, isQuestion)
 	ask := about
 	if d := s.documents[u]; d != nil {
-		ask.Prompt = commentPrompt(s.encoding.mapper(d.text), params.Range)
+		ask.Prompt = commentPrompt(s.encoding.mapper(d.text.String()), params.Range)
 	}
 	offer(protocol.CodeActionKindRefactor, ask.command("Ask agent", "agentd.ask"), nil)
 	if len(about.Diagnostics) > 0 {

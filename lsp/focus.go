@@ -23,7 +23,7 @@ func (s *server) focus(arg argument) *agent.Focus {
 	content, open := "", false
 	s.mu.Lock()
 	if d := s.documents[arg.URI]; d != nil {
-		content, f.Language, open = d.text, d.language, true
+		content, f.Language, open = d.text.String(), d.language, true
 	}
 	s.mu.Unlock()
 	if folder := s.ws.FolderOf(f.Path); !open && f.Path != "" && folder != "" {

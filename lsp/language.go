@@ -120,7 +120,7 @@ func (s *server) texts() map[uri.URI]string {
 	defer s.mu.Unlock()
 	all := map[uri.URI]string{}
 	for u, d := range s.documents {
-		all[u] = d.text
+		all[u] = d.text.String()
 	}
 	return all
 }

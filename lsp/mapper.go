@@ -33,8 +33,11 @@ type mapper struct {
 	start int
 }
 
-func (e encoding) mapper(text string) *mapper {
-	return &mapper{text: text, units: e.units, loneCR: !e.plainCR || !strings.Contains(text, "\n")}
+func (e encoding) mapper(text string) *mapper { return e.partMapper(text, false) }
+
+// partMapper is like mapper, for a text that may be a part of one with other line feeds.
+func (e encoding) partMapper(text string, isPart bool) *mapper {
+	return &mapper{text: text, units: e.units, loneCR: !e.plainCR || !isPart && !strings.Contains(text, "\n")}
 }
 
 // lineEnd returns where the current line's text ends, and where the next line

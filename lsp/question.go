@@ -117,7 +117,7 @@ func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 			continue
 		}
 		for d, line := range s.placesOf(r) {
-			m := s.encoding.mapper(d.text)
+			m := s.encoding.mapper(d.text.String())
 			placed[d.uri] = append(placed[d.uri], inlineQuestion{*r.question, protocol.Diagnostic{
 				Range:    m.rangeOf(m.lineSpan(line)),
 				Severity: protocol.DiagnosticSeverityWarning,

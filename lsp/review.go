@@ -67,8 +67,8 @@ func (s *server) reviewLenses(u uri.URI) (lenses []protocol.CodeLens) {
 	for _, h := range s.hunksOf(u) {
 		at := protocol.Position{Line: uint32(h.Start)}
 		if d := s.documents[u]; d != nil && h.Start == h.End {
-			m := s.encoding.mapper(d.text)
-			at.Line = m.position(max(min(m.offset(at), len(d.text)-1), 0)).Line // what was removed may have been the end
+			m := s.encoding.mapper(d.text.String())
+			at.Line = m.position(max(min(m.offset(at), d.text.size-1), 0)).Line // what was removed may have been the end
 		}
 		for _, command := range verdicts(argument{URI: u, Hunk: h.ID}, "Change") {
 			lenses = append(lenses, protocol.CodeLens{Range: protocol.Range{Start: at, End: at}, Command: command})

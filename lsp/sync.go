@@ -17,7 +17,7 @@ type document struct {
 	real     string // the path without links
 	language string
 	version  int32
-	text     string
+	text     *rope
 	touched  int // when it was last opened or changed
 }
 
@@ -47,7 +47,7 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 		d.real, _ = filepath.EvalSymlinks(d.path)
 	}
 	s.documents[u] = d
-	s.update(d, item.Version, strings.Clone(item.Text))
+	s.update(d, item.Version, s.encoding.rope(strings.Clone(item.Text)))
 	s.publishQuestions()
 	return nil
 }
@@ -62,12 +62,14 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	for _, change := range params.ContentChanges {
 		switch change := change.(type) {
 		case *protocol.TextDocumentContentChangeWholeDocument:
-			d.text = strings.Clone(change.Text)
+			d.text = s.encoding.rope(strings.Clone(change.Text))
 		case *protocol.TextDocumentContentChangePartial:
-			start, end := s.encoding.mapper(d.text).span(change.Range)
-			d.text = d.text[:start] + change.Text + d.text[end:]
+			d.text = s.encoding.edit(d.text, change.Range, strings.Clone(change.Text))
 			s.moveAnchors(d.uri, change.Range, strings.Count(change.Text, "\n"))
 		}
+	}
+	if d.text.size > maxFrame { // as for a message: to drop it would put the buffer out of step
+		s.end(fmt.Errorf("%s has grown past the limit of 128 MiB", d.uri))
 	}
 	s.update(d, params.TextDocument.Version, d.text)
 	if s.marked[d.uri] {
@@ -76,11 +78,11 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	return nil
 }
 
-func (s *server) update(d *document, version int32, text string) {
+func (s *server) update(d *document, version int32, text *rope) {
 	s.touches++
 	d.version, d.text, d.touched = version, text, s.touches
 	if d.path != "" {
-		s.ws.UpdateBuffer(d.path, version, text)
+		s.ws.UpdateBuffer(d.path, version, text.String())
 	}
 }
 

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
-	"net/http/httptest"
 	"os"
 	"os/exec"
 	"strings"
@@ -56,9 +55,7 @@ func (m *stubborn) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 			next++
 		}
 	}
-	model := &Model{}
-	model.Play(m.steps[next:]...)
-	model.ServeHTTP(w, httptest.NewRequest(http.MethodPost, "/", strings.NewReader("{}")))
+	append(m.steps[next:], Say("done"))[0].Stream(w, len(history), 100)
 	m.asked()
 }
 

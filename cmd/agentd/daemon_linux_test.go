@@ -35,16 +35,7 @@ func attached(p *rig.Project, options rig.EditorOptions, env ...string) *rig.Edi
 	return p.NewEditor(func(conn io.ReadWriter) error {
 		cmd := p.Command("lsp", "--daemon")
 		cmd.Env, cmd.Stdout = slices.Concat(p.Env, env), conn
-		in, _ := cmd.StdinPipe()
-		if err := cmd.Start(); err != nil {
-			return err
-		}
-		go func() {
-			_, _ = io.Copy(in, conn)
-			_ = in.Close()
-		}()
-		_ = cmd.Wait()
-		return nil
+		return rig.Converse(cmd, conn, func() {})
 	}, options)
 }
 

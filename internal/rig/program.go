@@ -2,9 +2,11 @@ package rig
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
 )
 
@@ -53,4 +55,33 @@ func Need(t testing.TB, name string) string {
 		t.Skipf("%s is not on PATH; .ci/run installs it", name)
 	}
 	return path
+}
+
+// Converse runs a server with conn as its input, and calls started once it has. Unlike
+// with Stdin, the end of the server does not wait for the end of conn.
+func Converse(cmd *exec.Cmd, conn io.Reader, started func()) error {
+	in, _ := cmd.StdinPipe()
+	if err := cmd.Start(); err != nil {
+		return err
+	}
+	started()
+	go func() {
+		_, _ = io.Copy(in, conn)
+		_ = in.Close()
+	}()
+	_ = cmd.Wait()
+	return nil
+}
+
+// Unwritable returns a new folder that sandboxed commands cannot write, as they can the
+// temporary one. It skips the test if there is no such place.
+func Unwritable(t testing.TB) string {
+	cache, err := os.UserCacheDir()
+	if err != nil || os.MkdirAll(cache, 0o700) != nil || strings.HasPrefix(cache, "/tmp/") || strings.HasPrefix(cache, os.TempDir()) {
+		t.Skip("there is no place for the test outside the temporary folder")
+	}
+	dir, err := os.MkdirTemp(cache, "agentd-test-")
+	Must(t, err)
+	t.Cleanup(func() { _ = os.RemoveAll(dir) })
+	return dir
 }

@@ -55,7 +55,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	if reply.Raw != nil {
 		reply.Raw(w, r)
 	} else {
-		reply.stream(w, number, len(req.Body))
+		reply.Stream(w, number, len(req.Body))
 	}
 }
 

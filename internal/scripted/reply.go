@@ -70,8 +70,8 @@ func (r Reply) After(action func()) Reply {
 
 type object = map[string]any
 
-// stream sends the reply in pieces, as a real server would.
-func (r Reply) stream(w http.ResponseWriter, number, requestSize int) {
+// Stream sends the reply in pieces, as a real server would, to a request with a number and a size.
+func (r Reply) Stream(w http.ResponseWriter, number, requestSize int) {
 	w.Header().Set("Content-Type", "text/event-stream")
 	send := func(chunk object) {
 		data, _ := json.Marshal(chunk)

@@ -7,7 +7,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
+	"slices"
 	"time"
 
 	"agentd/internal/text"
@@ -35,8 +37,7 @@ func (c *Client) authorize(req *http.Request) {
 // post makes a request and returns its event stream, or the server's refusal as
 // an error. A server that stays silent for too long has failed.
 func (c *Client) post(ctx context.Context, url string, parts ...[]byte) (*http.Response, error) {
-	// In one piece, so that net/http sends it together with the header.
-	req, err := http.NewRequest(http.MethodPost, url, bytes.NewReader(bytes.Join(parts, nil)))
+	req, err := newPost(url, parts)
 	if err != nil {
 		return nil, err
 	}
@@ -62,6 +63,25 @@ func (c *Client) post(ctx context.Context, url string, parts ...[]byte) (*http.R
 	events.lines.Buffer(nil, maxReplySize)
 	resp.Body = events
 	return resp, nil
+}
+
+// newPost joins a small body, so that net/http sends it together with the header. A large
+// one is mostly the history, which is not copied for each step.
+func newPost(url string, parts [][]byte) (*http.Request, error) {
+	size := 0
+	for _, part := range parts {
+		size += len(part)
+	}
+	if size <= 64<<10 {
+		return http.NewRequest(http.MethodPost, url, bytes.NewReader(bytes.Join(parts, nil)))
+	}
+	req, err := http.NewRequest(http.MethodPost, url, nil)
+	if err == nil {
+		req.GetBody = func() (io.ReadCloser, error) { return io.NopCloser(new(net.Buffers(slices.Clone(parts)))), nil }
+		req.Body, _ = req.GetBody()
+		req.ContentLength = int64(size)
+	}
+	return req, err
 }
 
 var errSilent = errors.New("the server went silent")
