@@ -46,12 +46,17 @@ func look(tool string) (kind sdk.ToolKind, verb string, onFile bool) {
 	case "create_plan", "update_task", "add_task", "add_task_note", "link_task_file", "list_tasks", "delegate":
 		return sdk.ToolKindThink, tool, false
 	}
-	return sdk.ToolKindOther, tool, false
+	return sdk.ToolKindOther, markdown(text.Brief(tool, 80)), false
 }
 
+// title returns Markdown, except for a command or an edit, whose titles Zed shows as they are.
 func (c call) title() string {
-	_, verb, _ := look(c.Tool)
-	return text.Visible(cmp.Or(strings.TrimSpace(verb+" "+c.Subject), c.Tool))
+	kind, verb, _ := look(c.Tool)
+	subject := c.Subject
+	if subject != "" && kind != sdk.ToolKindExecute && kind != sdk.ToolKindEdit {
+		subject = code(subject)
+	}
+	return text.Visible(cmp.Or(strings.TrimSpace(verb+" "+subject), c.Tool))
 }
 
 // location returns the file that a call is about, or none.
@@ -88,7 +93,7 @@ func (r *relay) endCall(result agent.ToolResult) {
 	}
 	c := r.calls[i]
 	r.calls = slices.Delete(r.calls, i, i+1)
-	status, content, at := sdk.ToolCallStatusCompleted, []sdk.ToolCallContent{block("", result.Text)}, r.location(c)
+	status, content, at := sdk.ToolCallStatusCompleted, []sdk.ToolCallContent{block(result.Text)}, r.location(c)
 	switch {
 	case result.Error != "":
 		status = sdk.ToolCallStatusFailed
@@ -105,11 +110,6 @@ func (r *relay) closeCalls() {
 		r.update(sdk.UpdateToolCall(c.id, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
 	}
 	r.calls = nil
-}
-
-// block returns text that a client shows as it is.
-func block(language, s string) sdk.ToolCallContent {
-	return sdk.ToolContent(sdk.TextBlock(text.Fence(language, text.Visible(s))))
 }
 
 // diffs returns a change as the file's old and new text. For a stored change, and for a

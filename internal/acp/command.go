@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"errors"
+	"slices"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -16,17 +17,30 @@ const resumeHint = "Send /resume to go on."
 // which ends its context. Clients drop an update for a session that they do not know yet,
 // and Zed needs a moment more to take note of one.
 func (s *session) offerCommandsAfter(request context.Context) {
-	context.AfterFunc(request, func() { time.AfterFunc(200*time.Millisecond, s.offerCommands) })
+	context.AfterFunc(request, func() { time.AfterFunc(200*time.Millisecond, func() { s.offerCommands() }) })
 }
 
-func (s *session) offerCommands() {
+// offerCommands sends agentd's own commands and the user's, which the agent expands itself.
+// It returns what is wrong with any that is left out.
+func (s *session) offerCommands() (problems []string) {
+	if s.lasting.Err() != nil {
+		return nil
+	}
 	commands := []sdk.AvailableCommand{
 		{Name: "undo", Description: "Take back the changes of the last turn"},
 		{Name: "resume", Description: "Go on with a run that was stopped"},
 	}
-	if s.lasting.Err() == nil {
-		s.update(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
+	custom, problems := s.agent.Commands()
+	input := &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: "arguments, if any"}}
+	for _, c := range custom {
+		if slices.ContainsFunc(commands, func(own sdk.AvailableCommand) bool { return own.Name == c.Name }) {
+			problems = append(problems, "/"+c.Name+" is agentd's own command here. To use yours, rename its file.")
+			continue
+		}
+		commands = append(commands, sdk.AvailableCommand{Name: c.Name, Description: c.Description, Input: input})
 	}
+	s.update(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
+	return problems
 }
 
 // carryOut does what a prompt says, which may be a command. The caller holds busy.

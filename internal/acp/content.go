@@ -17,7 +17,7 @@ import (
 // request turns the blocks of a prompt into a request. A file is named where it stood
 // in the text. A link is no more than that: the agent reads it, within its boundary.
 func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
-	req := agent.Request{Session: string(s.id), Attended: true, Settings: map[string]any{}}
+	req := agent.Request{Session: string(s.id), Attended: true, Settings: map[string]any{"mcp": s.mcp}}
 	var prompt, attached strings.Builder
 	mention := func(uri string) (agent.Focus, bool) {
 		name := uri
@@ -28,7 +28,7 @@ func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
 		if strings.TrimRight(prompt.String(), " \n(") == prompt.String() {
 			prompt.WriteByte(' ')
 		}
-		prompt.WriteString("`" + name + "`")
+		prompt.WriteString(code(name))
 		return focus, isFile
 	}
 	for i, block := range blocks {
@@ -46,7 +46,7 @@ func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
 				focus.Text, focus.Last = resource.Text, focus.First+len(text.Lines(resource.Text))-1
 				req.Context = append(req.Context, focus)
 			} else {
-				fmt.Fprintf(&attached, "\n\n`%s`:\n%s", resource.Uri, text.Fence("", resource.Text))
+				fmt.Fprintf(&attached, "\n\n%s:\n%s", code(resource.Uri), text.Fence("", resource.Text))
 			}
 		default:
 			return req, errors.New("agentd takes only text. Remove the image, sound or binary file, and send the message again")

@@ -39,16 +39,15 @@ func (f *files) path(resolved string) string {
 
 // Text takes any error that the client answers with for "no such buffer": clients
 // differ in how they say that of a file that is missing or outside their project.
+// Between prompts the client is not asked.
 func (f *files) Text(ctx context.Context, path string) (string, error) {
-	if !f.can.ReadTextFile {
+	turn := f.turn.Load()
+	if !f.can.ReadTextFile || turn == nil {
 		return "", fs.ErrNotExist
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	turn := f.turn.Load()
-	if turn != nil {
-		defer context.AfterFunc(*turn, cancel)()
-	}
+	defer context.AfterFunc(*turn, cancel)()
 	read, err := f.conn.ReadTextFile(ctx, sdk.ReadTextFileRequest{SessionId: f.session, Path: f.path(path)})
 	switch {
 	case err == nil:

@@ -3,6 +3,7 @@ package acp
 import (
 	"context"
 	"errors"
+	"slices"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -28,12 +29,13 @@ func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.Prom
 			stop()
 		}
 	})()
-	session.files.turn.Store(&turn)
-	defer session.files.turn.Store(nil)
 
 	reason := sdk.StopReasonCancelled
 	if ctx.Err() == nil && turn.Err() == nil {
+		session.files.turn.Store(&turn)
 		reason, err = session.carryOut(turn, req)
+		session.files.turn.Store(nil)
+		session.warn(session.offerCommands())
 	}
 	if ctx.Err() != nil {
 		reason, err = sdk.StopReasonCancelled, nil // the protocol allows no other answer
@@ -88,4 +90,16 @@ func ending(result agent.Result) string {
 		words += ": " + result.Detail
 	}
 	return words + "\n" + resumeHint
+}
+
+// warn tells the user what is wrong with the session's set-up, each thing once. The caller holds busy.
+func (s *session) warn(problems []string) {
+	for _, problem := range problems {
+		if !slices.Contains(s.warnings, problem) {
+			s.warnings = append(s.warnings, problem)
+		}
+	}
+	for ; s.told < len(s.warnings); s.told++ {
+		s.note(s.warnings[s.told])
+	}
 }

@@ -28,15 +28,8 @@ func optionKind(choice string) sdk.PermissionOptionKind {
 // that is open. Any other question is shown as a call of its own.
 func (r *relay) openQuestion(q agent.Question) {
 	title, more, _ := strings.Cut(q.Text, "\n")
-	var content []sdk.ToolCallContent
-	switch {
-	case q.Diff && q.Path != "":
-		content = diffs(r.files.path(q.Path), q.Edit, q.Details)
-	case q.Details != "":
-		content = append(content, block("", q.Details))
-	}
 	if q.Kind == "approval" && len(r.calls) > 0 {
-		r.asking, more = r.calls[0].id, q.Text
+		r.asking = r.calls[0].id
 	} else {
 		r.asking = newCallID()
 		r.update(sdk.StartToolCall(r.asking, text.Visible(title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
@@ -44,8 +37,14 @@ func (r *relay) openQuestion(q agent.Question) {
 	if r.live == nil {
 		return
 	}
+	var content []sdk.ToolCallContent
 	if more != "" {
 		content = append(content, sdk.ToolContent(sdk.TextBlock(markdown(more))))
+	}
+	if q.Diff && q.Path != "" {
+		content = append(content, diffs(r.files.path(q.Path), q.Edit, q.Details)...)
+	} else if q.Details != "" {
+		content = append(content, block(q.Details))
 	}
 	req := sdk.RequestPermissionRequest{SessionId: r.id, ToolCall: sdk.ToolCallUpdate{
 		ToolCallId: r.asking, Title: sdk.PatchSet(text.Visible(title)), Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content),

@@ -3,7 +3,6 @@ package acp
 import (
 	"context"
 	"fmt"
-	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -79,19 +78,6 @@ func (r *relay) pass(event agent.Event) {
 		return
 	}
 	_, r.spoke = event.(agent.Text)
-}
-
-// note shows agentd's own words, set apart from the model's.
-func (s *session) note(words string) {
-	s.update(sdk.UpdateAgentMessageText("\n\n> " + strings.ReplaceAll(markdown(words), "\n", "\n> ") + "\n\n"))
-}
-
-// think is like note, for a detail that a client may fold away.
-func (s *session) think(words string) { s.update(sdk.UpdateAgentThoughtText(markdown(words) + "\n\n")) }
-
-// markdown keeps a text's lines, and lets nothing in it become a link, an image or HTML.
-func markdown(s string) string {
-	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "<", `\<`, "\n", "  \n").Replace(text.Visible(s))
 }
 
 // entries returns a plan in the protocol's terms, which have no subtask and no skipped one.

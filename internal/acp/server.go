@@ -96,6 +96,7 @@ func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.I
 		AgentInfo:       &sdk.Implementation{Name: "agentd", Version: s.version},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
+			McpCapabilities:    sdk.McpCapabilities{Http: true},
 			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{}, Close: &sdk.SessionCloseCapabilities{},

@@ -20,23 +20,26 @@ import (
 // the client chooses the folders by session.
 type session struct {
 	id      sdk.SessionId
-	unused  agent.SessionID // the same, until the first run has started; guarded by busy
-	dir     string          // the real path at which relative ones start
+	dir     string // the real path at which relative ones start
 	conn    *sdk.AgentSideConnection
 	files   *files
 	ws      *workspace.Workspace
 	agent   *agent.Agent
+	mcp     map[string]any // the client's servers, as settings
 	lasting context.Context
 	end     context.CancelFunc
 
-	busy sync.Mutex // held for a prompt
+	busy     sync.Mutex      // held for a prompt, and guards these:
+	unused   agent.SessionID // the id, until the first run has started
+	warnings []string        // about the session's set-up
+	told     int             // how many of them the user has had
 
 	mu   sync.Mutex
 	mode sdk.SessionModeId
 }
 
 // newSession prepares a session in folders, of which the first is the main one.
-func (s *server) newSession(id sdk.SessionId, folders []string) (*session, error) {
+func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.McpServer) (*session, error) {
 	s.mu.Lock()
 	n := &session{id: id, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
 	s.mu.Unlock()
@@ -61,6 +64,7 @@ func (s *server) newSession(id sdk.SessionId, folders []string) (*session, error
 		return nil, refusal(failed, err)
 	}
 	n.mode = sdk.SessionModeId(settings.Approval)
+	n.useServers(servers, settings.MCP)
 	return n, nil
 }
 
@@ -102,7 +106,7 @@ func (s *server) session(id sdk.SessionId) (*session, error) {
 
 func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
 	id := agent.NewSessionID()
-	n, err := s.newSession(sdk.SessionId(id.String()), append([]string{req.Cwd}, req.AdditionalDirectories...))
+	n, err := s.newSession(sdk.SessionId(id.String()), append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
 	if err != nil {
 		return sdk.NewSessionResponse{}, err
 	}
@@ -113,8 +117,8 @@ func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk
 }
 
 // reopen opens a stored session. If it was open already, its run has ended by the return.
-func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string) (*session, agent.Session, error) {
-	n, err := s.newSession(id, folders)
+func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string, servers []sdk.McpServer) (*session, agent.Session, error) {
+	n, err := s.newSession(id, folders, servers)
 	if err != nil {
 		return nil, agent.Session{}, err
 	}
@@ -138,7 +142,7 @@ func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string)
 }
 
 func (s *server) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
-	n, stored, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...))
+	n, stored, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
 	if err != nil {
 		return sdk.LoadSessionResponse{}, err
 	}
@@ -157,7 +161,7 @@ func (s *server) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (s
 }
 
 func (s *server) ResumeSession(ctx context.Context, req sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
-	n, _, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...))
+	n, _, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
 	if err != nil {
 		return sdk.ResumeSessionResponse{}, err
 	}

@@ -1,0 +1,36 @@
+package acp
+
+import (
+	"strings"
+
+	sdk "github.com/coder/acp-go-sdk"
+
+	"agentd/internal/text"
+)
+
+// note shows agentd's own words, set apart from the model's.
+func (s *session) note(words string) {
+	s.update(sdk.UpdateAgentMessageText("\n\n> " + strings.ReplaceAll(markdown(words), "\n", "\n> ") + "\n\n"))
+}
+
+// think is like note, for a detail that a client may fold away.
+func (s *session) think(words string) { s.update(sdk.UpdateAgentThoughtText(markdown(words) + "\n\n")) }
+
+// markdown keeps a text's lines, and lets nothing in it become a link, an image or HTML.
+func markdown(s string) string {
+	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "<", `\<`, "\n", "  \n").Replace(text.Visible(s))
+}
+
+// code returns a line as a code span that nothing in it can close.
+func code(s string) string {
+	if !strings.Contains(s, "`") {
+		return "`" + s + "`"
+	}
+	fence, _, _ := strings.Cut(text.Fence("", s), "\n")
+	return fence + " " + s + " " + fence
+}
+
+// block returns text that a client shows as it is.
+func block(s string) sdk.ToolCallContent {
+	return sdk.ToolContent(sdk.TextBlock(text.Fence("", text.Visible(s))))
+}
