@@ -1,0 +1,64 @@
+package acp_test
+
+import (
+	"context"
+	"encoding/json"
+	"net/http"
+	"net/http/httptest"
+	"strings"
+	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentd/internal/rig"
+	. "agentd/internal/scripted"
+)
+
+func TestCustomCommands(t *testing.T) {
+	t.Parallel()
+	p := rig.NewProject(t)
+	p.Write(".agentd/commands/review.md", "Review $ARGUMENTS with care.\n")
+	p.Write(".agentd/commands/undo.md", "Something else.\n")
+	p.Write(".agentd/commands/broken.md", "\x00\x01\x02")
+	c := connect(t, p, true, true).open(p.Dir)
+	rig.Await(t, "the commands", func() bool { return len(c.screen().commands) > 0 })
+	rig.Equal(t, c.screen().commands, []string{"undo", "resume", "review"})
+
+	c.Model.Play(Write(".agentd/commands/added.md", "More."))
+	c.answer("Allow")
+	rig.Equal(t, c.send("/review ", object{"type": "resource_link", "name": "a.go", "uri": "file://" + p.Path("a.go")}), "end_turn")
+	rig.Equal(t, c.Model.Requests()[0].Texts("user"), []string{"Review `a.go` with care."})
+	rig.Equal(t, c.screen().commands, []string{"undo", "resume", "added", "review"})
+	c.complete()
+	said := c.screen().agent
+	rig.Equal(t, []int{strings.Count(said, "binary"), strings.Count(said, "rename its file")}, []int{1, 1})
+}
+
+func TestTheClientsMCPServers(t *testing.T) {
+	c := start(t, `mcp.mine.command = []`)
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
+	server.AddTool(&mcp.Tool{Name: "who", InputSchema: json.RawMessage(`{"type":"object"}`)}, func(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "you are " + req.Extra.Header.Get("X-Name")}}}, nil
+	})
+	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
+	defer web.Close()
+	defer c.leave()
+	program := func(name string) object {
+		return object{"name": name, "command": "/bin/sh", "args": []string{"-c", `echo "$WORD" > ` + name}, "env": []object{{"name": "WORD", "value": "started"}}}
+	}
+	c.session = c.must("session/new", object{"cwd": c.Dir, "mcpServers": []object{
+		{"type": "http", "name": "The IDE", "url": web.URL, "headers": []object{{"name": "X-Name", "value": "Ada"}}},
+		{"type": "sse", "name": "old", "url": web.URL, "headers": []object{}},
+		{"type": "http", "name": "nowhere", "url": "no address", "headers": []object{}},
+		program("theirs"), program("mine"),
+	}})["sessionId"].(string)
+	rig.Await(t, "the server's tools", func() bool {
+		c.complete()
+		requests := c.Model.Requests()
+		return strings.Contains(string(requests[len(requests)-1].Body), "mcp_The_IDE_who") && c.Has("theirs") && c.Read("theirs") == "started\n"
+	})
+	c.answer("Allow")
+	rig.Contains(t, c.complete(Call("mcp_The_IDE_who"))[0], "you are Ada")
+	rig.Contains(t, c.screen().agent, `"old" is not used`, `"nowhere" is not used`)
+	rig.Equal(t, c.Has("mine"), false)
+}
