@@ -92,7 +92,7 @@ func (s setting) shape(t reflect.Type) map[string]any {
 
 // asWritten returns a value as a settings file has it.
 func asWritten(v reflect.Value) any {
-	if d, ok := v.Interface().(time.Duration); ok {
+	if d, ok := reflect.TypeAssert[time.Duration](v); ok {
 		return d.String()
 	}
 	if v.Kind() != reflect.Slice {

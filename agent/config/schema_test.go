@@ -26,7 +26,7 @@ func TestTheSchemaAgreesWithTheReader(t *testing.T) {
 	documented, _, _ = strings.Cut(documented, "```")
 	for file, valid := range map[string]bool{
 		documented: true, "": true,
-		`approval = "ask"`: true, `approval = "never"`: false, `aproval = "ask"`: false, `model = "a"`: false,
+		`approval = "ask"`: true, `approval = "never"`: false, `approvals = "ask"`: false, `model = "a"`: false,
 		`model.provider = "ollama"`: true, `model.provider = "llama"`: false, `model.wire = "messages"`: true, `model.wire = "post"`: false,
 		"model.temperature = 0": true, "model.temperature = -1": false, `sandbox.network = "no"`: false,
 		"limits.steps = 0": false, "limits.steps = 1.5": false, "limits.steps = 9999999999": false, "limits.cost = 0": true,

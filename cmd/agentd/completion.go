@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"os"
 	"slices"
 	"strings"
@@ -12,10 +13,21 @@ import (
 	"agentd/internal/text"
 )
 
+// addCompletionCommand adds cobra's own, which for an unknown shell would print its help
+// into the user's script, and succeed.
+func addCompletionCommand(root *cobra.Command) {
+	root.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
+	root.InitDefaultCompletionCmd()
+	cmd, _, _ := root.Find([]string{"completion"})
+	cmd.Use, cmd.Short, cmd.Args = "completion SHELL", "Print a shell's completion script", cobra.ArbitraryArgs
+	cmd.Long = "Print the completion script for bash, zsh, fish or powershell.\n`agentd completion SHELL --help` says where it goes."
+	cmd.RunE = func(*cobra.Command, []string) error { return errors.New("name a shell: bash, zsh, fish or powershell") }
+	addCompletions(root)
+}
+
 // addCompletions says what a shell may offer for the arguments and flags of cmd and of the
 // commands below it. It goes by their names, so a new command needs nothing of its own.
 func addCompletions(cmd *cobra.Command) {
-	cmd.CompletionOptions.SetDefaultShellCompDirective(cobra.ShellCompDirectiveNoFileComp)
 	if strings.Contains(cmd.Use, "ID") {
 		cmd.ValidArgsFunction = completeSessionArgument
 	}

@@ -84,7 +84,7 @@ from your editor as a language server, or from the terminal.`,
 		steerCommand(), stopCommand(), statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
 		manualCommand(), schemaCommand(),
 	)
-	addCompletions(root)
+	addCompletionCommand(root)
 	return root
 }
 

@@ -34,6 +34,7 @@ func TestCompletions(t *testing.T) {
 	rig.Contains(t, offered("run", "--approval", ""), "read-only\nask\n")
 	rig.Contains(t, offered("setup", "--provider", ""), "ollama\n")
 	rig.Contains(t, offered("se"), "sessions\t", "setup\t")
+	rig.Equal(t, agentd(p, "completion", "tcsh"), outcome{exitUsage, "", "agentd: name a shell: bash, zsh, fish or powershell\n"})
 }
 
 func TestShowExportsMarkdown(t *testing.T) {
