@@ -19,9 +19,9 @@ func (e Env) Temporary() []string {
 // done here, if the tool is installed.
 func (e Env) Caches() []string {
 	cache, cargo := e.dir("XDG_CACHE_HOME", "~/.cache"), e.dir("CARGO_HOME", "~/.cargo")
-	native := cache // for the tools that follow the system's custom
+	native, clang := cache, "" // native is for the tools that follow the system's custom
 	if runtime.GOOS == "darwin" {
-		native = e.Expand("~/Library/Caches")
+		native, clang = e.Expand("~/Library/Caches"), join(e.get("TMPDIR"), "../C/clang")
 	}
 	folders := slices.Concat(
 		within(native, "pip", "pypoetry", "Yarn", "node-gyp", "typescript", "deno", "ccache", "staticcheck", "composer"),
@@ -29,7 +29,7 @@ func (e Env) Caches() []string {
 		within(cargo, ".package-cache", ".package-cache-mutate", ".global-cache"),
 		within(e.dir("GRADLE_USER_HOME", "~/.gradle"), "caches", "wrapper", "daemon", "native", "workers", "notifications", ".tmp"),
 		within(e.Expand("~"), ".local/share/pnpm/store", "Library/pnpm/store", ".yarn/berry/cache", ".bun/install/cache", ".nuget/packages", ".ccache"),
-		[]string{e.get("CARGO_TARGET_DIR"), e.goVariable("GOTMPDIR"), e.get("PIP_CACHE_DIR"), e.get("CCACHE_DIR")},
+		[]string{e.get("CARGO_TARGET_DIR"), e.goVariable("GOTMPDIR"), e.get("PIP_CACHE_DIR"), e.get("CCACHE_DIR"), clang},
 	)
 	for tool, needed := range map[string][]string{
 		"go":            {cmp.Or(e.goVariable("GOCACHE"), join(native, "go-build")), e.goModules(), join(e.goPath(), "pkg/sumdb")},
