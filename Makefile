@@ -3,11 +3,12 @@
 SERVER ?= llama.cpp
 ARGS ?=
 
-.PHONY: help agentd test-model eval
+.PHONY: help agentd test-model eval bench
 
 help:
 	@echo "make test-model [SERVER=ollama]   setup, doctor and a task against a small local model"
 	@echo "make eval [ARGS='-steps 10']      the evaluation, against the configured model"
+	@echo "make bench [ARGS='-rounds 3']     agentd beside Codex CLI and opencode, against a scripted model"
 
 agentd:
 	CGO_ENABLED=0 go build -o agentd ./cmd/agentd
@@ -17,3 +18,6 @@ test-model: agentd
 
 eval: agentd
 	go run ./test/eval -agentd ./agentd $(ARGS)
+
+bench: agentd
+	go run ./test/bench -agentd ./agentd $(ARGS)
