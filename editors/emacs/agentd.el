@@ -22,7 +22,7 @@
   "Send COMMAND to agentd, with PROMPT if it takes one, about the region or point."
   (interactive
    (let ((command (completing-read "agentd: " (append (eglot-server-capable :executeCommandProvider :commands) nil) nil t "agentd.")))
-     (list command (and (member command '("agentd.ask" "agentd.auto" "agentd.steer")) (read-string "Prompt: ")))))
+     (list command (and (member command '("agentd.ask" "agentd.auto" "agentd.send" "agentd.steer")) (read-string "Prompt: ")))))
   (let ((from (if (use-region-p) (region-beginning) (point)))
         (to (if (use-region-p) (region-end) (point))))
     (eglot-execute (eglot-current-server)

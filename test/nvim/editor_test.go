@@ -62,6 +62,18 @@ func (e *editor) play(files ...string) {
 	}
 }
 
+// allowGo lets Neovim run the go command, with the caches of this test's and no network.
+func (e *editor) allowGo() {
+	e.t.Helper()
+	for _, name := range []string{"GOCACHE", "GOMODCACHE"} {
+		value, err := exec.CommandContext(e.t.Context(), "go", "env", name).Output()
+		rig.Must(e.t, err)
+		e.Env = append(e.Env, name+"="+strings.TrimSpace(string(value)))
+	}
+	e.Env = append(e.Env, "GOPROXY=off")
+	e.Write("../home/.config/go/telemetry/mode", "off") // or a process outlives the test
+}
+
 // signal returns a function that waits until the scenario has given a signal.
 func (e *editor) signal(name string) func() {
 	return func() {

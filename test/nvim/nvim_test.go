@@ -39,6 +39,16 @@ func TestPrompts(t *testing.T) {
 	rig.Contains(t, e.request(1), "make this retry\nfirst\n"+`and "quote" | it`)
 }
 
+func TestCustomCommand(t *testing.T) {
+	e := newEditor(t)
+	e.Write(".agentd/commands/audit.md", "---\ndescription: look for holes\n---\nAudit this for $ARGUMENTS.\n")
+	e.Model.Play(scripted.Say("first"), scripted.Say("second"))
+	e.play(e.Write("notes", notes))
+	rig.Contains(t, e.request(0), "Audit this for races.", "two")
+	rig.Lacks(t, e.request(0), "three")
+	rig.Contains(t, e.request(1), "Audit this for")
+}
+
 // It runs git, since commands that write with git are not shown unsaved text.
 func TestTypingSurvives(t *testing.T) {
 	e := newEditor(t)

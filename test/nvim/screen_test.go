@@ -148,9 +148,14 @@ func (t tour) conversation() {
 	t.screen.Press("C-s")
 	t.screen.See("completed in 4 steps")
 	t.normal("\x0c")
-	t.state("conversation", "Each price is multiplied", "tokens · $0.0", "Follow up…")
+	t.state("conversation", "Each price is multiplied", "tokens · $0.0", "2 changes to review")
 
-	t.screen.Type("iAre you sure?")
+	t.normal(":Agentd next\r:Agentd diff\r")
+	t.state("diff", "agentd://original")
+	t.normal(":quit\r:Agentd keep all\r:Agentd chat\r")
+	t.screen.Gone("changes to review")
+
+	t.screen.Type("Are you sure?")
 	t.screen.Press("C-s")
 	t.screen.See("trying again in 1:")
 	t.screen.Type("Just say so.")
@@ -181,4 +186,6 @@ func (t tour) autonomous() {
 	t.screen.Picture("neovim-" + t.look + "-sessions")
 	t.screen.Type("3\r")
 	t.state("earlier", "I left it as it is.")
+	t.screen.Resize(90, 40)
+	t.state("resized", "\n agentd scripted", "\n I left it as it is.")
 }

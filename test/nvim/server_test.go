@@ -3,7 +3,6 @@ package nvim
 import (
 	"os"
 	"os/exec"
-	"strings"
 	"testing"
 
 	"agentd/internal/rig"
@@ -51,10 +50,8 @@ func TestWrongProgram(t *testing.T) {
 func TestFirstRun(t *testing.T) {
 	e := newEditor(t)
 	rig.Must(t, os.Remove(e.Config))
-	settings, err := exec.CommandContext(t.Context(), "go", "env", "GOCACHE", "GOMODCACHE").Output()
-	rig.Must(t, err)
-	caches := strings.Split(string(settings), "\n")
-	e.Env = append(e.Env, "GOCACHE="+caches[0], "GOMODCACHE="+caches[1], "GOPROXY=off", "MODEL_URL="+e.URL)
+	e.allowGo()
+	e.Env = append(e.Env, "MODEL_URL="+e.URL)
 	e.init += "\nvim.g.agentd = nil"
 	if _, err := exec.LookPath("agentd"); err == nil {
 		t.Skip("agentd is on PATH")

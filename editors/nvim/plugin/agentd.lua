@@ -20,7 +20,7 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test", "add" }) do
+for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test", "run", "add", "keep", "revert" }) do
   vim.api.nvim_set_keymap(
     "x",
     "<Plug>(agentd-" .. name .. ")",
@@ -28,8 +28,9 @@ for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test
     { noremap = true, silent = true }
   )
 end
-local names = [[ask auto reply steer fix explain test add answer answer-1 answer-2 answer-3 answer-4 answer-5
-  stop resume status transcript undo save chat new sessions model approval setup]]
+local names = [[ask auto reply steer fix explain test run add answer answer-1 answer-2 answer-3 answer-4 answer-5
+  stop resume status transcript undo save chat new sessions model approval setup
+  review next previous diff keep keep-file keep-all revert revert-file revert-all]]
 for name in names:gmatch("%S+") do
   local command = "<Cmd>Agentd " .. name:gsub("-", " ") .. "<CR>"
   vim.api.nvim_set_keymap("n", "<Plug>(agentd-" .. name .. ")", command, { noremap = true })

@@ -3,6 +3,7 @@ package plain
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -31,10 +32,10 @@ func Timeouts() (script []scripted.Reply) {
 	return script
 }
 
-// Play asks, watches the progress, answers a recovery question while typing, and undoes.
-// Open starts the editor on a file, and returns once agentd is attached.
+// Play asks, watches the progress, answers a recovery question while typing, reverts one
+// hunk and undoes the rest. Open starts the editor on a file, and returns once agentd is attached.
 func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Editor)) {
-	const file, before = "é notes.sh", "echo 😀 first\n\n\n\n\n\n\n\necho last\n"
+	const file, before = "é notes.sh", "echo 😀 first\n# 2\n# 3\n# 4\n\n# 6\n# 7\n# 8\necho last\n"
 	p := rig.NewProject(t)
 	p.Configure(`permissions.allow = ["sleep"]`)
 	p.Write(".git/HEAD", "")
@@ -65,9 +66,15 @@ func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Ed
 	rig.Contains(t, p.Model.Requests()[0].Texts("user")[0], "make it shout")
 	rig.Contains(t, p.Results()[5], `"skipped":true`)
 
+	editor.Act(9, "Revert Change")
+	screen.See("echo last", "FIRST")
+
 	editor.Send("agentd.undo", "")
-	screen.Gone("FIRST", "LAST")
+	screen.Gone("FIRST")
 	editor.Save()
-	rig.Await(t, "the file to be saved", func() bool { return strings.Contains(p.Read(file), "mine") })
-	rig.Equal(t, p.Read(file), "echo 😀 first\n\n\n\n# mine\n\n\n\necho last\n")
+	rig.Await(t, "the file to be saved", func() bool {
+		saved, _ := os.ReadFile(p.Path(file)) // Helix moves the old one away first
+		return strings.Contains(string(saved), "mine")
+	})
+	rig.Equal(t, p.Read(file), "echo 😀 first\n# 2\n# 3\n# 4\n# mine\n# 6\n# 7\n# 8\necho last\n")
 }

@@ -9,18 +9,24 @@ local text = require("agentd.text")
 
 local M = {}
 
----Opens the panel for a server's workspace, on the session that it last had there.
----@param client vim.lsp.Client
-local function open(client)
-  if session.shown.root ~= client.root_dir then
-    session.new(client.root_dir)
+---Opens the panel for a workspace, on the session that it last had there. It does not wait
+---for the server, since the user's next keys are meant for the box.
+---@param dir string
+---@param anew? boolean
+local function open(dir, anew)
+  if session.shown.root ~= dir then
     input.drop_context()
   end
+  if session.shown.root ~= dir or anew then
+    session.new(dir)
+  end
   panel.open(true)
-  require("agentd.choice").configure(client, {}, function(now)
-    if now.problem then
-      server.failed(client, now.problem.message)
-    end
+  server.at(dir, function(client)
+    require("agentd.choice").configure(client, {}, function(now)
+      if now.problem then
+        server.failed(client, now.problem.message)
+      end
+    end)
   end)
 end
 
@@ -28,18 +34,20 @@ end
 ---@param call agentd.Call
 function M.toggle(call)
   if vim.list_contains(panel.buffers(), call.buf) then
-    panel.close()
-  else
-    server.with(call.buf, open)
+    return panel.close()
+  end
+  local dir = server.workspace(call.buf)
+  if dir then
+    open(dir)
   end
 end
 
 ---@param call agentd.Call
 function M.new(call)
-  server.with(call.buf, function(client)
-    session.new(client.root_dir)
-    open(client)
-  end)
+  local dir = server.workspace(call.buf)
+  if dir then
+    open(dir, true)
+  end
 end
 
 ---Adds the named file, or else the selection or the buffer, to the next message.
@@ -51,20 +59,16 @@ function M.add(call)
   elseif call.prompt and vim.fn.filereadable(path) == 0 then
     return notice.warn(("there is no file %q"):format(call.prompt))
   end
-  server.with(call.buf, function(client)
-    local shown = session.shown
-    local dir = shown.id and panel.shows(shown.id) and shown.root or client.root_dir
-    ---@cast dir string
-    local sees = not call.prompt and dir == client.root_dir or vim.fs.relpath(dir, vim.fs.normalize(path))
-    if not sees then
-      return notice.warn(("%s is outside the conversation's workspace, %s"):format(path, dir))
-    end
-    server.at(dir, function(own)
-      open(own)
-      input.add(path, not call.prompt and call.buf or nil, call.span)
-      panel.update()
-    end)
-  end)
+  local own, shown = server.workspace(call.buf), session.shown
+  local dir = shown.id and panel.shows(shown.id) and shown.root or own
+  if not dir then
+    return
+  elseif (call.prompt or dir ~= own) and not vim.fs.relpath(dir, vim.fs.normalize(path)) then
+    return notice.warn(("%s is outside the conversation's workspace, %s"):format(path, dir))
+  end
+  open(dir)
+  input.add(path, not call.prompt and call.buf or nil, call.span)
+  panel.update()
 end
 
 ---@param lead string

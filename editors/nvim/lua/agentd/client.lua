@@ -108,20 +108,29 @@ function M.at(dir, use)
   end
 end
 
+---Returns a buffer's workspace, or says why it has none.
+---@param buf integer
+---@return string?
+function M.workspace(buf)
+  local client = attached(buf)
+  local dir, why_not = root.of(buf)
+  if not client and not dir then
+    notice.warn(why_not --[[@as string]])
+  end
+  return client and client.root_dir or dir
+end
+
 ---Calls back with the server for a buffer, as `at` does.
 ---@param buf integer
 ---@param use fun(client: vim.lsp.Client)
 function M.with(buf, use)
-  local client = attached(buf)
-  local dir, why_not = root.of(buf)
-  dir = client and client.root_dir or dir
-  if not dir then
-    return notice.warn(why_not --[[@as string]])
+  local dir = M.workspace(buf)
+  if dir then
+    M.at(dir, function(client)
+      M.attach(buf)
+      use(client)
+    end)
   end
-  M.at(dir, function(ready)
-    M.attach(buf)
-    use(ready)
-  end)
 end
 
 ---@param client vim.lsp.Client

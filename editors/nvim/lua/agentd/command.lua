@@ -3,6 +3,7 @@ local chat = require("agentd.chat")
 local choice = require("agentd.choice")
 local notice = require("agentd.notice")
 local panel = require("agentd.panel")
+local review = require("agentd.review")
 local root = require("agentd.root")
 local runs = require("agentd.runs")
 local selection = require("agentd.selection")
@@ -96,6 +97,17 @@ local function on_session(name, takes_prompt)
   }
 end
 
+---@param call agentd.Call
+local function custom(call)
+  local has_file = root.has_file(call.buf)
+  if call.span and not has_file then
+    return notice.warn(root.no_file)
+  end
+  server.with(call.buf, function(client)
+    require("agentd.custom").run(client, has_file and about(client, call) or { prompt = call.prompt })
+  end)
+end
+
 ---Returns the run in the panel, or else the newest in any workspace.
 ---@return agentd.Run?
 local function present_run()
@@ -159,6 +171,7 @@ local subcommands = {
   fix = on_code("agentd.fix"),
   explain = on_code("agentd.explain"),
   test = on_code("agentd.test"),
+  run = { run = custom, prompt = true, complete = require("agentd.custom").names },
   resume = on_session("agentd.resume", true),
   transcript = on_session("agentd.transcript"),
   undo = on_session("agentd.undo"),
@@ -171,6 +184,18 @@ local subcommands = {
       require("agentd.question").answer(call.prompt)
     end,
   },
+  keep = { run = review.settle("agentd.keep"), prompt = true, complete = review.scopes },
+  revert = { run = review.settle("agentd.revert"), prompt = true, complete = review.scopes },
+  next = { run = review.step(1) },
+  previous = { run = review.step(-1) },
+  review = {
+    run = function(call)
+      server.with(call.buf, function(client)
+        review.list(client, in_panel(client))
+      end)
+    end,
+  },
+  diff = { run = require("agentd.diff").show },
   chat = { run = chat.toggle },
   new = { run = chat.new },
   sessions = { run = chat.sessions },

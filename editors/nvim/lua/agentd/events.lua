@@ -68,6 +68,7 @@ function on.tool_result(_, event, client)
   for _, buf in ipairs(vim.tbl_keys(client.attached_buffers)) do
     require("agentd.disk").refresh(buf)
   end
+  require("agentd.language.buffers").refresh()
   require("agentd.unsaved").offer(event.unsaved or {})
 end
 
@@ -85,6 +86,9 @@ end
 local function finish(run)
   run.question = nil
   runs.remove(run)
+  if not runs.all[1] then
+    require("agentd.language.buffers").release()
+  end
   question.update()
   corner.update()
   panel.update()

@@ -11,6 +11,29 @@ M["agentd/event"] = function(_, params, context)
   end
 end
 
+M["agentd/review"] = function(_, params, context)
+  require("agentd.review").set(context.client_id, params.uri, params.hunks)
+end
+
+---Returns a handler whose errors go to the server, for the model to read.
+---@param module string
+---@param name string
+---@return lsp.Handler
+local function language(module, name)
+  return function(_, params, context)
+    local client = vim.lsp.get_client_by_id(context.client_id)
+    local answered, result = pcall(require("agentd.language." .. module)[name], client, params)
+    if answered then
+      return result
+    end
+    return nil, vim.lsp.rpc.rpc_response_error(vim.lsp.protocol.ErrorCodes.RequestFailed, tostring(result))
+  end
+end
+
+M["agentd/diagnostics"] = language("diagnostics", "answer")
+M["agentd/locations"] = language("symbols", "locations")
+M["agentd/rename"] = language("symbols", "rename")
+
 M["workspace/applyEdit"] = function(_, params, context)
   return require("agentd.edit").apply(assert(vim.lsp.get_client_by_id(context.client_id)), params.edit)
 end
@@ -29,7 +52,7 @@ end
 M["textDocument/publishDiagnostics"] = function(err, params, context)
   local namespace = vim.lsp.diagnostic.get_namespace(context.client_id)
   vim.diagnostic.config({ virtual_text = false, virtual_lines = false, underline = false }, namespace)
-  vim.lsp.diagnostic.on_publish_diagnostics(err, params, context)
+  require("agentd.language.diagnostics").unnoticed(vim.lsp.diagnostic.on_publish_diagnostics, err, params, context)
   require("agentd.question").update()
 end
 

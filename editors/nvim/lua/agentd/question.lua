@@ -74,18 +74,21 @@ local function map_keys(a, buf)
   end
 end
 
----Returns the line that the server has marked. Unless the question is about some code,
----that may be any line, and the panel is a better place.
+---Returns a line in a window that the server has marked, at best in the file that the question
+---is about. Any other may be any line, so the panel is a better place.
 ---@param a agentd.Asking
 ---@return vim.Diagnostic?
 local function anchor(a)
-  if not a.question.path and panel.shows(a.run.session) then
-    return nil
+  local found
+  for _, d in ipairs(vim.diagnostic.get(nil, { namespace = vim.lsp.diagnostic.get_namespace(a.run.client) })) do
+    if vim.tbl_get(d, "user_data", "lsp", "data", "question") == a.question.id and window.of(d.bufnr) then
+      if a.question.path and d.bufnr == require("agentd.disk").buffer_of(a.question.path) then
+        return d
+      end
+      found = d
+    end
   end
-  local own = vim.diagnostic.get(nil, { namespace = vim.lsp.diagnostic.get_namespace(a.run.client) })
-  return vim.iter(own):find(function(d)
-    return vim.tbl_get(d, "user_data", "lsp", "data", "question") == a.question.id
-  end)
+  return not panel.shows(a.run.session) and found or nil
 end
 
 ---@param a agentd.Asking
@@ -111,9 +114,9 @@ local function draw_card(a)
   local at = not page.buffer("question") and anchor(a)
   local row = at and at.bufnr == a.buf and card_place(a) or at and at.lnum -- the card has moved with the text
   remove_card(a)
-  if at and row and vim.api.nvim_buf_is_loaded(at.bufnr) then
+  if at and row then
     local lines
-    lines, a.whole = card.lines(a.question, window.width(window.of(at.bufnr) or vim.fn.win_getid()), most_details)
+    lines, a.whole = card.lines(a.question, window.width(vim.fn.bufwinid(at.bufnr)), most_details)
     a.buf = at.bufnr
     a.mark = vim.api.nvim_buf_set_extmark(a.buf, namespace, row, 0, { virt_lines = lines, strict = false })
     map_keys(a, a.buf)

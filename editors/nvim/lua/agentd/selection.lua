@@ -71,6 +71,13 @@ function M.range(client, buf, span)
   return { start = position(span[1], span[2]), ["end"] = position(span[3], span[4]) }
 end
 
+---@param client vim.lsp.Client
+---@param d vim.Diagnostic
+---@return lsp.Range
+function M.range_of(client, d)
+  return M.range(client, d.bufnr, { d.lnum, math.max(d.col, 0), d.end_lnum, math.max(d.end_col, 0) })
+end
+
 ---Returns the diagnostics on the lines of a range, from any server or linter but agentd.
 ---@param client vim.lsp.Client
 ---@param buf integer
@@ -81,7 +88,7 @@ function M.diagnostics(client, buf, range)
   for _, d in ipairs(vim.diagnostic.get(buf)) do
     if d.namespace ~= own and d.lnum <= range["end"].line and d.end_lnum >= range.start.line then
       table.insert(found, {
-        range = M.range(client, buf, { d.lnum, math.max(d.col, 0), d.end_lnum, math.max(d.end_col, 0) }),
+        range = M.range_of(client, d),
         severity = d.severity,
         source = d.source,
         message = d.message,

@@ -4,7 +4,9 @@ local text = require("agentd.text")
 local M = {}
 
 ---Pieces of text, each with its highlight group.
----@alias agentd.Line [string, string?][]
+---@class agentd.Line
+---@field [integer] [string, string?]
+---@field place? { path?: string, line: integer } In a diff, what it stands for in the new file.
 
 for name, link in pairs({
   AgentdUser = "Function",
@@ -36,14 +38,25 @@ function M.lines(s, highlight)
   end, text.lines(s))
 end
 
----Returns the lines of a unified diff, without the names of its file.
+---Returns the lines of a unified diff. It names its files only if there are several.
 ---@param diff string
 ---@return agentd.Line[]
 function M.diff(diff)
   local colours = { ["+"] = "AgentdAdded", ["-"] = "AgentdRemoved", ["@"] = "AgentdFaint", ["\\"] = "AgentdFaint" }
-  return vim.tbl_map(function(line)
-    return { { line:gsub("\t", "    "), colours[line:sub(1, 1)] } }
-  end, text.lines((diff:gsub("^%-%-%- [^\n]*\n%+%+%+ [^\n]*\n", ""))))
+  local named, files = ("\n" .. diff):gsub("\n%-%-%- ([^\n]*)\n%+%+%+ ([^\n]*)\n@@", function(old, new)
+    return ("\n%s:\n@@"):format(new == "/dev/null" and old or new)
+  end)
+  local lines, place = {}, { line = 1 }
+  for _, words in ipairs(text.lines(named:sub(2))) do
+    local path = words:match("^([^ @\\+-].*):$")
+    place = { path = path or place.path, line = tonumber(words:match("^@@ %-%S+ %+(%d+)")) or place.line }
+    if not path or files > 1 then
+      table.insert(lines, { { words:gsub("\t", "    "), path and "AgentdTitle" or colours[words:sub(1, 1)] } })
+      lines[#lines].place = place
+    end
+    place = { path = place.path, line = place.line + (words:find("^[ +]") and 1 or 0) }
+  end
+  return lines
 end
 
 ---Puts a margin before each line.
@@ -53,7 +66,9 @@ end
 ---@return agentd.Line[]
 function M.indent(lines, margin, highlight)
   return vim.tbl_map(function(line)
-    return vim.list_extend({ { margin, highlight } }, line)
+    local indented = vim.list_extend({ { margin, highlight } }, line)
+    indented.place = line.place
+    return indented
   end, lines)
 end
 

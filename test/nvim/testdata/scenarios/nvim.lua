@@ -50,6 +50,15 @@ function M.TestPrompts()
   see('there is no command "aks"')
 end
 
+function M.TestCustomCommand()
+  user.attached()
+  equal(vim.fn.getcompletion("Agentd run a", "cmdline"), { "audit" })
+  press(":2Agentd run audit races<CR>")
+  see("agentd: first")
+  equal(user.pick(":Agentd run<CR>", "audit"), { "audit: look for holes" })
+  see("agentd: second")
+end
+
 function M.TestTypingSurvives()
   press(":Agentd ask go<CR>ibefore ")
   user.signal("typing")
@@ -233,8 +242,10 @@ function M.TestRecoveryQuestion()
   press(":Agentd ask go<CR>")
   see("sleep keeps failing")
   see("sleep 102: the command was ended")
-  -- Looking away does not answer it.
-  press(":tabnew<CR>")
+  -- Neither cancelling the menu nor looking away answers it.
+  user.type(":Agentd answer<CR>")
+  see("Reset All & Retry")
+  press("<Esc>:tabnew<CR>")
   see("waiting for you: :Agentd answer")
   equal(choose(), { "Reset All & Retry", "Continue", "Skip This Step", "Save & Exit", "Give Guidance…" })
 end

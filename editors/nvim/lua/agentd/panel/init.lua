@@ -40,6 +40,11 @@ local function live(width)
     local doing = ("● step %d: %s"):format(run.step, run.doing)
     vim.list_extend(lines, styled.lines(text.brief(doing, 2 * width), run.retrying and "AgentdWarning" or "AgentdBusy"))
   end
+  local changes = not run and require("agentd.review").summary()
+  if changes then
+    lines = vim.list_extend(vim.list_slice(lines), lines[1] and { {} } or {})
+    table.insert(lines, { { changes .. "  ", "AgentdTitle" }, { ":Agentd next, keep, revert", "AgentdKey" } })
+  end
   local entries = { shown.conversation.plan }
   entries[#entries + 1] = lines[1] and { kind = "lines", lines = lines }
   return entries
@@ -126,14 +131,20 @@ local function buffer(name)
   return buffers[name]
 end
 
+---Returns where the panel goes on a screen of the present size.
+---@return vim.api.keyset.win_config
+local function place()
+  if vim.o.columns >= least_columns_beside then
+    return { win = -1, split = "right", width = math.min(math.max(math.floor(vim.o.columns * 0.42), 48), 90) }
+  end
+  return { win = -1, split = "below", height = math.floor(vim.o.lines * 0.6) }
+end
+
 local function open_windows()
-  local place = vim.o.columns >= least_columns_beside
-      and { split = "right", width = math.min(math.max(math.floor(vim.o.columns * 0.42), 48), 90) }
-    or { split = "below", height = math.floor(vim.o.lines * 0.6) }
-  place.win, place.style = -1, "minimal"
-  local win = vim.api.nvim_open_win(buffer("conversation"), false, place)
-  local box =
-    vim.api.nvim_open_win(buffer("input"), false, { split = "below", win = win, height = 2, style = "minimal" })
+  local bare = { style = "minimal" }
+  local win = vim.api.nvim_open_win(buffer("conversation"), false, vim.tbl_extend("error", bare, place()))
+  local below = { win = win, split = "below", height = 2 }
+  local box = vim.api.nvim_open_win(buffer("input"), false, vim.tbl_extend("error", bare, below))
   for _, either in ipairs({ win, box }) do
     window.set(either, { wrap = true, linebreak = true, breakindent = true, smoothscroll = true, scrolloff = 0 })
     window.set(either, { statuscolumn = " ", foldenable = false, winfixwidth = true, winfixbuf = true })
@@ -168,6 +179,15 @@ function M.send()
 end
 
 vim.api.nvim_create_autocmd({ "WinResized", "TabEnter" }, { group = group, callback = M.update })
+vim.api.nvim_create_autocmd("VimResized", {
+  group = group,
+  callback = function()
+    local win, box = window.of(buffers.conversation), window.of(buffers.input)
+    if win and box and pcall(vim.api.nvim_win_set_config, win, place()) then -- there may be no room
+      pcall(vim.api.nvim_win_set_config, box, { win = win, split = "below", height = 2 })
+    end
+  end,
+})
 vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "TextChangedP" }, {
   group = group,
   pattern = "agentd://input",

@@ -81,10 +81,11 @@ function M.send(buf)
       local range = span and require("agentd.selection").range(client, item.buf, span)
       argument.context[i] = { uri = vim.uri_from_fname(path_of(item)), range = range }
     end
-    if vim.trim(typed(buf)) ~= prompt then
-      return -- it has been sent, or changed, while the server started
+    local now = vim.trim(typed(buf))
+    if not vim.startswith(now, prompt) then
+      return -- it has been sent, or taken back, while the server started
     end
-    vim.api.nvim_buf_set_lines(buf, 0, -1, true, {})
+    vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(now:sub(#prompt + 1), "\n"))
     context = {}
 
     local run = session.run()

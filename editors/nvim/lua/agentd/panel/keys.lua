@@ -23,7 +23,8 @@ end
 
 local function fold()
   local block, place = view.block_at(vim.fn.line(".") - 1)
-  if block and require("agentd.panel.render").toggle(block.entry) then
+  if block and (block.entry.call or block.entry.plan) then
+    block.entry.open = not block.entry.open
     require("agentd.panel.conversation").change(session.shown.conversation, place)
     vim.api.nvim_win_set_cursor(0, { block.row + 1, 0 })
     panel.update()

@@ -4,7 +4,7 @@ local text = require("agentd.text")
 
 local M = {}
 
-local most_diff_lines, most_tasks = 14, 7
+local most_diff_lines, most_tasks = 10, 7
 
 ---@type table<string, fun(entry: agentd.Entry, width: integer): agentd.Line[]>
 local draw = {}
@@ -59,9 +59,9 @@ end
 
 ---Returns how a call went: a sign, its highlight, and a remark.
 ---@param call table
----@param diff agentd.Line[]
+---@param changed agentd.Line[] The lines that it added and removed, and the names of their files.
 ---@return string, string, string
-local function outcome(call, diff)
+local function outcome(call, changed)
   local status = call.tool == "bash" and ("\n" .. (call.text or "")):match(".*\nexit status (%d+)")
   if not call.text then
     return "…", "AgentdBusy", ""
@@ -70,37 +70,37 @@ local function outcome(call, diff)
   elseif call.error or status and status ~= "0" then
     return "✗", "AgentdError", " " .. (call.error or ("exit " .. status))
   end
-  local counts = { AgentdAdded = 0, AgentdRemoved = 0 }
-  for _, line in ipairs(diff) do
-    local colour = line[1][2] or ""
-    counts[colour] = (counts[colour] or 0) + 1
+  local counts = { AgentdAdded = 0, AgentdRemoved = 0, AgentdTitle = 0 }
+  for _, line in ipairs(changed) do
+    counts[line[1][2]] = counts[line[1][2]] + 1
   end
-  return "✓", "AgentdDone", diff[1] and (" +%d -%d"):format(counts.AgentdAdded, counts.AgentdRemoved) or ""
+  return "✓", "AgentdDone", changed[1] and (" +%d -%d"):format(counts.AgentdAdded, counts.AgentdRemoved) or ""
 end
 
--- A call is one line. An edit also shows the start of its diff, until it is folded.
+-- A call is one line. Until it is unfolded or folded, an edit also shows its first changed lines.
 function draw.tool(entry, width)
   local call = entry.call --[[@as table]]
   local diff = call.diff and styled.diff(call.diff) or {}
-  local sign, highlight, remark = outcome(call, diff)
+  local changed = vim.tbl_filter(function(line)
+    return line[1][2] ~= nil and line[1][2] ~= "AgentdFaint"
+  end, diff)
+  local sign, highlight, remark = outcome(call, changed)
   local tool = text.brief(call.tool, 40)
   local subject = text.brief(call.subject, math.max(width - #tool - #remark - 4, 8))
-  local lines =
-    { { { sign .. " ", highlight }, { tool, "AgentdTool" }, { " " .. subject }, { remark, "AgentdFaint" } } }
+  local head = { { sign .. " ", highlight }, { tool, "AgentdTool" }, { " " .. subject }, { remark, "AgentdFaint" } }
+  head.place = changed[1] and changed[1].place
 
   local body = {}
   if entry.open then
-    body = diff[1] and diff or styled.lines(call.text or "", "AgentdFaint")
-    if subject ~= call.subject and call.subject ~= "" then
-      body = vim.list_extend(styled.lines(call.subject), body)
-    end
-  elseif entry.open == nil and #diff > most_diff_lines then
-    body = vim.list_slice(diff, 1, most_diff_lines - 2)
-    table.insert(body, { { "… " .. text.count(#diff - #body, "more line"), "AgentdFaint" } })
+    body = vim.list_extend(subject ~= call.subject and styled.lines(call.subject) or {}, diff)
+    vim.list_extend(body, call.text and styled.lines(call.text, "AgentdFaint") or {})
   elseif entry.open == nil then
-    body = diff
+    body = vim.list_slice(changed, 1, #changed > most_diff_lines and most_diff_lines - 1 or most_diff_lines)
+    if #body < #changed then
+      table.insert(body, { { "… " .. text.count(#changed - #body, "more line"), "AgentdFaint" } })
+    end
   end
-  return vim.list_extend(lines, styled.indent(body, "  "))
+  return vim.list_extend({ head }, styled.indent(body, "  "))
 end
 
 ---@param entry agentd.Entry
@@ -118,16 +118,6 @@ local tight = { tool = true, note = true }
 ---@return boolean
 function M.apart(above, below)
   return above.kind ~= "agent" and not (tight[above.kind] and tight[below.kind])
-end
-
----Folds or unfolds an entry. It reports whether the entry is of a kind that folds.
----@param entry agentd.Entry
----@return boolean
-function M.toggle(entry)
-  local diff = entry.call and entry.call.diff
-  local whole_already = entry.open == nil and diff and #styled.diff(diff) <= most_diff_lines
-  entry.open = not (entry.open or whole_already)
-  return entry.kind == "tool" or entry.kind == "plan"
 end
 
 return M

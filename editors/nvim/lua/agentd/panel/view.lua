@@ -55,7 +55,7 @@ local function paint_block(buf, block, first, last)
       end
       column = column + #piece[1]
     end
-    for from, to in styled.plain(line):sub(1, 1000):gmatch("()%f[%w_./\128-\255-][%w_./\128-\255-]+%.%a%w*:%d+()") do
+    for from, to in styled.plain(line):sub(1, 1000):gmatch("()%f[%w_./\128-\255-][%w_./\128-\255-]+%.%a%w*:%d+%-?%d*()") do
       mark(row, from - 1, { end_col = to - 1, hl_group = "AgentdReference" })
     end
   end
