@@ -42,7 +42,7 @@ func TestTheClientsMCPServers(t *testing.T) {
 	})
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	defer web.Close()
-	defer c.leave()
+	defer func() { _ = c.leave() }() // first, since the server waits for its clients
 	program := func(name string) object {
 		return object{"name": name, "command": "/bin/sh", "args": []string{"-c", `echo "$WORD" > ` + name}, "env": []object{{"name": "WORD", "value": "started"}}}
 	}
