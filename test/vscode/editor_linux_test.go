@@ -1,6 +1,7 @@
 package vscode
 
 import (
+	"context"
 	"encoding/json"
 	"net"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"testing"
 
 	"agentd/internal/rig"
+	"agentd/internal/scripted"
 )
 
 // address is free, since the test has a network of its own.
@@ -29,11 +31,15 @@ type editor struct {
 	receive *json.Decoder
 }
 
-func newEditor(t *testing.T) *editor {
+func newEditor(t *testing.T, revealPanel bool) *editor {
 	t.Helper()
 	p := rig.NewProject(t)
 	e := &editor{Project: p, t: t, data: filepath.Join(p.Root, "code")}
 	e.writeJSON(filepath.Join(e.data, "User", "settings.json"), object{
+		"agentd.revealPanel":                           revealPanel,
+		"window.autoDetectColorScheme":                 true,
+		"editor.minimap.enabled":                       false,
+		"files.readonlyInclude":                        object{"**/locked.txt": true},
 		"files.autoSave":                               "off",
 		"files.saveConflictResolution":                 "overwriteFileOnDisk",
 		"files.watcherExclude":                         object{"**": true},
@@ -41,7 +47,6 @@ func newEditor(t *testing.T) *editor {
 		"editor.quickSuggestions":                      object{"other": "off"},
 		"git.enabled":                                  false,
 		"security.workspace.trust.startupPrompt":       "always",
-		"terminal.integrated.gpuAcceleration":          "off",
 		"workbench.secondarySideBar.defaultVisibility": "hidden",
 		"workbench.startupEditor":                      "none",
 	})
@@ -99,7 +104,12 @@ func (e *editor) reconfigure(settings object) {
 	e.t.Helper()
 	old := serverOf(e.t)
 	e.configure(settings)
-	rig.Await(e.t, "the restart", func() bool { return !slices.Contains(processes(e.t, "agentd"), old) })
+	e.awaitEnd(old)
+}
+
+func (e *editor) awaitEnd(server int) {
+	e.t.Helper()
+	rig.Await(e.t, "the restart", func() bool { return !slices.Contains(processes(e.t, "agentd"), server) })
 }
 
 func (e *editor) writeJSON(path string, value any) {
@@ -119,6 +129,30 @@ func (e *editor) do(call ...any) {
 	if failure != "" {
 		e.t.Fatalf("%q: %s", call, failure)
 	}
+}
+
+// A part is one stretch of a sitting at the editor. Each builds on those before it.
+type part struct {
+	name string
+	run  func(*testing.T, *editor)
+}
+
+func (e *editor) sit(parts []part) {
+	whole := e.t
+	for _, part := range parts {
+		if !whole.Run(part.name, func(t *testing.T) {
+			e.t = t
+			part.run(t, e)
+		}) {
+			return
+		}
+	}
+}
+
+// held returns a reply that the model gives only once release has been called.
+func (e *editor) held(reply scripted.Reply) (_ scripted.Reply, release func()) {
+	waiting, release := context.WithCancel(e.t.Context())
+	return reply.After(func() { <-waiting.Done() }), release
 }
 
 // ask starts a run from the palette.

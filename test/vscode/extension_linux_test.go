@@ -1,7 +1,6 @@
 package vscode
 
 import (
-	"context"
 	"fmt"
 	"net/http"
 	"os"
@@ -26,21 +25,18 @@ const (
 )
 
 // TestExtension is one sitting at the editor, since starting it is what takes the time.
-// Each part builds on those before.
+// The panel stays hidden, so all comes in notifications and pages.
 func TestExtension(t *testing.T) {
 	if !isolate(t) {
 		return
 	}
-	e := newEditor(t)
+	e := newEditor(t, false)
 	e.Write("add.sh", brokenCode)
 	e.Write("test.sh", testCode)
 	e.Write("notes.txt", "one\ntwo\n")
 	e.Write("flag.txt", "one\n"+digits+"left\n")
 	e.Write("../second/data.json", brokenData)
-	for _, part := range []struct {
-		name string
-		run  func(*testing.T, *editor)
-	}{
+	e.sit([]part{
 		{"no program", noProgram},
 		{"no model", noModel},
 		{"ask agent fixes the failing test", askAgent},
@@ -55,15 +51,9 @@ func TestExtension(t *testing.T) {
 		{"stuck question", stuckQuestion},
 		{"rewind", rewind},
 		{"settings", settings},
-		{"server dies", serverDies},
-	} {
-		if !t.Run(part.name, func(t *testing.T) {
-			e.t = t
-			part.run(t, e)
-		}) {
-			return
-		}
-	}
+		{"report", report},
+		{"custom command", customCommand},
+	})
 }
 
 // noProgram also shows that a workspace can choose neither the program nor its settings.
@@ -97,11 +87,9 @@ func noModel(t *testing.T, e *editor) {
 	e.do("see", "toast", "no model is chosen")
 	e.do("count", "toast", "", 1)
 	e.do("screenshot", "no-model")
-	e.do("click", "button", "Run agentd setup")
-	e.do("see", "terminal", "Provider (1-")
-	e.do("screenshot", "setup")
-	e.do("palette", "Terminal: Kill All Terminals")
-	e.do("gone", "terminal", "")
+	e.do("click", "button", "Choose a Model")
+	e.do("see", "pick", "anthropic")
+	e.do("press", "Escape")
 	e.Configure()
 }
 
@@ -243,9 +231,8 @@ func staleEdit(t *testing.T, e *editor) {
 	edits := func() int { return strings.Count(e.Read("../wire"), "workspace/applyEdit") }
 
 	asked := len(e.Model.Requests())
-	held, release := context.WithCancel(t.Context())
-	defer release()
-	e.Model.Play(scripted.Edit("notes.txt", "three", "four").After(func() { <-held.Done() }), scripted.Say("Counted."))
+	edit, release := e.held(scripted.Edit("notes.txt", "three", "four"))
+	e.Model.Play(edit, scripted.Say("Counted."))
 	e.do("open", "notes.txt")
 	e.ask("count on")
 	rig.Await(t, "the request", func() bool { return len(e.Model.Requests()) > asked })
@@ -290,11 +277,13 @@ func stopAndResume(t *testing.T, e *editor) {
 	rig.Equal(t, len(e.Results()), 1)
 }
 
+var unauthorized = scripted.Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
+	http.Error(w, `{"error":{"message":"that key is wrong"}}`, http.StatusUnauthorized)
+}}
+
 // failedRun starts from a comment, which needs no input box.
 func failedRun(t *testing.T, e *editor) {
-	e.Model.Play(scripted.Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
-		http.Error(w, `{"error":{"message":"that key is wrong"}}`, http.StatusUnauthorized)
-	}})
+	e.Model.Play(unauthorized)
 	e.do("palette", "Notifications: Clear All Notifications")
 	e.do("open", "test.sh")
 	e.do("press", "Control+End")
@@ -308,16 +297,19 @@ func failedRun(t *testing.T, e *editor) {
 	e.do("palette", "Notifications: Clear All Notifications")
 }
 
+func timeouts(n int) (script []scripted.Reply) {
+	for i := range n {
+		script = append(script, scripted.Call("bash", "command", fmt.Sprint("sleep ", 100+i), "timeout", 0.05))
+	}
+	return script
+}
+
 // recoveryQuestion opens a circuit with three timeouts. The fourth call brings the
 // question, and the fifth shows whether the circuit is still open.
 func recoveryQuestion(t *testing.T, e *editor) {
 	e.Configure(`permissions.allow = ["sleep"]`, `breaker = { cooldown = "5m", quiet = "5m" }`)
 	defer e.Configure()
-	var script []scripted.Reply
-	for i := range 4 {
-		script = append(script, scripted.Call("bash", "command", fmt.Sprint("sleep ", 100+i), "timeout", 0.05))
-	}
-	script = append(script, scripted.Bash("sleep 0"))
+	script := append(timeouts(4), scripted.Bash("sleep 0"))
 	for _, c := range []struct{ choice, fourth, fifth string }{
 		{"Reset All & Retry", "error: timeout", "exit status 0"},
 		{"Continue", "error: timeout", "error: circuit_open"},
@@ -427,15 +419,28 @@ func settings(t *testing.T, e *editor) {
 	rig.Equal(t, e.Read("add.sh"), before)
 }
 
-func serverDies(t *testing.T, e *editor) {
-	e.Model.Play(scripted.Bash("sh test.sh"), scripted.Say("Back again."))
-	e.ask("test it")
-	e.do("see", "status", "agentd has a question")
-	rig.Must(t, syscall.Kill(serverOf(t), syscall.SIGKILL))
-	e.do("see", "toast", "The server ended unexpectedly")
-	e.do("gone", "status", "agent")
-	e.do("screenshot", "server-died")
-	e.do("palette", "agentd: Restart Server")
-	e.do("palette", "agentd: Resume")
-	e.do("told", "Back again.")
+func report(t *testing.T, e *editor) {
+	e.reconfigure(object{"agentd.path": program})
+	last, release := e.held(scripted.Mark(2, "done"))
+	e.Model.Play(scripted.MakePlan("Look: true", "Tidy"), scripted.Mark(1, "done"), last, scripted.Say("Tidy."), scripted.Say("Tidy."))
+	e.do("palette", "agentd: Start an Autonomous Run")
+	e.do("enter", "autonomous run", "tidy up")
+	e.do("see", "status", "1 of 2 tasks")
+	e.do("palette", "agentd: Steer the Run")
+	e.do("enter", "Steer", "leave the tests alone")
+	e.do("gone", "input", "Steer")
+	release()
+	e.do("see", "page", "2 done, of which 1 verified")
+	e.do("screenshot", "report")
+	rig.Contains(t, e.lastRequest(), "tidy up", "leave the tests alone")
+}
+
+func customCommand(t *testing.T, e *editor) {
+	e.Write("../settings/commands/audit.md", "---\ndescription: Look for bugs\n---\nAudit this for $ARGUMENTS.\n")
+	e.Model.Play(scripted.Say("Audited."))
+	e.do("palette", "agentd: Run a Custom Command")
+	e.do("click", "pick", "Look for bugs")
+	e.do("enter", "Agent: audit", "races")
+	e.do("told", "Audited.")
+	rig.Contains(t, e.lastRequest(), "Audit this for races.")
 }

@@ -7,10 +7,11 @@ import { CloseAction, ErrorAction, type InitializeParams, LanguageClient, type M
 export const schemes = ["file", "untitled"];
 
 export class Client extends LanguageClient {
-  constructor(program: string, log: LogOutputChannel, middleware: Middleware, onClosed: () => void) {
-    super("agentd", "agentd", { command: program, args: ["lsp"] }, {
+  constructor(program: string, env: NodeJS.ProcessEnv, log: LogOutputChannel, middleware: Middleware, onClosed: () => void) {
+    const settings = workspace.getConfiguration("agentd");
+    super("agentd", "agentd", { command: program, args: settings.get("daemon") ? ["lsp", "--daemon"] : ["lsp"], options: { env } }, {
       documentSelector: schemes.map((scheme) => ({ scheme })),
-      initializationOptions: workspace.getConfiguration("agentd").get("settings"),
+      initializationOptions: settings.get("settings"),
       outputChannel: log,
       middleware,
       initializationFailedHandler: () => false,
@@ -26,7 +27,9 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { agentd: { events: true } };
+    params.capabilities.experimental = { agentd: { events: true, review: true, language: true } };
+    // The extension's own item in the status bar says more.
+    params.capabilities.window = { ...params.capabilities.window, workDoneProgress: false };
   }
 
   /** Only logs. The library would show one failure up to three times, in its own words. */

@@ -1,58 +1,81 @@
 // Wires the extension together. It shows and asks; the server decides.
 
-import type { ExtensionContext } from "vscode";
-import { execute, registerCommands } from "./commands";
-import { handleApplyEdit } from "./edits";
+import { type ExtensionContext, workspace } from "vscode";
+import { type Middleware, ShowMessageNotification, ShowMessageRequest } from "vscode-languageclient/node";
+import { panelCommands } from "./commands/panel";
+import { register } from "./commands/register";
+import { reviewCommands } from "./commands/review";
+import { execute, runCommands } from "./commands/run";
+import { setupCommands } from "./commands/setup";
+import { Diagnostics } from "./diagnostics";
+import { Edits } from "./edits";
+import { inlineChoices, markQuestions } from "./inline";
+import { Key } from "./key";
+import { locations, rename } from "./language";
+import { markChanges } from "./marks";
+import { Model } from "./model";
 import { Pages } from "./pages";
+import { Panel } from "./panel/panel";
+import { Program } from "./program";
 import type { Argument } from "./protocol";
 import { Questions } from "./questions";
-import { showResult } from "./result";
+import { Relay } from "./relay";
+import { Restarter } from "./restarter";
+import { Review } from "./review";
 import { Runs } from "./runs";
 import { Server } from "./server";
-import { followSettings } from "./settings";
-import { createStatusBar, handleWorkDoneProgress } from "./statusbar";
-import { Unsaved } from "./unsaved";
+import { createStatusBar } from "./statusbar";
 
 let active: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
-  const runs = new Runs();
+  const program = new Program(context.extensionPath);
+  const key = new Key(context.secrets);
+  const server = new Server(program, key);
+  const runs = new Runs(server);
+  const model = new Model(server);
+  const review = new Review(server);
+  const restarter = new Restarter(server, runs);
   const pages = new Pages();
-  const unsaved = new Unsaved();
-  const questions = new Questions(runs, pages);
-  const server: Server = new Server({
-    middleware: {
-      executeCommand: (command, args) => execute(server, command, args[0] as Argument | string | undefined),
-      handleWorkDoneProgress,
-      workspace: { handleApplyEdit },
-      window: { showDocument: pages.showDocument },
-    },
-    showMessageRequest: questions.showMessageRequest,
-  });
+  const panel = new Panel(context.extensionUri, server, runs, model, review);
+  const questions = new Questions(runs, pages, panel);
+  const relay = new Relay(runs, model, panel, pages, questions);
+  const diagnostics = new Diagnostics();
+
+  Object.assign(server.middleware, {
+    executeCommand: (command, args) => execute(server, command, args[0] as Argument | string | undefined),
+    workspace: { handleApplyEdit: new Edits(server).apply },
+    window: { showDocument: pages.showDocument },
+    ...inlineChoices(runs),
+  } satisfies Middleware);
 
   context.subscriptions.push(
-    pages.register(),
-    createStatusBar(runs),
-    registerCommands(server, questions),
-    followSettings(server, runs),
-    server.onEnded(runs.clear.bind(runs)),
-    server.onEvent(async ({ session, event }) => {
-      runs.follow({ session, event });
-      switch (event.type) {
-        case "question":
-          await questions.opened(event);
-          break;
-        case "tool_result":
-          unsaved.offer(session, event.unsaved ?? []);
-          break;
-        case "result":
-          await showResult(event, pages);
-          break;
-      }
+    ...[pages, panel, model, review, diagnostics].map((part) => part.register()),
+    restarter.register(context.secrets),
+    createStatusBar(runs, model),
+    markQuestions(runs),
+    markChanges(review),
+    register({
+      ...runCommands(server, runs, questions),
+      ...panelCommands(server, runs, panel),
+      ...reviewCommands(server, review, runs),
+      ...setupCommands(server, model, program, key, restarter),
     }),
+    server.onClient((client) => {
+      client.onNotification("agentd/event", relay.event);
+      client.onNotification(ShowMessageNotification.type, relay.message);
+      client.onRequest(ShowMessageRequest.type, questions.showMessageRequest);
+      client.onRequest("agentd/diagnostics", diagnostics.answer);
+      client.onRequest("agentd/locations", locations);
+      client.onRequest("agentd/rename", rename);
+    }),
+    server.onEnded(runs.interrupt.bind(runs)),
+    workspace.onDidGrantWorkspaceTrust(() => server.start()),
   );
   active = server;
-  void server.start();
+  if (workspace.isTrusted) {
+    void server.start();
+  }
 }
 
 export async function deactivate(): Promise<void> {

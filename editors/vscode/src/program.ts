@@ -1,30 +1,44 @@
-// Finds the agentd program, and runs its setup.
+// Finds the agentd program.
 
-import { accessSync, constants, statSync } from "node:fs";
+import { accessSync, chmodSync, constants, statSync } from "node:fs";
 import { homedir } from "node:os";
 import * as path from "node:path";
-import { commands, window, workspace } from "vscode";
-import { type Buttons, notify } from "./notify";
+import { ConfigurationTarget, window, workspace } from "vscode";
+import type { Problem } from "./problem";
 
-/**
- * Returns the program's full path, or tells the user what is wrong. Nothing is looked
- * up relative to the current folder, where the workspace could supply the program.
- */
-export function findProgram(): string | undefined {
-  const setting = workspace.getConfiguration("agentd").get<unknown>("path");
-  const name = (typeof setting === "string" && setting.trim().replace(/^~(?=[/\\])/, homedir)) || "agentd";
-  const bare = name === path.basename(name);
-  const found = (bare ? (process.env.PATH ?? "").split(path.delimiter).map((dir) => path.join(dir, name)) : [name])
-    .flatMap((file) => (process.platform === "win32" ? [`${file}.exe`, file] : [file]))
-    .find((file) => path.isAbsolute(file) && isExecutable(file));
-  if (!found) {
+export class Program {
+  constructor(private readonly extensionPath: string) {}
+
+  /**
+   * Returns the full path of the program that the user named, else of the one in the
+   * extension, else of the one on PATH. Nothing is looked up relative to the current
+   * folder, where the workspace could supply the program.
+   */
+  find(): string | Problem {
+    const setting = workspace.getConfiguration("agentd").inspect<unknown>("path")?.globalValue;
+    const named = typeof setting === "string" ? setting.trim().replace(/^~(?=[/\\])/, homedir) : "";
+    const name = named || "agentd";
+    const bare = name === path.basename(name);
+    const found =
+      (named ? undefined : this.bundled()) ??
+      (bare ? (process.env.PATH ?? "").split(path.delimiter).map((dir) => path.join(dir, name)) : [name])
+        .flatMap((file) => (process.platform === "win32" ? [`${file}.exe`, file] : [file]))
+        .find((file) => path.isAbsolute(file) && isExecutable(file));
     const problem = bare ? `The program "${name}" is not on PATH.` : `"${name}" is not the full path of a program.`;
-    notify("error", `${problem} Install agentd, or give its full path in the setting agentd.path.`, {
-      "Open Setting": openPathSetting,
-      "Try Again": () => commands.executeCommand("agentd-vscode.restart"),
-    });
+    return found ?? { kind: "no_program", message: `${problem} Install agentd, or give its full path in the setting agentd.path.` };
   }
-  return found;
+
+  private bundled(): string | undefined {
+    const file = path.join(this.extensionPath, "bin", process.platform === "win32" ? "agentd.exe" : "agentd");
+    try {
+      if (!isExecutable(file)) {
+        chmodSync(file, 0o755); // a package that was made on Windows has no modes
+      }
+      return file;
+    } catch {
+      return undefined;
+    }
+  }
 }
 
 function isExecutable(file: string): boolean {
@@ -36,22 +50,9 @@ function isExecutable(file: string): boolean {
   }
 }
 
-export function openPathSetting(): unknown {
-  return commands.executeCommand("workbench.action.openSettings", "agentd.path");
-}
-
-/** Returns a button that runs `agentd setup`, if the server's message advises that. */
-export function setupButton(message: string): Buttons {
-  return message.includes("`agentd setup`") ? { "Run agentd setup": runSetup } : {};
-}
-
-/** Not a task, since VS Code saves every open file before it runs one. */
-function runSetup(): void {
-  const program = findProgram();
-  if (program) {
-    // The terminal closes with its process, so wait until the outcome has been read.
-    const script = `"$0" setup; printf '\\nPress Enter to close this terminal.'; read -r line`;
-    const [shellPath, ...shellArgs] = process.platform === "win32" ? ["cmd.exe", "/k", program, "setup"] : ["/bin/sh", "-c", script, program];
-    window.createTerminal({ name: "agentd setup", shellPath, shellArgs, isTransient: true }).show();
+export async function locateProgram(): Promise<void> {
+  const [picked] = (await window.showOpenDialog({ title: "Where is the agentd program?", openLabel: "Use This Program" })) ?? [];
+  if (picked) {
+    await workspace.getConfiguration("agentd").update("path", picked.fsPath, ConfigurationTarget.Global);
   }
 }

@@ -1,10 +1,11 @@
 // Shows the agent's questions, and takes the answers.
 
 import { CancellationTokenSource, commands, window } from "vscode";
-import { type MessageActionItem, MessageType, type ShowMessageRequestParams } from "vscode-languageclient/node";
-import { notify } from "./notify";
+import { type MessageActionItem, type ShowMessageRequestParams } from "vscode-languageclient/node";
+import { levelOf, notify, show } from "./notify";
 import type { Pages } from "./pages";
-import type { Argument, Question } from "./protocol";
+import type { Panel } from "./panel/panel";
+import { type Argument, type Question, choicesOf } from "./protocol";
 import type { Runs } from "./runs";
 import { brief, fence, inert, visible } from "./text";
 
@@ -12,11 +13,11 @@ import { brief, fence, inert, visible } from "./text";
 const heading = "# agentd has a question\n\nAnswer in the notification,\nor from the status bar.\n\n";
 
 export class Questions {
-  constructor(private readonly runs: Runs, private readonly pages: Pages) {}
+  constructor(private readonly runs: Runs, private readonly pages: Pages, private readonly panel: Panel) {}
 
   /** Opens a new question's diff or command beside the code, since a notification flattens it. */
   async opened(question: Question): Promise<void> {
-    if (question.details) {
+    if (question.details && !(await this.inPanel(question))) {
       await this.showPage(question);
     }
   }
@@ -30,20 +31,26 @@ export class Questions {
     }
     const closed = new CancellationTokenSource();
     this.runs.whenClosed(question, closed.cancel.bind(closed));
-    await this.showPage(question);
+    if (!(await this.inPanel(question))) {
+      await this.showPage(question);
+    }
     // The list stays while the user scrolls through the page.
     const options = { title: "agentd", placeHolder: visible(question.text.split("\n")[0] ?? ""), ignoreFocusOut: true };
-    const choice = await window.showQuickPick(question.choices, options, closed.token);
+    const choice = await window.showQuickPick(choicesOf(question), options, closed.token);
     return choice === undefined ? undefined : { question: question.id, choice };
   }
 
   /** Shows a question's notification, with a link in place of its details. */
   readonly showMessageRequest = async ({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> => {
-    const show = type === MessageType.Error ? window.showErrorMessage : window.showWarningMessage;
+    const ask = show[levelOf(type)];
     // The server sends the event just before the request.
     const question = this.runs.questions.findLast(({ choices }) => choices.join() === actions.map(({ title }) => title).join());
     if (!question) {
-      return (await show(inert(message), ...actions)) ?? null;
+      return (await ask(inert(message), ...actions)) ?? null;
+    }
+    if ((await this.inPanel(question)) || !this.runs.questions.includes(question)) {
+      // To answer null now would dismiss the question.
+      return this.runs.questions.includes(question) ? new Promise((resolve) => this.runs.whenClosed(question, resolve.bind(null, null))) : null;
     }
     const lead = brief(message.split("\n").slice(0, 2).join("\n"), 600);
     const target = encodeURIComponent(JSON.stringify([{ question: question.id }]));
@@ -51,13 +58,17 @@ export class Questions {
     // VS Code cannot close one notification. Once the question has been answered elsewhere,
     // its dead buttons are put away with the other pop-ups, which stay under the bell.
     const listener = this.runs.whenClosed(question, () => void commands.executeCommand("notifications.hideToasts"));
-    const picked = await show(inert(lead) + link, ...actions);
+    const picked = await ask(inert(lead) + link, ...actions);
     listener.dispose();
     if (picked && !this.runs.questions.includes(question)) {
       notify("info", "That question is no longer open.");
     }
     return picked ?? null;
   };
+
+  private async inPanel(question: Question): Promise<boolean> {
+    return (await this.panel.watched())?.progress?.question === question;
+  }
 
   private async showPage(question: Question): Promise<void> {
     const { id, kind, text, details, diff } = question;

@@ -1,35 +1,32 @@
-// Shows how a run ended.
+// Shows how a run ended, to a user who does not have it in the panel.
 
-import { commands } from "vscode";
-import { type Buttons, notify } from "./notify";
+import { commandButtons, notify } from "./notify";
 import type { Pages } from "./pages";
-import { setupButton } from "./program";
+import { remediesFor } from "./problem";
 import type { Result } from "./protocol";
-import { brief } from "./text";
+import { brief, fence } from "./text";
+import { summary } from "./words";
 
 /** About what can be read before a notification hides itself. */
 const shortAnswer = 200;
 
-export async function showResult(result: Result, pages: Pages): Promise<void> {
+/** An autonomous run has a report. */
+export async function showResult(result: Result, report: string | undefined, pages: Pages): Promise<void> {
   const { session, stop, detail } = result;
   const answer = result.text.trim();
-  const button = (title: string, command: string): Buttons => ({ [title]: () => commands.executeCommand(command, { session }) });
-  const resume = button("Resume", "agentd-vscode.resume");
+  const resume = { Resume: "resume" };
 
   if (stop === "cancelled" || stop === "saved") {
-    notify("info", `${summary(result)}.`, resume);
+    notify("info", `${summary(result)}.`, commandButtons(resume, { session }));
   } else if (stop !== "completed") {
-    notify("error", `${summary(result)}: ${brief(detail, 800)}`, { ...setupButton(detail), ...resume });
-  } else if (answer.length <= shortAnswer && !answer.includes("\n")) {
+    notify("error", `${summary(result)}: ${brief(detail, 800)}`, commandButtons({ ...remediesFor(detail, stop), ...resume }, { session }));
+  } else if (!report && answer.length <= shortAnswer && !answer.includes("\n")) {
     // Without a button, VS Code would show only the start of the text.
-    notify("info", answer || `${summary(result)}.`, button("Follow Up…", "agentd-vscode.followUp"));
-  } else {
+    notify("info", answer || `${summary(result)}.`, commandButtons({ "Follow Up…": "followUp" }, { session }));
+  } else if (!report) {
     await pages.show("Answer", session, `${answer}\n\n---\n${summary(result)}. To reply, run "agentd: Follow Up".\n`);
   }
-}
-
-export function summary({ stop, steps, cost }: Result): string {
-  const outcome = stop === "completed" ? "Completed" : stop === "cancelled" ? "Stopped" : `Stopped (${stop})`;
-  const after = steps === 0 ? "" : ` after ${steps} ${steps === 1 ? "step" : "steps"}`;
-  return `${outcome}${after}${cost === null || cost === 0 ? "" : `, $${cost.toFixed(4)}`}`;
+  if (report) {
+    await pages.show("Report", session, `${fence("text", report)}\n\n${answer}\n`);
+  }
 }

@@ -19,6 +19,6 @@ export function selectionOf({ document, selection }: TextEditor): Argument {
   return { uri: document.uri.toString(), range: plain(selection), diagnostics };
 }
 
-function plain({ start, end }: Range) {
+export function plain({ start, end }: Range) {
   return { start: { line: start.line, character: start.character }, end: { line: end.line, character: end.character } };
 }

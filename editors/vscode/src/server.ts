@@ -1,39 +1,41 @@
 // The life of the `agentd lsp` process, and the way to send it a command.
 
 import { setTimeout } from "node:timers/promises";
-import { EventEmitter, window } from "vscode";
-import {
-  ExecuteCommandRequest,
-  type MessageActionItem,
-  type Middleware,
-  ShowMessageRequest,
-  type ShowMessageRequestParams,
-} from "vscode-languageclient/node";
+import { EventEmitter, commands, window, workspace } from "vscode";
+import { ExecuteCommandRequest, type Middleware } from "vscode-languageclient/node";
 import { Client } from "./client";
-import { messageOf, notify } from "./notify";
-import { findProgram, openPathSetting, setupButton } from "./program";
-import type { Argument, SessionEvent } from "./protocol";
+import type { Key } from "./key";
+import { commandButtons, messageOf, notify } from "./notify";
+import { type Problem, remedies, remediesFor, untrusted } from "./problem";
+import type { Program } from "./program";
+import type { Argument } from "./protocol";
 
 /** A program that is not agentd may never answer. */
 const startPatience = 30_000;
 
-export interface Handlers {
-  middleware: Middleware;
-  showMessageRequest: (params: ShowMessageRequestParams) => Promise<MessageActionItem | null>;
-}
+/** A server that dies more often than this is left dead. */
+const restarts = { most: 3, within: 180_000 };
 
 export class Server {
+  /** Fill this in before the first start. */
+  readonly middleware: Middleware = {};
+
   private readonly log = window.createOutputChannel("agentd", { log: true });
-  private readonly events = new EventEmitter<SessionEvent>();
+  private readonly created = new EventEmitter<Client>();
+  private readonly launched = new EventEmitter<Problem | undefined>();
   private readonly ended = new EventEmitter<void>();
   /** Starts and stops queue up on this, so there is never more than one process. */
   private current = Promise.resolve<Client | undefined>(undefined);
+  private deaths: number[] = [];
 
-  readonly onEvent = this.events.event;
+  /** A client is about to start, and can be given handlers. */
+  readonly onClient = this.created.event;
+  /** The server is up, or this is why not. */
+  readonly onLaunched = this.launched.event;
   /** The process is gone, and its runs and questions with it. */
   readonly onEnded = this.ended.event;
 
-  constructor(private readonly handlers: Handlers) {}
+  constructor(private readonly program: Program, private readonly key: Key) {}
 
   /** Returns the client, starting the server if need be. If that fails, the user has been told why. */
   start(): Promise<Client | undefined> {
@@ -55,51 +57,78 @@ export class Server {
     return (await this.start()) !== undefined;
   }
 
+  showLog(): void {
+    this.log.show(true);
+  }
+
   /** Returns the command's result, or shows its error and returns undefined. */
-  async execute(command: string, ...args: (Argument | string)[]): Promise<unknown> {
+  async execute<Result = unknown>(command: string, ...args: (Argument | string)[]): Promise<Result | undefined> {
     const client = await this.start();
     try {
-      return await client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: args });
+      return (await client?.sendRequest(ExecuteCommandRequest.type, { command, arguments: args })) as Result | undefined;
     } catch (error) {
       // The end of the process has a message of its own.
       if (client?.isRunning()) {
-        notify("error", messageOf(error), setupButton(messageOf(error)));
+        const message = messageOf(error);
+        notify("error", message, commandButtons(remediesFor(message)));
       }
       return undefined;
     }
   }
 
+  /** Like execute, for what the user did not ask for: it starts no server and shows no error. */
+  async query<Result>(command: string, argument: Argument = {}): Promise<Result | undefined> {
+    const client = await this.current;
+    const request = client?.isRunning() ? client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] }) : undefined;
+    return (await request?.catch(() => undefined)) as Result | undefined;
+  }
+
   private async launch(): Promise<Client | undefined> {
-    const program = findProgram();
-    if (!program) {
-      return undefined;
+    const outcome = await this.connect();
+    void commands.executeCommand("setContext", "agentd.started", outcome instanceof Client);
+    if (outcome instanceof Client) {
+      this.launched.fire(undefined);
+      return outcome;
     }
-    const showLog = {
-      "Show Log": () => {
-        this.log.show(true);
-      },
-    };
+    this.fail(outcome);
+    return undefined;
+  }
+
+  private async connect(): Promise<Client | Problem> {
+    const program = workspace.isTrusted ? this.program.find() : untrusted;
+    if (typeof program !== "string") {
+      return program;
+    }
     let started = false;
-    const client = new Client(program, this.log, this.handlers.middleware, () => {
+    const client: Client = new Client(program, await this.key.environment(), this.log, this.middleware, () => {
       if (started) {
-        this.ended.fire();
-        notify("error", "The server ended unexpectedly. Restart it, then resume if a run was going.", {
-          Restart: () => this.start(),
-          ...showLog,
-        });
+        this.died(client);
       }
     });
-    client.onNotification("agentd/event", this.events.fire.bind(this.events));
-    client.onRequest(ShowMessageRequest.type, this.handlers.showMessageRequest);
+    this.created.fire(client);
     started = await Promise.race([client.start().then(() => true, () => false), setTimeout(startPatience, false, { ref: false })]);
     if (started) {
       return client;
     }
     await client.stop().catch(() => undefined);
-    notify("error", `"${program} lsp" did not start. Check that the setting agentd.path names the agentd program.`, {
-      "Open Setting": openPathSetting,
-      ...showLog,
-    });
-    return undefined;
+    return { kind: "no_start", message: `"${program} lsp" did not start. Check that the setting agentd.path names the agentd program.` };
+  }
+
+  private died(dead: Client): void {
+    this.ended.fire();
+    this.deaths = [...this.deaths.filter((time) => Date.now() - time < restarts.within), Date.now()];
+    if (this.deaths.length > restarts.most) {
+      this.fail({ kind: "died", message: "The server keeps ending unexpectedly. Its log may say why." });
+      return;
+    }
+    notify("warning", "The server ended unexpectedly, and has been restarted.", commandButtons({ "Show Log": "showLog" }));
+    // The client counts as running until this handler has returned.
+    this.current = this.current.then((client) => (client === dead ? undefined : client));
+    void this.start();
+  }
+
+  private fail(problem: Problem): void {
+    this.launched.fire(problem);
+    notify("error", problem.message, commandButtons(remedies[problem.kind]));
   }
 }

@@ -1,34 +1,47 @@
-// The status bar: progress, a button to stop, and the sign of an open question.
+// The status bar: the state of the newest run, a button to stop it, and the sign of an open question.
 
-import { Disposable, StatusBarAlignment, ThemeColor, window } from "vscode";
-import type { Middleware } from "vscode-languageclient/node";
+import { Disposable, StatusBarAlignment, type StatusBarItem, ThemeColor, window } from "vscode";
+import { batched } from "./batched";
+import type { Conversation } from "./conversation";
+import type { Model } from "./model";
 import type { Runs } from "./runs";
-import { inert } from "./text";
+import { brief, inert } from "./text";
+import { joined, money, progressOf, summary } from "./words";
 
-/** The language client shows $/progress, whose message quotes the model's commands. */
-export const handleWorkDoneProgress: Middleware["handleWorkDoneProgress"] = (token, params, next) => {
-  params.message &&= inert(params.message); // in place, since next ignores its arguments
-  next(token, params);
-};
-
-export function createStatusBar(runs: Runs): Disposable {
-  const question = window.createStatusBarItem("question", StatusBarAlignment.Left, 2);
-  question.name = "agentd: Open Question";
-  question.tooltip = "Read the question and answer it";
-  question.command = "agentd-vscode.answer";
+export function createStatusBar(runs: Runs, model: Model): Disposable {
+  const question = item("question", 3, "Open Question", "answer", "Read the question and answer it");
   question.backgroundColor = new ThemeColor("statusBarItem.warningBackground");
+  const stop = item("stop", 2, "Stop", "stop", "Stop the newest run");
+  const state = item("state", 1, "State", "panel", "Open the conversation");
 
-  const stop = window.createStatusBarItem("stop", StatusBarAlignment.Left, 1);
-  stop.name = "agentd: Stop";
-  stop.tooltip = "Stop the newest run";
-  stop.command = "agentd-vscode.stop";
+  const update = () => {
+    const { running, questions, shown } = runs;
+    const newest = running.at(-1);
+    const last = shown?.rows.at(-1);
+    const idle = model.problem ? "$(warning) agentd: not set up" : joined(": ", "$(hubot) agentd", last?.kind === "result" && summary(last.result).toLowerCase());
+    set(state, newest ? describe(newest) : idle);
+    set(stop, newest && `$(debug-stop) Stop agent${running.length > 1 ? ` (${running.length} running)` : ""}`);
+    set(question, questions.length === 0 ? undefined : `$(question) agentd has ${questions.length > 1 ? `${questions.length} questions` : "a question"}`);
+  };
+  update();
+  const schedule = batched(update);
+  return Disposable.from(question, stop, state, runs.onChange(schedule), model.onChange(schedule));
+}
 
-  const listener = runs.onChange(() => {
-    const open = runs.questions.length;
-    question.text = `$(question) agentd has ${open > 1 ? `${open} questions` : "a question"}`;
-    question[open > 0 ? "show" : "hide"]();
-    stop.text = `$(debug-stop) Stop agent${runs.count > 1 ? ` (${runs.count} running)` : ""}`;
-    stop[runs.count > 0 ? "show" : "hide"]();
-  });
-  return Disposable.from(question, stop, listener);
+function describe({ progress, plan }: Conversation): string {
+  const doing = progress?.question ? "waiting for you" : brief(progress?.doing.split("\n")[0] ?? "", 40);
+  const facts = joined(" · ", `step ${progress?.step ?? 0}`, progress?.turn && plan && progressOf(plan), money(progress?.spent.cost ?? null), inert(doing));
+  return `$(${progress?.question ? "debug-pause" : "loading~spin"}) agentd: ${facts}`;
+}
+
+function item(id: string, priority: number, name: string, command: string, tooltip: string): StatusBarItem {
+  return Object.assign(window.createStatusBarItem(id, StatusBarAlignment.Left, priority), { name: `agentd: ${name}`, command: `agentd-vscode.${command}`, tooltip });
+}
+
+/** Hides an item that has no text. */
+function set(target: StatusBarItem, text = ""): void {
+  if (target.text !== text) {
+    target.text = text;
+    target[text ? "show" : "hide"]();
+  }
 }

@@ -8,21 +8,45 @@ const places = {
   action: ".action-widget .monaco-list-row",
   button: ".notifications-toasts.visible .monaco-button",
   code: '.monaco-editor[data-uri^="vscode-remote:"] .view-lines, .monaco-editor[data-uri^="untitled:"] .view-lines',
+  diff: ".monaco-diff-editor .view-lines",
   dialog: ".monaco-dialog-box .monaco-button",
   dirty: ".tab.dirty",
   explorer: ".explorer-folders-view .monaco-list-row",
   input: ".quick-input-widget .quick-input-title",
   lens: ".codelens-decoration a",
   link: ".notifications-toasts.visible .notification-list-item-message a",
+  mark: ".view-overlays [class*=TextEditorDecorationType]",
   oldButton: ".notifications-center.visible .monaco-button",
   oldToast: ".notifications-center.visible .notification-list-item",
   page: '.monaco-editor[data-uri^="agentd:"] .view-lines',
   pick: ".quick-input-list .monaco-list-row",
   problem: ".squiggly-error",
+  step: ".getting-started-step",
   status: ".statusbar-item",
   tab: ".tab",
-  terminal: ".xterm-rows",
+  trust: ".workspace-trust-editor .monaco-button",
   toast: ".notifications-toasts.visible .notification-list-item",
+};
+
+/** And in the conversation panel, whose places start with "panel". */
+const panelPlaces = {
+  panel: "body",
+  panelActivity: ".activity",
+  panelButton: "button",
+  panelCall: ".call > .line",
+  panelChanges: ".changes > summary",
+  panelChip: ".chip",
+  panelDiff: ".diff .added",
+  panelFold: ".fold > summary > .clip",
+  panelHeader: "header",
+  panelInput: "textarea",
+  panelLink: ".link",
+  panelLoader: "img, iframe, object, embed, a, .rows script, .rows style, .rows [onerror]",
+  panelMention: ".mentions li",
+  panelQuestion: ".question",
+  panelRow: ".rows > *",
+  panelTaskDone: ".plan .done",
+  panelWarning: ".note.warning",
 };
 
 /** Reports whether something appears soon, for a caller with something else to try. */
@@ -31,17 +55,26 @@ function appears(locator) {
 }
 
 export class Workbench {
-  constructor(page, screenshots) {
+  constructor(page, folder) {
     this.page = page;
-    this.screenshots = screenshots;
+    this.folder = folder;
   }
 
   #find(place, text) {
-    return this.page.locator(places[place]).filter({ hasText: text, visible: true });
+    const found = place in panelPlaces ? this.#panel().locator(panelPlaces[place]) : this.page.locator(places[place]);
+    return found.filter({ hasText: text, visible: true });
+  }
+
+  #panel() {
+    return this.page.frameLocator('iframe.webview[src*="extensionId=agentd.agentd"]').frameLocator("#active-frame");
   }
 
   async visit(url) {
     await this.page.goto(url);
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent("load"), this.palette("Developer: Reload Window")]);
   }
 
   async see(place, text) {
@@ -68,6 +101,10 @@ export class Workbench {
     await this.#find(place, text).first().waitFor({ state: "detached" });
   }
 
+  async fewer(place, most) {
+    assert.ok((await this.#find(place, "").count()) < most);
+  }
+
   /** Checks at once, so first wait for something that comes later. */
   async count(place, text, want) {
     assert.equal(await this.#find(place, text).count(), want);
@@ -92,8 +129,16 @@ export class Workbench {
     await this.focused(name);
   }
 
+  /** Opens a file without the Explorer, whose place the panel takes. */
+  async goTo(name) {
+    await this.press("Control+p");
+    await this.page.locator(".quick-input-box input").fill(name);
+    await this.click("pick", path.basename(name));
+    await this.focused(path.basename(name));
+  }
+
   async focused(name) {
-    await this.page.locator(`.monaco-editor.focused[data-uri$="${name}"]`).waitFor();
+    await this.page.locator(`.monaco-editor.focused[data-uri$="${encodeURIComponent(name)}"]`).waitFor();
   }
 
   async palette(title) {
@@ -128,9 +173,49 @@ export class Workbench {
     await this.press("Enter");
   }
 
+  /** Sends a message from the panel. */
+  async say(text) {
+    await this.click("panelInput", "");
+    await this.page.keyboard.insertText(text);
+    await this.press("Enter");
+  }
+
+  /** Waits until the panel's input box has the keyboard. */
+  async typing() {
+    await this.#panel().locator("textarea:focus").waitFor();
+  }
+
+  /** Waits until the panel's input box holds this. */
+  async draft(want) {
+    const input = await this.#panel().locator("textarea").elementHandle();
+    await (await input.ownerFrame()).waitForFunction(([box, text]) => box.value === text, [input, want]);
+  }
+
+  async #resizeSideBar(width) {
+    const bar = await this.page.locator(".part.sidebar").boundingBox();
+    await this.page.mouse.move(bar.x + bar.width, bar.y + 20);
+    await this.page.mouse.down();
+    await this.page.mouse.move(bar.x + width, bar.y + 20, { steps: 2 });
+    await this.page.mouse.up();
+  }
+
+  /** Takes a screenshot in a light and a dark theme, each with a wide and a narrow side bar. */
+  async screenshots(name) {
+    for (const colorScheme of this.folder ? ["dark", "light"] : []) {
+      await this.page.emulateMedia({ colorScheme });
+      await this.page.locator(`.monaco-workbench.${colorScheme === "dark" ? "vs-dark" : "vs"}`).waitFor();
+      for (const [size, width] of [["wide", 460], ["narrow", 260]]) {
+        await this.#resizeSideBar(width);
+        await this.page.mouse.move(0, 0);
+        await this.page.waitForTimeout(400); // nothing tells when a page in a page has been painted
+        await this.screenshot(`${name}-${colorScheme}-${size}`);
+      }
+    }
+  }
+
   async screenshot(name) {
-    if (this.screenshots) {
-      await this.page.screenshot({ path: path.join(this.screenshots, `${name}.png`) });
+    if (this.folder) {
+      await this.page.screenshot({ path: path.join(this.folder, `${name}.png`) });
     }
   }
 }

@@ -1,0 +1,114 @@
+// The commands that start, steer, answer and stop a run.
+
+import { window } from "vscode";
+import { commandButtons, notify } from "../notify";
+import { type Argument, type Status, choicesOf, guidance } from "../protocol";
+import type { Questions } from "../questions";
+import type { Runs } from "../runs";
+import { codeEditor, selectionOf } from "../selection";
+import type { Server } from "../server";
+import { inert } from "../text";
+import { summary } from "../words";
+import type { Handlers } from "./register";
+
+/** Returns the title and the hint of the box that asks for a command's prompt, if it needs one. */
+function promptBox(command: string, { session, choice }: Argument): [string, string] | undefined {
+  const boxes: Record<string, [string, string] | undefined> = {
+    "agentd.ask": session ? ["Follow up", "Your reply to the agent"] : ["Ask agent", "What should the agent do?"],
+    "agentd.auto": ["Start an autonomous run", "The task. The agent plans it, and works through it without asking"],
+    "agentd.steer": ["Steer the run", "What the agent should know or do, from its next step on"],
+    "agentd.choose": choice === guidance ? ["Give guidance", "What should the agent do instead?"] : undefined,
+  };
+  return boxes[command];
+}
+
+/** Runs a server command. LSP cannot ask for text, so this adds the prompt that some lack. */
+export async function execute(server: Server, command: string, argument: Argument | string = {}): Promise<unknown> {
+  const box = typeof argument === "string" || argument.prompt?.trim() ? undefined : promptBox(command, argument);
+  if (!box || typeof argument === "string") {
+    return server.execute(command, argument);
+  }
+  // Nobody should type a prompt only to hear that there is no server.
+  if (!(await server.start())) {
+    return undefined;
+  }
+  const prompt = await window.showInputBox({ title: box[0], placeHolder: box[1], ignoreFocusOut: true });
+  return prompt?.trim() ? server.execute(command, { ...argument, prompt }) : undefined;
+}
+
+export function runCommands(server: Server, runs: Runs, questions: Questions): Handlers {
+  const statusOf = (session?: string) => server.execute<Status>("agentd.status", { session });
+  const onSession = (command: string) => (argument?: Argument) => server.execute(command, { session: argument?.session });
+  const selected = () => {
+    const editor = codeEditor();
+    return editor && !editor.selection.isEmpty ? selectionOf(editor) : {};
+  };
+  const onSelection = (command: string) => async () => {
+    const editor = codeEditor();
+    if (editor) {
+      await server.execute(command, selectionOf(editor));
+    } else {
+      notify("info", "Open a file and select some code first.");
+    }
+  };
+  const choose = (picked?: Argument) => picked && execute(server, "agentd.choose", picked);
+
+  return {
+    ask() {
+      const editor = codeEditor();
+      return execute(server, "agentd.ask", editor && selectionOf(editor));
+    },
+    auto: () => execute(server, "agentd.auto", selected()),
+    async followUp(argument?: Argument) {
+      const about = selected();
+      const status = await statusOf(argument?.session);
+      const running = status?.state === "running" || status?.state === "waiting";
+      return status && execute(server, running ? "agentd.steer" : "agentd.ask", { ...about, session: status.session });
+    },
+    steer: () => execute(server, "agentd.steer", { session: runs.running.at(-1)?.session }),
+    fix: onSelection("agentd.fix"),
+    explain: onSelection("agentd.explain"),
+    test: onSelection("agentd.test"),
+    async custom() {
+      const editor = codeEditor();
+      const name = await pickCustom(server);
+      const prompt = name && (await window.showInputBox({ title: `Agent: ${name}`, placeHolder: "Anything to add, or just Enter", ignoreFocusOut: true }));
+      return name && prompt !== undefined && server.execute("agentd.custom", { ...(editor && selectionOf(editor)), name, prompt });
+    },
+    answer: async (argument?: Argument) => choose(await questions.pick(argument?.question)),
+    /** A key binding gives the number of the choice. */
+    choose(argument: Argument | number) {
+      const [open] = runs.questions;
+      const choice = typeof argument === "number" && open ? choicesOf(open)[argument - 1] : undefined;
+      return choose(typeof argument !== "number" ? argument : choice === undefined ? undefined : { question: open?.id, choice });
+    },
+    stop: onSession("agentd.stop"),
+    resume: onSession("agentd.resume"),
+    undo: onSession("agentd.undo"),
+    transcript: onSession("agentd.transcript"),
+    async status() {
+      const status = await statusOf();
+      if (status) {
+        notify("info", describe(status), commandButtons(status.session ? { "Show Transcript": "transcript" } : {}, { session: status.session }));
+      }
+    },
+  };
+}
+
+async function pickCustom(server: Server): Promise<string | undefined> {
+  const all = await server.execute<{ name: string; description: string }[]>("agentd.commands");
+  if (all?.length === 0) {
+    notify("info", "There is no custom command yet. One is a Markdown file with a prompt, in the workspace's .agentd/commands folder.");
+    return undefined;
+  }
+  const items = all?.map(({ name, description }) => ({ name, label: inert(name), description: inert(description) }));
+  return items && (await window.showQuickPick(items, { title: "Run a custom command", matchOnDescription: true }))?.name;
+}
+
+function describe(status: Status): string {
+  if (status.state === "ended") {
+    return `Session ${status.session}: ${summary(status)}.`;
+  }
+  const states = { idle: "is not running", running: "is running", waiting: "waits for your answer" };
+  return status.session ? `Session ${status.session} ${states[status.state]}.` : "The agent has not run in this workspace yet.";
+}

@@ -1,0 +1,85 @@
+// Makes a question stand out at its code, and adds the choice that needs typed text.
+//
+// The server places the question, as a diagnostic with lenses and quick fixes.
+
+import {
+  CodeAction,
+  CodeActionKind,
+  CodeLens,
+  type Command,
+  Disposable,
+  OverviewRulerLane,
+  ThemeColor,
+  commands,
+  languages,
+  window,
+} from "vscode";
+import type { Middleware } from "vscode-languageclient/node";
+import { type Argument, choicesOf, guidance } from "./protocol";
+import type { Runs } from "./runs";
+import { brief, visible } from "./text";
+
+/** The source of the server's diagnostics. */
+export const source = "agentd";
+
+export function markQuestions(runs: Runs): Disposable {
+  const mark = window.createTextEditorDecorationType({
+    isWholeLine: true,
+    backgroundColor: new ThemeColor("agentd.questionBackground"),
+    overviewRulerColor: new ThemeColor("editorOverviewRuler.warningForeground"),
+    overviewRulerLane: OverviewRulerLane.Full,
+    after: { color: new ThemeColor("editorWarning.foreground"), margin: "0 0 0 3ch", fontStyle: "italic" },
+  });
+  const draw = () => {
+    for (const editor of window.visibleTextEditors) {
+      const questions = languages.getDiagnostics(editor.document.uri).filter((diagnostic) => diagnostic.source === source);
+      editor.setDecorations(mark, questions.map(({ range, message }) => ({
+        range,
+        renderOptions: { after: { contentText: `agentd: ${brief(visible(message.split("\n")[0] ?? ""), 160)}` } },
+      })));
+    }
+  };
+  let open = false;
+  return Disposable.from(
+    mark,
+    languages.onDidChangeDiagnostics(draw),
+    window.onDidChangeVisibleTextEditors(draw),
+    runs.onChange(() => {
+      if (open !== runs.questions.length > 0) {
+        open = !open;
+        void commands.executeCommand("setContext", "agentd.question", open);
+      }
+    }),
+  );
+}
+
+export function inlineChoices(runs: Runs): Pick<Middleware, "provideCodeLenses" | "provideCodeActions"> {
+  /** Returns the number of a choice from 1, and the command that follows it if it is its question's last. */
+  const placeOf = (command?: Command): { number?: number; next?: Command } => {
+    const { question, choice = "" } = command?.command === "agentd.choose" ? (command.arguments?.[0] as Argument) : ({} as Argument);
+    const open = runs.questions.find(({ id }) => id === question);
+    const choices = open ? choicesOf(open) : [];
+    const number = choices.indexOf(choice) + 1;
+    const next = { title: guidance, command: "agentd.choose", arguments: [{ question, choice: guidance }] };
+    // The keys answer the first question.
+    return { number: open === runs.questions[0] ? number : 0, next: choices[number] === guidance ? next : undefined };
+  };
+  const numbered = (command: Command, number?: number): Command =>
+    number ? { ...command, title: `${command.title} (${number === 1 ? "Ctrl+Shift+" : ""}${number})`, tooltip: `Ctrl+Shift+${number}` } : command;
+
+  return {
+    provideCodeLenses: async (document, token, provide) =>
+      (await provide(document, token))?.flatMap(({ range, command }) => {
+        const { number, next } = placeOf(command);
+        const lens = new CodeLens(range, command && numbered(command, number));
+        return next ? [lens, new CodeLens(range, numbered(next, number && number + 1))] : [lens];
+      }),
+    provideCodeActions: async (document, range, context, token, provide) =>
+      (await provide(document, range, context, token))?.flatMap((action) => {
+        const { next } = placeOf(action instanceof CodeAction ? action.command : undefined);
+        return next && action instanceof CodeAction
+          ? [action, Object.assign(new CodeAction(guidance, CodeActionKind.QuickFix), { command: next, diagnostics: action.diagnostics })]
+          : [action];
+      }),
+  };
+}

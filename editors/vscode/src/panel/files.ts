@@ -1,0 +1,56 @@
+// The files that the panel names: those that can be attached, and those that a model refers to.
+
+import * as path from "node:path";
+import { FileType, Range, TabInputText, TextEditorRevealType, Uri, window, workspace } from "vscode";
+import { schemes } from "../client";
+import { notify } from "../notify";
+import { codeEditor, plain } from "../selection";
+import type { Attachment } from "./messages";
+
+const mostOffered = 8;
+
+export function attachment(uri: Uri, selection?: Range): Attachment {
+  const folder = path.dirname(workspace.asRelativePath(uri));
+  const whole = { uri: uri.toString(), name: path.posix.basename(uri.path), folder: folder === "." ? "" : folder };
+  if (!selection || selection.isEmpty) {
+    return whole;
+  }
+  const [first, last] = [selection.start.line + 1, selection.end.line + (selection.end.character > 0 ? 1 : 0)];
+  return { ...whole, range: plain(selection), name: `${whole.name}:${first}${last > first ? `-${last}` : ""}` };
+}
+
+/** Returns what can be attached and has the query in its path: the selection, open files, and then the rest. */
+export async function offerFiles(query: string): Promise<Attachment[]> {
+  const editor = codeEditor();
+  const open = window.tabGroups.all.flatMap(({ tabs }) => tabs).flatMap(({ input }) => (input instanceof TabInputText && schemes.includes(input.uri.scheme) ? [input.uri] : []));
+  // A glob minds case, and gives some marks a meaning.
+  const pattern = query.replace(/[^\w./-]/g, "*").replace(/\*+/g, "*").replace(/[a-z]/gi, (c) => `[${c.toLowerCase()}${c.toUpperCase()}]`);
+  const found = await workspace.findFiles(query ? `{**/*${pattern}*,**/*${pattern}*/*}` : "**", "**/{node_modules,.git}/**", 200);
+  const inName = (uri: Uri) => Number(path.posix.basename(uri.path).toLowerCase().includes(query.toLowerCase()));
+  found.sort((a, b) => inName(b) - inName(a) || a.path.length - b.path.length);
+
+  const all = [...(editor ? [attachment(editor.document.uri, editor.selection)] : []), ...[...open, ...found].map((uri) => attachment(uri))];
+  const byPath = new Map(all.map((file) => [path.posix.join(file.folder, file.name).toLowerCase(), file]));
+  return [...byPath].filter(([name]) => name.includes(query.toLowerCase())).slice(0, mostOffered).map(([, file]) => file);
+}
+
+/** Returns the file that a reference means. A model's text must not make the editor look outside the workspace. */
+export async function resolve(base: string, name: string): Promise<Uri | undefined> {
+  const file = path.resolve(base, name);
+  const inside = (folder: string) => file.startsWith(path.join(folder, path.sep));
+  if (!base || ![base, ...(workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)].some(inside)) {
+    return undefined;
+  }
+  return workspace.fs.stat(Uri.file(file)).then(({ type }) => (type & FileType.File ? Uri.file(file) : undefined), () => undefined);
+}
+
+export async function openReference(base: string, name: string, line?: number): Promise<void> {
+  const uri = await resolve(base, name);
+  if (!uri) {
+    notify("info", `${name} is no longer in the workspace.`);
+    return;
+  }
+  const selection = line ? new Range(line - 1, 0, line - 1, 0) : undefined;
+  const editor = await window.showTextDocument(uri, { selection });
+  editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
+}

@@ -1,0 +1,235 @@
+// The conversation panel, on the extension's side. Its page is in ../../webview.
+
+import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
+import { Disposable, type Range, Uri, type Webview, type WebviewView, commands, env, window, workspace } from "vscode";
+import { batched } from "../batched";
+import type { Conversation } from "../conversation";
+import type { Model } from "../model";
+import { messageOf, notify } from "../notify";
+import { type Session, choicesOf, guidance } from "../protocol";
+import { type Review, linesAdded, linesRemoved } from "../review";
+import type { Runs } from "../runs";
+import type { Server } from "../server";
+import { brief } from "../text";
+import { count } from "../words";
+import { attachment, offerFiles, openReference, resolve } from "./files";
+import type { State, ToExtension, ToPage } from "./messages";
+
+const id = "agentd.conversation";
+
+/** The page is sent this many rows at a time, however long the session is. */
+const batch = 100;
+
+/** Events that come within this many milliseconds make one update. */
+const frame = 50;
+
+export class Panel {
+  private view?: WebviewView;
+  /** Messages wait here until the page has loaded. */
+  private outbox: ToPage[] | undefined = [];
+  /** Whose rows the page has. */
+  private drawn?: Conversation;
+  /** The next update waits until the page has drawn the last, so that none pile up. */
+  private page: "idle" | "drawing" | "behind" = "idle";
+  private readonly schedule = batched(this.update.bind(this), frame);
+  private recent: Session[] = [];
+  /** How many runs were going when the recent sessions were listed. */
+  private running = 0;
+  private revealing: Promise<unknown> = Promise.resolve();
+  private appeared?: () => void;
+
+  constructor(
+    private readonly root: Uri,
+    private readonly server: Server,
+    private readonly runs: Runs,
+    private readonly model: Model,
+    private readonly review: Review,
+  ) {}
+
+  register(): Disposable {
+    return Disposable.from(
+      window.registerWebviewViewProvider(id, { resolveWebviewView: this.resolve.bind(this) }, { webviewOptions: { retainContextWhenHidden: true } }),
+      ...[this.runs, this.model, this.review].map((source) => source.onChange(this.schedule)),
+    );
+  }
+
+  /** Returns the conversation that is on screen, once a panel that is on its way has appeared. */
+  async watched(): Promise<Conversation | undefined> {
+    await this.revealing;
+    return this.view?.visible ? this.runs.shown : undefined;
+  }
+
+  /** Brings the panel up for a run that has started, and leaves the keyboard where it is. */
+  reveal(): void {
+    if (!this.view?.visible && workspace.getConfiguration("agentd").get("revealPanel")) {
+      this.revealing = Promise.race([new Promise<void>((done) => (this.appeared = done)), sleep(5000)]);
+      void commands.executeCommand(`${id}.focus`, { preserveFocus: true });
+    }
+  }
+
+  async focus(): Promise<void> {
+    await commands.executeCommand(`${id}.focus`);
+    this.post({ type: "focus" });
+  }
+
+  async attach(files: Uri[], selection?: Range): Promise<void> {
+    if (files.length === 0) {
+      notify("info", "Open a file first.");
+      return;
+    }
+    this.post({ type: "attach", attachments: files.map((uri) => attachment(uri, selection)) });
+    await this.focus();
+  }
+
+  private resolve(view: WebviewView): void {
+    this.view = view;
+    const dist = Uri.joinPath(this.root, "dist");
+    view.webview.options = { enableScripts: true, enableForms: false, localResourceRoots: [dist] };
+    view.webview.html = html(view.webview, dist);
+    view.webview.onDidReceiveMessage((message: ToExtension) => this.receive(message).catch((error: unknown) => notify("error", messageOf(error))));
+    const changed = () => {
+      if (view.visible) {
+        this.appeared?.();
+        void this.model.refresh();
+      }
+    };
+    view.onDidChangeVisibility(changed);
+    view.onDidDispose(() => {
+      [this.view, this.outbox] = [undefined, []];
+    });
+    changed();
+  }
+
+  private async receive(message: ToExtension): Promise<void> {
+    const shown = this.runs.shown;
+    const base = shown?.workspace ?? "";
+    switch (message.type) {
+      case "ready": {
+        const waiting = this.outbox ?? [];
+        [this.outbox, this.drawn, this.page] = [undefined, undefined, "idle"];
+        await this.update();
+        waiting.forEach(this.post.bind(this));
+        break;
+      }
+      case "drawn":
+        if (this.page === "behind") {
+          this.schedule();
+        }
+        this.page = "idle";
+        break;
+      case "send":
+        if (!(await this.send(message))) {
+          this.post({ ...message, type: "unsent" });
+        }
+        break;
+      case "command":
+        await commands.executeCommand(`agentd-vscode.${message.name}`, message.argument);
+        break;
+      case "earlier": {
+        const from = Math.max(0, message.before - batch);
+        this.post({ type: "earlier", from, rows: shown?.rows.slice(from, message.before) ?? [] });
+        break;
+      }
+      case "files":
+        this.post({ ...message, files: await offerFiles(message.query) });
+        break;
+      case "find": {
+        const files = await Promise.all(message.paths.map((name) => resolve(base, name)));
+        this.post({ type: "found", paths: message.paths.filter((_, i) => files[i]) });
+        break;
+      }
+      case "open":
+        await openReference(base, message.path, message.line);
+        break;
+      case "browse":
+        // VS Code asks before it opens a site that the user has not trusted.
+        if (/^https?:\/\//i.test(message.url)) {
+          await env.openExternal(Uri.parse(message.url));
+        }
+        break;
+      case "copy":
+        await env.clipboard.writeText(message.text);
+        break;
+    }
+  }
+
+  private async send({ prompt, context, auto }: Extract<ToExtension, { type: "send" }>): Promise<boolean> {
+    const { session, progress } = this.runs.shown ?? {};
+    const argument = { prompt, session, context: context.map(({ uri, range }) => ({ uri, range })) };
+    if (progress?.question && choicesOf(progress.question).includes(guidance)) {
+      return (await this.server.execute("agentd.choose", { ...argument, question: progress.question.id, choice: guidance })) !== undefined;
+    }
+    return this.runs.send(auto && !progress ? "agentd.auto" : "agentd.send", argument);
+  }
+
+  private async update(): Promise<void> {
+    const { view } = this;
+    const open = this.runs.questions.length;
+    if (view) {
+      view.badge = { value: open, tooltip: count(open, "open question") }; // undefined would not clear it
+    }
+    if (!view?.visible || this.outbox) {
+      return;
+    }
+    if (this.page !== "idle") {
+      this.page = "behind";
+      return;
+    }
+    this.page = "drawing";
+    // Not for each event of a run that goes on out of sight.
+    const { length } = this.runs.running;
+    if (!this.runs.shown && (this.drawn || length === 0 || length !== this.running)) {
+      this.running = length;
+      this.recent = (await this.server.query<Session[]>("agentd.sessions"))?.slice(0, 4) ?? [];
+    }
+    const { shown } = this.runs;
+    const rows = shown?.rows ?? [];
+    const unchanged = shown === this.drawn ? (shown?.unchanged ?? 0) : 0;
+    const from = Math.max(unchanged, rows.length - batch);
+    this.post({ type: "update", state: this.state(), from, rows: rows.slice(from), keep: shown === this.drawn && from === unchanged });
+    this.drawn = shown;
+    if (shown) {
+      shown.unchanged = rows.length;
+    }
+  }
+
+  private state(): State {
+    const { shown } = this.runs;
+    const { problem, configuration } = this.model;
+    return {
+      problem,
+      model: configuration?.model,
+      approval: shown?.progress?.approval ?? configuration?.approval,
+      recent: this.recent,
+      changes: this.review.all.map(({ uri, hunks }) => ({
+        ...attachment(Uri.parse(uri)),
+        added: hunks.reduce((n, hunk) => n + linesAdded(hunk), 0),
+        removed: hunks.reduce((n, hunk) => n + linesRemoved(hunk).length, 0),
+      })),
+      session: shown && { id: shown.session, title: brief(shown.title, 300), totals: shown.totals, plan: shown.plan, progress: shown.progress },
+    };
+  }
+
+  private post(message: ToPage): void {
+    if (this.outbox) {
+      this.outbox.push(message);
+    } else {
+      void this.view?.webview.postMessage(message);
+    }
+  }
+}
+
+/** The policy lets the page load its own script, style and font, and nothing else. */
+function html(webview: Webview, dist: Uri): string {
+  const nonce = randomUUID();
+  const address = (name: string) => webview.asWebviewUri(Uri.joinPath(dist, name)).toString();
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
+  return `<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta http-equiv="Content-Security-Policy" content="${policy}">
+<link rel="stylesheet" href="${address("panel.css")}">
+<body><script nonce="${nonce}" src="${address("panel.js")}"></script></body>
+</html>`;
+}

@@ -1,0 +1,36 @@
+// Restarts the server when something changes that it takes only at its start.
+
+import { Disposable, type SecretStorage, workspace } from "vscode";
+import type { Runs } from "./runs";
+import type { Server } from "./server";
+
+export class Restarter {
+  private due = false;
+
+  constructor(private readonly server: Server, private readonly runs: Runs) {}
+
+  register(secrets: SecretStorage): Disposable {
+    return Disposable.from(
+      this.runs.onChange(this.restartIfDue.bind(this)),
+      secrets.onDidChange(this.request.bind(this)),
+      workspace.onDidChangeConfiguration((change) => {
+        if (["path", "settings", "daemon"].some((name) => change.affectsConfiguration(`agentd.${name}`))) {
+          this.request();
+        }
+      }),
+    );
+  }
+
+  request(): void {
+    this.due = workspace.isTrusted;
+    this.restartIfDue();
+  }
+
+  /** A restart would stop the runs, so it waits for them. */
+  private restartIfDue(): void {
+    if (this.due && this.runs.running.length === 0) {
+      this.due = false;
+      void this.server.restart();
+    }
+  }
+}

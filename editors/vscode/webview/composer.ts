@@ -1,0 +1,124 @@
+// The input box, with what is attached to the message and the switches around it.
+
+import type { Attachment, State } from "../src/panel/messages";
+import { choicesOf, guidance } from "../src/protocol";
+import { joined } from "../src/words";
+import { button, fill, h, icon, iconButton, withProperties } from "./dom";
+import { type Draft, command, host } from "./host";
+import { Mentions } from "./mentions";
+
+export class Composer {
+  private readonly input = withProperties(h("textarea"), { rows: 2, ariaLabel: "Message to the agent" });
+  readonly mentions = new Mentions(this.input, (file) => this.attach([file]));
+
+  private readonly chips = h("div", "chips");
+  private readonly alone = withProperties(button("plain toggle", () => this.setAuto(!this.auto), icon("rocket"), h("span", "", "Autonomous")), {
+    title: "Autonomous: the agent plans the task, and works through it without asking",
+  });
+  private readonly model = withProperties(button("plain", command("switchModel")), { title: "Switch the model" });
+  private readonly approval = withProperties(button("plain", command("switchApproval")), { title: "Switch the approval mode" });
+  private readonly stop = iconButton("debug-stop", "Stop", () => command("stop", { session: this.state?.session?.id })());
+  private readonly submit = iconButton("send", "Send (Enter)", () => this.send());
+
+  readonly element = h(
+    "footer",
+    "composer",
+    this.mentions.element,
+    h("div", "box", this.chips, this.input, h("div", "line", iconButton("mention", "Add a file or the selection (@)", () => this.mention()), this.alone, h("span", "grow"), this.stop, this.submit)),
+    h("div", "line switches", this.model, this.approval),
+  );
+
+  private context: Attachment[] = [];
+  private auto = false;
+  private state?: State;
+
+  constructor(private readonly onSend: () => void) {
+    this.stop.classList.add("stop");
+    this.input.oninput = () => {
+      this.mentions.typed();
+      this.changed();
+    };
+    this.input.onkeydown = (event) => {
+      if (event.isComposing) {
+        return;
+      }
+      if (this.mentions.press(event.key)) {
+        event.preventDefault();
+      } else if (event.key === "Enter" && !event.shiftKey) {
+        event.preventDefault();
+        this.send();
+      }
+    };
+    this.restore(host.getState() ?? { prompt: "", context: [] });
+  }
+
+  update(state: State): void {
+    if (state.model !== this.state?.model || state.approval !== this.state?.approval) {
+      fill(this.model, [icon("chip"), h("span", "clip", state.model)]);
+      fill(this.approval, [icon("shield"), h("span", "clip", `Approval: ${state.approval ?? ""}`)]);
+    }
+    this.state = state;
+    const { progress } = state.session ?? {};
+    this.model.hidden = this.approval.hidden = !state.model;
+    this.stop.hidden = !progress;
+    this.alone.hidden = progress !== undefined;
+    this.alone.ariaPressed = String(this.auto);
+    const guidable = progress?.question && choicesOf(progress.question).includes(guidance);
+    const idle = this.auto ? "Describe the task to work through alone" : state.session ? "Follow up" : "Ask the agent, or @ to add a file";
+    this.input.placeholder = guidable ? "Or tell the agent what to do instead" : progress ? "Steer the run" : idle;
+  }
+
+  focus(): void {
+    this.input.focus();
+  }
+
+  /** Puts a message back that was not sent, in front of what has been typed since. */
+  restore({ prompt, context }: Draft): void {
+    this.input.value = joined("\n", prompt, this.input.value);
+    this.attach(context);
+  }
+
+  attach(files: Attachment[]): void {
+    this.context = [...new Map([...this.context, ...files].map((file) => [file.uri + file.name, file])).values()];
+    fill(this.chips, this.context.map((file) => {
+      const remove = iconButton("close", `Remove ${file.name}`, () => {
+        this.context = this.context.filter((other) => other !== file);
+        this.attach([]);
+        this.focus();
+      });
+      return withProperties(h("span", "chip", icon(file.range ? "selection" : "file"), h("span", "clip", file.name), remove), { title: joined("/", file.folder, file.name) });
+    }));
+    this.changed();
+  }
+
+  private mention(): void {
+    const { value, selectionStart, selectionEnd } = this.input;
+    this.input.setRangeText(/\S$/.test(value.slice(0, selectionEnd)) ? " @" : "@", Math.max(selectionStart, selectionEnd), selectionEnd, "end");
+    this.focus();
+    this.mentions.typed();
+  }
+
+  private setAuto(auto: boolean): void {
+    this.auto = auto;
+    if (this.state) {
+      this.update(this.state);
+    }
+    this.focus();
+  }
+
+  private send(): void {
+    if (this.input.value.trim()) {
+      host.postMessage({ type: "send", prompt: this.input.value, context: this.context, auto: this.auto });
+      [this.input.value, this.context] = ["", []];
+      this.attach([]);
+      // Each run that asks nothing is a choice of its own.
+      this.setAuto(false);
+      this.onSend();
+    }
+  }
+
+  private changed(): void {
+    host.setState({ prompt: this.input.value, context: this.context });
+    this.submit.disabled = !this.input.value.trim();
+  }
+}

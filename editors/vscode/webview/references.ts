@@ -1,0 +1,59 @@
+// Turns the names of files into links, once the extension has found that they exist.
+
+import { h, makeLink } from "./dom";
+import { host } from "./host";
+
+const found = new Set<string>();
+const asked = new Set<string>();
+const unasked = new Set<string>();
+
+/** A file can have come or gone. */
+export function forgetFiles(): void {
+  found.clear();
+  asked.clear();
+}
+
+/** Makes an element a link to a reference such as "a/b.go:12" or "b.go#L3-L9", if there is that file. */
+export function refer(element: HTMLElement, reference: string, otherLine?: number): HTMLElement {
+  if (reference.length > 400) {
+    return element;
+  }
+  const [, path = "", line] = /^(.*?)(?:(?::|#L)(\d+)(?:[-:]L?\d+)?)?$/s.exec(reference) ?? [];
+  Object.assign(element.dataset, { path, line: line ?? otherLine ?? "" });
+  if (found.has(path)) {
+    link(element);
+  } else if (!asked.has(path)) {
+    asked.add(path);
+    if (unasked.add(path).size === 1) {
+      queueMicrotask(() => {
+        host.postMessage({ type: "find", paths: [...unasked].slice(0, 1000) });
+        unasked.clear();
+      });
+    }
+  }
+  return element;
+}
+
+export function filesFound(paths: string[]): void {
+  paths.forEach((path) => found.add(path));
+  for (const element of document.querySelectorAll<HTMLElement>("[data-path]:not(.link)")) {
+    if (found.has(element.dataset.path ?? "")) {
+      link(element);
+    }
+  }
+}
+
+function link(element: HTMLElement): void {
+  const { path = "", line } = element.dataset;
+  makeLink(element, line ? `Go to ${path}, line ${line}` : `Open ${path}`, () => {
+    host.postMessage({ type: "open", path, line: Number(line) || undefined });
+  });
+}
+
+/** Returns text in pieces, in which each word that could be a file refers to it. */
+export function withReferences(text: string): (Node | string)[] {
+  return text.split(/([^\s"'`()[\]<>,;]+)/).flatMap((word) => {
+    const name = word.length < 400 ? word.replace(/[.:!?]+$/, "") : "";
+    return /\.\p{L}/u.test(name) ? [refer(h("span", "", name), name), word.slice(name.length)] : [word];
+  });
+}
