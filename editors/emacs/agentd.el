@@ -13,7 +13,7 @@
 
 ;; Eglot would show only a percentage, which a run does not have.
 (defvar agentd-progress nil)
-(add-to-list 'mode-line-misc-info '(agentd-progress (" agentd " agentd-progress " ")) t)
+(setq-default mode-line-format (cons '(agentd-progress ("agentd " (-45 . agentd-progress) " ")) (default-value 'mode-line-format)))
 (cl-defmethod eglot-handle-notification ((_ agentd-server) (_ (eql $/progress)) &key value &allow-other-keys)
   (setq agentd-progress (and (equal (plist-get value :kind) "report") (plist-get value :message)))
   (force-mode-line-update t))

@@ -20,7 +20,7 @@ func TestMainJob(t *testing.T) {
 		p.Write("../home/.emacs.d/init.el", `(load (locate-user-emacs-file "agentd.el"))`)
 		// Emacs would otherwise compile its libraries in the background.
 		p.Write("../home/.emacs.d/early-init.el", "(setq native-comp-jit-compilation nil native-comp-enable-subr-trampolines nil)")
-		screen := tmux.Start(t, p, 160, 30, program, "--no-window-system", "--no-splash", file)
+		screen := tmux.Start(t, p, 120, 30, program, "--no-window-system", "--no-splash", file)
 		screen.See("echo last")
 		e := emacs{screen}
 		e.run("eglot")

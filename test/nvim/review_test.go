@@ -33,6 +33,15 @@ func TestReviewOfTerminalRun(t *testing.T) {
 	rig.Equal(t, e.Read("notes"), notes)
 }
 
+func TestReviewOfWholeFiles(t *testing.T) {
+	e := newEditor(t)
+	e.Write("doomed", "one\r\ntwo\r\n")
+	e.Model.Play(scripted.Read("doomed"), scripted.Call("delete_file", "path", "doomed").And(scripted.Write("made", notes)))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Has("made"), false)
+	rig.Equal(t, e.Read("doomed"), "one\r\ntwo\r\n")
+}
+
 func TestDiffView(t *testing.T) {
 	e := newEditor(t)
 	e.Model.Play(scripted.Edit("letters", "a", "A").And(scripted.Edit("letters", "d", "D"), scripted.Edit("letters", "g", "G")))

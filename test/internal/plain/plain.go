@@ -66,6 +66,8 @@ func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Ed
 	rig.Contains(t, p.Model.Requests()[0].Texts("user")[0], "make it shout")
 	rig.Contains(t, p.Results()[5], `"skipped":true`)
 
+	editor.Send("agentd.review", "")
+	screen.See("to review")
 	editor.Act(9, "Revert Change")
 	screen.See("echo last", "FIRST")
 

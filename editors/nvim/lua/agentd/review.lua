@@ -112,6 +112,7 @@ function M.set(client, uri, hunks)
   files[path] = hunks[1] and { client = client, hunks = hunks } or nil
   local buf = disk.buffer_of(path)
   if buf then
+    disk.refresh(buf) -- a revert may have brought back its file
     M.draw(buf)
     require("agentd.diff").update(buf)
   end

@@ -58,6 +58,25 @@ function M.TestReviewOfTerminalRun()
   user.await_lines({ "one", "two", "three" })
 end
 
+function M.TestReviewOfWholeFiles()
+  press(":Agentd ask go<CR>")
+  see("agentd: done")
+  user.await("both files", function()
+    return require("agentd.review").summary() == "2 changes to review"
+  end)
+  press(":Agentd next<CR>")
+  marked({ 1 }, { "one", "two" })
+  press(":Agentd revert<CR>")
+  marked({}, {})
+  user.await_lines({ "one", "two" })
+  press(":Agentd next<CR>")
+  equal(place(), { "made", 1 })
+  press(":Agentd revert file<CR>")
+  user.await("the file to go", function()
+    return not vim.uv.fs_stat("made")
+  end)
+end
+
 function M.TestDiffView()
   press(":Agentd ask go<CR>")
   see("agentd: done")
