@@ -1,0 +1,1 @@
+vim.pack.add({ vim.env.URL }, { confirm = false })
