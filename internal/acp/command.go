@@ -15,9 +15,13 @@ const resumeHint = "Send /resume to go on."
 
 // offerCommandsAfter tells the client of the commands once a request has been answered,
 // which ends its context. Clients drop an update for a session that they do not know yet,
-// and Zed needs a moment more to take note of one.
+// and Zed goes on dropping this one until it has drawn the session. So it is repeated.
 func (s *session) offerCommandsAfter(request context.Context) {
-	context.AfterFunc(request, func() { time.AfterFunc(200*time.Millisecond, func() { s.offerCommands() }) })
+	context.AfterFunc(request, func() {
+		for _, wait := range []time.Duration{200 * time.Millisecond, 2 * time.Second, 10 * time.Second} {
+			time.AfterFunc(wait, func() { s.offerCommands() })
+		}
+	})
 }
 
 // offerCommands sends agentd's own commands and the user's, which the agent expands itself.

@@ -24,7 +24,7 @@ type relay struct {
 func (r *relay) pass(event agent.Event) {
 	switch e := event.(type) {
 	case agent.Start:
-		if r.closeCalls(); e.Auto != nil {
+		if r.closeCalls(); e.Auto != nil && r.live != nil { // in a replay it would come before its prompt
 			r.note(e.Auto.String())
 		}
 	case agent.Prompt:
