@@ -47,7 +47,7 @@ end
 ---@return agentd.Line[] lines
 ---@return boolean whole Nothing was left out.
 function M.lines(question, width, most)
-  width = width - 3
+  width = math.max(width - 3, 2)
   local lines = styled.lines(question.text, "AgentdFaint")
   lines[1][1][2] = "AgentdWarning"
   lines = styled.wrap(lines, width)

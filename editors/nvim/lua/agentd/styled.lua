@@ -79,13 +79,14 @@ end
 function M.wrap(lines, cells)
   local wrapped = {}
   for _, line in ipairs(lines) do
-    local rest, highlight = line[1][1]:gsub("\t", "    "), line[1][2]
+    local words, highlight, from = line[1][1]:gsub("\t", "    "), line[1][2], 1
     repeat
-      local head = text.head(rest, math.max(cells, 2))
-      head = head ~= rest and head:match("^(.*%S.* )") or head
+      -- A line may have megabytes. No row needs more bytes than this.
+      local head = text.head(words:sub(from, from + 8 * cells), cells)
+      head = from + #head <= #words and head:match("^(%s*%S.* )") or head
       table.insert(wrapped, { { head, highlight } })
-      rest = rest:sub(#head + 1)
-    until rest == "" or head == ""
+      from = from + #head
+    until from > #words or head == ""
   end
   return wrapped
 end

@@ -62,7 +62,8 @@ local function bar()
   )
   local choice = run or require("agentd.choice").known[shown.root] or {}
   local chosen = text.for_bar(text.join(" · ", choice.model, choice.approval))
-  return ("%%#AgentdTitle# agentd %%#AgentdFaint#%%<%s%%= %s "):format(chosen, spent)
+  local waiting = run and run.question and "%#AgentdWarning#waiting for you " or "" -- its end may be out of view
+  return ("%%#AgentdTitle# agentd %s%%#AgentdFaint#%%<%s%%= %s "):format(waiting, chosen, spent)
 end
 
 local function draw()
