@@ -198,7 +198,7 @@ func TestNothingFollowsTheWrapUp(t *testing.T) {
 
 func TestAResumedRunGetsNoLooserAMode(t *testing.T) {
 	h := newAuto(t)
-	h.run(agent.Request{Auto: true, Settings: map[string]any{"auto.approval": "read-only"}})
+	h.run(agent.Request{Auto: true, Extras: &agent.Extras{Settings: map[string]any{"auto.approval": "read-only"}}})
 	h.run(agent.Request{Session: "last"}, Write("a", ""))
 	rig.Failed(t, h.Results()[0], "denied")
 }

@@ -43,7 +43,7 @@ func deleteSession(s *store.Store, session Session) error {
 		return err
 	}
 	defer release()
-	now, err := s.Sessions("", session.ID)
+	now, err := s.Sessions("", session.ID, 1)
 	switch {
 	case err != nil || len(now) == 0:
 		return err

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -87,10 +86,16 @@ func (a *Agent) running(id string) (Session, *store.Store, error) {
 		}
 		return s, sessions, err
 	}
-	all, err := a.Sessions(false)
-	all = slices.DeleteFunc(all, func(s Session) bool { return s.State != runningState })
+	var all []Session
+	for _, id := range sessions.Claimed() {
+		if s, err := a.ownSession(id); errors.Is(err, ErrStore) {
+			return s, nil, err
+		} else if err == nil && s.State == runningState {
+			all = append(all, s)
+		}
+	}
 	if len(all) == 0 {
-		return Session{}, nil, cmp.Or(err, fmt.Errorf("%w in this workspace", ErrNotRunning))
+		return Session{}, nil, fmt.Errorf("%w in this workspace", ErrNotRunning)
 	}
 	// By when they began, since which of two wrote last is chance.
 	return slices.MaxFunc(all, func(a, b Session) int { return a.Created.Compare(b.Created) }), sessions, nil

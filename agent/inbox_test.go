@@ -99,7 +99,7 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 		<-r.Context().Done()
 	}})
 	h.with(func(a *agent.Agent) {
-		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: true, Settings: map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}})
+		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: true, Extras: &agent.Extras{Settings: map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}}})
 		rig.Must(t, err)
 		for range run.Events() {
 		}

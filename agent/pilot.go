@@ -38,7 +38,7 @@ type pilot struct {
 // newPilot settles the limits and the mode. Unless a flag says otherwise, a run that is
 // resumed gets no looser a mode, and one that was cut short only what it had left.
 func (a *Agent) newPilot(r *Run, req Request, log []record) *pilot {
-	settings, flags := &r.settings.Auto, a.flags(req.Settings)
+	settings, flags := &r.settings.Auto, a.flags(req.Extras.Settings)
 	p := &pilot{Run: r, AutoLimits: AutoLimits{Turns: settings.Turns, Cost: settings.Cost}}
 	if req.Prompt != "" || !r.conversation.auto {
 		return p

@@ -30,16 +30,18 @@ const runningState, interruptedState = "running", "interrupted"
 var ErrNoSessions = errors.New("there is no session in this workspace yet")
 
 // Sessions returns the sessions of the workspace, or of all workspaces, newest first.
-func (a *Agent) Sessions(everywhere bool) ([]Session, error) { return a.findSessions(everywhere, "") }
+func (a *Agent) Sessions(everywhere bool) ([]Session, error) {
+	return a.findSessions(everywhere, "", -1)
+}
 
 // Session finds a session by its id or a unique start of it. "last" stands for
 // the workspace's newest.
 func (a *Agent) Session(id string) (Session, error) {
-	prefix := id
-	if id == "last" {
-		prefix = ""
+	prefix, limit := id, -1
+	if id == "last" || id == "" {
+		prefix, limit = "", 1
 	}
-	found, err := a.findSessions(prefix != "", prefix)
+	found, err := a.findSessions(prefix != "", prefix, limit)
 	switch {
 	case err != nil:
 		return Session{}, err
@@ -62,7 +64,7 @@ func (a *Agent) ownSession(id string) (Session, error) {
 	return s, err
 }
 
-func (a *Agent) findSessions(everywhere bool, prefix string) ([]Session, error) {
+func (a *Agent) findSessions(everywhere bool, prefix string, limit int) ([]Session, error) {
 	s, err := a.openStore()
 	if err != nil {
 		return nil, err
@@ -73,7 +75,7 @@ func (a *Agent) findSessions(everywhere bool, prefix string) ([]Session, error) 
 	}
 	all := []Session{}
 	for _, folder := range folders {
-		stored, err := s.Sessions(folder, prefix)
+		stored, err := s.Sessions(folder, prefix, limit)
 		if err != nil {
 			return nil, storeError{err}
 		}

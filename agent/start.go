@@ -34,11 +34,16 @@ type Request struct {
 	Timeout  time.Duration // 0 for none
 
 	// Auto makes the run autonomous. One that resumes an autonomous run with no prompt is anyway.
-	Auto     bool
+	Auto    bool
+	Extras  *Extras
+	Command string    // the name of one of [Agent.Commands], whose arguments Prompt then is
+	ID      SessionID // for a new session, if it had to be named before its first run
+}
+
+// Extras stand apart from a [Request], so that it can be compared.
+type Extras struct {
 	Context  []Focus        // more code that the prompt refers to
 	Settings map[string]any // for this run, like flags but stronger
-	Command  string         // the name of one of [Agent.Commands], whose arguments Prompt then is
-	ID       SessionID      // for a new session, if it had to be named before its first run
 }
 
 // A SessionID names a session that has no run yet. The zero value is no name.
@@ -52,7 +57,7 @@ func (s SessionID) String() string { return s.id }
 // Start begins a run and returns at once. The run stops when ctx ends. The caller
 // must read its events to the end.
 func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
-	req.Prompt = strings.TrimSpace(req.Prompt)
+	req.Prompt, req.Extras = strings.TrimSpace(req.Prompt), cmp.Or(req.Extras, &Extras{})
 	if err := a.expand(&req); err != nil {
 		return nil, err
 	}
@@ -61,14 +66,14 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 		return nil, errors.New("the task is empty. Say what the agent should do")
 	case len(req.Prompt) > maxPrompt:
 		return nil, errors.New("the task is longer than 1 MiB. Put the material in a file, and name that")
-	case len(req.Context) > maxContext:
-		return nil, fmt.Errorf("%d files and selections were added, and %d is the most. The agent can read the others itself", len(req.Context), maxContext)
+	case len(req.Extras.Context) > maxContext:
+		return nil, fmt.Errorf("%d files and selections were added, and %d is the most. The agent can read the others itself", len(req.Extras.Context), maxContext)
 	}
 	session, dir, err := a.place(req)
 	if err != nil {
 		return nil, err
 	}
-	settings, warnings, err := a.settings(dir, req.Settings)
+	settings, warnings, err := a.settings(dir, req.Extras.Settings)
 	if err != nil {
 		return nil, err
 	}
@@ -170,11 +175,12 @@ func (a *Agent) flags(more map[string]any) map[string]any {
 func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 	files, c := r.env.Files, &r.conversation
 	prompt := promptRecord{Prompt: Prompt{Text: r.redact(req.Prompt)}, ReadOnly: req.ReadOnly}
+	foci := req.Extras.Context
 	if req.Focus != nil {
-		req.Context = append([]Focus{*req.Focus}, req.Context...)
+		foci = append([]Focus{*req.Focus}, foci...)
 	}
-	prompt.About, prompt.Context = r.describe(req.Context)
-	for _, f := range req.Context {
+	prompt.About, prompt.Context = r.describe(foci)
+	for _, f := range foci {
 		if f.Path != "" {
 			r.enter(files.Path(f.Path))
 		}

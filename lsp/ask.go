@@ -80,13 +80,13 @@ func (s *server) startOn(ctx context.Context, arg argument, req agent.Request) (
 }
 
 func (s *server) start(ctx context.Context, arg argument, req agent.Request) (any, error) {
-	req.Focus, req.Context = s.focus(arg), s.context(arg)
+	req.Focus, req.Extras = s.focus(arg), &agent.Extras{Context: s.context(arg)}
 	jsonrpc2.Async(ctx) // only now that the selection has been taken
 	return s.launch(arg, req)
 }
 
 func (s *server) launch(arg argument, req agent.Request) (any, error) {
-	req.Session, req.Attended, req.Settings = arg.Session, true, s.switches()
+	req.Session, req.Attended, req.Extras.Settings = arg.Session, true, s.switches()
 	started, err := s.agent.Start(s.lasting, req)
 	if err != nil {
 		return nil, err

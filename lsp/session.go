@@ -64,7 +64,7 @@ func (s *server) offerToResume() {
 	case err != nil:
 		s.show(protocol.MessageTypeInfo, offer+" The command agentd.resume goes on with it.")
 	case picked != nil && picked.Title == resume:
-		if _, err := s.launch(argument{Session: session.ID}, agent.Request{}); err != nil {
+		if _, err := s.launch(argument{Session: session.ID}, agent.Request{Extras: &agent.Extras{}}); err != nil {
 			s.show(protocol.MessageTypeError, err.Error())
 		}
 	}

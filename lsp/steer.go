@@ -40,7 +40,7 @@ func (s *server) message(ctx context.Context, arg argument) (agent.Request, erro
 		return agent.Request{}, errors.New("the prompt is empty. Say what the agent should know or do")
 	}
 	defer jsonrpc2.Async(ctx) // once the selection has been taken
-	return agent.Request{Prompt: arg.Prompt, Focus: s.focus(arg), Context: s.context(arg)}, nil
+	return agent.Request{Prompt: arg.Prompt, Focus: s.focus(arg), Extras: &agent.Extras{Context: s.context(arg)}}, nil
 }
 
 // tell puts a message in the inbox of a run in any process.
@@ -49,13 +49,13 @@ func (s *server) tell(session string, req agent.Request) (any, error) {
 		session = ""
 	}
 	if req.Focus != nil {
-		req.Context = append([]agent.Focus{*req.Focus}, req.Context...)
+		req.Extras.Context = append([]agent.Focus{*req.Focus}, req.Extras.Context...)
 	}
 	if r := s.live(session); r != nil {
-		return inSession(r.Session()), r.Steer(req.Prompt, req.Context...)
+		return inSession(r.Session()), r.Steer(req.Prompt, req.Extras.Context...)
 	}
 	// Only that run's own rules can say whether the model may see the code.
-	for _, f := range req.Context {
+	for _, f := range req.Extras.Context {
 		req.Prompt += fmt.Sprintf("\nSee %s:%d-%d.", f.Path, f.First, f.Last)
 	}
 	told, err := s.agent.Steer(session, req.Prompt)

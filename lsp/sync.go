@@ -82,7 +82,7 @@ func (s *server) update(d *document, version int32, text *rope) {
 	s.touches++
 	d.version, d.text, d.touched = version, text, s.touches
 	if d.path != "" {
-		s.ws.UpdateBuffer(d.path, version, text.String())
+		s.ws.UpdateBufferLazily(d.path, version, text.String)
 	}
 }
 

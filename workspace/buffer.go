@@ -12,7 +12,7 @@ type buffer struct {
 	desk           *desk
 	path, resolved string
 	version        int32
-	text           string
+	text           func() string // it may be put together only when it is first wanted
 
 	// saved is the last text that the buffer shared with the disk, if any. While
 	// the buffer still has that text it holds no work of the user's, and yields to
@@ -28,10 +28,16 @@ type buffer struct {
 	next     *buffer       // nil if the document was closed
 }
 
-func (b *buffer) untouched() bool { return b.saved != nil && *b.saved == b.text }
+func (b *buffer) untouched() bool { return b.saved != nil && *b.saved == b.text() }
 
 // UpdateBuffer records that the editor has the file at path open with this text.
 func (w *Workspace) UpdateBuffer(path string, version int32, content string) {
+	w.UpdateBufferLazily(path, version, func() string { return content })
+}
+
+// UpdateBufferLazily is like UpdateBuffer, for an editor that keeps a text in pieces. content
+// may be called at any time, or never.
+func (w *Workspace) UpdateBufferLazily(path string, version int32, content func() string) {
 	d := w.desk.Load()
 	b := &buffer{desk: d, path: path, version: version, text: content, replaced: make(chan struct{})}
 	previous := d.buffer(path)
@@ -39,8 +45,8 @@ func (w *Workspace) UpdateBuffer(path string, version int32, content string) {
 		b.resolved, b.saved, b.disk, b.lastSave, b.edits = previous.resolved, previous.saved, previous.disk, previous.lastSave, previous.edits
 	} else {
 		b.edits = &editLog{}
-		if b.resolved = realPath(path); text.Same(content, "") && stampAt(b.resolved) == (stamp{}) {
-			b.saved = &content // a new file, with nothing typed yet
+		if b.resolved = realPath(path); text.Same(content(), "") && stampAt(b.resolved) == (stamp{}) {
+			b.saved = new(content()) // a new file, with nothing typed yet
 		}
 	}
 
@@ -48,8 +54,8 @@ func (w *Workspace) UpdateBuffer(path string, version int32, content string) {
 	// newer than the buffer's last agreement with it.
 	if now := stampAt(b.resolved); now != b.disk {
 		untouched := b.untouched() || previous != nil && previous.untouched()
-		if disk, ok := diskText(b.resolved); ok && text.Same(disk, content) {
-			b.saved, b.disk = &content, now
+		if disk, ok := diskText(b.resolved); ok && text.Same(disk, content()) {
+			b.saved, b.disk = new(content()), now
 			b.edits.savedAt(version)
 		} else if !untouched {
 			b.disk = now
@@ -66,7 +72,7 @@ func (w *Workspace) SaveBuffer(path string) {
 		previous.edits.savedAt(previous.version)
 		d.replace(path, &buffer{
 			desk: d, path: path, resolved: previous.resolved, version: previous.version, text: previous.text,
-			saved: &previous.text, disk: now, lastSave: now, edits: previous.edits, replaced: make(chan struct{}),
+			saved: new(previous.text()), disk: now, lastSave: now, edits: previous.edits, replaced: make(chan struct{}),
 		})
 	}
 }
@@ -96,7 +102,7 @@ func (w *Workspace) unsaved() map[string]*buffer {
 		if b.untouched() || innermost(folders, b.resolved) == "" {
 			continue
 		}
-		if disk, _ := diskText(b.resolved); !text.Same(disk, b.text) {
+		if disk, _ := diskText(b.resolved); !text.Same(disk, b.text()) {
 			found[b.resolved] = b
 		}
 	}

@@ -235,7 +235,7 @@ func (w *Workspace) commit(ctx context.Context, s *state, change Change) error {
 		return s.remove()
 	case s.exists && change.After == s.text:
 		return nil
-	case s.buffer != nil && s.buffer.text != change.After:
+	case s.buffer != nil && s.buffer.text() != change.After:
 		return w.editBuffer(ctx, s, change.After)
 	}
 	// There is no buffer, or it has the new text already and only the disk differs.

@@ -55,23 +55,23 @@ func (b *buffer) orphan(write bool) (Orphan, bool) {
 
 	// What is left without the agent's edits is the user's. An edit that never
 	// arrived, or that the user has undone, drops out here.
-	users, separate := b.text, true
+	users, separate := b.text(), true
 	for _, e := range slices.Backward(edits) {
 		if users, separate = text.Merge(e.after, users, e.before); !separate {
 			users = edits[0].before
 			break
 		}
 	}
-	merged, fits := text.KeepEndings(disk, b.text), true
+	merged, fits := text.KeepEndings(disk, b.text()), true
 	if !text.Same(users, disk) {
-		merged, fits = text.Merge(users, disk, b.text)
+		merged, fits = text.Merge(users, disk, b.text())
 	}
-	if users == b.text || fits && text.Same(merged, disk) || text.Same(b.text, disk) {
+	if users == b.text() || fits && text.Same(merged, disk) || text.Same(b.text(), disk) {
 		return Orphan{}, false
 	}
 	orphan := Orphan{Path: b.resolved}
 	if !secretName(b.resolved) {
-		orphan.Diff = text.Unified(t.name, users, b.text)
+		orphan.Diff = text.Unified(t.name, users, b.text())
 	}
 	if write && separate && fits && isText && (err == nil || info == nil) {
 		data, err = encoding.Encode(merged)

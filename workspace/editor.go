@@ -23,14 +23,14 @@ var ErrEditorGone = errors.New("the editor has closed")
 // The editor's answer is not trusted: Neovim says that it applied an edit that
 // it dropped as stale. The proof is in the versions of the buffer that follow.
 func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) error {
-	if after == s.buffer.text {
+	if after == s.buffer.text() {
 		return nil
 	}
 	if w.quiet != nil {
 		return w.editQuietly(ctx, s, after)
 	}
 	// The edit is logged first, since the editor may leave at any moment of it.
-	forget := s.buffer.edits.add(&bufferEdit{s.target, s.buffer.version, s.buffer.text, after})
+	forget := s.buffer.edits.add(&bufferEdit{s.target, s.buffer.version, s.buffer.text(), after})
 	err := askEditor(ctx, s, after)
 	if errors.Is(err, errRaced) {
 		forget()
@@ -42,7 +42,7 @@ func askEditor(ctx context.Context, s *state, after string) error {
 	b := s.buffer
 	asking, cancel := context.WithTimeout(ctx, editorPatience)
 	defer cancel()
-	refusal := b.desk.editor.Edit(asking, b.path, b.version, b.text, after)
+	refusal := b.desk.editor.Edit(asking, b.path, b.version, b.text(), after)
 	switch {
 	case ctx.Err() != nil:
 		return ctx.Err()
@@ -79,9 +79,9 @@ func askEditor(ctx context.Context, s *state, after string) error {
 			return fault.New(fault.Stale, "%s was closed during the edit. Read it again before you repeat the edit", s.name)
 		case at == nil || refusal != nil && at.version != b.version:
 			return errRaced
-		case at.text == b.text && at.version == b.version:
+		case at.text() == b.text() && at.version == b.version:
 			// It was only saved.
-		case at.text == after || text.Distance(after, at.text) < text.Distance(b.text, at.text):
+		case at.text() == after || text.Distance(after, at.text()) < text.Distance(b.text(), at.text()):
 			return nil
 		case !moved:
 			// The user typed first. The edit was dropped, unless it is still to come.

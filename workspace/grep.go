@@ -127,7 +127,7 @@ func (g *grepper) grepDir(ctx context.Context, dir string, names []string) (foun
 // content returns the text to search in a file, which is valid until the next call.
 func (g *grepper) content(dir *os.Root, name, resolved string) (data []byte, tooLarge bool) {
 	if b := g.files.unsaved[resolved]; b != nil {
-		return []byte(b.text), false
+		return []byte(b.text()), false
 	}
 	f, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {

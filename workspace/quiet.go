@@ -75,7 +75,7 @@ func (w *Workspace) inquire(disk *state) (*buffer, error) {
 		return nil, err
 	}
 	d := w.desk.Load()
-	b := &buffer{desk: d, path: disk.resolved, resolved: disk.resolved, text: content, edits: &editLog{}, replaced: make(chan struct{})}
+	b := &buffer{desk: d, path: disk.resolved, resolved: disk.resolved, text: func() string { return content }, edits: &editLog{}, replaced: make(chan struct{})}
 	if err == nil && !misread(disk, content) && w.quiet.typed(disk, content) {
 		d.replace(b.path, b)
 		return b, nil
@@ -112,7 +112,7 @@ func (w *Workspace) inquireAgain() {
 // editQuietly has a quiet editor change a buffer's text to after. It can only be given
 // the whole text, so it is first asked once more whether the user has typed.
 func (w *Workspace) editQuietly(ctx context.Context, s *state, after string) error {
-	before := s.buffer.text
+	before := s.buffer.text()
 	switch now, err := w.quiet.text(s.target); {
 	case errors.Is(err, fs.ErrNotExist), err == nil && now != before:
 		return errRaced

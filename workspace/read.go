@@ -61,9 +61,9 @@ func (w *Workspace) examine(t target, ask bool) (*state, error) {
 		}
 	}
 	if b := s.buffer; b != nil {
-		same := s.exists && s.opaque == nil && text.Same(b.text, s.text)
+		same := s.exists && s.opaque == nil && text.Same(b.text(), s.text)
 		if same || !b.untouched() {
-			s.text, s.exists, s.opaque, s.unsaved = b.text, true, nil, !same
+			s.text, s.exists, s.opaque, s.unsaved = b.text(), true, nil, !same
 		}
 	}
 	return s, nil
@@ -122,7 +122,7 @@ func (v *View) Stat(path string) (Entry, error) {
 		entry.Kind, entry.Size, entry.Mode, entry.Modified = kindOf(info.Mode()), info.Size(), info.Mode().Perm(), info.ModTime()
 	}
 	if b := v.ws.unsaved()[t.resolved]; b != nil {
-		entry.Size, entry.Unsaved, err = int64(len(b.text)), true, nil
+		entry.Size, entry.Unsaved, err = int64(len(b.text())), true, nil
 	}
 	return entry, err
 }

@@ -97,14 +97,15 @@ func (r *Review) mark(session, resolved string, before, after *snapshot, undoing
 	}
 	r.mu.Lock()
 	f, heir := r.files[resolved], r.heir
-	if heir != nil {
+	switch {
+	case heir != nil:
 		r.mu.Unlock()
 		heir.mark(session, resolved, before, after, undoing)
 		return
-	} else if f == nil && (undoing || len(r.files) >= maxReviewedFiles) {
+	case f == nil && (undoing || len(r.files) >= maxReviewedFiles):
 		r.mu.Unlock()
 		return
-	} else if f == nil {
+	case f == nil:
 		f = &reviewed{created: before == nil}
 	}
 	marks, deleted := f.marks.At(was), before

@@ -245,8 +245,8 @@ func (v *View) restore(ctx context.Context, s *state, want *snapshot) error {
 		return err
 	}
 	// A buffer that has the text already has not yet heard of the change on disk.
-	if content, _, ok := text.Decode(data); ok && s.buffer != nil && s.exists && (s.unsaved || !text.Same(content, s.buffer.text)) {
-		return v.ws.editBuffer(ctx, s, text.KeepEndings(s.buffer.text, content))
+	if content, _, ok := text.Decode(data); ok && s.buffer != nil && s.exists && (s.unsaved || !text.Same(content, s.buffer.text())) {
+		return v.ws.editBuffer(ctx, s, text.KeepEndings(s.buffer.text(), content))
 	}
 	return s.write(data, s.info, want.Mode)
 }

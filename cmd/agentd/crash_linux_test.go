@@ -164,7 +164,7 @@ func TestADamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 	whole := p.Read("../state/agentd.db")
 	damaged := whole[:page] + strings.Repeat("\xff", len(whole)-page)
 	p.Write("../state/agentd.db", damaged)
-	for _, args := range [][]string{{"run", "more"}, {"run", "--resume", "last"}, {"sessions"}, {"stop"}} {
+	for _, args := range [][]string{{"run", "more"}, {"run", "--resume", "last"}, {"sessions"}, {"undo"}} {
 		got := agentd(p, args...)
 		rig.Equal(t, got.status, 1)
 		rig.Contains(t, got.stderr, "agentd.db", "It is damaged")

@@ -56,7 +56,7 @@ func (s *session) options() []sdk.SessionConfigOption {
 func (s *session) applyMode(req *agent.Request) {
 	mode := string(s.currentMode())
 	if req.Auto = mode == autonomous; !req.Auto {
-		req.Settings["approval"], req.Settings["auto.approval"] = mode, mode
+		req.Extras.Settings["approval"], req.Extras.Settings["auto.approval"] = mode, mode
 	}
 }
 

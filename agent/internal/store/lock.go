@@ -44,3 +44,14 @@ func (s *Store) Running(session string) bool {
 }
 
 func (s *Store) lockPath(session string) string { return filepath.Join(s.dir, "locks", session) }
+
+// Claimed returns the sessions that some process has claimed.
+func (s *Store) Claimed() (sessions []string) {
+	locks, _ := os.ReadDir(filepath.Dir(s.lockPath("any")))
+	for _, lock := range locks {
+		if s.Running(lock.Name()) {
+			sessions = append(sessions, lock.Name())
+		}
+	}
+	return sessions
+}

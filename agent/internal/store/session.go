@@ -71,12 +71,12 @@ func (s *Store) Changes(session string) ([]Record, error) {
 func recordFields(r *Record) []any { return []any{&r.ID, &r.Time, &r.Kind, &r.Data} }
 
 // Sessions returns sessions, the last to be written first. Where they are not
-// empty, workspace and the start of the id narrow the list.
-func (s *Store) Sessions(workspace, idPrefix string) ([]Session, error) {
+// empty, workspace and the start of the id narrow the list. A negative limit is none.
+func (s *Store) Sessions(workspace, idPrefix string, limit int) ([]Session, error) {
 	return collect(s, func(s *Session) []any {
 		return []any{&s.ID, &s.Workspace, &s.Title, &s.Created, &s.Last.ID, &s.Last.Time, &s.Last.Kind, &s.Last.Data}
 	}, `SELECT s.id, s.workspace, s.title, s.created, r.id, r.time, r.kind, r.data
 		FROM sessions s JOIN records r ON r.id = (SELECT max(id) FROM records WHERE session = s.id AND kind NOT IN ('undo', 'change', 'intent'))
 		WHERE ?1 IN ('', s.workspace) AND s.id >= ?2 AND s.id < ?2 || '~'
-		ORDER BY r.id DESC`, workspace, idPrefix)
+		ORDER BY r.id DESC LIMIT ?3`, workspace, idPrefix, limit)
 }
