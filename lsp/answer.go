@@ -75,7 +75,13 @@ func (s *server) writePage(name, content string) (uri.URI, error) {
 
 // showPage reports whether the editor opened the document. Helix can, without saying so.
 func (s *server) showPage(u uri.URI, focus bool) bool {
-	return s.showDocument(&protocol.ShowDocumentParams{URI: u, TakeFocus: &focus})
+	params := &protocol.ShowDocumentParams{URI: u}
+	if focus {
+		params.TakeFocus = &focus // Eglot would read a false as true
+	} else if s.can.alwaysFocuses {
+		return false // what the user types next would go there
+	}
+	return s.showDocument(params)
 }
 
 func (s *server) showDocument(params *protocol.ShowDocumentParams) bool {

@@ -23,6 +23,8 @@ type abilities struct {
 	events      bool // a plugin takes agentd/event, and shows answers and errors itself
 	review      bool // it takes agentd/review, and shows the hunks
 	language    bool // it answers for the other language servers
+
+	alwaysFocuses bool // on a document that it is asked to show
 }
 
 func abilitiesOf(c protocol.ClientCapabilities) abilities {
@@ -63,6 +65,7 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
 	}
 	s.can, s.encoding = abilitiesOf(params.Capabilities), encodingOf(params)
+	s.can.alwaysFocuses = strings.EqualFold(params.ClientInfo.Name, "helix")
 	s.sources = config.Sources{Env: s.options.Env}
 	_ = json.Unmarshal(params.InitializationOptions, &s.sources.Editor) // anything but an object means no options
 	options := agent.Options{Workspace: s.ws, Settings: s.sources, Review: s.review}
