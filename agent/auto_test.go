@@ -107,8 +107,9 @@ func TestAReplacedPlanHidesNothing(t *testing.T) {
 
 func TestAFollowUpNeedsAPlanOfItsOwn(t *testing.T) {
 	h := newAuto(t)
-	h.fly(MakePlan("One"), Mark(1, "done"))
+	h.fly(MakePlan("One"), Write("a", ""), Mark(1, "done"))
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}).Stop, agent.NoPlan)
+	rig.Equal(t, last[agent.Report](h).Files, []string{})
 	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.NoPlan)
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}, MakePlan("Two"), Mark(1, "done")).Stop, agent.Completed)
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "why?"}, Call("list_tasks")).Tasks.Total, 0)

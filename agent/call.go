@@ -96,7 +96,7 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 
 func (r *Run) decode(raw model.Call) *job {
 	return r.newJob(raw, func() (tool.Call, error) {
-		if err := r.unavailable[raw.Name]; err != nil {
+		if err := r.servers.unavailable[raw.Name]; err != nil {
 			return tool.Call{}, err
 		}
 		return tool.Decode(raw, r.env)

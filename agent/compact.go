@@ -158,7 +158,7 @@ func (r *Run) summarise(ctx context.Context, messages []model.Message, prompts [
 		}
 		fmt.Fprintf(&b, "\nThe user said:\n%s\n", prompt)
 	}
-	if changed := r.changedFiles(); len(changed) > 0 {
+	if changed := r.changedFiles(0); len(changed) > 0 {
 		fmt.Fprintf(&b, "\nFiles that you have changed: %s\n", text.Brief(strings.Join(changed, ", "), max(most, 2000)))
 	}
 	fmt.Fprintf(&b, "\nYour notes:\n%s\n", text.Head(r.redact(notes), max(most, 600)))

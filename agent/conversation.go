@@ -17,16 +17,16 @@ import (
 // A conversation is the fold of a log.
 type conversation struct {
 	history  model.History
-	open     []model.Call    // calls that have no result yet
-	answered bool            // the last message is a final answer
-	readOnly bool            // the last turn is
-	lastDiff string          // its last edit
-	prompts  []string        // all that the user has said
-	changed  map[string]bool // the files that the agent has changed
-	marks    []int           // where each step starts in the history
-	steers   int             // of the prompts, so many came in mid-turn
-	started  int             // background processes
-	intents  []intentRecord  // of the call that is running
+	open     []model.Call   // calls that have no result yet
+	answered bool           // the last message is a final answer
+	readOnly bool           // the last turn is
+	lastDiff string         // its last edit
+	prompts  []string       // all that the user has said
+	changed  map[string]int // the files that the agent has changed, and in which turn it last did
+	marks    []int          // where each step starts in the history
+	steers   int            // of the prompts, so many came in mid-turn
+	started  int            // background processes
+	intents  []intentRecord // of the call that is running
 
 	instructed map[string]int // the folders whose instructions are in the history, and where
 
@@ -126,9 +126,9 @@ func (c *conversation) foldChange(r changeRecord) {
 	for _, d := range r.Deltas {
 		if path, _, _ := d.Versions(); d.IsFile() {
 			if c.changed == nil {
-				c.changed = map[string]bool{}
+				c.changed = map[string]int{}
 			}
-			c.changed[path] = true
+			c.changed[path] = r.Turn
 			c.plan.Link(nameIn(c.dir, path))
 		}
 	}

@@ -28,6 +28,7 @@ func (r *Run) delegate(ctx context.Context, task string) (tool.Output, error) {
 	h := &Run{
 		id: r.id, nonce: r.nonce, settings: &settings, key: r.key, parent: r, ws: r.ws, store: r.store, env: r.env,
 		guard: guard.New(settings.Guard.Limits()), breakers: r.breakers, limiter: r.limiter, allowedSteps: delegateSteps, warnOfPrice: r.warnOfPrice,
+		visits: visits{barren: r.visits.barren},
 	}
 	// What the helper reads, the agent has not seen.
 	h.env.Files, h.env.Tools, h.env.Processes = r.ws.View(r.env.Files.Dir(), r.rules, nil), r.env.Tools.ForDelegate(), nil

@@ -2,7 +2,6 @@ package agent
 
 import (
 	"fmt"
-	"maps"
 	"path/filepath"
 	"runtime"
 	"slices"
@@ -56,6 +55,12 @@ func readInstructions(whose, name, path string, read func(string) (string, error
 	return fmt.Sprintf("\nFollow %s instructions in %s:\n%s\n", whose, name, content), warning
 }
 
+// visits are the folders that a run has worked in, as far as instructions go.
+type visits struct {
+	entered []string        // since the last step; some may be files
+	barren  map[string]bool // known to have no instructions
+}
+
 // enter notes that the agent works at a path, so that the instructions of the folders on
 // the way there apply. Those of a dependency are not the project's.
 func (r *Run) enter(path string) {
@@ -64,18 +69,17 @@ func (r *Run) enter(path string) {
 		return
 	}
 	for dir := path; len(dir) > len(folder); dir = filepath.Dir(dir) {
-		if r.entered == nil {
-			r.entered = map[string]bool{}
-		}
-		r.entered[dir] = true
+		r.visits.entered = append(r.visits.entered, dir)
 	}
 }
 
 // localInstructions returns those of the folders just entered that the history lacks, the
 // outermost first.
 func (r *Run) localInstructions() (records []record) {
-	for _, dir := range slices.Sorted(maps.Keys(r.entered)) {
-		if _, known := r.conversation.instructed[dir]; known || r.barren[dir] {
+	v := &r.visits
+	slices.Sort(v.entered)
+	for _, dir := range slices.Compact(v.entered) {
+		if _, known := r.conversation.instructed[dir]; known || v.barren[dir] {
 			continue
 		}
 		var instructions, warning string
@@ -85,14 +89,10 @@ func (r *Run) localInstructions() (records []record) {
 		if warning != "" {
 			records = append(records, Warning{warning})
 		}
-		if instructions != "" {
+		if v.barren[dir] = instructions == ""; !v.barren[dir] {
 			records = append(records, noteRecord{Text: r.redact("[agentd] For the files in " + r.env.Files.Name(dir) + ", this comes on top of the rest." + instructions), Folder: dir})
-		} else if r.barren == nil {
-			r.barren = map[string]bool{dir: true}
-		} else {
-			r.barren[dir] = true
 		}
 	}
-	clear(r.entered)
+	v.entered = nil
 	return records
 }

@@ -110,7 +110,7 @@ type Report struct {
 	Tasks   []Task   `json:"tasks"`
 	Dropped []Task   `json:"dropped,omitempty"` // not done when the model replaced their plan
 	Earlier []Task   `json:"earlier,omitempty"` // done by then
-	Files   []string `json:"files"`             // changed in the session
+	Files   []string `json:"files"`             // changed since the user's prompt
 	Turns   int      `json:"turns"`
 	Checked bool     `json:"checked"` // auto.check has passed
 }
@@ -120,7 +120,7 @@ func (r Report) String() string { return r.Text }
 func (p *pilot) report(result Result) Report {
 	const mostFiles = 30
 	c := &p.conversation
-	r := Report{Tasks: publicTasks(c.plan.Tasks), Files: p.changedFiles(), Turns: p.Turn, Checked: p.checked}
+	r := Report{Tasks: publicTasks(c.plan.Tasks), Files: p.changedFiles(c.turns()), Turns: p.Turn, Checked: p.checked}
 	lines := []string{fmt.Sprintf("Report: completed on turn %d", p.Turn)}
 	if result.Stop != Completed {
 		lines[0] = strings.TrimSuffix(fmt.Sprintf("Report: stopped (%s) on turn %d: %s", result.Stop, p.Turn, result.Detail), ": ")
@@ -164,11 +164,13 @@ func (p *pilot) report(result Result) Report {
 	return r
 }
 
-// changedFiles returns the names of the files that the agent has changed in the session.
-func (r *Run) changedFiles() []string {
+// changedFiles returns the names of the files that the agent has changed, from a turn on.
+func (r *Run) changedFiles(since int) []string {
 	names := []string{}
 	for _, path := range slices.Sorted(maps.Keys(r.conversation.changed)) {
-		names = append(names, nameIn(r.conversation.dir, path))
+		if r.conversation.changed[path] >= since {
+			names = append(names, nameIn(r.conversation.dir, path))
+		}
 	}
 	return names
 }

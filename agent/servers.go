@@ -20,6 +20,8 @@ type servers struct {
 	all     []*mcp.Server
 	builtIn tool.Set
 	offered [][]mcp.Tool // by server
+
+	unavailable map[string]error // the tools in the last reply whose servers could not be started
 }
 
 func (a *Agent) mcpServers(s *config.Settings, dir string) []*mcp.Server {
@@ -54,17 +56,14 @@ func (r *Run) offerTools() (records []record) {
 // awaitServers has the tools known that a reply calls, though they were not on offer: the
 // user may have named one while its server was still starting.
 func (r *Run) awaitServers(ctx context.Context, calls []model.Call) error {
-	r.unavailable = nil
+	r.servers.unavailable = map[string]error{}
 	for _, call := range calls {
 		i := slices.IndexFunc(r.servers.all, func(s *mcp.Server) bool { return strings.HasPrefix(call.Name, tool.MCPPrefix(s)) })
-		if i < 0 || r.env.Tools.Has(call.Name) || r.unavailable[call.Name] != nil {
+		if i < 0 || r.env.Tools.Has(call.Name) || r.servers.unavailable[call.Name] != nil {
 			continue
 		}
 		if err := r.servers.all[i].Start(ctx); err != nil {
-			if r.unavailable == nil {
-				r.unavailable = map[string]error{}
-			}
-			r.unavailable[call.Name] = tool.UnavailableMCP(err)
+			r.servers.unavailable[call.Name] = tool.UnavailableMCP(err)
 		}
 		if err := r.record(r.offerTools()...); err != nil {
 			return err

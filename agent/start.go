@@ -140,6 +140,7 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 		settings.Approval = config.ReadOnly
 	}
 	r.nonce, r.key, r.events, r.steered = store.NewID(), options.Key, newQueue(), make(chan struct{}, 1)
+	r.visits.barren = map[string]bool{}
 	r.ws, r.rules = a.options.Workspace, a.rules(r.id, settings, r.store)
 	r.rules.Intend = r.intend
 	a.reviewed.Store(r.id, true)
