@@ -96,7 +96,7 @@ func readOwnFile(path string) (string, error) {
 	return content, err
 }
 
-// ownSkills returns the user's folders of skills, which the agent may read.
+// ownSkills returns the user's folders of skills.
 func ownSkills(env config.Env) (dirs []string) {
 	if dir := userDir(env); dir != "" {
 		dirs = append(dirs, filepath.Join(dir, "skills"))

@@ -33,8 +33,9 @@ func TestCommandsAsPeopleSaveThem(t *testing.T) {
 	h := newHarness(t)
 	for name, content := range map[string]string{
 		"../settings/commands/review.md": "Shadowed.", "../settings/commands/Tidy Up.MD": "\xff\xfe#\x00 \x00T\x00i\x00d\x00y\x00",
-		".agentd/commands/Review.md": "\ufeff---\r\nDescription: Use when: done\r\nread-only: true\r\nargument-hint: [a] [b]\r\n---\r\nReview $ARGUMENTS now.\r\n",
+		".agentd/commands/Review.md": "\ufeff---\r\nDescription: Use when: done\r\nread-only: true # safe\r\nargument-hint: [a] [b]\r\n---\r\nReview $ARGUMENTS now.\r\n",
 		".agentd/commands/empty.md":  "", ".agentd/commands/open.md": "---\ndescription: x\nText", ".agentd/commands/bad.md": "---\na: 1\nb: \"x\n---\nText",
+		".agentd/commands/typo.md": "---\n\nread_only: tru\n---\nText", ".agentd/commands/git/commit.md": "x",
 		".agentd/commands/notes.txt": "x", ".agentd/commands/.#lock.md": "", "../secret.md": "Outside.",
 	} {
 		h.Write(name, content)
@@ -43,8 +44,8 @@ func TestCommandsAsPeopleSaveThem(t *testing.T) {
 	h.with(func(a *agent.Agent) {
 		commands, problems := a.Commands()
 		rig.Equal(t, commands, []agent.Command{{Name: "Review", Description: "Use when: done"}, {Name: "Tidy-Up", Description: "Tidy"}})
-		rig.Equal(t, len(problems), 4)
-		rig.Contains(t, strings.Join(problems, "\n"), "bad.md:3: the front matter is not YAML", "empty.md:1: it has no instructions", "open.md:1: no second", "link.md:1: ")
+		rig.Equal(t, len(problems), 6)
+		rig.Contains(t, strings.Join(problems, "\n"), "bad.md:3: the front matter is not YAML", "empty.md:1: it has no instructions", "open.md:1: no second", "link.md:1: ", "typo.md:3: read_only", "subfolders")
 		for want, req := range map[string]agent.Request{"empty.md:1": {Prompt: "/empty"}, `no command "nope"`: {Command: "nope"}} {
 			_, err := a.Start(t.Context(), req)
 			rig.Contains(t, fmt.Sprint(err), want)
@@ -61,14 +62,15 @@ func TestCommandsAsPeopleSaveThem(t *testing.T) {
 
 func TestSkillsAreListedAndLoadedOnDemand(t *testing.T) {
 	h := newHarness(t)
-	h.Write(".claude/skills/pdf/skill.md", "---\nname: fill-forms\ndescription: >\n  Fills forms\n  in PDFs.\nmetadata:\n  v: 1\n---\nFirst open the form.")
-	h.Write("../settings/skills/deploy/SKILL.md", "---\ndescription: Deploys.\n---\nSee steps.txt.")
-	steps := h.Write("../settings/skills/deploy/steps.txt", "push it\n")
+	h.Write(".claude/Skills/pdf/Skill.MD", "---\nname: fill-forms\ndescription: >\n  Fills forms\n  in PDFs.\nmetadata:\n  v: 1\n---\nFirst open the form.")
+	h.Write("../dotfiles/deploy/SKILL.md", "---\ndescription: Deploys.\n---\nSee steps.txt.")
+	steps := h.Write("../dotfiles/deploy/steps.txt", "push it\n")
+	h.sh("mkdir ../settings/skills && ln -s ../../dotfiles/deploy ../settings/skills")
 	h.Write(".agentd/skills/broken/SKILL.md", "No front matter.")
 	results := h.complete(Call("load_skill", "name", "fill-forms"), Call("load_skill", "name", "Deploy"), Read(steps), Call("load_skill", "name", "broken"))
 	rig.Contains(t, h.body(0), "fill-forms: Fills forms in PDFs.", "deploy: Deploys.")
 	rig.Lacks(t, h.body(0), "First open", "broken")
-	rig.Contains(t, results[0], ".claude/skills/pdf", "First open the form.")
+	rig.Contains(t, results[0], ".claude/Skills/pdf", "First open the form.")
 	rig.Contains(t, results[1]+results[2], "See steps.txt.", "push it")
 	rig.Failed(t, results[3], "not_found")
 	rig.Contains(t, last[agent.Warning](h).Text, "broken/SKILL.md:1: ", "description")

@@ -47,6 +47,7 @@ func testServer() *mcp.Server {
 		})
 	}
 	add("echo", `,"properties":{"n":{"type":"integer"}},"required":["n"]`, say)
+	add("odd", `,"$ref":"#","anyOf":[{"properties":{"tags":{"type":"list","required":null}}}]`, say)
 	for _, name := range []string{"a.b", "a_b", strings.Repeat("long", 20)} {
 		add(name, "", func(string) *mcp.CallToolResult { return say(name) })
 	}
@@ -83,13 +84,15 @@ func TestAnMCPServerOverStandardInput(t *testing.T) {
 	h.Env = append(h.Env, "ITS_TOKEN=a-token-of-the-server", "OTHER=private")
 	results := h.complete(
 		Reply{Calls: []ToolCall{{Name: "mcp_s_echo", Arguments: `{"n":9007199254740993}`}}}, Call("mcp_s_echo", "n", "one"), Call("mcp_s_fail"),
-		Call("mcp_s_image"), Call("mcp_s_data"), Call("mcp_s_a_b"), Call("mcp_s_env"), Call("mcp_s_nope"))
+		Call("mcp_s_image"), Call("mcp_s_data"), Call("mcp_s_a_b"), Call("mcp_s_env"), Call("mcp_s_nope"), Call("mcp_s_odd"))
 	rig.Equal(t, results[0], `{"n":9007199254740993}`)
 	rig.Failed(t, results[1], "invalid_args")
 	rig.Equal(t, results[2:6], []string{"error: failed: no such page", "[image/png of 3 bytes, which cannot be shown]", `{"rows":3}`, "a.b"})
 	rig.Contains(t, results[6], "PATH=", "MODE=fast", "TOKEN=")
 	rig.Lacks(t, results[6], "OTHER", "AGENTD", "a-token-of-the-server")
 	rig.Failed(t, results[7], "unknown_tool")
+	rig.Equal(t, results[8], "{}")
+	rig.Contains(t, h.body(8), `{"properties":{"tags":{"items":{},"type":"array"}},"type":"object"}`)
 
 	var request struct {
 		Tools []struct{ Function struct{ Name string } }
@@ -103,7 +106,7 @@ func TestAnMCPServerOverStandardInput(t *testing.T) {
 			names[name] = true
 		}
 	}
-	rig.Equal(t, []any{len(names), h.Read("starts")}, []any{12, "+"}) // the second run did not start it
+	rig.Equal(t, []any{len(names), h.Read("starts")}, []any{13, "+"}) // the second run did not start it
 }
 
 func TestAChangedListOfToolsReachesTheModel(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentd/agent/config"
+	"agentd/agent/internal/custom"
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/store"
 	"agentd/workspace"
@@ -20,10 +21,14 @@ func (a *Agent) rules(session string, s *config.Settings, sessions *store.Store)
 	env := a.options.Settings.Env
 	executable, _ := os.Executable()
 	key := env.Key(s.Model)
+	readable := slices.Clip(s.Permissions.Readable)
+	for _, dir := range ownSkills(env) {
+		readable = append(readable, custom.Places(dir)...)
+	}
 	return workspace.Rules{
 		Private:   []string{env.UserFile(), env.StateDir(), executable},
 		Protected: s.Permissions.Protected,
-		Readable:  slices.Concat(s.Permissions.Readable, ownSkills(env)),
+		Readable:  readable,
 
 		Env:        commandEnv(env, s.Model, key),
 		Unconfined: !s.Sandbox.Enabled,

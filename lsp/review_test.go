@@ -117,3 +117,31 @@ func TestARevertThatTheEditorRefusesLosesNothing(t *testing.T) {
 	e.AwaitMessage("window/showMessage", "was not reverted: the editor refused")
 	rig.Equal(t, []string{p.Read("a"), pending(e)}, []string{"new\n", "a:0-1:old"})
 }
+
+func TestARevertBringsBackTheVeryBytes(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Configure(`permissions.allow = ["cp"]`)
+	files := map[string]string{"ending": "b\n", "latin": "caf\xe9\n", "wide": "\xff\xfea\x00\r\x00\n\x00"}
+	for name, content := range files {
+		p.Write(name, content)
+	}
+	e := newEditor(p, rig.EditorOptions{})
+	e.Complete(Write("ending", "x"), Write("latin", "plain"), Bash("cp ending wide"), Write("new", "1\n"), Edit("new", "1", "2"))
+	e.Execute("agentd.revert")
+	rig.Await(t, "the reverts", func() bool { return p.Rows("inbox") == 4 })
+	for name, content := range files {
+		rig.Equal(t, p.Read(name), content)
+	}
+	e.Execute("agentd.undo")
+	rig.Lacks(t, e.AwaitMessage("window/showMessage", "Undid"), "conflict")
+}
+
+func TestARevertDoesNotRemoveTheOnlyCopy(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("packed", "\x00binary")
+	e := newEditor(p, rig.EditorOptions{})
+	e.Complete(Write("unpacked", "text\n"), Call("delete_file", "path", "packed"))
+	e.Execute("agentd.revert")
+	e.AwaitMessage("window/showMessage", "take it back with undo")
+	rig.Equal(t, p.Read("unpacked"), "text\n")
+}

@@ -1,11 +1,8 @@
 package workspace
 
 import (
-	"context"
-	"io/fs"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 
 	"agentd/internal/text"
@@ -26,17 +23,18 @@ type Review struct {
 	changed func(path string)
 	stop    func()
 
-	mu    sync.Mutex
-	files map[string]*reviewed // by real path
-	heir  *Review              // gets the changes from now on, if set
+	mu      sync.Mutex
+	files   map[string]*reviewed // by real path
+	heir    *Review              // gets the changes from now on, if set
+	partial map[string]bool      // the sessions that have removed or replaced something that is not under review
 }
 
 type reviewed struct {
 	marks   hunk.Marks
 	latest  hunk.Marks // those for the text that was last asked about
 	session string     // that changed it last
-	created bool
-	deleted *snapshot // with its content, if the agent has deleted it
+	first   *snapshot  // with its content, before the agent's first change; nil if it made the file
+	deleted bool       // by the agent
 }
 
 // A Hunk is lines that the agent has put in place of others.
@@ -49,7 +47,7 @@ type Hunk struct {
 // NewReview returns a review for [Rules.Review]. It calls changed, which must not block,
 // with the real path of a file whose hunks may have changed or moved.
 func NewReview(w *Workspace, changed func(path string)) *Review {
-	r := &Review{ws: w, changed: changed, files: map[string]*reviewed{}}
+	r := &Review{ws: w, changed: changed, files: map[string]*reviewed{}, partial: map[string]bool{}}
 	r.stop = w.watcher.subscribe(func(path string, all bool) {
 		r.mu.Lock()
 		defer r.mu.Unlock()
@@ -70,11 +68,12 @@ func (r *Review) Close() { r.stop() }
 // PassTo hands what is under review, and all later changes, to the review of another editor.
 func (r *Review) PassTo(heir *Review) {
 	r.mu.Lock()
-	files := r.files
+	files, partial := r.files, maps.Clone(r.partial)
 	r.files, r.heir = map[string]*reviewed{}, heir
 	r.mu.Unlock()
 	heir.mu.Lock()
 	defer heir.mu.Unlock()
+	maps.Copy(heir.partial, partial)
 	for resolved, f := range files {
 		heir.files[resolved] = f
 		heir.changed(resolved)
@@ -92,9 +91,6 @@ func (r *Review) Files() []string {
 func (r *Review) mark(session, resolved string, before, after *snapshot, undoing bool) {
 	was, wasText := reviewable(before)
 	is, isText := reviewable(after)
-	if !wasText || !isText || secretName(resolved) {
-		return
-	}
 	r.mu.Lock()
 	f, heir := r.files[resolved], r.heir
 	switch {
@@ -102,22 +98,22 @@ func (r *Review) mark(session, resolved string, before, after *snapshot, undoing
 		r.mu.Unlock()
 		heir.mark(session, resolved, before, after, undoing)
 		return
-	case f == nil && (undoing || len(r.files) >= maxReviewedFiles):
+	case !wasText || !isText || secretName(resolved), f == nil && (undoing || len(r.files) >= maxReviewedFiles):
+		if before != nil && before.Mode.IsRegular() && !undoing {
+			r.partial[session] = true
+		}
 		r.mu.Unlock()
 		return
 	case f == nil:
-		f = &reviewed{created: before == nil}
+		f = &reviewed{first: before}
 	}
-	marks, deleted := f.marks.At(was), before
-	if after != nil {
-		deleted = nil
-	}
+	marks := f.marks.At(was)
 	if undoing {
 		marks = marks.Undone(is)
 	} else {
 		marks, f.session = marks.Changed(is), session
 	}
-	f.deleted = deleted
+	f.deleted = after == nil
 	r.set(resolved, f, marks)
 	r.mu.Unlock()
 	r.ws.watcher.watch(innermost(r.ws.Folders(), resolved), resolved)
@@ -156,7 +152,7 @@ func (r *Review) with(path string, use func(f *reviewed, s *state, now hunk.Mark
 	s, err := r.ws.load(target{resolved: resolved, folder: folder, name: below(folder, resolved)})
 	switch {
 	case err != nil || s.opaque != nil:
-	case s.exists == (f.deleted != nil): // someone else has removed it, or brought it back
+	case s.exists == f.deleted: // someone else has removed it, or brought it back
 		use(f, s, hunk.Marks{})
 	default:
 		if now := hunk.Normal(s.text); now != f.latest.Text {
@@ -178,18 +174,10 @@ func (r *Review) Hunks(path string) (hunks []Hunk) {
 
 // Original returns a file's present text with every hunk reverted, if it is under review.
 func (r *Review) Original(path string) (original string, ok bool) {
-	r.with(path, func(_ *reviewed, s *state, now hunk.Marks) {
-		original, ok = likeFile(s.text, now.Original()), len(now.Hunks) > 0
+	r.with(path, func(f *reviewed, s *state, now hunk.Marks) {
+		original, ok = f.inForm(s, now.Original()), len(now.Hunks) > 0
 	})
 	return original, ok
-}
-
-// likeFile returns a text in the normal form with the line endings of a file.
-func likeFile(file, normal string) string {
-	if file != "" && !strings.HasSuffix(file, "\n") {
-		normal = strings.TrimSuffix(normal, "\n")
-	}
-	return text.KeepEndings(file, normal)
 }
 
 // Keep ends the review of the hunks that are picked.
@@ -198,45 +186,6 @@ func (r *Review) Keep(path string, picked func(Hunk) bool) {
 		r.set(s.resolved, f, now.Keep(func(h hunk.Hunk) bool { return picked(Hunk(h)) }))
 	})
 	r.changed(realPath(path))
-}
-
-// Revert takes the hunks that are picked out of a file, in its buffer if it is open. It
-// returns the change, whose name is empty if there was none, and whose work it took back.
-func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool) (change Change, session string, err error) {
-	defer r.changed(realPath(path))
-	err = r.ws.retrying(ctx, path, func() (err error) {
-		var (
-			file  *reviewed
-			s     *state
-			marks hunk.Marks
-			gone  *snapshot
-		)
-		r.with(path, func(f *reviewed, present *state, now hunk.Marks) {
-			if marks = now.Revert(func(h hunk.Hunk) bool { return picked(Hunk(h)) }); len(marks.Hunks) < len(now.Hunks) {
-				file, s, session, gone = f, present, f.session, f.deleted
-			}
-		})
-		if file == nil {
-			return nil
-		}
-		change = Change{Name: s.name, Before: s.text, After: likeFile(s.text, marks.Text), Created: gone != nil, Deleted: file.created && marks.Text == ""}
-		switch goneText, _ := reviewable(gone); {
-		case gone == nil:
-			err = r.ws.commit(ctx, s, change)
-		case marks.Text == goneText:
-			err = s.write(gone.content, nil, gone.Mode&fs.ModePerm)
-		default: // it had been changed before it was deleted
-			err = s.write([]byte(change.After), nil, gone.Mode&fs.ModePerm)
-		}
-		if err == nil {
-			r.mu.Lock()
-			defer r.mu.Unlock()
-			file.deleted = nil
-			r.set(s.resolved, file, marks)
-		}
-		return err
-	})
-	return change, session, err
 }
 
 // Recall brings changes from the journal under the view's review.

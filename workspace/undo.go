@@ -167,6 +167,9 @@ func (u *reversal) restoreDisk(s *state) {
 
 // rewind returns what a path becomes if its changes are taken out of now.
 func (v *View) rewind(now *snapshot, history []Delta) (*snapshot, error) {
+	if len(history) > 1 && same(now, history[0].Before) {
+		return now, nil // all of it has been taken back already
+	}
 	for _, d := range slices.Backward(history) {
 		switch {
 		case sameContent(now, d.After) && d.Before == nil:

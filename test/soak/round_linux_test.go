@@ -114,10 +114,12 @@ func (r *round) live(command, ending string) {
 	})
 	if ending == "none" || ending == "stop" {
 		rig.Must(r.t, err)
+	} else if ending == "full disk" {
+		l.editor.Actions(l.buffer, rig.Range{}) // it still answers
 	}
 	if err == nil && r.random.IntN(3) == 0 {
 		r.tally["undo"]++
-		l.editor.Execute("agentd.undo")
+		l.act(func() { l.editor.Execute("agentd.undo") })
 	}
 	l.act(func() { l.over = true })
 	l.editor.Crash()

@@ -59,10 +59,16 @@ func Skills(folders ...Folder) ([]Prompt, []string) {
 
 func gather(folders []Folder, file func(dir, entry string) (path, name string), isSkill bool) (all []Prompt, problems []string) {
 	for _, folder := range folders {
+		folder.Path = Named(filepath.Dir(folder.Path), filepath.Base(folder.Path))
 		entries, _ := os.ReadDir(folder.Path)
 		for _, entry := range entries {
 			path, name := file(folder.Path, entry.Name())
-			if path == "" || strings.HasPrefix(entry.Name(), ".") { // such as an editor's lock, or macOS's ._ files
+			if strings.HasPrefix(entry.Name(), ".") { // such as an editor's lock, or macOS's ._ files
+				continue
+			} else if path == "" {
+				if entry.IsDir() && !isSkill {
+					problems = append(problems, filepath.Join(folder.Path, entry.Name())+" is left out: commands in subfolders are not read")
+				}
 				continue
 			}
 			p, err := load(folder, path, name, isSkill)
@@ -91,21 +97,25 @@ func load(folder Folder, path, name string, isSkill bool) (Prompt, error) {
 		return problem(1, text.FirstSentence(err.Error()))
 	}
 	head, body, bad := split(Plain(content))
+	flag, _, _ := strings.Cut(strings.ToLower(head["read_only"].text), " #")
+	readOnly, known := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false, "": false}[strings.TrimSpace(flag)]
 	switch {
 	case bad != nil:
 		return problem(bad.line, bad.why)
+	case !known:
+		return problem(head["read_only"].line, "read_only must be true or false")
 	case body == "":
 		return problem(1, "it has no instructions")
-	case isSkill && head["description"] == "":
+	case isSkill && head["description"].text == "":
 		return problem(1, `it must start with a "description:" between two lines of "---"`)
 	case isSkill:
-		name = cmp.Or(head["name"], name)
+		name = cmp.Or(head["name"].text, name)
 	}
 	first, _, _ := strings.Cut(body, "\n")
 	return Prompt{
 		Name: strings.ReplaceAll(text.Brief(name, 64), " ", "-"), Body: body, Path: path,
-		Description: text.Brief(cmp.Or(head["description"], text.Brief(strings.TrimLeft(first, "# "), 80)), maxDescription),
-		ReadOnly:    slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(head["read_only"])),
+		Description: text.Brief(cmp.Or(head["description"].text, text.Brief(strings.TrimLeft(first, "# "), 80)), maxDescription),
+		ReadOnly:    readOnly,
 	}, nil
 }
 
@@ -114,18 +124,37 @@ func Plain(content string) string {
 	return strings.TrimSpace(strings.ReplaceAll(text.LF(strings.TrimPrefix(content, "\ufeff")), "\r", "\n"))
 }
 
-// Named returns the path of the first of these files that dir has, or "". It tries the
-// usual spellings instead of listing a folder that may be huge.
+// Places returns the folders of the skills in dir, to which links may lead.
+func Places(dir string) (all []string) {
+	dir = Named(filepath.Dir(dir), filepath.Base(dir))
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if path := Named(filepath.Join(dir, entry.Name()), "SKILL.md"); path != "" {
+			all = append(all, filepath.Dir(path))
+		}
+	}
+	return all
+}
+
+// Named returns the path of the first of these files that dir has, or "". A name with no
+// extension is that of a folder. It tries the usual spellings instead of listing a folder that may be huge.
 func Named(dir string, names ...string) string {
 	for _, name := range names {
-		lower := strings.ToLower(name)
-		for _, spelling := range []string{name, lower, name[:1] + lower[1:], strings.ToUpper(name)} {
-			if info, err := os.Stat(filepath.Join(dir, spelling)); err == nil && !info.IsDir() {
-				return filepath.Join(dir, spelling)
+		ext := filepath.Ext(name)
+		for _, stem := range spellings(strings.TrimSuffix(name, ext)) {
+			for _, ext := range slices.Compact([]string{ext, strings.ToUpper(ext)}) {
+				if info, err := os.Stat(filepath.Join(dir, stem+ext)); err == nil && info.IsDir() == (ext == "") {
+					return filepath.Join(dir, stem+ext)
+				}
 			}
 		}
 	}
 	return ""
+}
+
+func spellings(word string) []string {
+	lower := strings.ToLower(word)
+	return slices.Compact([]string{word, lower, strings.ToUpper(word[:1]) + lower[1:]})
 }
 
 // Expand returns a command's prompt, with what the user added in place of $ARGUMENTS, or

@@ -10,6 +10,11 @@ import (
 
 const maxHead = 16 << 10
 
+type value struct {
+	text string
+	line int
+}
+
 type mistake struct {
 	line int
 	why  string
@@ -17,7 +22,7 @@ type mistake struct {
 
 // split returns the plain values of a file's front matter, by keys in lower case, and the
 // text after it.
-func split(content string) (head map[string]string, body string, bad *mistake) {
+func split(content string) (head map[string]value, body string, bad *mistake) {
 	lines := strings.Split(content, "\n")
 	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
 	if !isFence(lines[0]) {
@@ -36,7 +41,7 @@ func split(content string) (head map[string]string, body string, bad *mistake) {
 	return head, strings.TrimSpace(strings.Join(lines[end+1:], "\n")), bad
 }
 
-func parseHead(lines []string) (map[string]string, *mistake) {
+func parseHead(lines []string) (map[string]value, *mistake) {
 	source := "\n" + strings.Join(lines, "\n") // so that its lines count as the file's
 	if len(source) > maxHead {
 		return nil, &mistake{1, "the front matter is over 16 KiB"}
@@ -48,13 +53,13 @@ func parseHead(lines []string) (map[string]string, *mistake) {
 		bad.why = "the front matter is not YAML (" + err.Error()[strings.LastIndex(err.Error(), ": ")+2:] + ")"
 		return nil, bad
 	}
-	head := map[string]string{}
+	head := map[string]value{}
 	for _, root := range document.Content {
 		if root.Kind != yaml.MappingNode {
 			return nil, &mistake{root.Line, `the front matter must have lines such as "description: …"`}
 		}
 		for pair := range slices.Chunk(root.Content, 2) {
-			head[strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")] = strings.TrimSpace(pair[1].Value)
+			head[strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")] = value{strings.TrimSpace(pair[1].Value), pair[0].Line}
 		}
 	}
 	return head, nil
@@ -64,9 +69,9 @@ func parseHead(lines []string) (map[string]string, *mistake) {
 func quoted(lines []string) []string {
 	lines = slices.Clone(lines)
 	for i, line := range lines {
-		key, value, ok := strings.Cut(line, ":")
-		if value = strings.TrimSpace(value); ok && value != "" && !strings.ContainsAny(key, " \t") && !strings.ContainsAny(value[:1], `"'|>`) {
-			lines[i] = key + ": '" + strings.ReplaceAll(value, "'", "''") + "'"
+		key, rest, ok := strings.Cut(line, ":")
+		if rest = strings.TrimSpace(rest); ok && rest != "" && !strings.ContainsAny(key, " \t") && !strings.ContainsAny(rest[:1], `"'|>`) {
+			lines[i] = key + ": '" + strings.ReplaceAll(rest, "'", "''") + "'"
 		}
 	}
 	return lines

@@ -55,7 +55,7 @@ func (s *Server) list(l *link) error {
 			} else if listed++; listed > maxListed {
 				break
 			}
-			wanted := tool != nil && (len(s.settings.Tools) == 0 || slices.Contains(s.settings.Tools, tool.Name))
+			wanted := tool != nil && tool.Name != "" && (len(s.settings.Tools) == 0 || slices.Contains(s.settings.Tools, tool.Name))
 			if wanted && !slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == tool.Name }) {
 				schema, _ := json.Marshal(tool.InputSchema)
 				tools = append(tools, Tool{tool.Name, s.redact(tool.Description), schema})

@@ -1,10 +1,7 @@
 package mcp
 
 import (
-	"bufio"
-	"bytes"
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"io"
 	"os/exec"
@@ -54,23 +51,6 @@ func (s *Server) spawn(l *link) (transport sdk.Transport, stop func(), err error
 		killAll(cmd.Process)
 		<-exited
 	}), nil
-}
-
-// keepMessages leaves out the lines that are no JSON. Many servers log on their output,
-// and the SDK would hang up on that.
-func keepMessages(messages io.Writer, printed io.Reader, others io.Writer) error {
-	lines := bufio.NewScanner(printed)
-	lines.Buffer(nil, maxBytes)
-	for lines.Scan() {
-		line, to := bytes.TrimSpace(lines.Bytes()), others
-		if bytes.HasPrefix(line, []byte("{")) && bytes.Contains(line, []byte(`"jsonrpc"`)) && json.Valid(line) {
-			to = messages
-		}
-		if _, err := to.Write(append(line[:len(line):len(line)], '\n')); err != nil {
-			return err
-		}
-	}
-	return lines.Err()
 }
 
 // findProgram looks on the user's PATH, which need not be this process's.

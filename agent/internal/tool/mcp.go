@@ -52,19 +52,6 @@ func (s Set) WithMCP(server *mcp.Server, offered []mcp.Tool) (with Set, left int
 	return Set{tools}, left
 }
 
-// resolve returns nil for a schema that cannot be used, which leaves the check to the server.
-func resolve(data []byte) *jsonschema.Resolved {
-	var s jsonschema.Schema
-	if json.Unmarshal(data, &s) != nil {
-		return nil
-	}
-	resolved, err := s.Resolve(nil)
-	if err != nil || s.Schema != "" && !text.Mentions(s.Schema, "draft-07/schema#", "2020-12") {
-		return nil
-	}
-	return resolved
-}
-
 type mcpAction struct {
 	Arguments map[string]any // exported for the call's canonical form
 
@@ -72,21 +59,6 @@ type mcpAction struct {
 	tool      mcp.Tool
 	name      string
 	validator func() *jsonschema.Resolved
-}
-
-// schema returns the server's own, as far as providers take it: an object with properties.
-func (a *mcpAction) schema() any {
-	var fields map[string]json.RawMessage
-	if _ = json.Unmarshal(a.tool.Schema, &fields); fields == nil {
-		fields = map[string]json.RawMessage{}
-	}
-	for _, refused := range []string{"$schema", "anyOf", "oneOf", "allOf", "not", "enum"} {
-		delete(fields, refused)
-	}
-	if fields["type"] = []byte(`"object"`); !bytes.HasPrefix(fields["properties"], []byte("{")) {
-		fields["properties"] = []byte("{}")
-	}
-	return fields
 }
 
 func (a *mcpAction) decode(arguments string) error {

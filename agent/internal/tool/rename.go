@@ -50,10 +50,25 @@ func (a *renameAction) prepare(ctx context.Context, env Env) error {
 			return fault.New(fault.KindOf(err), "nothing was renamed: %v", err)
 		} else if env.Files.IsHook(r.Path) {
 			return fault.New(fault.Denied, "nothing was renamed, since git runs %s as a hook. Use edit_file", env.Files.Name(r.Path))
+		} else if a.residue(r.Before) != a.residue(r.After) {
+			return fault.New(fault.Stale, "nothing was renamed: the language server would change more than the name in %s, so its copy of that file may be old. Use grep_files and edit_file", env.Files.Name(r.Path))
 		}
 	}
 	a.rewrites = rewrites
 	return nil
+}
+
+// residue returns what a rename must leave as it is: all but the two names, spacing, and
+// what joins the names in {old: new} or "old as new".
+func (a *renameAction) residue(content string) string {
+	long, short := a.Symbol[strings.LastIndexAny(a.Symbol, ".:")+1:], a.Name
+	if len(long) < len(short) {
+		long, short = short, long
+	}
+	for _, part := range []string{long, short, ":", "as"} {
+		content = strings.ReplaceAll(content, part, "")
+	}
+	return strings.Join(strings.Fields(content), "")
 }
 
 func (a *renameAction) Preview(env Env) (string, string, error) {

@@ -107,7 +107,7 @@ func (s Set) Definitions() []model.Tool {
 	for _, t := range s.tools {
 		offer := model.Tool{Name: t.name, Description: t.description}
 		if action, foreign := t.action().(*mcpAction); foreign {
-			offer.Parameters = action.schema()
+			offer.Parameters = offerable(action.tool.Schema)
 		} else {
 			offer.Parameters = schema(t.action())
 		}

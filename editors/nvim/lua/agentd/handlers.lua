@@ -13,6 +13,9 @@ end
 
 M["agentd/review"] = function(_, params, context)
   require("agentd.review").set(context.client_id, params.uri, params.hunks)
+  if type(params.version) ~= "number" then
+    require("agentd.language.buffers").announce(params.uri)
+  end
 end
 
 ---Returns a handler whose errors go to the server, for the model to read.

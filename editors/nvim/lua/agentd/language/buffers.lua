@@ -60,6 +60,18 @@ function M.clients(buf)
   end, vim.lsp.get_clients({ bufnr = buf }))
 end
 
+---Tells the other servers that a file has changed on disk. On Linux, Neovim watches no files for them.
+---@param uri string
+function M.announce(uri)
+  local kinds = vim.lsp.protocol.FileChangeType
+  local change = { uri = uri, type = vim.uv.fs_stat(vim.uri_to_fname(uri)) and kinds.Changed or kinds.Deleted }
+  for _, client in ipairs(vim.lsp.get_clients()) do
+    if client.name ~= "agentd" then
+      client:notify("workspace/didChangeWatchedFiles", { changes = { change } })
+    end
+  end
+end
+
 ---Returns an up-to-date buffer for a file, unless no other language server could care for it.
 ---@param uri string
 ---@return integer?
