@@ -428,7 +428,7 @@ func report(t *testing.T, e *editor) {
 	e.do("see", "status", "1 of 2 tasks")
 	e.do("palette", "agentd: Steer the Run")
 	e.do("enter", "Steer", "leave the tests alone")
-	e.do("gone", "input", "Steer")
+	e.do("see", "status", "at its next step")
 	release()
 	e.do("see", "page", "2 done, of which 1 verified")
 	e.do("screenshot", "report")

@@ -10,7 +10,7 @@ import { setupCommands } from "./commands/setup";
 import { Diagnostics } from "./diagnostics";
 import { Edits } from "./edits";
 import { inlineChoices, markQuestions } from "./inline";
-import { Key } from "./key";
+import { Keys } from "./keys";
 import { locations, rename } from "./language";
 import { markChanges } from "./marks";
 import { Model } from "./model";
@@ -30,8 +30,8 @@ let active: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const program = new Program(context.extensionPath);
-  const key = new Key(context.secrets);
-  const server = new Server(program, key);
+  const keys = new Keys(context.secrets);
+  const server = new Server(program, keys);
   const runs = new Runs(server);
   const model = new Model(server);
   const review = new Review(server);
@@ -59,7 +59,7 @@ export function activate(context: ExtensionContext): void {
       ...runCommands(server, runs, questions),
       ...panelCommands(server, runs, panel),
       ...reviewCommands(server, review, runs),
-      ...setupCommands(server, model, program, key, restarter),
+      ...setupCommands(server, model, program, keys, restarter),
     }),
     server.onClient((client) => {
       client.onNotification("agentd/event", relay.event);

@@ -4,7 +4,7 @@ import { setTimeout } from "node:timers/promises";
 import { EventEmitter, commands, window, workspace } from "vscode";
 import { ExecuteCommandRequest, type Middleware } from "vscode-languageclient/node";
 import { Client } from "./client";
-import type { Key } from "./key";
+import type { Keys } from "./keys";
 import { commandButtons, messageOf, notify } from "./notify";
 import { type Problem, remedies, remediesFor, untrusted } from "./problem";
 import type { Program } from "./program";
@@ -35,7 +35,7 @@ export class Server {
   /** The process is gone, and its runs and questions with it. */
   readonly onEnded = this.ended.event;
 
-  constructor(private readonly program: Program, private readonly key: Key) {}
+  constructor(private readonly program: Program, private readonly keys: Keys) {}
 
   /** Returns the client, starting the server if need be. If that fails, the user has been told why. */
   start(): Promise<Client | undefined> {
@@ -100,7 +100,7 @@ export class Server {
       return program;
     }
     let started = false;
-    const client: Client = new Client(program, await this.key.environment(), this.log, this.middleware, () => {
+    const client: Client = new Client(program, await this.keys.environment(), this.log, this.middleware, () => {
       if (started) {
         this.died(client);
       }

@@ -5,7 +5,7 @@ import { homedir } from "node:os";
 import { promisify } from "node:util";
 import { ProgressLocation, commands, window } from "vscode";
 import { ExecuteCommandRequest, StreamMessageReader, StreamMessageWriter, createProtocolConnection } from "vscode-languageclient/node";
-import { type Key, type Variables, askForKey, ownVariable } from "./key";
+import { type Keys, askForKey, ownVariable } from "./keys";
 import { pickModel } from "./model";
 import { messageOf, notify } from "./notify";
 import type { Provider } from "./protocol";
@@ -18,19 +18,23 @@ interface Choice {
 }
 
 /** Reports whether the settings have been changed. */
-export async function setUp(program: string, providers: Provider[], key: Key): Promise<boolean> {
+export async function setUp(program: string, providers: Provider[], keys: Keys): Promise<boolean> {
   const provider = await pickProvider(providers);
   const url = provider && (await askForAddress(provider));
   if (!provider || url === undefined) {
     return false;
   }
-  const variable = provider.key_env || ownVariable;
-  const secret = await keyFor(provider, variable, await key.stored());
-  if (!secret) {
+  // A key in any other variable was for the server that is being replaced.
+  const kept = Object.fromEntries(Object.entries(await keys.stored()).filter(([name]) => providers.some(({ key_env }) => key_env === name)));
+  const usual = provider.key_env;
+  const typed = await askForKey(!usual ? "if the server needs none" : kept[usual] ? "to keep the stored key" : `to use the variable ${usual}`);
+  if (typed === undefined) {
     return false;
   }
-  const env = await key.environment(secret);
-  const choice = { provider: provider.name, base_url: url === provider.base_url ? "" : url, api_key_env: secret[variable] ? variable : provider.key_env };
+  const variable = usual || (typed && ownVariable);
+  const secrets = typed ? { ...kept, [variable]: typed } : kept;
+  const env = await keys.environment(secrets);
+  const choice = { provider: provider.name, base_url: url === provider.base_url ? "" : url, api_key_env: variable };
   const model = await pickModel(listModels(program, env, choice));
   if (!model) {
     return false;
@@ -51,7 +55,7 @@ export async function setUp(program: string, providers: Provider[], key: Key): P
     }
     return false;
   }
-  await key.store(secret);
+  await keys.store(secrets);
   notify("info", `${model} answers, and is now your model.`);
   return true;
 }
@@ -77,13 +81,6 @@ async function askForAddress({ base_url, key_env }: Provider): Promise<string | 
     ignoreFocusOut: true,
   });
   return typed?.trim();
-}
-
-async function keyFor({ key_env }: Provider, variable: string, stored: Variables): Promise<Variables | undefined> {
-  const kept = stored[key_env] ? stored : {};
-  const ifEmpty = !key_env ? "Leave this empty if the server needs none." : kept[key_env] ? "Leave this empty to keep the stored key." : `Leave this empty to use the variable ${key_env}.`;
-  const typed = await askForKey("API key", variable, ifEmpty);
-  return typed && { ...kept, ...typed };
 }
 
 /** Asks a server of its own, since the running one has neither these settings nor this key. */

@@ -65,7 +65,11 @@ export function runCommands(server: Server, runs: Runs, questions: Questions): H
       const running = status?.state === "running" || status?.state === "waiting";
       return status && execute(server, running ? "agentd.steer" : "agentd.ask", { ...about, session: status.session });
     },
-    steer: () => execute(server, "agentd.steer", { session: runs.running.at(-1)?.session }),
+    async steer() {
+      if (await execute(server, "agentd.steer", { session: runs.running.at(-1)?.session })) {
+        window.setStatusBarMessage("The agent reads your message at its next step", 10_000);
+      }
+    },
     fix: onSelection("agentd.fix"),
     explain: onSelection("agentd.explain"),
     test: onSelection("agentd.test"),

@@ -2,7 +2,7 @@
 
 import { setTimeout } from "node:timers/promises";
 import { commands, window } from "vscode";
-import { type Key, askForKey } from "../key";
+import { type Keys, askForKey } from "../keys";
 import type { Model } from "../model";
 import { commandButtons, notify } from "../notify";
 import { remedies } from "../problem";
@@ -12,7 +12,7 @@ import type { Server } from "../server";
 import { setUp } from "../setup";
 import type { Handlers } from "./register";
 
-export function setupCommands(server: Server, model: Model, program: Program, key: Key, restarter: Restarter): Handlers {
+export function setupCommands(server: Server, model: Model, program: Program, keys: Keys, restarter: Restarter): Handlers {
   const configuration = async () => {
     await server.start();
     await model.refresh();
@@ -21,7 +21,7 @@ export function setupCommands(server: Server, model: Model, program: Program, ke
   return {
     async setup() {
       const [providers, path] = [(await configuration())?.providers, program.find()];
-      if (providers && typeof path === "string" && (await setUp(path, providers, key))) {
+      if (providers && typeof path === "string" && (await setUp(path, providers, keys))) {
         model.forgetSwitch();
         restarter.request();
       }
@@ -31,8 +31,10 @@ export function setupCommands(server: Server, model: Model, program: Program, ke
       if (now && !now.key_env) {
         notify("info", "Your settings name no key. Choose the model again, and give its key there.", commandButtons(remedies.no_model));
       } else if (now) {
-        const typed = await askForKey("API key", now.key_env, "Leave this empty to remove the stored key.");
-        await (typed && key.store(typed));
+        const typed = await askForKey("to remove the stored key");
+        if (typed !== undefined) {
+          await keys.store({ ...(await keys.stored()), [now.key_env]: typed });
+        }
       }
     },
     switchModel: () => model.switchModel(),

@@ -158,7 +158,10 @@ export class Panel {
     const { session, progress } = this.runs.shown ?? {};
     const argument = { prompt, session, context: context.map(({ uri, range }) => ({ uri, range })) };
     if (progress?.question && choicesOf(progress.question).includes(guidance)) {
-      return (await this.server.execute("agentd.choose", { ...argument, question: progress.question.id, choice: guidance })) !== undefined;
+      const question = progress.question.id;
+      // Guidance takes no context, so that goes ahead of it.
+      const ready = context.length === 0 || (await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about this code." }));
+      return Boolean(ready) && (await this.server.execute("agentd.choose", { prompt, question, choice: guidance })) !== undefined;
     }
     return this.runs.send(auto && !progress ? "agentd.auto" : "agentd.send", argument);
   }
