@@ -30,6 +30,7 @@ func (l languages) host() (*server, error) {
 	if !s.can.language || s.present.Err() != nil {
 		return nil, errors.New("no editor with language servers is attached")
 	}
+	s.publishHunks() // so that the plugin knows of the files that were written on disk
 	return s, nil
 }
 

@@ -84,7 +84,7 @@ func (a *renameAction) Run(ctx context.Context, env Env) (out Output, err error)
 	if err := a.prepare(ctx, env); err != nil {
 		return out, err
 	}
-	newErrors := env.watchErrors(ctx, a.Path)
+	// No errors are asked for: the servers would report those of a rename that is half made.
 	var done []string
 	for _, r := range a.rewrites {
 		change, failed := env.Files.Apply(ctx, workspace.Rewrite(r.Path, func(now string) (string, error) {
@@ -97,6 +97,6 @@ func (a *renameAction) Run(ctx context.Context, env Env) (out Output, err error)
 			done, out.Diff = append(done, change.Name), out.Diff+diff(change)
 		}
 	}
-	out.Text = fmt.Sprintf("Renamed %s to %s in %d of %s: %s", a.Symbol, a.Name, len(done), text.Count(len(a.rewrites), "file"), strings.Join(done, ", ")) + newErrors()
+	out.Text = fmt.Sprintf("Renamed %s to %s in %d of %s: %s", a.Symbol, a.Name, len(done), text.Count(len(a.rewrites), "file"), strings.Join(done, ", "))
 	return out, err
 }
