@@ -140,3 +140,16 @@ func TestUndoInTheEditor(t *testing.T) {
 	e.Execute("agentd.undo")
 	e.AwaitMessage("window/showMessage", "nothing to undo")
 }
+
+func TestUndoKeepsASaveBetweenTwoCommands(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{}, `permissions.allow = ["sed"]`)
+	b := open(p, e, "a", "top\n\n\nend\n")
+	command := Bash("sed -i '1a made' a")
+	e.Complete(command, command.After(func() {
+		b.Type("end", "end\nsaved")
+		e.Save(b)
+	}), Edit("a", "top", "TOP"))
+	e.Execute("agentd.undo")
+	e.AwaitMessage("window/showMessage", "Undid")
+	rig.Equal(t, []string{p.Read("a"), b.Text()}, []string{"top\n\n\nend\nsaved\n", "top\n\n\nend\nsaved\n"})
+}

@@ -158,7 +158,8 @@ func (u *reversal) restoreDisk(s *state) {
 	if len(onDisk) == 0 || s.data == nil || !sameContent(fileSnapshot(0, s.data), onDisk[len(onDisk)-1].After) {
 		return
 	}
-	if before := onDisk[0].Before; before != nil && before.Mode.IsRegular() {
+	// The user may have saved between two commands.
+	if before, err := u.view.rewind(fileSnapshot(s.info.Mode(), s.data), onDisk); err == nil && before != nil && before.Mode.IsRegular() {
 		if data, err := u.view.content(before); err == nil && s.write(data, s.info, before.Mode) == nil {
 			u.Outcome = "restored"
 		}

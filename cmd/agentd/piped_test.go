@@ -20,7 +20,7 @@ func TestStandardInputIsTheTaskOrComesWithIt(t *testing.T) {
 	} {
 		rig.Equal(t, []any{typing(p, c.input, strings.Fields(c.args)...).status, asked()}, []any{0, c.want})
 	}
-	for input, want := range map[string]string{strings.Repeat("x", 2<<20): "more than 1 MiB", "\x00\x01\x02": "not text", " \n": "say what to do"} {
+	for input, want := range map[string]string{strings.Repeat("x", 2<<20): "more than 1 MiB", "\x00\x01\x02": "not text", "\n\n": "say what to do"} {
 		got := typing(p, input, "run")
 		rig.Equal(t, got.status, 2)
 		rig.Contains(t, got.stderr, want)

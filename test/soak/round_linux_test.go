@@ -64,6 +64,10 @@ func (r *round) play() {
 	}
 	rig.Contains(r.t, r.Read("open.txt"), r.saved...)
 	rig.Contains(r.t, r.Read("closed.txt"), r.others...)
+	if r.t.Failed() {
+		transcript, _ := r.Command("show").CombinedOutput()
+		r.t.Logf("the ending was %q, and the session:\n%s", ending, transcript)
+	}
 }
 
 // stored checks that the store opens and its session can be read, and reports whether it has one.
@@ -112,9 +116,10 @@ func (r *round) live(command, ending string) {
 		}
 		return err != nil || status.State == "ended"
 	})
-	if ending == "none" || ending == "stop" {
+	switch ending {
+	case "none", "stop":
 		rig.Must(r.t, err)
-	} else if ending == "full disk" {
+	case "full disk":
 		l.editor.Actions(l.buffer, rig.Range{}) // it still answers
 	}
 	if err == nil && r.random.IntN(3) == 0 {
@@ -189,7 +194,7 @@ func (l *life) someReply() Reply {
 	if reply.Raw == nil {
 		played := reply
 		played.Tokens = tokens
-		reply = Reply{Raw: func(w http.ResponseWriter, r *http.Request) {
+		reply = Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
 			l.billed.Add(int64(tokens))
 			played.Stream(w, tokens, 100)
 		}}

@@ -46,6 +46,7 @@ func (s *Server) connectAs(l *link, version string) (hangUp func(), err error) {
 			}
 		},
 	})
+	//nolint:staticcheck // the servers of the version that is tried first still ask
 	client.AddRoots(&sdk.Root{URI: (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(s.place.Dir), "/")}).String()})
 	// The SDK waits for the connection as it closes, so a server that hangs is ended first.
 	release := context.AfterFunc(l.life, stop)

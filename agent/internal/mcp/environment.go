@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"strings"
 	"sync"
@@ -25,9 +26,7 @@ func (s *Server) environment() ([]string, error) {
 			wanted[name] = "${" + name + "}"
 		}
 	}
-	for name, value := range s.settings.Env {
-		wanted[name] = value
-	}
+	maps.Copy(wanted, s.settings.Env)
 	values, err := s.expandAll(wanted)
 	env := []string{} // nil would stand for our own
 	for name, value := range values {

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
+	"slices"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -20,7 +21,7 @@ func keepMessages(messages io.Writer, printed io.Reader, others io.Writer) error
 		if message := messageIn(line); message != nil {
 			line, to = message, messages
 		}
-		if _, err := to.Write(append(line[:len(line):len(line)], '\n')); err != nil {
+		if _, err := to.Write(append(slices.Clip(line), '\n')); err != nil {
 			return err
 		}
 	}
