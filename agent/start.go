@@ -17,6 +17,7 @@ import (
 	"agentd/agent/internal/store"
 	"agentd/agent/internal/tool"
 	"agentd/internal/text"
+	"agentd/workspace"
 )
 
 const (
@@ -76,6 +77,9 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	settings, warnings, err := a.settings(dir, req.Extras.Settings)
 	if err != nil {
 		return nil, err
+	}
+	if settings.Sandbox.Enabled && (req.Auto || settings.Approval == config.Auto) {
+		go workspace.Enforced() // the trial is needed below, and takes about as long as all up to there
 	}
 	sessions, err := a.openStore()
 	if err != nil {

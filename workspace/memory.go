@@ -105,8 +105,10 @@ func (m *memory) set(resolved string, s sighting) {
 // candidates returns the files that may have changed and that the agent has not
 // been told of. Events are only hints: they come late, and not at all once the
 // system's watches run out. So a few files take their turn at a stat each time.
+// Of very many, as when a long session is resumed, the rest wait for the next steps; a
+// write checks its own file in any case.
 func (m *memory) candidates() map[string]sighting {
-	const statsPerCall = 8
+	const statsPerCall, most = 8, 500
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	for range min(statsPerCall, len(m.order)) {
@@ -115,18 +117,23 @@ func (m *memory) candidates() map[string]sighting {
 			m.suspects[path] = true
 		}
 	}
-	paths := maps.Keys(m.suspects)
 	if m.suspects[""] {
-		paths = slices.Values(m.order)
+		delete(m.suspects, "")
+		for _, path := range m.order {
+			m.suspects[path] = true
+		}
 	}
 	found := map[string]sighting{}
-	for path := range paths {
+	for path := range m.suspects {
+		if len(found) == most {
+			break
+		}
+		delete(m.suspects, path)
 		if seen := m.files[path]; !seen.told {
 			seen.stamp = stampAt(path)
 			found[path] = *seen
 		}
 	}
-	clear(m.suspects)
 	return found
 }
 

@@ -6,9 +6,8 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	"agentd/internal/text"
 )
 
 // A seatbelt is the path of macOS's sandbox-exec. Nothing here is tied to that system, so
@@ -73,7 +72,7 @@ func judge(dir string) error {
 	switch {
 	case !written("open/done"):
 		printed, _ := os.ReadFile(filepath.Join(dir, "output"))
-		return fmt.Errorf("did not let a command work: %s", text.Brief(string(printed), 300))
+		return fmt.Errorf("did not let a command work: %.300s", strings.Join(strings.Fields(string(printed)), " "))
 	case written("outside"):
 		return errors.New("let a command write outside its folder")
 	case written("open/moved"):
