@@ -41,6 +41,15 @@ func (a *Agent) rules(session string, s *config.Settings, sessions *store.Store)
 	}
 }
 
+// admitSandbox is checkSandbox for the start of a run. Where the answer is all but sure, the
+// trial runs while the model thinks, and the check comes before the first call.
+func admitSandbox(s *config.Settings) error {
+	if workspace.LikelyEnforced() {
+		return nil
+	}
+	return checkSandbox(s)
+}
+
 // checkSandbox refuses to let commands run both unasked and unconfined, unless the
 // user has chosen that.
 func checkSandbox(s *config.Settings) error {
@@ -57,7 +66,8 @@ func checkSandbox(s *config.Settings) error {
 // commandEnv returns the environment for commands: the user's, without the key,
 // and without what would make the shell do other than it reads.
 func commandEnv(env config.Env, m config.Model, key string) []string {
-	dropped := []string{"AGENTD_API_KEY", "AGENTD_EDITOR_KEY", m.APIKeyEnv, "PWD", "CDPATH", "GLOBIGNORE", "BASHOPTS", "SHELLOPTS"}
+	const added = "AGENTD_KEY_VARIABLES" // those that an editor has filled from its own store of keys
+	dropped := append(strings.Fields(env.Get(added)), added, "AGENTD_API_KEY", m.APIKeyEnv, "PWD", "CDPATH", "GLOBIGNORE", "BASHOPTS", "SHELLOPTS")
 	for _, preset := range config.Presets() {
 		dropped = append(dropped, preset.KeyEnv)
 	}

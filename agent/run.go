@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,6 +99,7 @@ func (r *Run) run(ctx context.Context, timeout time.Duration) {
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() { r.watchInbox(ctx) })
+	watching.Go(func() { _ = checkSandbox(r.settings) }) // so that its trial is over when it is needed
 	answer, err := r.work(ctx)
 	if cause := context.Cause(ctx); err != nil && cause != nil {
 		if own, ok := errors.AsType[*ending](cause); ok {
@@ -167,7 +169,7 @@ func (r *Run) turn(ctx context.Context) (answer string, err error) {
 		if err := r.askForMoney(ctx, r.model.Ledger.Overdrawn()); err != nil {
 			return "", err
 		}
-		if err := r.awaitServers(ctx, reply.Calls); err != nil {
+		if err := cmp.Or(checkSandbox(r.settings), r.awaitServers(ctx, reply.Calls)); err != nil {
 			return "", err
 		}
 		dropped, err := r.backtrack(reply)

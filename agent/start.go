@@ -17,7 +17,6 @@ import (
 	"agentd/agent/internal/store"
 	"agentd/agent/internal/tool"
 	"agentd/internal/text"
-	"agentd/workspace"
 )
 
 const (
@@ -78,9 +77,6 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
-	if settings.Sandbox.Enabled && (req.Auto || settings.Approval == config.Auto) {
-		go workspace.Enforced() // the trial is needed below, and takes about as long as all up to there
-	}
 	sessions, err := a.openStore()
 	if err != nil {
 		return nil, err
@@ -97,7 +93,7 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 
 	r := &Run{id: session, settings: settings, store: sessions, release: release}
 	warnings = append(warnings, a.equip(r, req, dir, log)...)
-	if err = cmp.Or(checkSandbox(settings), r.admitCheck()); err == nil {
+	if err = cmp.Or(admitSandbox(settings), r.admitCheck()); err == nil {
 		err = a.begin(r, req, warnings)
 	}
 	if err != nil {

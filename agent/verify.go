@@ -54,7 +54,7 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 	}
 	j := p.checkJob(fmt.Sprintf("check-%s-%d", p.nonce, p.Turn))
 	p.emit(ToolCall{j.raw.ID, checkTool, j.call.Subject})
-	if err := p.approve(ctx, j); err != nil {
+	if err := cmp.Or(checkSandbox(p.settings), p.approve(ctx, j)); err != nil {
 		return nil, err
 	}
 	if !j.settled {

@@ -32,7 +32,7 @@ func (s *server) openQuestion(r *run, q agent.Question) {
 		about.line = uint32(q.Line - 1)
 	}
 	s.mu.Lock()
-	r.question, r.about, r.withdraw = &q, about, withdraw
+	r.question, r.asked, r.about, r.withdraw = &q, q.ID, about, withdraw
 	s.publishQuestions()
 	s.mu.Unlock()
 
@@ -92,7 +92,14 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 		}
 		return nil, r.Answer(id, choice)
 	}
-	return nil, nil // it has been answered already
+	if choice != choiceGuide {
+		return nil, nil // it has been answered already
+	}
+	// The question was closed while the user typed.
+	if r := s.find(func(r *run) bool { return r.asked != "" && r.asked == arg.Question }); r != nil && r.Steer(arg.Prompt) == nil {
+		return nil, nil
+	}
+	return nil, errors.New("the question is no longer open, so this was not sent: " + arg.Prompt)
 }
 
 // An inlineQuestion is an open question at its place in a document.

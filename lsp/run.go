@@ -23,6 +23,7 @@ type run struct {
 	origin   anchor // where it started from, if in a document
 	about    anchor // the code that its question is about, if known
 	question *agent.Question
+	asked    string             // the id of its last question
 	withdraw context.CancelFunc // ends the wait for the question's pop-up
 }
 

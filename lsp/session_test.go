@@ -55,6 +55,7 @@ func TestSendStartsSteersAndFollowsUp(t *testing.T) {
 	e.Execute("agentd.steer", "by steer")
 	other.Execute("agentd.steer", rig.Object{"prompt": "from afar", "uri": a.URI})
 	rig.Contains(t, execute(e, "agentd.choose", rig.Object{"choice": "Give Guidance…"}), "needs a prompt")
+	rig.Contains(t, execute(e, "agentd.choose", rig.Object{"choice": "Give Guidance…", "question": "gone", "prompt": "my words"}), "not sent: my words")
 	e.Execute("agentd.choose", rig.Object{"choice": "Give Guidance…", "prompt": "make nothing"})
 	e.AwaitState(session, "ended")
 	rig.Contains(t, lastRequest(p, ""), "by send", "gamma", "by steer", "from afar", "a.txt:1-1", "make nothing")

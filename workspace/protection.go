@@ -24,3 +24,7 @@ func Enforced() Protection {
 	}
 	return p
 }
+
+// LikelyEnforced reports, without the time that a trial takes, that [Enforced] will almost
+// surely find writes to be confined.
+func LikelyEnforced() bool { return sandbox.Likely() }

@@ -20,7 +20,8 @@ func deleteCommand() *cobra.Command {
 		Use:   "delete ID...",
 		Short: "Delete sessions for good",
 		Long: `Delete sessions for good. Their changes can then no longer be undone.
-The start of an id is enough, and "last" is the newest. A running session is kept.`,
+In this workspace the start of an id is enough, and "last" is the newest. A running
+session is kept.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	dir := dirFlag(cmd)
@@ -29,11 +30,18 @@ The start of an id is enough, and "last" is the newest. A running session is kep
 			return errors.New("an id is empty. `agentd sessions` lists them")
 		}
 		return withAgent(*dir, agent.Options{}, func(a *agent.Agent) error {
+			here, err := a.Sessions(false)
+			if err != nil {
+				return err
+			}
 			var named []agent.Session
 			for _, id := range ids {
 				session, err := a.Session(id)
 				if err != nil {
 					return err
+				}
+				if id != session.ID && !slices.ContainsFunc(here, func(s agent.Session) bool { return s.ID == session.ID }) {
+					return fmt.Errorf("session %s belongs to %s. To delete it from here, give its whole id", session.ID, session.Workspace)
 				}
 				if !slices.ContainsFunc(named, func(s agent.Session) bool { return s.ID == session.ID }) {
 					named = append(named, session)
@@ -117,7 +125,7 @@ func parseAge(s string) (time.Duration, error) {
 			age = time.Duration(min(n, uint64(math.MaxInt64/unit))) * unit
 		}
 	}
-	if err != nil || age < 0 {
+	if err != nil || age < 0 || strings.HasSuffix(strings.TrimRight(s, "s"), "m") { // which could be meant as months
 		return 0, fmt.Errorf("--older-than must be an age such as 12h, 30d or 8w, not %q", s)
 	}
 	return age, nil

@@ -20,8 +20,8 @@ func TestDeleteAndPrune(t *testing.T) {
 	}
 	sessions := func(args ...string) outcome { return agentd(p, append([]string{"sessions"}, args...)...) }
 	for _, wrong := range [][]string{
-		{"delete"}, {"delete", ""}, {"delete", ids[0], "nonesuch"}, {"remove", ids[0]},
-		{"prune"}, {"prune", "--all"}, {"prune", "--keep", "-1"}, {"prune", "--older-than", "30"}, {"prune", "--older-than", ""}, {"prune", "--older-than", "-1d"},
+		{"delete"}, {"delete", ""}, {"delete", ids[0], "nonesuch"}, {"remove", ids[0]}, {"delete", "-C", p.Root, ids[0][:8]},
+		{"prune"}, {"prune", "--all"}, {"prune", "--keep", "-1"}, {"prune", "--older-than", "30"}, {"prune", "--older-than", "6m"}, {"prune", "--older-than", ""}, {"prune", "--older-than", "-1d"},
 	} {
 		rig.Equal(t, sessions(wrong...).status, exitUsage)
 	}

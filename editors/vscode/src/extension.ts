@@ -56,7 +56,7 @@ export function activate(context: ExtensionContext): void {
     markQuestions(runs),
     markChanges(review),
     register({
-      ...runCommands(server, runs, questions),
+      ...runCommands(server, runs, questions, panel),
       ...panelCommands(server, runs, panel),
       ...reviewCommands(server, review, runs),
       ...setupCommands(server, model, program, keys, restarter),

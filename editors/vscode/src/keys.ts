@@ -10,7 +10,7 @@ const secret = "keys";
 /** Variables by their names. */
 export type Variables = Record<string, string>;
 
-/** For a server that has no usual variable. agentd keeps this one from commands too. */
+/** For a server that has no usual variable. */
 export const ownVariable = "AGENTD_EDITOR_KEY";
 
 export class Keys {
@@ -18,7 +18,9 @@ export class Keys {
 
   /** Returns the environment for agentd, with the stored keys or with these. */
   async environment(keys?: Variables): Promise<NodeJS.ProcessEnv> {
-    return { ...process.env, ...(keys ?? (await this.stored())) };
+    const added = keys ?? (await this.stored());
+    // agentd keeps the variables that this one names from commands, whatever the settings say by then.
+    return { ...process.env, ...added, AGENTD_KEY_VARIABLES: Object.keys(added).join(" ") };
   }
 
   async stored(): Promise<Variables> {

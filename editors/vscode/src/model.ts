@@ -18,8 +18,6 @@ export class Model {
   configuration?: Configuration;
 
   private failure: Problem | undefined = workspace.isTrusted ? undefined : untrusted;
-  /** What the user has switched to, which a restarted server is told again. */
-  private switched: Argument = {};
   private readonly changed = new EventEmitter<void>();
 
   readonly onChange = this.changed.event;
@@ -43,14 +41,14 @@ export class Model {
   }
 
   async refresh(): Promise<void> {
-    this.configuration = await this.server.query<Configuration>("agentd.configure", this.switched);
+    this.configuration = await this.server.query<Configuration>("agentd.configure");
     void commands.executeCommand("setContext", "agentd.ready", this.configuration && !this.problem);
     this.changed.fire();
   }
 
   /** The settings name another model now, which must not be overridden. */
   forgetSwitch(): void {
-    delete this.switched.model;
+    delete this.server.switched.model;
   }
 
   async switchModel(): Promise<void> {
@@ -78,7 +76,7 @@ export class Model {
 
   private async switch(to: Argument): Promise<void> {
     if (await this.server.execute("agentd.configure", to)) {
-      Object.assign(this.switched, to);
+      Object.assign(this.server.switched, to);
       await this.refresh();
     }
   }

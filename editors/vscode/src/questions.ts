@@ -13,10 +13,14 @@ import { brief, fence, inert, visible } from "./text";
 const heading = "# agentd has a question\n\nAnswer in the notification,\nor from the status bar.\n\n";
 
 export class Questions {
+  /** Those whose request is still to come, which the server sends after the event and in the same order. */
+  private announced: Question[] = [];
+
   constructor(private readonly runs: Runs, private readonly pages: Pages, private readonly panel: Panel) {}
 
   /** Opens a new question's diff or command beside the code, since a notification flattens it. */
   async opened(question: Question): Promise<void> {
+    this.announced.push(question);
     if (question.details && !(await this.inPanel(question))) {
       await this.showPage(question);
     }
@@ -43,8 +47,10 @@ export class Questions {
   /** Shows a question's notification, with a link in place of its details. */
   readonly showMessageRequest = async ({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> => {
     const ask = show[levelOf(type)];
-    // The server sends the event just before the request.
-    const question = this.runs.questions.findLast(({ choices }) => choices.join() === actions.map(({ title }) => title).join());
+    this.announced = this.announced.filter((open) => this.runs.questions.includes(open));
+    const alike = this.announced.filter(({ choices }) => choices.join() === actions.map(({ title }) => title).join());
+    const question = alike.find(({ text }) => message.includes(text)) ?? alike[0];
+    this.announced = this.announced.filter((open) => open !== question);
     if (!question) {
       return (await ask(inert(message), ...actions)) ?? null;
     }

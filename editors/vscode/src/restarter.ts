@@ -21,6 +21,11 @@ export class Restarter {
     );
   }
 
+  /** A restart would have to wait. */
+  get busy(): boolean {
+    return this.runs.running.length > 0;
+  }
+
   request(): void {
     this.due = workspace.isTrusted;
     this.restartIfDue();
@@ -28,7 +33,7 @@ export class Restarter {
 
   /** A restart would stop the runs, so it waits for them. */
   private restartIfDue(): void {
-    if (this.due && this.runs.running.length === 0) {
+    if (this.due && !this.busy) {
       this.due = false;
       void this.server.restart();
     }

@@ -20,6 +20,9 @@ export class Server {
   /** Fill this in before the first start. */
   readonly middleware: Middleware = {};
 
+  /** What the user has switched to. A new server is told before anything can run there. */
+  readonly switched: Argument = {};
+
   private readonly log = window.createOutputChannel("agentd", { log: true });
   private readonly created = new EventEmitter<Client>();
   private readonly launched = new EventEmitter<Problem | undefined>();
@@ -108,6 +111,7 @@ export class Server {
     this.created.fire(client);
     started = await Promise.race([client.start().then(() => true, () => false), setTimeout(startPatience, false, { ref: false })]);
     if (started) {
+      await client.sendRequest(ExecuteCommandRequest.type, { command: "agentd.configure", arguments: [this.switched] }).catch(() => undefined);
       return client;
     }
     await client.stop().catch(() => undefined);

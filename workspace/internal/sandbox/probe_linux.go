@@ -55,3 +55,6 @@ func (o *probeObserver) Attempt(a Attempt) Ruling {
 }
 func (*probeObserver) Idle() {}
 func (*probeObserver) Lost() {}
+
+// Likely reports, at no cost, that Probe will almost surely find some level.
+func Likely() bool { return hasLandlock() }

@@ -36,3 +36,6 @@ func (*Starter) Start(spec Spec) (*Process, error) {
 
 // Closed reports whether it is certain that nobody has a file open for writing.
 func Closed(string) bool { return false }
+
+// Likely is false here, where only a trial can tell.
+func Likely() bool { return false }

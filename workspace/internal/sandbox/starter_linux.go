@@ -93,7 +93,7 @@ func startHelper(namespaces uintptr) helper {
 	}
 	h := helper{namespaces: namespaces, control: pair[0]}
 	h.process, h.err = os.StartProcess("/proc/self/exe", []string{helperName}, &os.ProcAttr{
-		Env: []string{"GOMAXPROCS=1"}, Files: []*os.File{null, null, null, theirs}, Sys: attributes,
+		Env: []string{"GOMAXPROCS=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0"}, Files: []*os.File{null, null, null, theirs}, Sys: attributes,
 	})
 	if h.err != nil {
 		_ = unix.Close(h.control)

@@ -24,7 +24,7 @@ local function open(dir, anew)
   server.at(dir, function(client)
     require("agentd.choice").configure(client, {}, function(now)
       if now.problem then
-        server.failed(client, now.problem.message)
+        require("agentd.notice").warn(now.problem.message) -- a prompt would take the keys; sending makes the offer
       end
     end)
   end)

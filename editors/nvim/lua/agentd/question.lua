@@ -32,12 +32,14 @@ local asking
 ---@param run agentd.Run
 ---@param question agentd.Question
 ---@param prompt string
-function M.guide(run, question, prompt)
+---@param failed? fun()
+function M.guide(run, question, prompt, failed)
   server.at(run.root, function(client)
     if run.question == question then
-      server.execute(client, "agentd.choose", { question = question.id, choice = card.guidance, prompt = prompt })
+      local argument = { question = question.id, choice = card.guidance, prompt = prompt }
+      server.execute(client, "agentd.choose", argument, nil, failed)
     else
-      server.execute(client, "agentd.send", { session = run.session, prompt = prompt })
+      server.execute(client, "agentd.send", { session = run.session, prompt = prompt }, nil, failed)
     end
   end)
 end

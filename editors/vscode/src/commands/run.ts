@@ -2,6 +2,7 @@
 
 import { window } from "vscode";
 import { commandButtons, notify } from "../notify";
+import type { Panel } from "../panel/panel";
 import { type Argument, type Status, choicesOf, guidance } from "../protocol";
 import type { Questions } from "../questions";
 import type { Runs } from "../runs";
@@ -36,9 +37,10 @@ export async function execute(server: Server, command: string, argument: Argumen
   return prompt?.trim() ? server.execute(command, { ...argument, prompt }) : undefined;
 }
 
-export function runCommands(server: Server, runs: Runs, questions: Questions): Handlers {
+export function runCommands(server: Server, runs: Runs, questions: Questions, panel: Panel): Handlers {
   const statusOf = (session?: string) => server.execute<Status>("agentd.status", { session });
-  const onSession = (command: string) => (argument?: Argument) => server.execute(command, { session: argument?.session });
+  /** These mean the session that the user is looking at. */
+  const onShown = (command: string) => async (argument?: Argument) => server.execute(command, { session: argument?.session ?? (await panel.watched())?.session });
   const selected = () => {
     const editor = codeEditor();
     return editor && !editor.selection.isEmpty ? selectionOf(editor) : {};
@@ -86,10 +88,10 @@ export function runCommands(server: Server, runs: Runs, questions: Questions): H
       const choice = typeof argument === "number" && open ? choicesOf(open)[argument - 1] : undefined;
       return choose(typeof argument !== "number" ? argument : choice === undefined ? undefined : { question: open?.id, choice });
     },
-    stop: onSession("agentd.stop"),
-    resume: onSession("agentd.resume"),
-    undo: onSession("agentd.undo"),
-    transcript: onSession("agentd.transcript"),
+    stop: (argument?: Argument) => server.execute("agentd.stop", { session: argument?.session }),
+    resume: onShown("agentd.resume"),
+    undo: onShown("agentd.undo"),
+    transcript: onShown("agentd.transcript"),
     async status() {
       const status = await statusOf();
       if (status) {

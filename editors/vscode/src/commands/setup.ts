@@ -20,6 +20,11 @@ export function setupCommands(server: Server, model: Model, program: Program, ke
   };
   return {
     async setup() {
+      // The server would read the new address at once, and have the old key until it restarts.
+      if (restarter.busy) {
+        notify("info", "Wait for the run to end, or stop it, before you change the provider.");
+        return;
+      }
       const [providers, path] = [(await configuration())?.providers, program.find()];
       if (providers && typeof path === "string" && (await setUp(path, providers, keys))) {
         model.forgetSwitch();

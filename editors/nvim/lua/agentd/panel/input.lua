@@ -90,17 +90,19 @@ function M.send(buf)
 
     local run = session.run()
     local function put_back()
-      context = vim.list_extend(items, context)
-      table.remove(run and run.queued or {})
       vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(text.join("\n", prompt, typed(buf)), "\n"))
       require("agentd.panel").update()
     end
     if run and takes_guidance(run) then
       context = items -- guidance takes none
-      require("agentd.question").guide(run, run.question, prompt)
+      require("agentd.question").guide(run, run.question, prompt, put_back)
     else
       table.insert(run and run.queued or {}, prompt)
-      server.execute(client, "agentd.send", argument, nil, put_back)
+      server.execute(client, "agentd.send", argument, nil, function()
+        context = vim.list_extend(items, context)
+        table.remove(run and run.queued or {})
+        put_back()
+      end)
     end
     require("agentd.panel").update()
   end)
