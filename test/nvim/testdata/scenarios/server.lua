@@ -95,7 +95,8 @@ function M.TestFirstRun()
 end
 
 function M.TestNoModelKeepsMessage()
-  user.pick(":Agentd chat<CR>", "Not now")
+  user.type(":Agentd chat<CR>")
+  see("No model is chosen") -- and no menu takes the keys
   user.await("the input box", function()
     return vim.fn.mode() == "i"
   end)
