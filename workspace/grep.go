@@ -3,6 +3,7 @@ package workspace
 import (
 	"bytes"
 	"context"
+	"io"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -134,11 +135,13 @@ func (g *grepper) content(dir *os.Root, name, resolved string) (data []byte, too
 		return nil, false
 	}
 	defer f.Close()
-	if info, err := f.Stat(); err != nil || info.Size() > maxFileSize {
+	info, err := f.Stat()
+	if err != nil || info.Size() > maxFileSize {
 		return nil, err == nil
 	}
 	g.scratch.Reset()
-	if _, err := g.scratch.ReadFrom(f); err != nil || text.IsBinary(g.scratch.Bytes()) {
+	// The limit spares the system call that would only find the end.
+	if _, err := g.scratch.ReadFrom(io.LimitReader(f, info.Size())); err != nil || text.IsBinary(g.scratch.Bytes()) {
 		return nil, false
 	}
 	if data = g.scratch.Bytes(); !utf8.Valid(data) || text.IsUTF16(data) {
