@@ -83,7 +83,7 @@ func (h *History) Messages() []Message { return h.messages }
 
 // Append adds a message.
 func (h *History) Append(m Message) {
-	h.messages = append(roomy(h.messages, 1), m)
+	h.messages = append(h.messages, m)
 	for _, call := range m.Calls {
 		if h.callIDs == nil {
 			h.callIDs = map[string]bool{}
@@ -110,8 +110,14 @@ func (h *History) Replace(messages []Message) { *h = History{messages: messages,
 
 // encodeWith encodes the messages that are new.
 func (h *History) encodeWith(c *Client) {
+	// A long history that is read back would be copied many times over as it grows.
+	size := 0
+	for _, m := range h.messages[len(h.ends):] {
+		size += len(m.Text)*9/8 + 200
+	}
+	h.encoded = slices.Grow(h.encoded, size)
 	for i := len(h.ends); i < len(h.messages); i++ {
-		h.encoded = c.format.appendMessage(roomy(h.encoded, 64<<10), c.sendable(h.messages[i]), h.messages[:i])
+		h.encoded = c.format.appendMessage(h.encoded, c.sendable(h.messages[i]), h.messages[:i])
 		h.ends = append(h.ends, len(h.encoded))
 	}
 }
@@ -134,13 +140,4 @@ func (h *History) identify(calls []Call) {
 		}
 		used[calls[i].ID] = true
 	}
-}
-
-// roomy doubles a slice that has room for fewer than n more. append grows a large one by a
-// quarter, and would copy a long history many times over while it is read back.
-func roomy[T any](s []T, n int) []T {
-	if cap(s)-len(s) >= n {
-		return s
-	}
-	return slices.Grow(s, max(len(s), n))
 }
