@@ -128,11 +128,14 @@ func (r *Run) drain() error {
 		r.Stop()
 		mail = slices.DeleteFunc(mail, isStop)
 	}
+	if err == nil && len(mail) == 0 {
+		return nil
+	}
 	for i := range mail {
 		mail[i].Data = []byte(r.redact(string(mail[i].Data))) // its sender may not know the key
 	}
 	records, err := decodeLog(r.id, mail, err)
-	if err != nil || len(mail) == 0 {
+	if err != nil {
 		return err
 	}
 	if err := r.store.Append(r.id, mail...); err != nil {

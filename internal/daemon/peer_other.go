@@ -8,8 +8,7 @@ import (
 	"path/filepath"
 )
 
-// checkPeer has nothing to add to the rights on the folder, since commands have no
-// sandbox here to get out of.
+// checkPeer admits every peer: here the rights on the folder and the token are the only guards.
 func checkPeer(*net.UnixConn) error { return nil }
 
 func alias(dir string) (short string, release func(), err error) {

@@ -86,8 +86,7 @@ func (s *Store) shrink() error {
 		return s.failure("read", err)
 	}
 	statements := `PRAGMA wal_checkpoint(TRUNCATE)`
-	locks, _ := os.ReadDir(filepath.Join(s.dir, "locks"))
-	if used < quickly || !slices.ContainsFunc(locks, func(lock os.DirEntry) bool { return s.Running(lock.Name()) }) {
+	if used < quickly || len(s.Claimed()) == 0 {
 		statements = `VACUUM; ` + statements
 	}
 	_, err := s.db.Exec(statements)
