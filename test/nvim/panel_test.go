@@ -87,3 +87,10 @@ func TestGuidance(t *testing.T) {
 	rig.Equal(t, e.Read("notes"), "one\nII\nthree\n")
 	rig.Equal(t, e.Has("made"), false)
 }
+
+func TestStopFromThePanel(t *testing.T) {
+	e := newEditor(t)
+	e.Model.Play(scripted.Bash("touch made"), scripted.Bash("touch made"))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Has("made"), false)
+}

@@ -161,7 +161,7 @@ func (t tour) conversation() {
 	t.screen.Type("Just say so.")
 	t.screen.Press("C-s")
 	t.state("retry", "making no", "trying again in 1:", "Just say so. (queued)")
-	t.normal("\x03")
+	t.normal(":Agentd stop\r") // Neovim takes a Ctrl-C that comes while it is busy as an interrupt, and drops it
 	t.screen.See("stopped (cancelled)")
 }
 

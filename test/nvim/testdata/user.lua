@@ -44,6 +44,11 @@ function M.press(keys)
   end)
 end
 
+-- Presses Ctrl-C. Typed while Neovim runs Lua, as it does here, it would interrupt the scenario.
+function M.interrupt()
+  vim.api.nvim_feedkeys(vim.keycode("<C-c>"), "t", false)
+end
+
 function M.lines(buf)
   return vim.api.nvim_buf_get_lines(buf or 0, 0, -1, true)
 end

@@ -192,4 +192,26 @@ function M.TestGuidance()
   equal({ vim.fn.maparg("g1"), vim.api.nvim_buf_get_keymap(vim.api.nvim_win_get_buf(win), "n") }, { "", {} })
 end
 
+function M.TestStopFromThePanel()
+  open(":Agentd chat<CR>")
+  press("go<C-s>a draft")
+  user.await_question()
+  user.interrupt()
+  see("stopped (cancelled)")
+  equal({ vim.fn.mode(), user.lines() }, { "i", { "a draft" } })
+
+  -- With nothing to stop, the key does what it does anywhere.
+  user.interrupt()
+  user.await("Normal mode", function()
+    return vim.fn.mode() == "n"
+  end)
+
+  press("<CR>")
+  user.await_question()
+  user.interrupt()
+  user.await("the second run to stop", function()
+    return user.count("stopped (cancelled)") == 2
+  end)
+end
+
 return M

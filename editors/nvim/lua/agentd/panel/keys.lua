@@ -88,6 +88,9 @@ function M.input(buf)
     },
   })
   vim.keymap.set({ "n", "i" }, "<C-s>", panel.send, { buffer = buf, desc = "Send" })
+  vim.keymap.set("i", "<C-c>", function()
+    return session.run() and "<Cmd>Agentd stop<CR>" or "<C-c>"
+  end, { buffer = buf, expr = true, desc = "Stop the run, or else leave Insert mode" })
 end
 
 return M
