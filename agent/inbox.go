@@ -26,6 +26,9 @@ type steerRecord struct {
 // Steer gives the model a message at its next step. Once that has succeeded, the run does
 // not complete before the model has read it; if it stops first, the session keeps it.
 func (r *Run) Steer(text string, context ...Focus) error {
+	if len(context) > maxContext+1 { // the first may be what a request has as its focus
+		return tooMuchContext(context)
+	}
 	message, err := steering(text, r.redact)
 	if err != nil {
 		return err

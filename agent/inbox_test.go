@@ -59,6 +59,20 @@ func TestSteeringIsReadOrRefusedButNeverLost(t *testing.T) {
 	}
 }
 
+func TestSteeringWithTooMuchContextIsRefused(t *testing.T) {
+	h := newHarness(t)
+	started := make(chan *agent.Run, 1)
+	h.onEvent = func(run *agent.Run, event agent.Event) {
+		if _, ok := event.(agent.Start); ok {
+			started <- run
+		}
+	}
+	var err error
+	result := h.run(agent.Request{}, Say("Done.").After(func() { err = (<-started).Steer("Look", make([]agent.Focus, 60)...) }))
+	rig.Contains(t, fmt.Sprint(err), "50 is the most")
+	rig.Equal(t, result.Steps, 1)
+}
+
 func TestSteeringOutlivesAStop(t *testing.T) {
 	h := newHarness(t)
 	stall := Reply{Raw: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }}

@@ -82,7 +82,7 @@ func (f *Focus) describe(files *workspace.View) string {
 // describe returns the code that a message refers to: its names, and as the model reads it.
 func (r *Run) describe(foci []Focus) (about, context string) {
 	var names, texts []string
-	for _, f := range foci[:min(len(foci), maxContext+1)] {
+	for _, f := range foci {
 		names, texts = append(names, f.about(r.env.Files)), append(texts, f.describe(r.env.Files))
 	}
 	return strings.Join(names, ", "), r.redact(strings.Join(texts, ""))

@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -169,7 +168,10 @@ func (r *Run) turn(ctx context.Context) (answer string, err error) {
 		if err := r.askForMoney(ctx, r.model.Ledger.Overdrawn()); err != nil {
 			return "", err
 		}
-		if err := cmp.Or(checkSandbox(r.settings), r.awaitServers(ctx, reply.Calls)); err != nil {
+		if err := checkSandbox(r.settings); err != nil {
+			return "", err
+		}
+		if err := r.awaitServers(ctx, reply.Calls); err != nil {
 			return "", err
 		}
 		dropped, err := r.backtrack(reply)

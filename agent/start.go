@@ -67,7 +67,7 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	case len(req.Prompt) > maxPrompt:
 		return nil, errors.New("the task is longer than 1 MiB. Put the material in a file, and name that")
 	case len(req.Extras.Context) > maxContext:
-		return nil, fmt.Errorf("%d files and selections were added, and %d is the most. The agent can read the others itself", len(req.Extras.Context), maxContext)
+		return nil, tooMuchContext(req.Extras.Context)
 	}
 	session, dir, err := a.place(req)
 	if err != nil {
@@ -104,6 +104,10 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	ctx, r.cancel = context.WithCancelCause(ctx)
 	go r.run(ctx, req.Timeout)
 	return r, nil
+}
+
+func tooMuchContext(foci []Focus) error {
+	return fmt.Errorf("%d files and selections were added, and %d is the most. The agent can read the others itself", len(foci), maxContext)
 }
 
 // place returns the session that a request is for, and the folder to work in.

@@ -52,9 +52,12 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 	if p.settings.Auto.Check == "" {
 		return nil, nil
 	}
+	if err := checkSandbox(p.settings); err != nil {
+		return nil, err
+	}
 	j := p.checkJob(fmt.Sprintf("check-%s-%d", p.nonce, p.Turn))
 	p.emit(ToolCall{j.raw.ID, checkTool, j.call.Subject})
-	if err := cmp.Or(checkSandbox(p.settings), p.approve(ctx, j)); err != nil {
+	if err := p.approve(ctx, j); err != nil {
 		return nil, err
 	}
 	if !j.settled {

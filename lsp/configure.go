@@ -13,8 +13,6 @@ import (
 	"agentd/agent/config"
 )
 
-var approvals = []string{string(config.ReadOnly), string(config.Ask), string(config.Edits), string(config.Auto)}
-
 // A configuration is what a plugin shows of the settings.
 type configuration struct {
 	Provider  string     `json:"provider"`
@@ -41,6 +39,7 @@ type problem struct {
 // configure switches the model or the approval mode for this editor's next runs,
 // and tells what they are.
 func (s *server) configure(_ context.Context, arg argument) (any, error) {
+	approvals := config.Approvals()
 	if arg.Approval != "" && !slices.Contains(approvals, arg.Approval) {
 		return nil, fmt.Errorf("%q is not one of the approval modes: %s", arg.Approval, strings.Join(approvals, ", "))
 	}

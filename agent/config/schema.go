@@ -65,7 +65,7 @@ func (s setting) shape(t reflect.Type) map[string]any {
 	case t == reflect.TypeFor[time.Duration]():
 		return map[string]any{"type": "string", "pattern": `^\+?(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`, "examples": []string{"30s", "2m"}}
 	case t == reflect.TypeFor[Approval]():
-		return map[string]any{"type": "string", "enum": []Approval{ReadOnly, Ask, Edits, Auto}}
+		return map[string]any{"type": "string", "enum": Approvals()}
 	case kind == reflect.Pointer:
 		return s.shape(t.Elem())
 	case kind == reflect.Slice:

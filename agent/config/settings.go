@@ -122,8 +122,13 @@ const (
 	Auto     Approval = "auto"
 )
 
-// looseness orders the modes from the strictest. It is -1 for no mode.
-func (a Approval) looseness() int { return slices.Index([]Approval{ReadOnly, Ask, Edits, Auto}, a) }
+// Approvals returns the names of the modes, from the strictest.
+func Approvals() []string {
+	return []string{string(ReadOnly), string(Ask), string(Edits), string(Auto)}
+}
+
+// looseness is -1 for no mode.
+func (a Approval) looseness() int { return slices.Index(Approvals(), string(a)) }
 
 // AtMost returns the stricter of two modes.
 func (a Approval) AtMost(b Approval) Approval {

@@ -48,7 +48,7 @@ func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellComp
 }
 
 func completeApproval(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
-	return []string{string(config.ReadOnly), string(config.Ask), string(config.Edits), string(config.Auto)}, cobra.ShellCompDirectiveNoFileComp
+	return config.Approvals(), cobra.ShellCompDirectiveNoFileComp
 }
 
 func completeProvider(*cobra.Command, []string, string) (names []string, _ cobra.ShellCompDirective) {

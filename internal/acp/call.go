@@ -54,7 +54,7 @@ func (c call) title() string {
 	kind, verb, _ := look(c.Tool)
 	subject := c.Subject
 	if subject != "" && kind != sdk.ToolKindExecute && kind != sdk.ToolKindEdit {
-		subject = code(subject)
+		subject = text.CodeSpan(subject)
 	}
 	return text.Visible(cmp.Or(strings.TrimSpace(verb+" "+subject), c.Tool))
 }

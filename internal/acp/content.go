@@ -28,7 +28,7 @@ func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
 		if strings.TrimRight(prompt.String(), " \n(") == prompt.String() {
 			prompt.WriteByte(' ')
 		}
-		prompt.WriteString(code(name))
+		prompt.WriteString(text.CodeSpan(name))
 		return focus, isFile
 	}
 	for i, block := range blocks {
@@ -46,7 +46,7 @@ func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
 				focus.Text, focus.Last = resource.Text, focus.First+len(text.Lines(resource.Text))-1
 				req.Extras.Context = append(req.Extras.Context, focus)
 			} else {
-				fmt.Fprintf(&attached, "\n\n%s:\n%s", code(resource.Uri), text.Fence("", resource.Text))
+				fmt.Fprintf(&attached, "\n\n%s:\n%s", text.CodeSpan(resource.Uri), text.Fence("", resource.Text))
 			}
 		default:
 			return req, errors.New("agentd takes only text. Remove the image, sound or binary file, and send the message again")

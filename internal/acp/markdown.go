@@ -21,15 +21,6 @@ func markdown(s string) string {
 	return strings.NewReplacer(`\`, `\\`, "[", `\[`, "<", `\<`, "\n", "  \n").Replace(text.Visible(s))
 }
 
-// code returns a line as a code span that nothing in it can close.
-func code(s string) string {
-	if !strings.Contains(s, "`") {
-		return "`" + s + "`"
-	}
-	fence, _, _ := strings.Cut(text.Fence("", s), "\n")
-	return fence + " " + s + " " + fence
-}
-
 // block returns text that a client shows as it is.
 func block(s string) sdk.ToolCallContent {
 	return sdk.ToolContent(sdk.TextBlock(text.Fence("", text.Visible(s))))

@@ -8,6 +8,7 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
+	"agentd/internal/transcript"
 )
 
 // Prompt is one run. The connection ends ctx for a cancel, and for a newer prompt in the session.
@@ -85,11 +86,7 @@ func isFailure(stop agent.Stop) bool {
 
 // ending says why a run did not complete, and how to go on.
 func ending(result agent.Result) string {
-	words := "The run " + result.Summary()
-	if result.Detail != "" {
-		words += ": " + result.Detail
-	}
-	return words + "\n" + resumeHint
+	return "The run " + transcript.Outcome(result) + "\n" + resumeHint
 }
 
 // warn tells the user what is wrong with the session's set-up, each thing once. The caller holds busy.

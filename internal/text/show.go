@@ -44,6 +44,18 @@ func Fence(language, s string) string {
 	return fence + language + "\n" + strings.TrimSuffix(s, "\n") + "\n" + fence
 }
 
+// CodeSpan returns a line as a Markdown code span that nothing in it can close.
+func CodeSpan(line string) string {
+	ticks := "`"
+	if strings.Contains(line, ticks) {
+		line = " " + line + " "
+	}
+	for strings.Contains(line, ticks) {
+		ticks += ticks
+	}
+	return ticks + line + ticks
+}
+
 // Visible spells out the characters in s that could steer a terminal, or make the
 // text read other than it is. Tabs and line endings stay.
 func Visible(s string) string {

@@ -112,16 +112,6 @@ func emphasis(marks, s string) string {
 	return marks + cmp.Or(strings.Trim(line(s), "* "), "?") + marks
 }
 
-// code returns s as a code span.
-func code(s string) string {
-	ticks := "`"
-	if s = oneLine(s); strings.Contains(s, ticks) {
-		s = " " + s + " "
-	}
-	for strings.Contains(s, ticks) {
-		ticks += ticks
-	}
-	return ticks + s + ticks
-}
+func code(s string) string { return text.CodeSpan(oneLine(s)) }
 
 func fence(language, s string) string { return text.Fence(language, text.Visible(s)) }
