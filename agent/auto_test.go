@@ -203,3 +203,18 @@ func TestAResumedRunGetsNoLooserAMode(t *testing.T) {
 	h.run(agent.Request{Session: "last"}, Write("a", ""))
 	rig.Failed(t, h.Results()[0], "denied")
 }
+
+func TestACheckThatCannotFailIsRefused(t *testing.T) {
+	h := newAuto(t)
+	_, report := h.fly(MakePlan("One: false | tail -5"), MakePlan("One: true"), Call("add_task", "title", "Two", "check", "false &"), Mark(1, "done"))
+	rig.Contains(t, h.Results()[0], "invalid_args", "would pass even if")
+	rig.Failed(t, h.Results()[2], "invalid_args")
+	rig.Equal(t, len(report.Tasks), 1)
+}
+
+func TestAnUnknownPriceIsToldBeforeTheFirstCall(t *testing.T) {
+	h := newAuto(t)
+	h.serve(chatPath, nil, `model.provider = "openrouter"`, "# no _price", "sandbox.enabled = false")
+	h.fly(refuse(http.StatusUnauthorized, "{}"))
+	rig.Contains(t, last[agent.Warning](h).Text, "the cost limit cannot hold")
+}

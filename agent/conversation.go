@@ -33,6 +33,7 @@ type conversation struct {
 	dir       string
 	auto      bool            // the last run is autonomous
 	approval  config.Approval // its mode
+	cutShort  bool            // it has no result, or its editor went away
 	plan      plan.Plan
 	planMoves int // counts the changes that closed, added or tried a task
 }
@@ -64,7 +65,10 @@ func (c *conversation) fold(r record) {
 	case Notice:
 		m = model.Message{Role: model.User, Text: "[agentd] " + r.Text}
 	case Start:
-		c.dir, c.auto, c.approval = r.Workspace, r.Auto != nil, config.Approval(r.Approval)
+		c.dir, c.auto, c.approval, c.cutShort = r.Workspace, r.Auto != nil, config.Approval(r.Approval), true
+		return
+	case Result:
+		c.cutShort = r.abandoned()
 		return
 	case intentRecord:
 		c.intents = append(c.intents, r)
@@ -102,6 +106,7 @@ func (c *conversation) fold(r record) {
 		}
 	case replyRecord:
 		m = model.Message{Role: model.Assistant, Text: r.Text, Calls: r.Calls, Reasoning: r.Reasoning, Thoughts: r.Thoughts, Origin: r.Origin, Variant: r.Variant}
+		c.history.Recall(r.Origin, r.Usage)
 		c.open, c.marks = r.Calls, append(c.marks, len(c.history.Messages()))
 	case resultRecord:
 		m = model.Message{Role: model.Result, Text: r.Text, CallID: r.ID}

@@ -25,7 +25,8 @@ type Start struct {
 // AutoLimits are the limits of an autonomous run.
 type AutoLimits struct {
 	Turns int     `json:"turns"`
-	Cost  float64 `json:"cost"` // in USD
+	Cost  float64 `json:"cost"`            // in USD
+	Check string  `json:"check,omitempty"` // auto.check
 
 	// What it had used of them, if it goes on after a crash.
 	Turn  int     `json:"turns_used,omitempty"`

@@ -89,19 +89,18 @@ func (a *Agent) running(id string) (Session, *store.Store, error) {
 		}
 		return s, sessions, err
 	}
-	var all []Session
-	for _, id := range sessions.Claimed() {
+	open, err := sessions.OpenInboxes()
+	if err != nil {
+		return Session{}, nil, storeError{err}
+	}
+	for _, id := range open {
 		if s, err := a.ownSession(id); errors.Is(err, ErrStore) {
 			return s, nil, err
 		} else if err == nil && s.State == runningState {
-			all = append(all, s)
+			return s, sessions, nil
 		}
 	}
-	if len(all) == 0 {
-		return Session{}, nil, fmt.Errorf("%w in this workspace", ErrNotRunning)
-	}
-	// By when they began, since which of two wrote last is chance.
-	return slices.MaxFunc(all, func(a, b Session) int { return a.Created.Compare(b.Created) }), sessions, nil
+	return Session{}, nil, fmt.Errorf("%w in this workspace", ErrNotRunning)
 }
 
 // post leaves a record for the session's next step, whenever that is.
@@ -121,7 +120,10 @@ func postUrgent(s *store.Store, session string, r record) error {
 }
 
 // drain moves the mail into the log.
-func (r *Run) drain() error {
+func (r *Run) drain() error { return r.drainBetween(nil, nil) }
+
+// drainBetween is like drain, and writes records before and after the mail, all or none.
+func (r *Run) drainBetween(before, after []record) error {
 	select {
 	case <-r.steered:
 	default:
@@ -131,7 +133,7 @@ func (r *Run) drain() error {
 		r.Stop()
 		mail = slices.DeleteFunc(mail, isStop)
 	}
-	if err == nil && len(mail) == 0 {
+	if err == nil && len(before)+len(mail)+len(after) == 0 {
 		return nil
 	}
 	for i := range mail {
@@ -141,10 +143,10 @@ func (r *Run) drain() error {
 	if err != nil {
 		return err
 	}
-	if err := r.store.Append(r.id, mail...); err != nil {
+	if err := r.store.Append(r.id, slices.Concat(encodeLog(before), mail, encodeLog(after))...); err != nil {
 		return err
 	}
-	r.absorb(records)
+	r.absorb(slices.Concat(before, records, after))
 	return nil
 }
 

@@ -1,7 +1,6 @@
 package agent_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,6 +9,8 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/config"
+	"agentd/agent/internal/store"
 	"agentd/internal/rig"
 	. "agentd/internal/scripted"
 )
@@ -103,29 +104,34 @@ func TestGuidanceTakesThePlaceOfACall(t *testing.T) {
 	rig.Contains(t, h.lastRequest("user"), "Spell it out")
 }
 
-func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
-	h := newAuto(t, "model.input_price = 0", "model.output_price = 100")
-	ctx, cancel := context.WithCancelCause(t.Context())
-	costly := MakePlan("Build")
-	costly.Tokens = 2000
-	h.Model.Play(Reply{Tokens: 100}, costly, Say("Planned."), Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
-		cancel(agent.ErrAbandoned)
-		<-r.Context().Done()
-	}})
+func TestAMessageLeftByACrashComesBeforeTheNextTask(t *testing.T) {
+	h := newHarness(t)
+	h.run(agent.Request{})
+	sessions, err := store.Open(config.Env(h.Env).StateDir())
+	rig.Must(t, err)
+	_, err = sessions.Post(last[agent.Start](h).Session, store.Record{Kind: "steer", Data: []byte(`{"text":"Older"}`)}, false)
+	rig.Must(t, errors.Join(err, sessions.Close()))
+	h.run(agent.Request{Session: "last", Prompt: "Newer"})
+	rig.Contains(t, h.lastRequest("user"), "Older\nNewer")
+}
+
+func TestStopMeansTheRunThatBeganLast(t *testing.T) {
+	h := newHarness(t)
+	h.run(agent.Request{})
+	older := last[agent.Start](h).Session
+	stall := Reply{Raw: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }}
+	h.Model.Play(stall, stall)
 	h.with(func(a *agent.Agent) {
-		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: true, Extras: &agent.Extras{Settings: map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}}})
-		rig.Must(t, err)
-		for range run.Events() {
+		for _, session := range []string{"", older} {
+			run, err := a.Start(t.Context(), agent.Request{Prompt: "go", Session: session})
+			rig.Must(t, err)
+			defer func() {
+				run.Stop()
+				for range run.Events() {
+				}
+			}()
 		}
-		_, unfinished := a.Unfinished()
-		rig.Equal(t, unfinished, true)
-	})
-	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
-	start := last[agent.Start](h)
-	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[agent.Turn](h).Number}, []any{"edits", 0.3, 2})
-	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.213 0.213")
-	h.with(func(a *agent.Agent) {
-		_, unfinished := a.Unfinished()
-		rig.Equal(t, unfinished, false)
+		stopped, err := a.Stop("")
+		rig.Equal(t, []any{stopped.ID, err}, []any{older, nil})
 	})
 }

@@ -115,11 +115,15 @@ func appendLog(s *store.Store, session string, records ...record) error {
 	if len(records) == 0 {
 		return nil
 	}
+	return s.Append(session, encodeLog(records)...)
+}
+
+func encodeLog(records []record) []store.Record {
 	stored := make([]store.Record, len(records))
 	for i, r := range records {
 		stored[i] = encodeRecord(r)
 	}
-	return s.Append(session, stored...)
+	return stored
 }
 
 // readLog returns a session's records.

@@ -174,6 +174,19 @@ func TestAnMCPServerOverHTTP(t *testing.T) {
 	rig.Lacks(t, h.body(len(h.Model.Requests())-1), "mcp_web_env")
 }
 
+func TestAServersSecretsStayOutOfItsErrors(t *testing.T) {
+	const secret = "made-up-1234567890"
+	dropping := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { panic(http.ErrAbortHandler) }))
+	defer dropping.Close()
+	h := newAuto(t, `mcp.a = { command = ["sh", "-c", "echo bad token $A_TOKEN >&2"], inherit = ["A_TOKEN"] }`,
+		fmt.Sprintf(`mcp.b.url = "%s?api_key=%s"`, dropping.URL, secret))
+	h.Env = append(h.Env, "A_TOKEN="+secret)
+	for _, result := range h.complete(Call("mcp_a_x"), Call("mcp_b_x")) {
+		rig.Contains(t, result, "[key]")
+		rig.Lacks(t, result, secret)
+	}
+}
+
 func TestGoplsAsAnMCPServer(t *testing.T) {
 	rig.Need(t, "gopls")
 	h := newAuto(t, `mcp.go.command = ["gopls", "mcp"]`, `mcp.go.env = { GOTELEMETRY = "off", GO_TELEMETRY_CHILD = "2", GOPROXY = "off" }`)

@@ -51,6 +51,7 @@ func (a *Agent) newPilot(r *Run, req Request, log []record) *pilot {
 		return p
 	}
 	p.Turn, p.Spent, p.failedChecks = max(earlier.Turn-1, 0), earlier.Spent, failedChecks // its last turn is taken again
+	settings.Check = cmp.Or(settings.Check, earlier.Check)                                // it may have come from another door's settings
 	if flags["auto.turns"] == nil {
 		p.Turns = earlier.Turns
 	}

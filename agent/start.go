@@ -92,16 +92,17 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	}
 
 	r := &Run{id: session, settings: settings, store: sessions, release: release}
+	ctx, r.cancel = context.WithCancelCause(ctx)
 	warnings = append(warnings, a.equip(r, req, dir, log)...)
 	if err = cmp.Or(admitSandbox(settings), r.admitCheck()); err == nil {
 		err = a.begin(r, req, warnings)
 	}
 	if err != nil {
+		r.cancel(nil)
 		r.close()
 		return nil, err
 	}
 	slog.Info("run", "session", session, "approval", settings.Approval, "attended", r.attended, "auto", r.pilot != nil, "records", len(log))
-	ctx, r.cancel = context.WithCancelCause(ctx)
 	go r.run(ctx, req.Timeout)
 	return r, nil
 }
@@ -138,6 +139,8 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 		r.pilot = a.newPilot(r, req, log)
 		settings.Approval, tools = settings.Auto.Approval, tools.WithPlan()
 		options.Budget, options.Spent, options.Paid, options.Patience = r.pilot.Cost, r.pilot.Spent, r.paid, rateLimitPatience
+	} else if c := &r.conversation; req.Prompt == "" && c.cutShort && c.approval != "" && a.flags(req.Extras.Settings)["approval"] == nil {
+		settings.Approval = settings.Approval.AtMost(c.approval)
 	}
 	r.attended = req.Attended && settings.Approval != config.Auto
 	if req.ReadOnly || req.Prompt == "" && r.conversation.readOnly {
@@ -157,7 +160,7 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 	}
 	r.env = tool.Env{
 		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Delegate: r.delegate, Plan: &r.conversation.plan, Steered: r.steered,
-		Languages: a.options.Languages, ErrorWait: settings.Editor.DiagnosticsWait,
+		OwnEdits: r.ownEdits, Languages: a.options.Languages, ErrorWait: settings.Editor.DiagnosticsWait,
 	}
 	r.policy = policy.New(settings.Approval, settings.Permissions.Allow, settings.Permissions.Deny, r.env.Files)
 	skills, warnings := a.skills(r.env.Files)
@@ -193,6 +196,10 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 	start := Start{Session: r.id, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
 	if r.pilot != nil {
 		start.Auto = new(r.pilot.AutoLimits)
+		start.Auto.Check = r.redact(r.settings.Auto.Check)
+		if !r.model.Ledger.Priced() && r.warnOfPrice() { // now, while the user may still be looking
+			warnings = append(warnings, r.priceWarning())
+		}
 	}
 	records := append(c.afterCrash(files), start)
 	if len(c.history.Messages()) == 0 {
@@ -210,6 +217,7 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 		records = append(records, noteRecord{Text: "[agentd] The background processes of the earlier runs have ended."})
 	}
 	r.env.Processes = r.processes.Table
+	past := len(records) // mail that an earlier run left unread is older than the prompt
 	if prompt.Text != "" {
 		records = append(records, prompt)
 	} else if c.answered {
@@ -223,7 +231,11 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 	for _, warning := range warnings {
 		records = append(records, Warning{warning})
 	}
-	if err := cmp.Or(r.store.OpenInbox(r.id), r.record(records...)); err != nil {
+	err := r.store.OpenInbox(r.id)
+	if err == nil {
+		err = r.drainBetween(records[:past], records[past:])
+	}
+	if err != nil {
 		return storeError{err}
 	}
 	if r.pilot != nil && c.plan.Current() != nil {

@@ -50,13 +50,17 @@ func (r *Run) step(ctx context.Context) (model.Reply, error) {
 		records = append(records, Warning{"The answer was cut off by the output limit: model.max_output_tokens, or what was left of the context or the budget."})
 	}
 	if r.model.Ledger.Spent() == nil && r.warnOfPrice() {
-		records = append(records, Warning{"The price of " + r.settings.Model.Name + " is unknown, so the cost limit cannot hold. Set model.input_price and model.output_price; 0 if it is free."})
+		records = append(records, Warning{r.priceWarning()})
 	}
 	if err = r.record(records...); r.parent == nil {
 		r.processes.meet(&r.conversation)
 	}
 	r.emit(r.spending())
 	return reply, err
+}
+
+func (r *Run) priceWarning() string {
+	return "The price of " + r.settings.Model.Name + " is unknown, so the cost limit cannot hold. Set model.input_price and model.output_price; 0 if it is free."
 }
 
 func (r *Run) spending() Spending {

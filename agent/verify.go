@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/tool"
@@ -23,6 +24,17 @@ const checkTool = "auto.check"
 
 func (r *Run) checkJob(id string) *job {
 	return r.newJob(model.Call{ID: id, Name: checkTool}, func() (tool.Call, error) { return tool.Check(r.settings.Auto.Check, r.env) })
+}
+
+// ownEdits names those of some files that the agent has changed.
+func (r *Run) ownEdits(paths []string) string {
+	var names []string
+	for _, path := range paths {
+		if _, changed := r.conversation.changed[r.env.Files.Path(path)]; changed {
+			names = append(names, r.env.Files.Name(path))
+		}
+	}
+	return text.Brief(strings.Join(names, ", "), 500)
 }
 
 // admitCheck refuses to start what could never count as completed.
@@ -68,6 +80,9 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 	passed := j.err == nil && j.output.Status == 0
 	if err = cmp.Or(err, p.record(checkRecord{result, !passed && ctx.Err() == nil}), ctx.Err()); err != nil {
 		return nil, err
+	}
+	if unseen := p.ownEdits(result.Unsaved); unseen != "" { // which the model can do nothing about
+		return nil, &ending{Unverified, fmt.Sprintf("auto.check (`%s`) saw the disk, and not the agent's unsaved edits to %s. Save them, and resume", j.call.Subject, unseen)}
 	}
 	if p.checked = passed; passed {
 		return nil, nil

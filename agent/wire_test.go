@@ -191,6 +191,22 @@ func TestACutStreamMayHaveReasonedUpToItsLimit(t *testing.T) {
 	rig.Equal(t, []any{result.Stop, 0 < billed && billed <= *result.Cost && *result.Cost <= 0.12}, []any{agent.CostLimit, true})
 }
 
+func TestARequestThatIsTurnedAwayCostsOnlyWhatWasReported(t *testing.T) {
+	const overloaded = `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
+	h := newHarness(t)
+	h.serve(wires["anthropic"].path, nil, `model.provider = "anthropic"`, "model.input_price = 1", "model.output_price = 15")
+	result := h.run(agent.Request{}, sse(overloaded), sse(`{"type":"error","error":{"type":"rate_limit_error","message":"Wait"}}`),
+		sse(`{"type":"message_start","message":{"usage":{"input_tokens":1000}}}`+"\n"+overloaded))
+	rig.Equal(t, []any{result.Stop, *result.Cost}, []any{agent.Stop("provider"), 0.001})
+}
+
+func TestCallsThatComeWholeCountTowardsTheLimitOnAReply(t *testing.T) {
+	h := newHarness(t)
+	h.serve(wires["openai"].path, nil, `model.provider = "openai"`)
+	call := `{"type":"response.output_item.done","item":{"type":"function_call","name":"bash","arguments":"` + strings.Repeat("x", 3<<20) + `"}}`
+	rig.Contains(t, h.run(agent.Request{}, sse(strings.Repeat(call+"\n", 3))).Detail, "past the limit of 8 MiB")
+}
+
 func TestALocalServerIsAskedForItsContext(t *testing.T) {
 	for name, endpoints := range map[string]map[string]string{
 		"llama.cpp": {"/props": `{"default_generation_settings":{"n_ctx":4000}}`},

@@ -74,6 +74,15 @@ func TestGitThatChangesThingsSeesTheDisk(t *testing.T) {
 	e.AwaitMessage("agentd/event", `"unsaved":["`+p.Path("a.txt"))
 }
 
+func TestACheckThatMissedTheAgentsEditsVerifiesNothing(t *testing.T) {
+	rig.Need(t, "git")
+	const check = "git add a.txt && grep -q 2 a.txt"
+	p, e, _ := withUnsaved(t, `auto.check = "`+check+`"`)
+	p.Model.Play(MakePlan("Before: "+check, "After: "+check), Bash("git init -q"), Mark(1, "done"), Edit("a.txt", "2", "broken"), Mark(2, "done"))
+	rig.Equal(t, e.AwaitState(e.Execute("agentd.auto", "go").Session, "ended").Stop, "unverified")
+	rig.Contains(t, e.AwaitMessage("agentd/event", `"type":"report"`), "2 done, of which 1 verified", "unsaved edits to a.txt. Save them")
+}
+
 func TestMovesThatWouldLoseSomethingAreRefusedOrCanBeUndone(t *testing.T) {
 	p, e, b := withUnsaved(t)
 	p.Write("draft", "draft\n")

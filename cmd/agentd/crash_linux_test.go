@@ -10,6 +10,7 @@ import (
 	"os/exec"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -136,6 +137,20 @@ func TestWhatAKilledCommandChangedCanBeUndone(t *testing.T) {
 
 	rig.Contains(t, agentd(p, "undo").stdout, "restored a", "not covered: b", "removed c")
 	rig.Equal(t, []string{p.Read("a"), p.Read("b")}, []string{"mine\n", "typed since\n"})
+}
+
+func TestUnderNohupARunOutlivesAHangup(t *testing.T) {
+	p := newAutoProject(t)
+	cmd := p.Command("run", "--auto", "go")
+	cmd.Path, cmd.Args = rig.Need(t, "nohup"), append([]string{"nohup"}, cmd.Args...)
+	started := make(chan struct{})
+	p.Model.Play(MakePlan("One: true").After(func() {
+		<-started
+		rig.Must(t, cmd.Process.Signal(syscall.SIGHUP))
+	}), Mark(1, "done"))
+	rig.Must(t, cmd.Start())
+	close(started)
+	rig.Must(t, cmd.Wait())
 }
 
 func TestAFullDiskEndsTheRunAndLosesNothing(t *testing.T) {

@@ -1,8 +1,10 @@
 package mcp
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
+	"net/url"
 	"regexp"
 	"strings"
 	"sync"
@@ -67,7 +69,32 @@ func (s *Server) redact(said string) string {
 			said = model.Redact(said, strings.TrimPrefix(value, "Bearer "))
 		}
 	}
+	for _, name := range s.settings.Inherit {
+		if secretName().MatchString(name) {
+			said = model.Redact(said, s.place.Env.Get(name))
+		}
+	}
+	for _, secret := range secretsIn(s.settings.URL) {
+		said = model.Redact(said, secret)
+	}
 	return said
+}
+
+// secretsIn returns the parts of an address that may be secret, as written and as meant.
+func secretsIn(address string) (secrets []string) {
+	u, err := url.Parse(address)
+	if err != nil {
+		return nil
+	}
+	password, _ := u.User.Password()
+	secrets = append(secrets, cmp.Or(password, u.User.Username()))
+	for pair := range strings.SplitSeq(u.RawQuery, "&") {
+		if name, value, _ := strings.Cut(pair, "="); secretName().MatchString(name) {
+			meant, _ := url.QueryUnescape(value)
+			secrets = append(secrets, value, meant)
+		}
+	}
+	return secrets
 }
 
 var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|auth|credential`) })

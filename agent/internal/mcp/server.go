@@ -136,7 +136,7 @@ func (s *Server) serve(l *link) {
 
 // failure says why a life has ended.
 func (s *Server) failure(l *link, what string) error {
-	cause := text.Brief(context.Cause(l.life).Error(), 300)
+	cause := text.Brief(s.redact(context.Cause(l.life).Error()), 300) // a secret that is cut would be missed
 	if words := l.lastWords.String(); words != "" {
 		cause += "; it last printed: " + words
 	}

@@ -145,7 +145,7 @@ func (c *Client) attempt(ctx context.Context, history *History, observer Observe
 		history.countedSize, history.countedBeside, history.countedTokens = len(history.encoded), len(c.tools), s.usage.Prompt
 	}
 	generated := s.size
-	if c.hidesReasoning() {
+	if c.hidesReasoning() && !s.turnedAway {
 		generated = reserved.output
 	}
 	cost := c.Ledger.settle(reserved, s.usage, generated, s.finish != "")
@@ -207,8 +207,9 @@ func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, 
 	if errors.Is(err, io.EOF) || s.finish != "" {
 		return s, firstToken, nil // after the finish reason, only the usage can be lost
 	}
-	if failure := c.asError(err); failure.Kind == Overflow && s.size == 0 {
+	failure := c.asError(err)
+	if s.turnedAway = s.size == 0 && (failure.Kind == Overflow || failure.busy); s.turnedAway && !s.usage.usable() {
 		return nil, 0, failure
 	}
-	return s, firstToken, c.asError(err)
+	return s, firstToken, failure
 }

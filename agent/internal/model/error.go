@@ -39,6 +39,7 @@ type Error struct {
 	Message string
 
 	temporary  bool
+	busy       bool // the server has turned the request away for now
 	retryAfter *time.Duration
 	context    int // of an overflow: the size that the server named, if it did
 }
@@ -145,6 +146,7 @@ func (c *Client) refusal(resp *http.Response, body []byte) *Error {
 func (c *Client) classify(status int, said complaint) *Error {
 	words := text.Brief(Redact(said.Message, c.key), 500)
 	e := &Error{Kind: Provider, Message: strings.TrimSuffix(fmt.Sprintf("%s answered %d: %s", c.model.URL(), status, cmp.Or(words, http.StatusText(status))), ".")}
+	e.busy = status == http.StatusTooManyRequests || strings.Contains(strings.ToLower(said.Type+words), "overload")
 	switch {
 	case status != http.StatusTooManyRequests && (said.Code == "context_length_exceeded" || status == http.StatusRequestEntityTooLarge || text.Mentions(strings.ToLower(words), overflowWords...)):
 		e.Kind, e.context = Overflow, cmp.Or(said.Context, namedContext(words))

@@ -76,6 +76,22 @@ type History struct {
 	// The size of the last request whose tokens the provider reported, and those.
 	countedSize, countedTokens int
 	countedBeside              int // the size of its tools
+
+	recalled count // stands for those once the history is encoded
+}
+
+// A count is the tokens that a model has reported for the first messages.
+type count struct {
+	origin           string
+	messages, tokens int
+}
+
+// Recall notes what a model reported for a request with all the messages so far. Without
+// it, a history that is read back would have to be reserved for at a token a byte.
+func (h *History) Recall(origin string, usage Usage) {
+	if h.countedTokens == 0 && usage.usable() {
+		h.recalled = count{origin, len(h.messages), usage.Prompt}
+	}
 }
 
 // Messages returns the messages, which the caller must not change.
@@ -94,6 +110,7 @@ func (h *History) Append(m Message) {
 
 // Cut keeps only the first n messages.
 func (h *History) Cut(n int) {
+	h.recalled.messages = min(h.recalled.messages, n)
 	if h.messages = h.messages[:n]; n >= len(h.ends) {
 		return
 	}
@@ -120,6 +137,10 @@ func (h *History) encodeWith(c *Client) {
 		h.encoded = c.format.appendMessage(h.encoded, c.sendable(h.messages[i]), h.messages[:i])
 		h.ends = append(h.ends, len(h.encoded))
 	}
+	if r := h.recalled; r.messages > 0 && r.origin == c.Origin() {
+		h.countedSize, h.countedTokens = h.ends[r.messages-1], r.tokens
+	}
+	h.recalled = count{}
 }
 
 // tokens estimates a request that has so many bytes beside the messages, with so many

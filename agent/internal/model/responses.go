@@ -84,7 +84,8 @@ func (responsesFormat) decode(s *stream, data []byte) error {
 		if field("type") == "function_call" {
 			call := &partialCall{Call: Call{ID: field("call_id"), Name: field("name")}}
 			call.arguments.WriteString(field("arguments"))
-			s.calls, s.size = append(s.calls, call), s.size+len(call.Name)
+			s.callsSize += call.arguments.Len() // they may have been counted already, as they streamed
+			s.calls, s.size = append(s.calls, call), max(s.size+len(call.Name), s.callsSize)
 		} else if field("type") == "reasoning" && field("encrypted_content") != "" {
 			delete(event.Item, "status")
 			s.addThought(event.Item)

@@ -22,7 +22,9 @@ type stream struct {
 	variant         string
 	finish          string // in the words of Chat Completions
 	usage           Usage
-	size            int // bytes generated
+	size            int  // bytes generated
+	callsSize       int  // of the arguments of calls that came whole
+	turnedAway      bool // the server refused before it had generated anything
 }
 
 type partialCall struct {

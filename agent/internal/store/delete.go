@@ -86,7 +86,7 @@ func (s *Store) shrink() error {
 		return s.failure("read", err)
 	}
 	statements := `PRAGMA wal_checkpoint(TRUNCATE)`
-	if used < quickly || len(s.Claimed()) == 0 {
+	if used < quickly || !s.anyRunning() {
 		statements = `VACUUM; ` + statements
 	}
 	_, err := s.db.Exec(statements)

@@ -15,6 +15,12 @@ func (s *Store) OpenInbox(session string) error {
 	return s.writeError(err)
 }
 
+// OpenInboxes returns the sessions that take mail, or did when their process died. The one
+// whose run began last is first.
+func (s *Store) OpenInboxes() ([]string, error) {
+	return collect(s, func(id *string) []any { return []any{id} }, `SELECT session FROM inbox WHERE kind = ? ORDER BY id DESC`, openKind)
+}
+
 // CloseInbox lets no more urgent mail in, unless some is waiting, and reports whether it
 // did. So urgent mail is either seen by the run, or refused to its sender.
 func (s *Store) CloseInbox(session string, force bool) (bool, error) {

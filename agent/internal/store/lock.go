@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -45,13 +46,8 @@ func (s *Store) Running(session string) bool {
 
 func (s *Store) lockPath(session string) string { return filepath.Join(s.dir, "locks", session) }
 
-// Claimed returns the sessions that some process has claimed.
-func (s *Store) Claimed() (sessions []string) {
+// anyRunning reports whether some process has claimed a session.
+func (s *Store) anyRunning() bool {
 	locks, _ := os.ReadDir(filepath.Dir(s.lockPath("any")))
-	for _, lock := range locks {
-		if s.Running(lock.Name()) {
-			sessions = append(sessions, lock.Name())
-		}
-	}
-	return sessions
+	return slices.ContainsFunc(locks, func(lock os.DirEntry) bool { return s.Running(lock.Name()) })
 }

@@ -8,6 +8,7 @@ import (
 	"agentd/agent/internal/plan"
 	"agentd/agent/internal/policy"
 	"agentd/internal/fault"
+	"agentd/internal/script"
 	"agentd/internal/text"
 )
 
@@ -48,6 +49,9 @@ func checkDraft(d *plan.Draft) error {
 	if d.Check = strings.TrimSpace(d.Check); d.Check != "" {
 		if err := checkText("check", &d.Check, maxPlanText); err != nil {
 			return err
+		}
+		if script.DropsStatus(d.Check) {
+			return fault.New(fault.InvalidArgs, "the check `%s` would pass even if its command failed. Give the command alone, with no filter, echo or & after it", text.Brief(d.Check, 200))
 		}
 	}
 	return checkText("title", &d.Title, maxTitle)

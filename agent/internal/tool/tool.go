@@ -34,6 +34,7 @@ type Env struct {
 	Tools Set
 
 	Plan      *plan.Plan
+	OwnEdits  func(paths []string) string // names those of some files that the agent has changed
 	Processes *background.Table
 	Steered   <-chan struct{} // yields when the user has something to say
 	Delegate  func(ctx context.Context, task string) (Output, error)

@@ -76,6 +76,7 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Output, err er
 	if i := slices.IndexFunc(parts, (*plan.Task).Open); i >= 0 && change.Status == plan.Done {
 		return out, fault.New(fault.InvalidArgs, "task %d has an open part, task %d. Finish or skip that first", a.ID, parts[i].ID)
 	}
+	verdict := ""
 	if a.check != nil {
 		if out, err = a.check.Run(ctx, env); ctx.Err() != nil {
 			return out, err
@@ -83,12 +84,13 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Output, err er
 		if err != nil || out.Status != 0 {
 			return failedCheck(t, out, err)
 		}
-		change.Verified = true
+		if unseen := env.OwnEdits(out.Unsaved); unseen != "" {
+			verdict = " Its check passed, but saw the disk and not your unsaved edits to " + unseen + ", so it is not verified. Say so in your summary."
+		} else {
+			verdict, change.Verified = " Its check passed.", true
+		}
 	}
-	out.Text, out.Plan = fmt.Sprintf("Task %d is %s.", a.ID, a.Status), &change
-	if change.Verified {
-		out.Text += " Its check passed."
-	}
+	out.Text, out.Plan = fmt.Sprintf("Task %d is %s.%s", a.ID, a.Status, verdict), &change
 	return out, nil
 }
 

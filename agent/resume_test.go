@@ -1,0 +1,76 @@
+package agent_test
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"strings"
+	"testing"
+
+	"agentd/agent"
+	"agentd/internal/rig"
+	. "agentd/internal/scripted"
+)
+
+// abandon plays a script, and then closes the editor.
+func (h *harness) abandon(auto bool, settings map[string]any, script ...Reply) {
+	ctx, cancel := context.WithCancelCause(h.t.Context())
+	defer cancel(nil)
+	h.Model.Play(append(script, Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
+		cancel(agent.ErrAbandoned)
+		<-r.Context().Done()
+	}})...)
+	h.with(func(a *agent.Agent) {
+		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: auto, Extras: &agent.Extras{Settings: settings}})
+		rig.Must(h.t, err)
+		for range run.Events() {
+		}
+		_, unfinished := a.Unfinished()
+		rig.Equal(h.t, unfinished, true)
+	})
+}
+
+func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
+	h := newAuto(t, "model.input_price = 0", "model.output_price = 100")
+	costly := MakePlan("Build")
+	costly.Tokens = 2000
+	h.abandon(true, map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}, Reply{Tokens: 100}, costly, Say("Planned."))
+	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
+	start := last[agent.Start](h)
+	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[agent.Turn](h).Number}, []any{"edits", 0.3, 2})
+	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.213 0.213")
+	h.with(func(a *agent.Agent) {
+		_, unfinished := a.Unfinished()
+		rig.Equal(t, unfinished, false)
+	})
+}
+
+func TestAnAbandonedRunKeepsItsCheck(t *testing.T) {
+	h := newAuto(t)
+	h.abandon(true, map[string]any{"auto.check": "false"}, MakePlan("Build"))
+	rig.Equal(t, h.run(agent.Request{Session: "last"}, Mark(1, "done")).Stop, agent.Unverified)
+}
+
+func TestAnAbandonedRunGetsNoLooserAMode(t *testing.T) {
+	h := newHarness(t)
+	h.abandon(false, map[string]any{"approval": "read-only"})
+	h.run(agent.Request{Session: "last"}, Write("a", ""))
+	rig.Equal(t, h.Has("a"), false)
+
+	// After a run that has ended, the settings hold again.
+	h.run(agent.Request{Session: "last"}, Write("a", ""))
+	rig.Equal(t, h.Has("a"), true)
+}
+
+// At a token for each byte, the history alone would cost more than is left.
+func TestAResumedRunGoesByTheTokensThatWereCounted(t *testing.T) {
+	h := newAuto(t, "model.input_price = 3", "model.output_price = 15")
+	script := []Reply{MakePlan("Read")}
+	for _, name := range []string{"a", "b", "c", "d"} {
+		h.Write(name, strings.Repeat("a line with as many words in it as code has, in "+name+"\n", 500))
+		script = append(script, Read(name))
+	}
+	h.abandon(true, nil, append(script, Call("list_tasks"))...)
+	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
+	rig.Equal(t, []any{result.Stop, *result.Cost <= 0.5}, []any{agent.Completed, true})
+}
