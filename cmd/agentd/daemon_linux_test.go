@@ -279,13 +279,13 @@ func TestTheDaemonExitsOnlyWhenIdle(t *testing.T) {
 	rig.Equal(t, agentd(p, "serve", "--idle", "1ms").status, 0)
 	rig.Equal(t, agentd(p, "serve", "--stop").stdout, "No daemon is running.\n")
 
-	serve := p.Command("serve", "--idle", "1s")
+	serve := p.Command("serve", "--idle", "4s") // within which an editor must start, on a busy machine too
 	out, _ := serve.StdoutPipe()
 	rig.Must(t, serve.Start())
 	line, _ := bufio.NewReader(out).ReadString('\n')
 	rig.Contains(t, line, "Listening at "+p.State)
 	e := attached(p, rig.EditorOptions{Answer: "Allow"})
-	p.Model.Play(Bash("sleep 1.5; touch made"))
+	p.Model.Play(Bash("sleep 4.5; touch made"))
 	e.Execute("agentd.ask", "go")
 	e.AwaitMessage("$/progress", "working")
 	e.Quit()

@@ -52,7 +52,7 @@ func withRest(first string) string {
 		select {
 		case line, open = <-typedLines():
 			lines = append(lines, line)
-		case <-time.After(30 * time.Millisecond):
+		case <-time.After(100 * time.Millisecond):
 			open = false
 		}
 	}

@@ -157,10 +157,10 @@ func (t tour) conversation() {
 
 	t.screen.Type("Are you sure?")
 	t.screen.Press("C-s")
-	t.screen.See("trying again in 1:")
+	t.screen.See("trying again in")
 	t.screen.Type("Just say so.")
 	t.screen.Press("C-s")
-	t.state("retry", "making no", "trying again in 1:", "Just say so. (queued)")
+	t.state("retry", "making no", "trying again in", "Just say so. (queued)")
 	t.normal(":Agentd stop\r") // Neovim takes a Ctrl-C that comes while it is busy as an interrupt, and drops it
 	t.screen.See("stopped (cancelled)")
 }

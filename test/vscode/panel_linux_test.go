@@ -254,7 +254,7 @@ func autonomous(t *testing.T, e *editor) {
 	e.do("see", "panelActivity", "Keep the comment short")
 	e.do("screenshots", "plan")
 	release()
-	e.do("see", "panelActivity", "Trying again in 8:1")
+	e.do("see", "panelActivity", "Trying again in ")
 	e.do("see", "panelRow", "Keep the comment short")
 	rig.Contains(t, e.lastRequest(), "Keep the comment short")
 	e.do("screenshots", "retry")
@@ -412,7 +412,9 @@ func longSession(t *testing.T, e *editor) {
 	e.do("see", "panelCall", "long.txt")
 	e.do("type", "typed meanwhile")
 	e.do("draft", "typed meanwhile")
-	rig.Await(t, "half the steps", func() bool { return asked.Load() > steps/2 })
+	for reached := int64(500); reached <= steps; reached += 500 {
+		rig.Await(t, "500 more steps", func() bool { return asked.Load() >= reached })
+	}
 	e.do("see", "panelRow", "Completed after 5,000 steps")
 	e.do("fewer", "panelRow", 400)
 

@@ -30,6 +30,7 @@ func review(t *testing.T, e *editor) {
 	e.do("type", "let mine;\n")
 	e.do("palette", "agentd: Show the Agent's Changes in This File")
 	e.do("see", "diff", "attempt < options")
+	e.do("see", "diff", "attempt <= options")
 	e.do("count", "diff", "let mine;", 2)
 	e.do("screenshots", "diff")
 	e.do("palette", "View: Close Editor")
