@@ -153,3 +153,14 @@ func TestUndoKeepsASaveBetweenTwoCommands(t *testing.T) {
 	e.AwaitMessage("window/showMessage", "Undid")
 	rig.Equal(t, []string{p.Read("a"), b.Text()}, []string{"top\n\n\nend\nsaved\n", "top\n\n\nend\nsaved\n"})
 }
+
+func TestTypingDuringASaveSurvives(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{})
+	b := open(p, e, "a", "one\ntwo\nthree\n")
+	b.Type("one", "saved")
+	p.Write("a", b.Text())
+	b.Type("two", "typed")
+	e.Notify("textDocument/didSave", rig.Object{"textDocument": rig.Object{"uri": b.URI}})
+	e.Complete(Edit("a", "three", "3"))
+	rig.Equal(t, b.Text(), "saved\ntyped\n3\n")
+}

@@ -42,6 +42,9 @@ func TestARopeChangesAsAPlainTextDoes(t *testing.T) {
 			if plain, r = plain[:start]+with+plain[end:], e.edit(r, at, with); r.String() != plain || r.size != len(plain) {
 				t.Fatalf("got %q, want %q", r.String(), plain)
 			}
+			if m := e.mapper(plain); e.lineRange(r, at.Start.Line) != m.rangeOf(m.lineSpan(at.Start.Line)) {
+				t.Fatalf("line %d of %q is not at %v", at.Start.Line, plain, e.lineRange(r, at.Start.Line))
+			}
 		}
 	})
 }

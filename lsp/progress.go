@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"strings"
+	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -17,9 +18,12 @@ import (
 type progress struct {
 	server *server
 	token  protocol.String
-	shown  bool
 	step   int
 	plan   *agent.Plan // nil until the run has one
+
+	mu      sync.Mutex
+	shown   bool // the editor has agreed
+	waiting any  // the last value from before that
 }
 
 func newProgress(s *server) *progress {
@@ -59,15 +63,35 @@ func (p *progress) begin(planned bool) {
 	if !p.server.can.progress {
 		return
 	}
-	// An editor that is slow to agree must not hold up the run's questions for long.
-	ctx, cancel := context.WithTimeout(p.server.ctx, 2*time.Second)
-	defer cancel()
-	p.shown = p.server.client.WorkDoneProgressCreate(ctx, &protocol.WorkDoneProgressCreateParams{Token: p.token}) == nil
 	begin := &protocol.WorkDoneProgressBegin{Kind: "begin", Title: "agentd", Cancellable: new(true)}
 	if planned {
 		begin.Percentage = new(uint32(0))
 	}
-	p.send(begin)
+	answered := make(chan struct{})
+	p.server.beside(func() {
+		defer close(answered)
+		p.create(begin)
+	})
+	// An editor that is slow to agree must not hold up the run's questions for long.
+	select {
+	case <-answered:
+	case <-p.server.ctx.Done():
+	case <-time.After(2 * time.Second):
+	}
+}
+
+func (p *progress) create(begin *protocol.WorkDoneProgressBegin) {
+	ctx, cancel := context.WithTimeout(p.server.ctx, time.Minute)
+	defer cancel()
+	if p.server.client.WorkDoneProgressCreate(ctx, &protocol.WorkDoneProgressCreateParams{Token: p.token}) != nil {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.shown = true
+	if p.notify(begin); p.waiting != nil {
+		p.notify(p.waiting)
+	}
 }
 
 func (p *progress) report(doing string) { p.say(text.Brief(doing, 100)) }
@@ -100,9 +124,17 @@ func percentage(plan *agent.Plan) uint32 {
 }
 
 func (p *progress) send(value any) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
 	if p.shown {
-		p.server.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: p.token, Value: encode(value)})
+		p.notify(value)
+	} else {
+		p.waiting = value
 	}
+}
+
+func (p *progress) notify(value any) {
+	p.server.notify(protocol.MethodProgress, &protocol.ProgressParams{Token: p.token, Value: encode(value)})
 }
 
 func (s *server) WorkDoneProgressCancel(_ context.Context, params *protocol.WorkDoneProgressCancelParams) error {

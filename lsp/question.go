@@ -124,9 +124,8 @@ func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 			continue
 		}
 		for d, line := range s.placesOf(r) {
-			m := s.encoding.mapper(d.text.String())
 			placed[d.uri] = append(placed[d.uri], inlineQuestion{*r.question, protocol.Diagnostic{
-				Range:    m.rangeOf(m.lineSpan(line)),
+				Range:    s.encoding.lineRange(d.text, line),
 				Severity: protocol.DiagnosticSeverityWarning,
 				Source:   protocol.NewOptional(questionSource),
 				Message:  protocol.String(questionText(*r.question, 8000)),

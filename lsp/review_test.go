@@ -145,3 +145,45 @@ func TestARevertDoesNotRemoveTheOnlyCopy(t *testing.T) {
 	e.AwaitMessage("window/showMessage", "take it back with undo")
 	rig.Equal(t, p.Read("unpacked"), "text\n")
 }
+
+func TestADiscardedHunkDoesNotReturnOnTheUsersLines(t *testing.T) {
+	const block = "if err != nil {\n\t%s()\n}\n"
+	p, e := start(t, rig.EditorOptions{})
+	b := open(p, e, "a", "start\nend\n")
+	e.Complete(Edit("a", "end", fmt.Sprintf(block, "agent")+"end"))
+	b.Type(fmt.Sprintf(block, "agent"), "")
+	rig.Equal(t, pending(e), "")
+	b.Type("end", fmt.Sprintf(block, "mine")+"end")
+	rig.Equal(t, pending(e), "")
+}
+
+// duringEdit returns an editor, and a channel for what is to happen while its next edit is on its way.
+func duringEdit(t *testing.T) (*rig.Project, *rig.Editor, chan<- func()) {
+	next := make(chan func(), 1)
+	p, e := start(t, rig.EditorOptions{OnEdit: func() {
+		if len(next) > 0 {
+			(<-next)()
+		}
+	}})
+	return p, e, next
+}
+
+func TestAKeepDuringARevertHolds(t *testing.T) {
+	p, e, next := duringEdit(t)
+	b := open(p, e, "a", "a\nb\nc\n")
+	e.Complete(Edit("a", "a", "A"), Edit("a", "c", "C"))
+	keep := e.Actions(b, b.RangeOf("A"))["Keep Change"]
+	next <- func() { e.Pick(keep) }
+	e.Pick(e.Actions(b, b.RangeOf("C"))["Revert Change"])
+	rig.Await(t, "the revert", func() bool { return p.Rows("inbox") == 1 })
+	rig.Equal(t, []string{pending(e), b.Text()}, []string{"", "A\nb\nc\n"})
+}
+
+func TestAnEditThatIsOnItsWayAtAStopCanBeReviewed(t *testing.T) {
+	p, e, next := duringEdit(t)
+	open(p, e, "a", "old\n")
+	next <- func() { e.Execute("agentd.stop") }
+	p.Model.Play(Edit("a", "old", "new"))
+	rig.Equal(t, e.AwaitState(e.Execute("agentd.ask", "go").Session, "ended").Stop, "cancelled")
+	rig.Equal(t, pending(e), "a:0-1:old")
+}

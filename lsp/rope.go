@@ -61,6 +61,18 @@ func (e encoding) edit(r *rope, at protocol.Range, with string) *rope {
 	return &rope{pieces, r.size + len(with) - (end - start), sync.OnceValue(func() string { return join(pieces) })}
 }
 
+// lineRange returns the range of a line's text, or the end of the document if it has no such line.
+func (e encoding) lineRange(r *rope, line uint32) protocol.Range {
+	at, first := 0, uint32(0)
+	for ; at < len(r.pieces)-1 && first+r.pieces[at].breaks <= line; at++ {
+		first += r.pieces[at].breaks
+	}
+	m := e.partMapper(r.pieces[at].text, len(r.pieces) > 1)
+	found := m.rangeOf(m.lineSpan(line - first))
+	found.Start.Line, found.End.Line = found.Start.Line+first, found.End.Line+first
+	return found
+}
+
 func join(pieces []piece) string {
 	texts := make([]string, len(pieces))
 	for i, p := range pieces {

@@ -115,6 +115,17 @@ func TestProgressAndStopping(t *testing.T) {
 	e.AwaitMessage("$/progress", token+`","value":{"kind":"end"`)
 }
 
+func TestAnEditorThatAgreesLateStillGetsTheProgress(t *testing.T) {
+	asked := make(chan struct{})
+	p, e := start(t, rig.EditorOptions{OnProgress: func() { <-asked }})
+	p.Model.Play(Bash("touch made"))
+	e.Execute("agentd.ask", "go")
+	e.AwaitMessage("window/showMessageRequest", "touch made")
+	close(asked)
+	e.AwaitMessage("$/progress", `"kind":"begin"`)
+	e.AwaitMessage("$/progress", "step 1: waiting for your answer")
+}
+
 func TestARunEndsWithTheEditor(t *testing.T) {
 	p := rig.NewProject(t)
 	t.Run("the editor goes away", func(t *testing.T) {

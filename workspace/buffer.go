@@ -64,17 +64,24 @@ func (w *Workspace) UpdateBufferLazily(path string, version int32, content func(
 	d.replace(path, b)
 }
 
-// SaveBuffer records that the editor has written the buffer to disk.
+// SaveBuffer records that the editor says it has written the buffer to disk.
 func (w *Workspace) SaveBuffer(path string) {
 	d := w.desk.Load()
-	if previous := d.buffer(path); previous != nil {
-		now := stampAt(previous.resolved)
-		previous.edits.savedAt(previous.version)
-		d.replace(path, &buffer{
-			desk: d, path: path, resolved: previous.resolved, version: previous.version, text: previous.text,
-			saved: new(previous.text()), disk: now, lastSave: now, edits: previous.edits, replaced: make(chan struct{}),
-		})
+	previous := d.buffer(path)
+	if previous == nil {
+		return
 	}
+	now := stampAt(previous.resolved)
+	b := &buffer{
+		desk: d, path: path, resolved: previous.resolved, version: previous.version, text: previous.text,
+		lastSave: now, edits: previous.edits, replaced: make(chan struct{}),
+	}
+	// Neovim says so too when it has written a copy, and the user may have typed during a slow save.
+	if disk, ok := diskText(b.resolved); ok && text.Same(disk, b.text()) {
+		b.saved, b.disk = new(b.text()), now
+		b.edits.savedAt(b.version)
+	}
+	d.replace(path, b)
 }
 
 // CloseBuffer records that the editor has closed the document.

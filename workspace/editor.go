@@ -12,6 +12,7 @@ import (
 const (
 	editorPatience = 30 * time.Second // for an answer, which may include a save
 	echoPatience   = 3 * time.Second  // for the change to be reported back
+	stopPatience   = time.Second      // for either, once the run has been stopped
 	settleTime     = 300 * time.Millisecond
 )
 
@@ -26,6 +27,9 @@ func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) erro
 	if after == s.buffer.text() {
 		return nil
 	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
 	if w.quiet != nil {
 		return w.editQuietly(ctx, s, after)
 	}
@@ -39,6 +43,9 @@ func (w *Workspace) editBuffer(ctx context.Context, s *state, after string) erro
 }
 
 func askEditor(ctx context.Context, s *state, after string) error {
+	// The editor makes an edit that has been sent, and only one that is seen through can be undone.
+	ctx, release := outlasting(ctx, stopPatience)
+	defer release()
 	b := s.buffer
 	asking, cancel := context.WithTimeout(ctx, editorPatience)
 	defer cancel()
@@ -88,6 +95,16 @@ func askEditor(ctx context.Context, s *state, after string) error {
 			moved = true
 			timer.Reset(settleTime)
 		}
+	}
+}
+
+// outlasting returns a context that ends some time after its parent.
+func outlasting(parent context.Context, by time.Duration) (context.Context, func()) {
+	ctx, cancel := context.WithCancel(context.WithoutCancel(parent))
+	stop := context.AfterFunc(parent, func() { time.AfterFunc(by, cancel) })
+	return ctx, func() {
+		stop()
+		cancel()
 	}
 }
 

@@ -3,6 +3,7 @@ package workspace
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 
 	"agentd/internal/text"
@@ -25,6 +26,7 @@ func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool
 		r.with(path, func(f *reviewed, present *state, now hunk.Marks) {
 			if marks = now.Revert(func(h hunk.Hunk) bool { return picked(Hunk(h)) }); len(marks.Hunks) < len(now.Hunks) {
 				file, s, session, partial = f, present, f.session, r.partial[f.session]
+				f.kept = nil
 			}
 		})
 		if file == nil {
@@ -38,7 +40,7 @@ func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool
 			r.mu.Lock()
 			defer r.mu.Unlock()
 			file.deleted = false
-			r.set(s.resolved, file, marks)
+			r.set(s.resolved, file, marks.Keep(func(h hunk.Hunk) bool { return slices.Contains(file.kept, h.ID) }))
 		}
 		return err
 	})

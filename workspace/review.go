@@ -30,11 +30,11 @@ type Review struct {
 }
 
 type reviewed struct {
-	marks   hunk.Marks
-	latest  hunk.Marks // those for the text that was last asked about
-	session string     // that changed it last
-	first   *snapshot  // with its content, before the agent's first change; nil if it made the file
-	deleted bool       // by the agent
+	marks   hunk.Trail
+	kept    []string  // the ids of the hunks that were kept since a revert last began
+	session string    // that changed it last
+	first   *snapshot // with its content, before the agent's first change; nil if it made the file
+	deleted bool      // by the agent
 }
 
 // A Hunk is lines that the agent has put in place of others.
@@ -49,17 +49,24 @@ type Hunk struct {
 func NewReview(w *Workspace, changed func(path string)) *Review {
 	r := &Review{ws: w, changed: changed, files: map[string]*reviewed{}, partial: map[string]bool{}}
 	r.stop = w.watcher.subscribe(func(path string, all bool) {
-		r.mu.Lock()
-		defer r.mu.Unlock()
-		if r.files[path] != nil {
-			changed(path)
-		} else if all {
-			for file := range r.files {
+		if all {
+			for _, file := range r.Files() {
 				changed(file)
 			}
+		} else if r.mayHold(path) {
+			changed(path)
 		}
 	})
 	return r
+}
+
+// mayHold is asked at each keystroke, so it does not wait for a diff to end.
+func (r *Review) mayHold(resolved string) bool {
+	if !r.mu.TryLock() {
+		return true
+	}
+	defer r.mu.Unlock()
+	return r.files[resolved] != nil
 }
 
 // Close stops the calls of changed.
@@ -107,7 +114,7 @@ func (r *Review) mark(session, resolved string, before, after *snapshot, undoing
 	case f == nil:
 		f = &reviewed{first: before}
 	}
-	marks := f.marks.At(was)
+	marks := f.marks.Before(was)
 	if undoing {
 		marks = marks.Undone(is)
 	} else {
@@ -132,7 +139,7 @@ func reviewable(s *snapshot) (content string, ok bool) {
 
 // set is called with the lock held.
 func (r *Review) set(resolved string, f *reviewed, marks hunk.Marks) {
-	if f.marks, f.latest, r.files[resolved] = marks, marks, f; len(marks.Hunks) == 0 {
+	if f.marks, r.files[resolved] = hunk.NewTrail(marks), f; len(marks.Hunks) == 0 {
 		delete(r.files, resolved)
 	}
 }
@@ -155,10 +162,7 @@ func (r *Review) with(path string, use func(f *reviewed, s *state, now hunk.Mark
 	case s.exists == f.deleted: // someone else has removed it, or brought it back
 		use(f, s, hunk.Marks{})
 	default:
-		if now := hunk.Normal(s.text); now != f.latest.Text {
-			f.latest = f.marks.At(now)
-		}
-		use(f, s, f.latest)
+		use(f, s, f.marks.Follow(hunk.Normal(s.text)))
 	}
 }
 
@@ -183,7 +187,13 @@ func (r *Review) Original(path string) (original string, ok bool) {
 // Keep ends the review of the hunks that are picked.
 func (r *Review) Keep(path string, picked func(Hunk) bool) {
 	r.with(path, func(f *reviewed, s *state, now hunk.Marks) {
-		r.set(s.resolved, f, now.Keep(func(h hunk.Hunk) bool { return picked(Hunk(h)) }))
+		r.set(s.resolved, f, now.Keep(func(h hunk.Hunk) bool {
+			keep := picked(Hunk(h))
+			if keep {
+				f.kept = append(f.kept, h.ID)
+			}
+			return keep
+		}))
 	})
 	r.changed(realPath(path))
 }

@@ -11,6 +11,11 @@
   (message "%s" message)
   (jsonrpc-error :code -32601 :message "questions are answered with code actions"))
 
+;; agentd waits to see its edit in the buffer, and Eglot would report that only when you pause.
+(cl-defmethod eglot-handle-request :after ((server agentd-server) (_ (eql workspace/applyEdit)) &key &allow-other-keys)
+  (dolist (buffer (eglot--managed-buffers server))
+    (with-current-buffer buffer (eglot--signal-textDocument/didChange))))
+
 ;; Eglot would show only a percentage, which a run does not have.
 (defvar agentd-progress nil)
 (setq-default mode-line-format (cons '(agentd-progress ("agentd " (-45 . agentd-progress) " ")) (default-value 'mode-line-format)))

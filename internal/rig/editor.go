@@ -27,14 +27,15 @@ const (
 
 // EditorOptions say how an editor behaves.
 type EditorOptions struct {
-	Answer   string   // to every pop-up question
-	Encoding string   // utf-16 by default
-	Folders  []string // the project's by default
-	Settings Object   // initializationOptions
-	Plugin   bool     // it takes agentd/event and agentd/review
-	Lies     bool     // like Neovim, it says that it applied an edit that it dropped
-	Refuses  bool     // it applies no edit
-	OnEdit   func()   // runs when an edit arrives, before it is looked at
+	Answer     string   // to every pop-up question
+	Encoding   string   // utf-16 by default
+	Folders    []string // the project's by default
+	Settings   Object   // initializationOptions
+	Plugin     bool     // it takes agentd/event and agentd/review
+	Lies       bool     // like Neovim, it says that it applied an edit that it dropped
+	Refuses    bool     // it applies no edit
+	OnEdit     func()   // runs when an edit arrives, before it is looked at
+	OnProgress func()   // runs before it agrees to show a progress
 
 	Language func(method string, params json.RawMessage) (any, error) // answers for its other language servers
 }
@@ -104,6 +105,10 @@ func (e *Editor) handle(ctx context.Context, req *jsonrpc2.Request, gone <-chan 
 		return e.applyEdit(params)
 	case "agentd/diagnostics", "agentd/locations", "agentd/rename":
 		return e.options.Language(method, params)
+	case "window/workDoneProgress/create":
+		if e.options.OnProgress != nil {
+			e.options.OnProgress()
+		}
 	case "window/showDocument":
 		return Object{"success": true}, nil
 	case "window/showMessageRequest":

@@ -17,7 +17,8 @@ func TestMainJob(t *testing.T) {
 	program := rig.Need(t, "emacs")
 	plain.Play(t, func(p *rig.Project, file string) (*tmux.Screen, plain.Editor) {
 		rig.Must(t, os.CopyFS(p.Path("../home/.emacs.d"), os.DirFS("../../editors/emacs")))
-		p.Write("../home/.emacs.d/init.el", `(load (locate-user-emacs-file "agentd.el"))`)
+		// With this idle time, Eglot holds changes back as it does while the user keeps typing.
+		p.Write("../home/.emacs.d/init.el", `(load (locate-user-emacs-file "agentd.el")) (setq eglot-send-changes-idle-time 3600)`)
 		// Emacs would otherwise compile its libraries in the background.
 		p.Write("../home/.emacs.d/early-init.el", "(setq native-comp-jit-compilation nil native-comp-enable-subr-trampolines nil)")
 		screen := tmux.Start(t, p, 120, 30, program, "--no-window-system", "--no-splash", file)

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentd/internal/text"
 )
@@ -57,13 +58,37 @@ func (m Marks) At(now string) Marks {
 	if now == m.Text {
 		return m
 	}
-	next, theirs := Marks{Text: now, named: m.named}, edits(m.Text, now)
+	next, theirs := Marks{Text: now, named: m.named}, m.clearOfHunks(edits(m.Text, now))
 	for _, h := range m.Hunks {
 		if !m.restored(h, theirs) {
 			next.Hunks = append(next.Hunks, h.around(theirs)...)
 		}
 	}
 	return next
+}
+
+// clearOfHunks moves each insertion from inside a hunk to its edge, where equal lines allow
+// that. A diff shows a block typed just above one that starts alike as being inside it.
+func (m Marks) clearOfHunks(theirs []edit) []edit {
+	lines := sync.OnceValue(func() []string { return text.Lines(m.Text) })
+	for i, e := range theirs {
+		at := slices.IndexFunc(m.Hunks, func(h Hunk) bool { return h.Start < e.start && e.end < h.End })
+		if at < 0 || e.start != e.end {
+			continue
+		}
+		h := m.Hunks[at]
+		if i > 0 && theirs[i-1].end > h.Start || i+1 < len(theirs) && theirs[i+1].start < h.End {
+			continue // it would pass another edit
+		}
+		own := lines()[h.Start:h.End]
+		whole := slices.Concat(own[:e.start-h.Start], e.lines, own[e.start-h.Start:])
+		if slices.Equal(whole[len(e.lines):], own) {
+			theirs[i] = edit{h.Start, h.Start, whole[:len(e.lines)]}
+		} else if slices.Equal(whole[:len(own)], own) {
+			theirs[i] = edit{h.End, h.End, whole[len(own):]}
+		}
+	}
+	return theirs
 }
 
 // restored reports whether an edit has put back the lines that a hunk only removed, as

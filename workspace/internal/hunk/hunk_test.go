@@ -22,6 +22,8 @@ func TestWhatIsLeftOfTheAgentsChange(t *testing.T) {
 		{"typing elsewhere", "abc", "aXc", "1aXc2", "1abc2"},
 		{"typing right beside it", "abc", "aXc", "a1X2c", "a1b2c"},
 		{"a line typed inside", "abc", "aXYc", "aX1Yc", "ab1c"},
+		{"a block above it that starts alike", "ac", "aIXEc", "aI1EIXEc", "aI1Ec"},
+		{"a block below it that ends alike", "ac", "aIXEc", "0aIXEI1Ec", "0aI1Ec"},
 		{"one of its lines changed", "abcd", "XYZd", "X1Zd", "a1cd"},
 		{"all of its lines changed", "abc", "aXc", "a1c", "a1c"},
 		{"the editor's undo", "abc", "aXYc", "abc", "abc"},
