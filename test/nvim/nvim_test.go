@@ -30,6 +30,28 @@ func TestAskAgent(t *testing.T) {
 	rig.Contains(t, e.Read("total.sh"), "$1 + $2")
 }
 
+func TestACopyIsNoSave(t *testing.T) {
+	e := newEditor(t)
+	e.Model.Play(scripted.Edit("notes", "three", "3"))
+	e.play(e.Write("notes", notes))
+}
+
+func TestANestedRepository(t *testing.T) {
+	for _, order := range [][]string{{"notes", "lib/inner"}, {"lib/inner", "notes"}} {
+		t.Run(order[0]+" first", func(t *testing.T) {
+			e := newEditor(t)
+			e.Write(".git/HEAD", "")
+			e.Write("lib/.git", "gitdir: ../.git/modules/lib\n")
+			e.Write("notes", notes)
+			e.Write("lib/inner", notes)
+			e.Model.Play(scripted.Read("lib/inner"), scripted.Edit("lib/inner", "three", "3"))
+			e.play(order...)
+			rig.Contains(t, e.Results()[0], "mine")
+			rig.Equal(t, e.Read("lib/inner"), notes)
+		})
+	}
+}
+
 func TestPrompts(t *testing.T) {
 	e := newEditor(t)
 	e.Write("a.sh", "true\n# agent: make this retry\n")

@@ -1,4 +1,5 @@
 -- Starts one server for each workspace, and sends it commands.
+local nested = require("agentd.nested")
 local notice = require("agentd.notice")
 local root = require("agentd.root")
 
@@ -63,7 +64,7 @@ end
 ---@return vim.lsp.Client?
 local function attached(buf)
   return vim.iter(vim.lsp.get_clients({ name = "agentd", bufnr = buf, _uninitialized = true })):find(function(client)
-    return not client:is_stopped()
+    return not client:is_stopped() and not nested.is_guest(client, buf)
   end)
 end
 
@@ -78,14 +79,17 @@ function M.attach(buf)
       say_once(why_not)
     end
   end
+  if root.has_file(buf) and attached(buf) then
+    nested.share(buf)
+  end
 end
 
 ---@param buf integer
 function M.detach(buf)
-  local client = attached(buf)
-  if client then
+  for _, client in ipairs(vim.lsp.get_clients({ name = "agentd", bufnr = buf, _uninitialized = true })) do
     vim.lsp.buf_detach_client(buf, client.id)
   end
+  nested.forget(buf)
 end
 
 ---Calls back with the server of a workspace once it is ready, or says why there is none.
@@ -139,7 +143,7 @@ function M.started(client)
   -- Neovim opens the documents after on_init. A server that died may have left more.
   vim.schedule(function()
     for _, buf in ipairs(vim.api.nvim_list_bufs()) do
-      if root.has_file(buf) and root.of(buf) == client.root_dir and not client:is_stopped() then
+      if root.has_file(buf) and (attached(buf) or root.of(buf) == client.root_dir) and not client:is_stopped() then
         M.attach(buf)
       end
     end

@@ -10,7 +10,7 @@ local open
 ---@param buf integer
 ---@param use fun(lines: string[], root: string)
 local function fetch(buf, use)
-  server.with(buf, function(client)
+  require("agentd.review").with_server(buf, function(client)
     server.execute(client, "agentd.original", { uri = vim.uri_from_bufnr(buf) }, function(original)
       local ending = vim.bo[buf].fileformat == "dos" and "\r?\n" or "\n"
       use(vim.split(original.text:gsub(ending .. "$", ""), ending), client.root_dir)

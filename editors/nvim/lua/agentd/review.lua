@@ -23,10 +23,29 @@ local most_removed_lines = 30
 local files = {}
 
 ---@param buf integer
+---@return { client: integer, hunks: agentd.Hunk[] }?
+local function file_of(buf)
+  return files[vim.fs.normalize(vim.api.nvim_buf_get_name(buf), { expand_env = false })]
+end
+
+---@param buf integer
 ---@return agentd.Hunk[]
 local function hunks_of(buf)
-  local file = files[vim.fs.normalize(vim.api.nvim_buf_get_name(buf), { expand_env = false })]
+  local file = file_of(buf)
   return file and file.hunks or {}
+end
+
+---Calls back with the server that has a buffer's changes. In a nested repository, that need not be its own.
+---@param buf integer
+---@param use fun(client: vim.lsp.Client)
+function M.with_server(buf, use)
+  local file = file_of(buf)
+  local client = file and vim.lsp.get_client_by_id(file.client)
+  if client and client.attached_buffers[buf] then
+    use(client)
+  else
+    server.with(buf, use)
+  end
 end
 
 ---@param buf integer
@@ -170,7 +189,7 @@ function M.settle(name)
       end
       argument.hunk = hunk.id
     end
-    server.with(call.buf, function(client)
+    M.with_server(call.buf, function(client)
       argument.range = not call.prompt and call.span and require("agentd.selection").range(client, call.buf, call.span)
         or nil
       server.execute(client, name, argument)

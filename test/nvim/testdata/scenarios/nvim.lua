@@ -34,6 +34,29 @@ function M.TestAskAgent()
   equal(statusline(), "")
 end
 
+function M.TestACopyIsNoSave()
+  user.attached()
+  press("Omine<Esc>:write copy<CR>:Agentd ask go<CR>")
+  see("agentd: done")
+  equal(user.lines(), { "mine", "one", "two", "3" })
+end
+
+function M.TestANestedRepository()
+  user.attached()
+  press(":next<CR>")
+  user.attached()
+  press(":buffer inner<CR>Omine<Esc>:buffer notes<CR>:Agentd ask go<CR>")
+  see("agentd: done")
+  press(":buffer inner<CR>")
+  equal(user.lines(), { "mine", "one", "two", "3" })
+  equal(#vim.lsp.get_clients({ bufnr = 0, method = "textDocument/codeAction" }), 1)
+  user.await("the hunk", function()
+    return require("agentd.review").has_changes(0)
+  end)
+  press(":Agentd revert file<CR>")
+  user.await_lines({ "mine", "one", "two", "three" })
+end
+
 function M.TestPrompts()
   user.attached()
   user.pick("gra", "Ask agent")
