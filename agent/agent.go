@@ -13,7 +13,6 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/internal/mcp"
-	"agentd/agent/internal/model"
 	"agentd/agent/internal/store"
 	"agentd/workspace"
 )
@@ -28,8 +27,9 @@ type Agent struct {
 	pool      mcp.Pool
 	processes map[string]*processes // by session
 
-	unpriced sync.Map // the models whose unknown price the user has been told of
-	reviewed sync.Map // the sessions whose changes the review has had
+	commandsOf sync.Map // a *sessionCommands for each session that has run
+	unpriced   sync.Map // the models whose unknown price the user has been told of
+	reviewed   sync.Map // the sessions whose changes the review has had
 }
 
 // Options configure an agent.
@@ -116,16 +116,6 @@ func (a *Agent) settings(dir string, flags map[string]any) (*config.Settings, []
 	return s, warnings, err
 }
 
-// redactor returns a function that takes the key of a folder's model out of a text.
-func (a *Agent) redactor(dir string) func(string) string {
-	var chosen config.Model
-	if settings, _, err := a.load(dir, nil); err == nil {
-		chosen = settings.Model
-	}
-	key := a.options.Settings.Env.Key(chosen)
-	return func(s string) string { return model.Redact(s, key) }
-}
-
 // view returns the store, and the files as a session may use them. The caller must close those.
 func (a *Agent) view(s Session) (*store.Store, *workspace.View, error) {
 	sessions, err := a.openStore()
@@ -136,5 +126,5 @@ func (a *Agent) view(s Session) (*store.Store, *workspace.View, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	return sessions, a.options.Workspace.View(s.Workspace, a.rules(s.ID, settings, sessions), nil), nil
+	return sessions, a.options.Workspace.View(s.Workspace, a.rules(s.ID, s.Workspace, settings, sessions), nil), nil
 }

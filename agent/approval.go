@@ -1,108 +1,186 @@
 package agent
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
 	"strings"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/policy"
 	"agentd/agent/internal/store"
 	"agentd/internal/fault"
+	"agentd/internal/permission"
+	"agentd/workspace/command"
 )
+
+// An approval is a question for a yes, before it is asked.
+type approval struct {
+	needs       []permission.Need
+	destructive string
+	job         *job // nil if it is about a background process
+
+	// preview says what would be done, as a question and its details.
+	preview func() (question, details string, err error)
+}
 
 // approve gets the user's yes for a call that needs it, or refuses the call.
 func (r *Run) approve(ctx context.Context, j *job) error {
-	// From here on the call either has every yes that it needs, or does not run.
-	if slices.ContainsFunc(j.decision.Needs, func(n policy.Need) bool { return n.Grant.Kind == policy.GrantSecret }) {
-		j.env.Files = j.env.Files.WithSecrets()
+	if len(j.decision.Needs) == 0 && j.call.Script == "" {
+		return nil
 	}
-	refusal, err := r.obtain(ctx, j, j.decision)
+	remembered, err := grantsOf(r.store, r.env.Files.Dir())
+	if err != nil {
+		return err
+	}
+	// From here on the call either has every yes that it needs, or does not run.
+	j.env.Granted = command.Lasting(slices.Concat(remembered, r.policy.Standing()))
+	for _, need := range j.decision.Needs {
+		j.env.Granted = append(j.env.Granted, need.Grant)
+		if need.Grant.Kind == permission.Secret {
+			j.env.Files = j.env.Files.WithSecrets()
+		}
+	}
+	refusal, err := r.obtain(ctx, approval{
+		needs: r.policy.Unmet(j.decision, remembered), destructive: j.decision.Destructive, job: j,
+		preview: func() (string, string, error) { return j.call.Preview(j.env) },
+	})
 	if refusal != nil {
 		j.refuse(refusal)
 	}
 	return err
 }
 
-// offerWayOut runs a command again outside the sandbox, if that stopped it and the
-// user says yes.
-func (r *Run) offerWayOut(ctx context.Context, j *job) error {
-	if j.output.Stopped == "" || ctx.Err() != nil || r.settings.Approval == config.ReadOnly {
-		return nil
-	}
-	refusal, err := r.obtain(ctx, j, policy.Decision{Destructive: j.decision.Destructive, Needs: []policy.Need{{
-		Reason: "the sandbox stopped it from " + j.output.Stopped + ", and it would now run again, outside the sandbox",
-		Grant:  policy.Grant{Kind: policy.GrantOutside, Value: j.call.Script},
-	}}})
-	if refusal == nil && err == nil {
-		j.env.Unconfined = true
+// runAgain runs a command anew for as long as its bounds stop it and the user widens them.
+func (r *Run) runAgain(ctx context.Context, j *job) error {
+	const most = 3
+	for range most {
+		decision := j.decision
+		decision.Needs = slices.DeleteFunc(j.output.Needs, func(n permission.Need) bool { return slices.Contains(j.output.Granted, n.Grant) })
+		if len(decision.Needs) == 0 || ctx.Err() != nil || r.settings.Approval == config.ReadOnly {
+			return nil
+		}
+		remembered, err := grantsOf(r.store, r.env.Files.Dir())
+		if err != nil {
+			return err
+		}
+		refusal, err := r.obtain(ctx, approval{
+			needs: r.policy.Unmet(decision, remembered), destructive: decision.Destructive, job: j,
+			preview: func() (string, string, error) {
+				question, details, err := j.call.Preview(j.env)
+				return "It was stopped. " + strings.TrimSuffix(question, "?") + " again?", details, err
+			},
+		})
+		if refusal != nil || err != nil {
+			return err
+		}
+		j.env.Granted = j.output.Granted
+		for _, need := range decision.Needs {
+			j.env.Granted = append(j.env.Granted, need.Grant)
+		}
 		j.start(ctx)
-		<-j.done
-		j.output.Text += "\nThe sandbox stopped a first try, so the user let the command run again outside it."
+		if err := r.await(ctx, j); err != nil {
+			return err
+		}
+		j.output.Text += "\nThe sandbox stopped a first try, so the command was run again with the user's leave."
 	}
-	return err
+	return nil
 }
 
-// obtain meets a decision's needs, by earlier grants or by asking, or returns why
-// the call must not run.
-func (r *Run) obtain(ctx context.Context, j *job, decision policy.Decision) (refusal, err error) {
-	if len(decision.Needs) == 0 {
+// obtain asks for what is needed, or returns why the call must not run.
+func (r *Run) obtain(ctx context.Context, a approval) (refusal, err error) {
+	if len(a.needs) == 0 {
 		return nil, nil
 	}
-	grants, err := grantsOf(r.store, r.env.Files.Dir())
-	needs := decision.Unmet(grants)
-	if err != nil || len(needs) == 0 {
-		return nil, err
-	}
-	reasons, remembered := describeNeeds(needs)
 	if !r.attended {
-		return fault.New(fault.Denied, "this needs the user's yes because %s, and nobody can be asked. Find another way, or say in your answer what must be allowed", reasons), nil
+		r.refusals.add(a.needs...)
+		return fault.New(fault.Denied, "this needs the user's yes because %s, and nobody can be asked. Find another way, or say in your answer what must be allowed", reasonsFor(a.needs)), nil
 	}
-	question, details, refusal := j.call.Preview(j.env)
+	q, refusal := a.question()
 	if refusal != nil {
 		return refusal, nil
 	}
-	if j.output.Stopped != "" {
-		question = "Outside the sandbox: " + question
+	answer, err := r.askAbout(ctx, a.job, q)
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.choice == choiceAllow:
+		return nil, nil
+	case answer.choice == choiceAlways:
+		return nil, r.remember(r.env.Files.Dir(), a.needs, answer.prefix)
+	case answer.choice == choiceEverywhere:
+		return nil, r.remember(everywhere, a.needs, "")
 	}
-	if decision.Destructive != "" {
-		question += " This is destructive: it " + decision.Destructive + "."
-	}
-	choice, err := r.ask(ctx, j, Question{
-		Kind:    approvalQuestion,
-		Text:    fmt.Sprintf("%s\nAsked because %s. %q covers %s in this workspace.", question, reasons, choiceAlways, remembered),
-		Details: details,
-		Diff:    details != "" && j.call.Script == "" && !j.call.Foreign && !decision.ReadOnly,
-		Choices: []string{choiceAllow, choiceAlways, choiceDeny},
-	})
-	switch choice {
-	case choiceAlways:
-		for _, need := range needs {
-			err = cmp.Or(err, r.store.Grant(r.env.Files.Dir(), store.Grant(need.Grant)))
-		}
-	case choiceAllow:
-	default:
-		refusal = fault.New(fault.Denied, "the user said no to this call. Do not repeat it or work around it. Take another way, or stop and explain")
-	}
-	return refusal, err
+	return fault.New(fault.Denied, "the user said no to this call. Do not repeat it or work around it. Take another way, or stop and explain"), nil
 }
 
-// describeNeeds returns why a call is asked about, and what would be remembered.
-func describeNeeds(needs []policy.Need) (reasons, grants string) {
-	list := func(describe func(policy.Need) string) string {
-		const most = 4
-		var all []string
-		for _, need := range needs {
-			if item := describe(need); !slices.Contains(all, item) {
-				all = append(all, item)
-			}
+// remember stores the grants of some needs. A prefix stands in for that of each need it meets.
+func (r *Run) remember(workspace string, needs []permission.Need, prefix string) error {
+	for _, need := range needs {
+		grant := need.Grant
+		if edited := (permission.Grant{Kind: permission.Prefix, Value: prefix}); slices.Contains(need.Others, edited) {
+			grant = edited
 		}
-		if len(all) > most {
-			all = append(all[:most], fmt.Sprintf("%d more", len(all)-most))
+		if err := r.store.Grant(workspace, store.Grant(grant)); err != nil {
+			return err
 		}
-		return strings.Join(all, " and ")
 	}
-	return list(func(n policy.Need) string { return n.Reason }), list(func(n policy.Need) string { return n.Grant.String() })
+	return nil
+}
+
+func (a approval) question() (Question, error) {
+	question, details, err := a.preview()
+	if a.destructive != "" {
+		question += " This is destructive: it " + a.destructive + "."
+	}
+	q := Question{
+		Kind:    approvalQuestion,
+		Text:    fmt.Sprintf("%s\nAsked because %s.", question, reasonsFor(a.needs)),
+		Details: details,
+		Choices: []string{choiceAllow, choiceDeny},
+	}
+	if j := a.job; j != nil {
+		q.Diff = details != "" && j.call.Script == "" && !j.call.Foreign && !j.decision.ReadOnly
+	}
+	if slices.ContainsFunc(a.needs, func(n permission.Need) bool { return n.Once }) {
+		return q, err
+	}
+	q.Text += fmt.Sprintf(" %q covers %s in this workspace.", choiceAlways, listOf(a.needs, describeGrant))
+	q.Choices = []string{choiceAllow, choiceAlways, choiceDeny}
+	if !slices.ContainsFunc(a.needs, func(n permission.Need) bool { return n.Grant.Kind != permission.Host }) {
+		q.Choices = append(q.Choices, choiceEverywhere)
+	}
+	for _, need := range a.needs {
+		if starts := permission.Values(need.Others, permission.Prefix); len(starts) > 0 {
+			q.prefixes = append(q.prefixes, starts...)
+			q.Prefix = need.Rule
+		}
+	}
+	return q, err
+}
+
+// describeGrant does not repeat the command, which the question shows already.
+func describeGrant(need permission.Need) string {
+	switch need.Grant.Kind {
+	case permission.Command, permission.Script, permission.Push, permission.Outside:
+		return "this very command"
+	}
+	return need.Grant.String()
+}
+
+func reasonsFor(needs []permission.Need) string {
+	return listOf(needs, func(n permission.Need) string { return n.Reason })
+}
+
+func listOf(needs []permission.Need, describe func(permission.Need) string) string {
+	const most = 4
+	var all []string
+	for _, need := range needs {
+		if item := describe(need); !slices.Contains(all, item) {
+			all = append(all, item)
+		}
+	}
+	if len(all) > most {
+		all = append(all[:most], fmt.Sprintf("%d more", len(all)-most))
+	}
+	return strings.Join(all, " and ")
 }

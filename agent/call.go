@@ -11,8 +11,8 @@ import (
 
 	"agentd/agent/guard"
 	"agentd/agent/internal/model"
-	"agentd/agent/internal/policy"
 	"agentd/agent/internal/tool"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"
@@ -56,12 +56,15 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 	var batch []*job
 	flush := func() (err error) {
 		for _, j := range batch {
-			if j.done != nil {
-				<-j.done
+			asking := r.await(ctx, j)
+			if err != nil {
+				continue
 			}
-			if err == nil {
-				err = cmp.Or(r.offerWayOut(ctx, j), r.finish(ctx, j))
+			if asking == nil {
+				asking = r.runAgain(ctx, j)
 			}
+			recording := r.finish(ctx, j)
+			err = cmp.Or(asking, recording)
 		}
 		batch = nil
 		return cmp.Or(err, ctx.Err())
@@ -83,6 +86,9 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 			return cmp.Or(flush(), err)
 		}
 		if !j.settled {
+			if !j.decision.ReadOnly {
+				r.finder.Refresh(j.decision.Opens...) // it may move a secret out of its file
+			}
 			j.start(ctx)
 		}
 		if alone {
@@ -157,6 +163,8 @@ func (r *Run) outcome(ctx context.Context, j *job) (result ToolResult, deltas []
 	if ctx.Err() != nil && j.done != nil && fault.KindOf(j.err) == fault.Failed {
 		j.err = fault.New(fault.Interrupted, "the run was stopped during this call. It may have run in part: check before you repeat it")
 	}
+	deltas = r.env.Files.Deltas()
+	r.learnSecrets(j, deltas)
 	result = ToolResult{
 		ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Text: j.output.Text,
 		Error: string(fault.KindOf(j.err)), Diff: r.redact(j.output.Diff), Seconds: j.took.Seconds(), Unsaved: j.output.Unsaved,
@@ -168,7 +176,7 @@ func (r *Run) outcome(ctx context.Context, j *job) (result ToolResult, deltas []
 	}
 	result.Text = clip(strings.ToValidUTF8(r.redact(result.Text), "?"))
 	slog.Info("tool", "session", r.id, "tool", text.Brief(j.raw.Name, 80), "error", result.Error, "took", j.took, "bytes", len(result.Text))
-	if deltas = r.env.Files.Deltas(); len(deltas) > 0 {
+	if len(deltas) > 0 {
 		err = r.record(changeRecord{Turn: r.conversation.turns(), Deltas: deltas, Step: r.conversation.steps()})
 	}
 	return result, deltas, err
@@ -185,7 +193,7 @@ func (r *Run) finish(ctx context.Context, j *job) error {
 		r.enter(r.env.Files.Path(j.call.Path))
 	}
 	for _, d := range deltas {
-		if path, _, _ := d.Versions(); d.IsFile() {
+		if path, _, _ := d.Versions(); d.IsFile() && !d.Ignored {
 			r.enter(filepath.Dir(path))
 		}
 	}

@@ -23,6 +23,8 @@ type conversation struct {
 	lastDiff string         // its last edit
 	prompts  []string       // all that the user has said
 	changed  map[string]int // the files that the agent has changed, and in which turn it last did
+	inGit    map[string]int // the same for branches and the like, by name
+	rebuilt  map[string]int // and for folders such as node_modules
 	marks    []int          // where each step starts in the history
 	steers   int            // of the prompts, so many came in mid-turn
 	started  int            // background processes
@@ -128,13 +130,24 @@ func (c *conversation) foldChange(r changeRecord) {
 	if !r.Background {
 		c.intents = nil
 	}
+	if c.changed == nil {
+		c.changed, c.inGit, c.rebuilt = map[string]int{}, map[string]int{}, map[string]int{}
+	}
 	for _, d := range r.Deltas {
-		if path, _, _ := d.Versions(); d.IsFile() {
-			if c.changed == nil {
-				c.changed = map[string]int{}
-			}
+		switch path, _, _ := d.Versions(); {
+		case d.IsFile():
 			c.changed[path] = r.Turn
-			c.plan.Link(nameIn(c.dir, path))
+			if !d.Ignored {
+				c.plan.Link(nameIn(c.dir, path))
+			}
+		case d.IsRebuilt():
+			c.rebuilt[nameIn(c.dir, path)] = r.Turn
+		case d.Git != nil:
+			for _, name := range d.Git.Names() {
+				c.inGit[name] = r.Turn
+			}
+		case d.InGit != "":
+			c.inGit["files in "+nameIn(c.dir, string(d.InGit))] = r.Turn
 		}
 	}
 }

@@ -9,7 +9,6 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/guard"
-	"agentd/agent/internal/policy"
 	"agentd/agent/internal/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -26,14 +25,14 @@ func (r *Run) delegate(ctx context.Context, task string) (tool.Output, error) {
 	settings := *r.settings
 	settings.Approval = config.ReadOnly
 	h := &Run{
-		id: r.id, nonce: r.nonce, settings: &settings, key: r.key, parent: r, ws: r.ws, store: r.store, env: r.env,
+		id: r.id, nonce: r.nonce, settings: &settings, finder: r.finder, parent: r, ws: r.ws, store: r.store, env: r.env,
 		guard: guard.New(settings.Guard.Limits()), breakers: r.breakers, limiter: r.limiter, allowedSteps: delegateSteps, warnOfPrice: r.warnOfPrice,
 		visits: visits{barren: r.visits.barren},
 	}
 	// What the helper reads, the agent has not seen.
 	h.env.Files, h.env.Tools, h.env.Processes = r.ws.View(r.env.Files.Dir(), r.rules, nil), r.env.Tools.ForDelegate(), nil
 	defer h.env.Files.Close()
-	h.policy, h.model = policy.New(config.ReadOnly, nil, settings.Permissions.Deny, h.env.Files), r.model.WithTools(h.env.Tools.Definitions())
+	h.policy, h.model = newPolicy(&settings, h.env.Files), r.model.WithTools(h.env.Tools.Definitions())
 	system, _ := r.systemPrompt(delegatePrompt)
 	h.absorb([]record{Start{Workspace: r.env.Files.Dir()}, systemRecord{system}, promptRecord{Prompt: Prompt{Text: task}}})
 

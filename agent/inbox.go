@@ -57,7 +57,7 @@ func (a *Agent) Steer(session, text string) (Session, error) {
 	if err != nil {
 		return s, err
 	}
-	message, err := steering(text, a.redactor(s.Workspace))
+	message, err := steering(text, func(text string) string { return a.Redact(s.Workspace, text) })
 	if err != nil {
 		return s, err
 	}

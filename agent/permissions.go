@@ -3,51 +3,73 @@ package agent
 import (
 	"slices"
 
-	"agentd/agent/internal/policy"
 	"agentd/agent/internal/store"
+	"agentd/internal/permission"
 )
 
-func grantsOf(s *store.Store, dir string) ([]policy.Grant, error) {
-	stored, err := s.Grants(dir)
-	grants := make([]policy.Grant, len(stored))
-	for i, g := range stored {
-		grants[i] = policy.Grant(g)
+// everywhere stands in the store for all workspaces.
+const everywhere = "*"
+
+// A rememberedGrant is one "Always Allow", with the workspace that it is for.
+type rememberedGrant struct {
+	permission.Grant
+	workspace string
+}
+
+func rememberedIn(s *store.Store, dir string) (all []rememberedGrant, err error) {
+	for _, workspace := range []string{dir, everywhere} {
+		stored, err := s.Grants(workspace)
+		if err != nil {
+			return nil, err
+		}
+		for _, g := range stored {
+			all = append(all, rememberedGrant{permission.Grant(g), workspace})
+		}
+	}
+	return all, nil
+}
+
+func grantsOf(s *store.Store, dir string) (grants []permission.Grant, err error) {
+	all, err := rememberedIn(s, dir)
+	for _, g := range all {
+		grants = append(grants, g.Grant)
 	}
 	return grants, err
 }
 
-// Permissions describes each "Always Allow" of the first folder, in a stable order.
-func (a *Agent) Permissions() ([]string, error) {
-	var all []string
-	err := a.eachGrant(func(_ *store.Store, _ string, _ int, g policy.Grant) error {
-		all = append(all, g.String())
-		return nil
-	})
-	return all, err
+// Permissions describes each "Always Allow" that holds in the first folder, in a stable order.
+func (a *Agent) Permissions() (descriptions []string, err error) {
+	_, all, err := a.remembered()
+	for _, g := range all {
+		description := g.String()
+		if g.workspace == everywhere {
+			description += ", in every workspace"
+		}
+		descriptions = append(descriptions, description)
+	}
+	return descriptions, err
 }
 
 // Revoke forgets the permissions at these indexes of [Agent.Permissions].
 func (a *Agent) Revoke(indexes []int) error {
-	return a.eachGrant(func(s *store.Store, dir string, i int, g policy.Grant) error {
-		if !slices.Contains(indexes, i) {
-			return nil
+	s, all, err := a.remembered()
+	for i := 0; i < len(all) && err == nil; i++ {
+		if slices.Contains(indexes, i) {
+			err = s.Revoke(all[i].workspace, store.Grant(all[i].Grant))
 		}
-		return s.Revoke(dir, store.Grant(g))
-	})
+	}
+	return err
 }
 
-func (a *Agent) eachGrant(do func(s *store.Store, dir string, index int, g policy.Grant) error) error {
+func (a *Agent) remembered() (*store.Store, []rememberedGrant, error) {
 	dir, err := a.folder("")
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
 	s, err := a.openStore()
 	if err != nil {
-		return err
+		return nil, nil, err
 	}
-	grants, err := grantsOf(s, dir)
-	for i := 0; i < len(grants) && err == nil; i++ {
-		err = do(s, dir, i, grants[i])
-	}
-	return err
+	all, err := rememberedIn(s, dir)
+	return s, all, err
 }

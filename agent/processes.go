@@ -28,6 +28,7 @@ func (a *Agent) processesOf(r *Run) (p *processes, isNew bool) {
 		if session != r.id && !r.store.Running(session) {
 			other.Close()
 			delete(a.processes, session)
+			a.commandsOf.Delete(session)
 		}
 	}
 	// Another process may have run the session meanwhile, and taken ids.

@@ -106,19 +106,21 @@ func (t Task) String() string {
 // A Report is agentd's own account of an autonomous run, which costs no call. It comes
 // just before the [Result], however the run ended.
 type Report struct {
-	Text    string   `json:"text"` // all the rest, for a person
-	Tasks   []Task   `json:"tasks"`
-	Dropped []Task   `json:"dropped,omitempty"` // not done when the model replaced their plan
-	Earlier []Task   `json:"earlier,omitempty"` // done by then
-	Files   []string `json:"files"`             // changed since the user's prompt
-	Turns   int      `json:"turns"`
-	Checked bool     `json:"checked"` // auto.check has passed
+	Text    string    `json:"text"` // all the rest, for a person
+	Tasks   []Task    `json:"tasks"`
+	Dropped []Task    `json:"dropped,omitempty"` // not done when the model replaced their plan
+	Earlier []Task    `json:"earlier,omitempty"` // done by then
+	Files   []string  `json:"files"`             // changed since the user's prompt
+	Git     []string  `json:"git,omitempty"`     // the branches and the like that changed since then
+	Rebuilt []string  `json:"rebuilt,omitempty"` // and the folders such as node_modules
+	Refused []Refusal `json:"refused,omitempty"`
+	Turns   int       `json:"turns"`
+	Checked bool      `json:"checked"` // auto.check has passed
 }
 
 func (r Report) String() string { return r.Text }
 
 func (p *pilot) report(result Result) Report {
-	const mostFiles = 30
 	c := &p.conversation
 	r := Report{Tasks: publicTasks(c.plan.Tasks), Files: p.changedFiles(c.turns()), Turns: p.Turn, Checked: p.checked}
 	lines := []string{fmt.Sprintf("Report: completed on turn %d", p.Turn)}
@@ -150,11 +152,23 @@ func (p *pilot) report(result Result) Report {
 	default:
 		row("check", "has not passed: %s", check)
 	}
-	shown := slices.Clone(r.Files[:min(len(r.Files), mostFiles)])
-	if more := len(r.Files) - len(shown); more > 0 {
-		shown = append(shown, fmt.Sprintf("and %d more", more))
+	row("files", "%s", cmp.Or(firstOf(r.Files), "none changed"))
+	if r.Git = changedSince(c.inGit, c.turns()); len(r.Git) > 0 {
+		row("git", "%s", firstOf(r.Git))
 	}
-	row("files", "%s", cmp.Or(strings.Join(shown, ", "), "none changed"))
+	if r.Rebuilt = changedSince(c.rebuilt, c.turns()); len(r.Rebuilt) > 0 {
+		row("rebuilt", "%s", firstOf(r.Rebuilt))
+	}
+	for _, refusal := range p.refusals.all() {
+		refusal = Refusal{p.redact(refusal.Reason), p.redact(refusal.Setting)}
+		r.Refused = append(r.Refused, refusal)
+		row("refused", "%s", text.Brief(refusal.Reason, 300))
+		if refusal.Setting == "" {
+			row("", "only a yes allows that, in a run that can ask")
+		} else {
+			row("", "to allow it: %s", refusal.Setting)
+		}
+	}
 	money := "the cost is unknown"
 	if result.Cost != nil {
 		money = fmt.Sprintf("$%.4f of $%.2f", *result.Cost, p.Cost)
@@ -164,13 +178,25 @@ func (p *pilot) report(result Result) Report {
 	return r
 }
 
+// firstOf lists as many names as a person would read.
+func firstOf(names []string) string {
+	const most = 30
+	if len(names) > most {
+		return fmt.Sprintf("%s, and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// changedSince returns, in order, the names that were last changed in some turn or later.
+func changedSince(turns map[string]int, since int) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(turns)), func(name string) bool { return turns[name] < since })
+}
+
 // changedFiles returns the names of the files that the agent has changed, from a turn on.
 func (r *Run) changedFiles(since int) []string {
 	names := []string{}
-	for _, path := range slices.Sorted(maps.Keys(r.conversation.changed)) {
-		if r.conversation.changed[path] >= since {
-			names = append(names, nameIn(r.conversation.dir, path))
-		}
+	for _, path := range changedSince(r.conversation.changed, since) {
+		names = append(names, nameIn(r.conversation.dir, path))
 	}
 	return names
 }

@@ -23,7 +23,7 @@ func (a *Agent) Revert(ctx context.Context, path string, picked func(workspace.H
 	}
 	note := fmt.Sprintf("[agentd] The user has reviewed your work on %s, and reverted this. Do not make that change again unless asked.\n%s",
 		change.Name, text.Fence("diff", text.Head(text.Unified(change.Name, change.After, change.Before), most)))
-	return true, post(sessions, session, noteRecord{Text: a.redactor(a.options.Workspace.FolderOf(path))(note)})
+	return true, post(sessions, session, noteRecord{Text: a.Redact(a.options.Workspace.FolderOf(path), note)})
 }
 
 // Recall brings under [Options.Review] what a session has changed in another process, or

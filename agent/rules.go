@@ -1,9 +1,7 @@
 package agent
 
 import (
-	"bytes"
-	"errors"
-	"fmt"
+	"io"
 	"os"
 	"slices"
 	"strings"
@@ -14,53 +12,36 @@ import (
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/store"
 	"agentd/workspace"
+	"agentd/workspace/command"
+	"agentd/workspace/command/sandbox"
 )
 
-// rules returns the bounds that the settings put on the workspace.
-func (a *Agent) rules(session string, s *config.Settings, sessions *store.Store) workspace.Rules {
+// rules returns the bounds that the settings put on a session's work in a folder.
+func (a *Agent) rules(session, dir string, s *config.Settings, sessions *store.Store) workspace.Rules {
 	env := a.options.Settings.Env
 	executable, _ := os.Executable()
-	key := env.Key(s.Model)
 	readable := slices.Clip(s.Permissions.Readable)
 	for _, dir := range ownSkills(env) {
 		readable = append(readable, custom.Places(dir)...)
 	}
+	networks := map[config.Network]sandbox.Network{config.NetworkHosts: sandbox.Gated, config.NetworkOpen: sandbox.Open, config.NetworkCut: sandbox.Cut}
 	return workspace.Rules{
 		Private:   []string{env.UserFile(), env.StateDir(), executable},
 		Protected: s.Permissions.Protected,
-		Readable:  readable,
-
-		Env:        commandEnv(env, s.Model, key),
-		Unconfined: !s.Sandbox.Enabled,
-		Offline:    !s.Sandbox.Network,
-		Writable:   s.Sandbox.Writable,
-
-		Journal: journal{sessions, session, key, time.Now().Format("2006-01-02T150405.000")},
+		Commands: command.Bounds{
+			Env:        commandEnv(env, s.Model, env.Key(s.Model)),
+			Passed:     s.Sandbox.Env,
+			Unconfined: !s.Sandbox.Enabled,
+			Network:    networks[s.Sandbox.Network],
+			Hosts:      s.Sandbox.Hosts,
+			Readable:   readable,
+			Writable:   s.Sandbox.Writable,
+			Scratch:    store.CacheFolder(env.StateDir(), dir),
+		},
+		Journal: journal{sessions, session, time.Now().Format("2006-01-02T150405.000")},
 		Review:  a.options.Review,
 		Session: session,
 	}
-}
-
-// admitSandbox is checkSandbox for the start of a run. Where the answer is all but sure, the
-// trial runs while the model thinks, and the check comes before the first call.
-func admitSandbox(s *config.Settings) error {
-	if workspace.LikelyEnforced() {
-		return nil
-	}
-	return checkSandbox(s)
-}
-
-// checkSandbox refuses to let commands run both unasked and unconfined, unless the
-// user has chosen that.
-func checkSandbox(s *config.Settings) error {
-	if s.Approval != config.Auto || !s.Sandbox.Enabled {
-		return nil
-	}
-	if p := workspace.Enforced(); !p.Writes {
-		return fmt.Errorf(`approval "auto" runs commands unasked, and no sandbox can be enforced here (%s). `+
-			"Choose another mode, or accept the risk with sandbox.enabled = false", p.Why)
-	}
-	return nil
 }
 
 // commandEnv returns the environment for commands: the user's, without the key,
@@ -83,28 +64,17 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 	return kept
 }
 
-// A journal keeps content for undo in the store, which the key must not reach.
+// A journal keeps a session's content for undo in the store.
 type journal struct {
 	*store.Store
 	session string
-	key     string
 	batch   string // names the folder of what one undo rescues
 }
 
-func (j journal) Put(id string, content []byte) error {
-	if j.holdsKey(content) {
-		return errors.New("it holds the model's key")
-	}
-	return j.Store.Put(j.session, id, content)
+func (j journal) Put(content io.Reader, size int64) (string, error) {
+	return j.Store.Put(j.session, content, size)
 }
 
-func (j journal) Rescue(name string, content []byte) (string, error) {
-	if j.holdsKey(content) {
-		return "", nil
-	}
+func (j journal) Rescue(name string, content io.Reader) (string, error) {
 	return j.Store.Rescue(j.batch, name, content)
-}
-
-func (j journal) holdsKey(content []byte) bool {
-	return model.IsSecret(j.key) && bytes.Contains(content, []byte(j.key))
 }

@@ -14,12 +14,14 @@ import (
 	"agentd/agent/guard"
 	"agentd/agent/internal/mcp"
 	"agentd/agent/internal/model"
-	"agentd/agent/internal/policy"
 	"agentd/agent/internal/recovery"
 	"agentd/agent/internal/store"
 	"agentd/agent/internal/tool"
+	"agentd/agent/policy"
+	"agentd/internal/permission"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 // A Run is the agent working in a session until it stops. Its exported methods
@@ -28,11 +30,14 @@ type Run struct {
 	id       string // of the session
 	nonce    string
 	settings *config.Settings
-	key      string
 	attended bool // questions can be asked
 	events   *queue
 	cancel   context.CancelCauseFunc
 	steered  chan struct{}
+	requests chan request  // of calls that wait for a yes
+	ended    chan struct{} // closed when no more of those are answered
+	standing []permission.Grant
+	refusals refusals
 
 	ws        *workspace.Workspace
 	rules     workspace.Rules
@@ -41,6 +46,8 @@ type Run struct {
 	store     *store.Store
 	release   func()
 	processes *processes
+	commands  *sessionCommands
+	finder    *files.Finder
 	userDir   string
 	parent    *Run // of a helper, which has no log, inbox or door
 
@@ -98,8 +105,14 @@ func (r *Run) run(ctx context.Context, timeout time.Duration) {
 	}
 	var watching sync.WaitGroup
 	watching.Go(func() { r.watchInbox(ctx) })
-	watching.Go(func() { _ = checkSandbox(r.settings) }) // so that its trial is over when it is needed
+	watching.Go(func() { r.store.UseCaches(r.env.Files.Dir()) })
+	if r.settings.Approval.RunsCommands() && r.settings.Sandbox.Enabled {
+		watching.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
+	}
+	r.commands.run.Store(r)
 	answer, err := r.work(ctx)
+	r.commands.run.Store(nil)
+	close(r.ended)
 	if cause := context.Cause(ctx); err != nil && cause != nil {
 		if own, ok := errors.AsType[*ending](cause); ok {
 			err = own
@@ -143,6 +156,7 @@ func (r *Run) work(ctx context.Context) (answer string, err error) {
 func (r *Run) close() {
 	r.model.Close()
 	r.env.Files.Close()
+	r.finder.Close()
 	r.release()
 	r.conversation = conversation{} // a door may keep the run for its result
 }
@@ -162,13 +176,16 @@ func (r *Run) turn(ctx context.Context) (answer string, err error) {
 			r.allowedSteps += limit
 		}
 		reply, err := r.step(ctx)
+		if err == nil {
+			err = r.serveWaiting(ctx)
+		}
 		if err != nil || len(reply.Calls) == 0 {
 			return reply.Text, err
 		}
 		if err := r.askForMoney(ctx, r.model.Ledger.Overdrawn()); err != nil {
 			return "", err
 		}
-		if err := checkSandbox(r.settings); err != nil {
+		if err := r.confirmMode(); err != nil {
 			return "", err
 		}
 		if err := r.awaitServers(ctx, reply.Calls); err != nil {
@@ -212,8 +229,6 @@ func (r *Run) absorb(records []record) {
 		}
 	}
 }
-
-func (r *Run) redact(s string) string { return model.Redact(s, r.key) }
 
 // recoverAs turns a panic into an error, so that a bug ends one call or one run
 // and not the server. It must be deferred directly.

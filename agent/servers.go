@@ -101,7 +101,7 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	}
 	checking.Wait()
 
-	files := a.options.Workspace.View(dir, a.rules("", settings, nil), nil)
+	files := a.options.Workspace.View(dir, a.rules("", dir, settings, nil), nil)
 	defer files.Close()
 	add := func(topic string, found int, problems []string) {
 		if found > 0 {

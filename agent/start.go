@@ -12,10 +12,10 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/internal/model"
-	"agentd/agent/internal/policy"
 	"agentd/agent/internal/recovery"
 	"agentd/agent/internal/store"
 	"agentd/agent/internal/tool"
+	"agentd/agent/policy"
 	"agentd/internal/text"
 )
 
@@ -142,14 +142,25 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 	} else if c := &r.conversation; req.Prompt == "" && c.cutShort && c.approval != "" && a.flags(req.Extras.Settings)["approval"] == nil {
 		settings.Approval = settings.Approval.AtMost(c.approval)
 	}
+	wanted := settings.Approval
+	if settings.Approval = ApprovalHere(settings); settings.Approval != wanted && settings.Chosen("approval") && !req.ReadOnly {
+		warnings = append(warnings, notContained)
+	}
 	r.attended = req.Attended && settings.Approval != config.Auto
 	if req.ReadOnly || req.Prompt == "" && r.conversation.readOnly {
 		settings.Approval = config.ReadOnly
 	}
-	r.nonce, r.key, r.events, r.steered = store.NewID(), options.Key, newQueue(), make(chan struct{}, 1)
+	r.nonce, r.events, r.steered = store.NewID(), newQueue(), make(chan struct{}, 1)
+	r.requests, r.ended = make(chan request), make(chan struct{})
 	r.visits.barren = map[string]bool{}
-	r.ws, r.rules = a.options.Workspace, a.rules(r.id, settings, r.store)
+	r.ws, r.rules = a.options.Workspace, a.rules(r.id, dir, settings, r.store)
 	r.rules.Intend = r.intend
+	commands, _ := a.commandsOf.LoadOrStore(r.id, &sessionCommands{})
+	r.commands = commands.(*sessionCommands)
+	r.rules.Commands.Session = &r.commands.Session
+	r.rules.Commands.Ask = r.commands.asker(r.store, dir)
+	secrets, finder := a.findSecrets(settings.Model)
+	r.finder = finder
 	a.reviewed.Store(r.id, true)
 	r.guard = restoreGuard(settings.Guard.Limits(), log)
 	r.breakers = recovery.NewBreakers(settings.Breaker.Failures, settings.Breaker.Cooldown)
@@ -159,16 +170,17 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 		return !told && !settings.Model.Preset().Local()
 	}
 	r.env = tool.Env{
-		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Key: r.key, Delegate: r.delegate, Plan: &r.conversation.plan, Steered: r.steered,
+		Files: r.ws.View(dir, r.rules, seenIn(log)), Home: env.Get("HOME"), Secrets: secrets, Delegate: r.delegate, Plan: &r.conversation.plan, Steered: r.steered,
 		OwnEdits: r.ownEdits, Languages: a.options.Languages, ErrorWait: settings.Editor.DiagnosticsWait,
 	}
-	r.policy = policy.New(settings.Approval, settings.Permissions.Allow, settings.Permissions.Deny, r.env.Files)
-	skills, warnings := a.skills(r.env.Files)
+	r.policy = newPolicy(settings, r.env.Files)
+	r.standing = r.policy.Standing()
+	skills, unreadable := a.skills(r.env.Files)
 	r.env.Tools, r.userDir = tools.WithSkills(skills), userDir(env)
 	r.servers = servers{all: a.mcpServers(settings, dir), builtIn: r.env.Tools}
 	options.Tools = r.env.Tools.Definitions()
 	r.model = model.New(options)
-	return warnings
+	return append(warnings, unreadable...)
 }
 
 // flags returns the strongest layer of settings, with more on top.

@@ -33,6 +33,12 @@ func (u Undo) deltas(log []record) (all []workspace.Delta) {
 			all = append(all, change.Deltas...)
 		}
 	}
+	// A later turn may have pushed these commits, and undoing that did not bring them back.
+	for _, r := range log {
+		if change, ok := r.(changeRecord); ok && change.Turn > u.Turn {
+			all = append(all, workspace.Pushes(change.Deltas, all)...)
+		}
+	}
 	return all
 }
 

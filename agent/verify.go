@@ -45,14 +45,13 @@ func (r *Run) admitCheck() error {
 	j := r.checkJob("")
 	grants, err := grantsOf(r.store, r.env.Files.Dir())
 	why := ""
-	switch needs := j.decision.Unmet(grants); {
+	switch needs := r.policy.Unmet(j.decision, grants); {
 	case err != nil:
 		return storeError{err}
 	case j.err != nil:
 		why = text.FirstSentence(j.err.Error())
 	case len(needs) > 0 && !r.attended:
-		reasons, _ := describeNeeds(needs)
-		why = "it needs a yes because " + reasons + ", and nobody can be asked"
+		why = "it needs a yes because " + reasonsFor(needs) + ", and nobody can be asked"
 	default:
 		return nil
 	}
@@ -64,7 +63,7 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 	if p.settings.Auto.Check == "" {
 		return nil, nil
 	}
-	if err := checkSandbox(p.settings); err != nil {
+	if err := p.confirmMode(); err != nil {
 		return nil, err
 	}
 	j := p.checkJob(fmt.Sprintf("check-%s-%d", p.nonce, p.Turn))
@@ -74,7 +73,12 @@ func (p *pilot) verify(ctx context.Context) ([]record, error) {
 	}
 	if !j.settled {
 		j.start(ctx)
-		<-j.done
+	}
+	if err := p.await(ctx, j); err != nil {
+		return nil, err
+	}
+	if err := p.runAgain(ctx, j); err != nil {
+		return nil, err
 	}
 	result, _, err := p.outcome(ctx, j)
 	passed := j.err == nil && j.output.Status == 0

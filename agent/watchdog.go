@@ -94,6 +94,9 @@ func (r *Run) observe(ctx context.Context, j *job, result *resultRecord, deltas 
 		if path, _, _ := d.Versions(); o.Class == guard.Validation && slices.Contains(j.call.Outputs, path) {
 			continue
 		}
+		if d.Ignored || d.Git != nil || d.InGit != "" {
+			continue // a failing test writes its coverage anew each time
+		}
 		if d.Covered() {
 			o.Change ^= guard.ChangeDigest(d.Versions())
 		} else if j.call.Script == "" {

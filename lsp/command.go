@@ -20,6 +20,7 @@ type argument struct {
 	Session     string                `json:"session,omitzero"`
 	Question    string                `json:"question,omitzero"`
 	Choice      string                `json:"choice,omitzero"`
+	Prefix      string                `json:"prefix,omitzero"`
 	Context     []place               `json:"context,omitzero"`
 	Name        string                `json:"name,omitzero"`
 	Hunk        string                `json:"hunk,omitzero"`

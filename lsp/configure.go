@@ -10,6 +10,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"agentd/agent"
 	"agentd/agent/config"
 )
 
@@ -64,7 +65,7 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 		return c, nil
 	}
 	model := settings.Model
-	c.Provider, c.Model, c.KeyEnv, c.Approval = model.Provider, model.Name, model.APIKeyEnv, string(settings.Approval)
+	c.Provider, c.Model, c.KeyEnv, c.Approval = model.Provider, model.Name, model.APIKeyEnv, string(agent.ApprovalHere(settings))
 	if model.Name == "" || model.URL() == "" {
 		c.Problem = &problem{"no_model", "No model is chosen. Run `agentd setup` in a terminal to choose one"}
 	}

@@ -9,13 +9,11 @@ import (
 	"log/slog"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"go.lsp.dev/protocol"
 
 	"agentd/agent"
-	"agentd/agent/config"
 	"agentd/internal/text"
 	"agentd/internal/transcript"
 	"agentd/workspace"
@@ -95,7 +93,7 @@ func (s *server) noteOrphan(o workspace.Orphan) {
 	switch {
 	case o.Written:
 		n.Text += " They were written to disk, since its run went on."
-	case o.Diff == "" || s.holdsKey(folder, o.Diff):
+	case o.Diff == "" || s.agent.Redact(folder, o.Diff) != o.Diff:
 		n.Text += " They are not on disk, and since they may hold a secret no copy was kept."
 	default:
 		n.Text += " They are not on disk. If you want them, they are in"
@@ -105,14 +103,4 @@ func (s *server) noteOrphan(o workspace.Orphan) {
 	if r := s.find(func(r *run) bool { return !r.ended() && r.home.ws.FolderOf(o.Path) != "" }); r != nil && !o.Written {
 		_ = r.Steer("[agentd] The editor closed without saving " + o.Path + ", so the edits made to it there are gone. Read it again before you rely on them.")
 	}
-}
-
-func (s *server) holdsKey(folder, content string) bool {
-	const shortest = 8 // anything shorter is a placeholder for a local server
-	var chosen config.Model
-	if settings, err := s.settings(folder); err == nil {
-		chosen = settings.Model
-	}
-	key := s.options.Env.Key(chosen)
-	return len(key) >= shortest && strings.Contains(content, key)
 }

@@ -90,6 +90,9 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 		if choice == choiceGuide {
 			return nil, r.Guide(id, arg.Prompt)
 		}
+		if arg.Prefix != "" && choice == "Always Allow" {
+			return nil, r.AllowPrefix(id, arg.Prefix)
+		}
 		return nil, r.Answer(id, choice)
 	}
 	if choice != choiceGuide {

@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -11,7 +12,8 @@ import (
 	"time"
 
 	"agentd/internal/rig"
-	"agentd/workspace/internal/sandbox"
+	"agentd/workspace/command"
+	"agentd/workspace/command/sandbox"
 )
 
 // goSource returns the src tree of the Go distribution.
@@ -66,10 +68,19 @@ func BenchmarkGrep(b *testing.B) {
 
 type memoryJournal map[string][]byte
 
-func (memoryJournal) Rescue(string, []byte) (string, error) { return "", nil }
+func (memoryJournal) Rescue(string, io.Reader) (string, error) { return "", nil }
 
-func (j memoryJournal) Put(id string, content []byte) error { j[id] = content; return nil }
-func (j memoryJournal) Get(id string) ([]byte, error)       { return j[id], nil }
+func (j memoryJournal) Put(content io.Reader, _ int64) (string, error) {
+	data, err := io.ReadAll(content)
+	id := fileSnapshot(0, data).Blob
+	j[id] = data
+	return id, err
+}
+
+func (j memoryJournal) WriteTo(w io.Writer, id string) error {
+	_, err := w.Write(j[id])
+	return err
+}
 
 // BenchmarkCommand runs a command that changes one file in a copy of Go's source,
 // with the sandbox and undo, and bare.
@@ -77,7 +88,7 @@ func BenchmarkCommand(b *testing.B) {
 	dir := realPath(b.TempDir())
 	rig.Must(b, os.CopyFS(dir, os.DirFS(goSource(b))))
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir()}
-	v := newView(b, dir, Rules{Env: env, Journal: memoryJournal{}})
+	v := newView(b, dir, Rules{Commands: command.Bounds{Env: env, Network: sandbox.Gated, Scratch: b.TempDir()}, Journal: memoryJournal{}})
 	const script = "echo // >> errors/errors.go"
 	bare := func() {
 		cmd := exec.Command("bash", "-c", script)
@@ -86,15 +97,15 @@ func BenchmarkCommand(b *testing.B) {
 	}
 	b.Run("sandbox and undo", func(b *testing.B) {
 		ours, theirs := sideBySide(b, [2]string{"agentd", "bare"}, func() {
-			_, err := v.Run(b.Context(), Command{Script: script, Timeout: time.Minute})
+			_, err := v.Run(b.Context(), command.Command{Script: script, Timeout: time.Minute})
 			rig.Equal(b, []any{err, len(v.Deltas())}, []any{nil, 1})
 		}, bare)
 		b.ReportMetric(ours-theirs, "added-ms")
 	})
 	b.Run("undo by tracing", func(b *testing.B) {
 		for b.Loop() {
-			w := newWitness(v, v.confine(Command{}, sandbox.None), &overlay{})
-			w.Attempt(sandbox.Attempt{Path: dir + "/errors/errors.go"})
+			w := newTracker(v, v.shared.runner.Confine(command.Command{}, v.site(&overlay{})), &overlay{})
+			w.Attempt(b.Context(), sandbox.Attempt{Path: dir + "/errors/errors.go", To: dir + "/errors/errors.go"})
 			rig.Equal(b, len(w.finish()), 1)
 		}
 	})
@@ -107,7 +118,7 @@ func BenchmarkCommand(b *testing.B) {
 	b.Run("1000 writes", func(b *testing.B) {
 		many := fmt.Sprintf("for i in {1..1000}; do : > %s/$i; done", b.TempDir())
 		sideBySide(b, [2]string{"agentd", "bare"}, func() {
-			_, err := v.Run(b.Context(), Command{Script: many, Timeout: time.Minute})
+			_, err := v.Run(b.Context(), command.Command{Script: many, Timeout: time.Minute})
 			rig.Must(b, err)
 		}, func() { rig.Must(b, exec.Command("bash", "-c", many).Run()) })
 	})

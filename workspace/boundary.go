@@ -11,10 +11,12 @@ import (
 	"strings"
 	"syscall"
 
+	"agentd/workspace/files"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/internal/fault"
-	"agentd/workspace/internal/places"
+	"agentd/workspace/command/places"
 )
 
 // An access is what a caller means to do with a path.
@@ -45,17 +47,20 @@ func (v *View) locate(given string, how access) (target, error) {
 	if strings.ContainsRune(given, 0) {
 		return target{}, fault.New(fault.InvalidArgs, "the path has a NUL byte in it")
 	}
-	resolved, err := resolve(v.dir, cmp.Or(places.Env(v.rules.Env).Expand(given), given), how < removing)
+	resolved, err := files.Resolve(v.dir, cmp.Or(places.Env(v.rules.Commands.Env).Expand(given), given), how < removing)
 	if err != nil {
 		return target{}, explain(given, err)
 	}
 	folders := v.ws.Folders()
-	t := target{name: v.name(resolved), resolved: resolved, folder: innermost(folders, resolved)}
+	t := target{name: v.name(resolved), resolved: resolved, folder: files.Innermost(folders, resolved)}
 	if v.private(resolved) {
 		return target{}, fault.New(fault.Protected, "%s belongs to agentd itself and is closed to every tool. Do the task without it", given)
 	}
+	if t.folder == "" && how == undoing {
+		t.folder = v.repositoryRoot(resolved)
+	}
 	if t.folder == "" {
-		if t.folder = innermost(v.shared.readable(), resolved); t.folder != "" && how >= writing {
+		if t.folder = files.Innermost(v.shared.readable(), resolved); t.folder != "" && how >= writing {
 			return target{}, fault.New(fault.OutsideWorkspace, "%s is outside the workspace, and can only be read. Make the change in the project's own code", given)
 		}
 	}
@@ -74,7 +79,7 @@ func (v *View) locate(given string, how access) (target, error) {
 			return target{}, fault.New(fault.Protected, "%s is protected by the user's settings. Do the task without it", given)
 		case (how == writing || how == removing) && sealed(folders, name):
 			return target{}, fault.New(fault.Protected, "%s cannot be written by a tool. Use a git command for what is in .git, and ask the user to change .agentd.toml", given)
-		case (how == reading || how == writing) && !v.secret && secretName(name) && v.exists(resolved):
+		case (how == reading || how == writing) && !v.secret && v.guardsSecrets(name, resolved, how):
 			return target{}, errSecret(given)
 		}
 	}
@@ -86,7 +91,7 @@ func errSecret(name string) error {
 }
 
 func (v *View) private(resolved string) bool {
-	return slices.ContainsFunc(v.rules.Private, func(p string) bool { return within(p, resolved) })
+	return slices.ContainsFunc(v.rules.Private, func(p string) bool { return files.Within(p, resolved) })
 }
 
 // protected matches as .gitignore does: a glob without a slash applies at any
@@ -101,7 +106,7 @@ func (v *View) protected(folders []string, abs string) bool {
 			glob = "**/" + glob
 		}
 		for _, folder := range folders {
-			if within(folder, abs) && matchesUpward(strings.TrimPrefix(glob, "/"), below(folder, abs)) {
+			if files.Within(folder, abs) && matchesUpward(strings.TrimPrefix(glob, "/"), files.Below(folder, abs)) {
 				return true
 			}
 		}
@@ -122,10 +127,10 @@ func matchesUpward(glob, name string) bool {
 // systems ignore it.
 func sealed(folders []string, abs string) bool {
 	for _, folder := range folders {
-		if !within(folder, abs) {
+		if !files.Within(folder, abs) {
 			continue
 		}
-		for step := range strings.SplitSeq(below(folder, abs), "/") {
+		for step := range strings.SplitSeq(files.Below(folder, abs), "/") {
 			if strings.EqualFold(step, ".git") || strings.EqualFold(step, ".agentd.toml") {
 				return true
 			}
@@ -134,9 +139,13 @@ func sealed(folders []string, abs string) bool {
 	return false
 }
 
-func secretName(path string) bool {
-	name := strings.ToLower(filepath.Base(path))
-	return name == ".env" || strings.HasPrefix(name, ".env.") && name != ".env.example"
+// guardsSecrets reports whether a path is opened only with the user's yes. A new .env holds
+// nothing of theirs, but a new file in .ssh can let someone in.
+func (v *View) guardsSecrets(name, resolved string, how access) bool {
+	if !v.isSecret(name) {
+		return false
+	}
+	return v.exists(resolved) || how == writing && (files.InSecretFolder(name) || files.Innermost(v.shared.credentials(), name) != "")
 }
 
 // exists reports whether a file, not a folder, is at real, on disk or in a buffer.
@@ -152,7 +161,7 @@ func (t target) inRoot(do func(root *os.Root, name string) error) error {
 		return explain(t.name, err)
 	}
 	defer root.Close()
-	return explain(t.name, do(root, below(t.folder, t.resolved)))
+	return explain(t.name, do(root, files.Below(t.folder, t.resolved)))
 }
 
 // explain turns an error of the system into one for the model.

@@ -3,6 +3,8 @@ package workspace
 import (
 	"path/filepath"
 
+	"agentd/workspace/files"
+
 	"agentd/internal/text"
 )
 
@@ -106,7 +108,7 @@ func (w *Workspace) unsaved() map[string]*buffer {
 	}
 	found, folders := map[string]*buffer{}, w.Folders()
 	for _, b := range w.desk.Load().open() {
-		if b.untouched() || innermost(folders, b.resolved) == "" {
+		if b.untouched() || files.Innermost(folders, b.resolved) == "" {
 			continue
 		}
 		if disk, _ := diskText(b.resolved); !text.Same(disk, b.text()) {

@@ -7,7 +7,10 @@ import (
 	"os"
 	"path/filepath"
 
+	"agentd/workspace/files"
+
 	"agentd/internal/fault"
+	"agentd/internal/permission"
 	"agentd/internal/text"
 )
 
@@ -21,8 +24,11 @@ type Op struct {
 
 // Write sets the whole text of a file, which need not exist, to what content makes
 // of the old. An old file keeps its encoding and its line endings.
-func Write(path string, content func(old string) string) *Op {
-	return &Op{path: path, whole: true, rewrite: func(old string) (string, error) { return text.KeepEndings(old, content(old)), nil }}
+func Write(path string, content func(old string) (string, error)) *Op {
+	return &Op{path: path, whole: true, rewrite: func(old string) (string, error) {
+		next, err := content(old)
+		return text.KeepEndings(old, next), err
+	}}
 }
 
 // Rewrite changes a file's text by a function. If the user changes the file
@@ -51,8 +57,25 @@ func (v *View) Preview(op *Op) (Change, error) {
 	return change, err
 }
 
-// Apply carries out op: in the editor if the file is open there, else on disk.
+// Apply carries out op: in the editor if the file is open there, else on disk. If no copy of
+// the old content can be kept, that takes the user's yes.
 func (v *View) Apply(ctx context.Context, op *Op) (Change, error) {
+	change, err := v.apply(ctx, op, false)
+	unkept, wouldLose := errors.AsType[noCopyError](err)
+	if !wouldLose {
+		return change, err
+	}
+	if ask := v.rules.Commands.Ask; ask == nil || !ask(ctx, "", unkept.Need) {
+		return change, fault.New(fault.Denied, "nothing was changed. This needs the user's yes, and there was none: %s", unkept.Reason)
+	}
+	return v.apply(ctx, op, true)
+}
+
+type noCopyError struct{ permission.Need }
+
+func (e noCopyError) Error() string { return e.Reason }
+
+func (v *View) apply(ctx context.Context, op *Op, mayLose bool) (Change, error) {
 	var change Change
 	err := v.ws.retrying(ctx, op.path, func() (err error) {
 		var s *state
@@ -63,10 +86,14 @@ func (v *View) Apply(ctx context.Context, op *Op) (Change, error) {
 		planned := s.deltas(change)
 		made := planned[0].withOwnContent()
 		for _, d := range planned {
-			if v.journal(&d) {
-				deltas = append(deltas, d)
-				v.intend(d)
+			if !v.journal(&d) {
+				continue
 			}
+			if d.losesContent() && !mayLose {
+				return noCopyError{v.noCopyNeed(s.resolved, d.Uncovered)}
+			}
+			deltas = append(deltas, d)
+			v.intend(d)
 		}
 		if err := ctx.Err(); err != nil {
 			return err
@@ -112,7 +139,7 @@ func (s *state) deltas(change Change) []Delta {
 		d.After = s.withText(change.After)
 	}
 	deltas := []Delta{d}
-	for dir := filepath.Dir(s.resolved); s.buffer == nil && stampAt(dir) == (stamp{}) && within(s.folder, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(s.resolved); s.buffer == nil && stampAt(dir) == (stamp{}) && files.Within(s.folder, dir); dir = filepath.Dir(dir) {
 		deltas = append(deltas, Delta{Path: storedPath(dir), After: &snapshot{Mode: fs.ModeDir | 0o755}})
 	}
 	return deltas
@@ -160,7 +187,7 @@ func (v *View) plan(op *Op) (*state, Change, error) {
 		}
 	}
 	if change.Deleted {
-		if secretName(s.resolved) {
+		if v.isSecret(s.resolved) {
 			change.Before = ""
 		}
 		return s, change, nil

@@ -3,6 +3,8 @@ package workspace
 import (
 	"io/fs"
 	"path/filepath"
+
+	"agentd/workspace/files"
 )
 
 // CheckRead returns the error with which reading path would be refused, if any.
@@ -18,14 +20,19 @@ func (v *View) CheckWrite(path string) error {
 	return err
 }
 
-// Closed returns the files below dir that CheckRead would refuse, ignored ones
-// included: what a recursive search must not sweep up. It gives up on a very
-// large tree, and then complete is false.
-func (v *View) Closed(dir string) (paths []string, complete bool) {
+// A Sweep is what a recursive search of a folder would meet.
+type Sweep struct {
+	Closed     []string // the files that CheckRead would refuse, ignored ones included
+	Links      []string // the symlinks that lead to what it would refuse
+	Incomplete bool     // the tree is too large to check
+}
+
+// Sweep walks a folder. It spares itself those of dependencies, whose keys are their tests'.
+func (v *View) Sweep(dir string) (found Sweep) {
 	const most = 100_000
 	t, err := v.locate(dir, looking)
 	if err != nil {
-		return nil, false
+		return Sweep{Incomplete: true}
 	}
 	folders, count := v.ws.Folders(), 0
 	_ = filepath.WalkDir(t.resolved, func(path string, entry fs.DirEntry, err error) error {
@@ -33,12 +40,15 @@ func (v *View) Closed(dir string) (paths []string, complete bool) {
 		case count > most:
 			return fs.SkipAll
 		case err != nil:
-		case entry.IsDir() && entry.Name() == ".git":
+		case entry.IsDir() && (entry.Name() == ".git" || len(v.rules.Protected) == 0 && files.IsRebuiltFolder(path)):
 			return fs.SkipDir
-		case entry.Type().IsRegular() && (secretName(path) || v.private(path) || v.protected(folders, path)):
-			paths = append(paths, path)
+		case entry.Type().IsRegular() && (v.isSecret(path) || v.private(path) || v.protected(folders, path)):
+			found.Closed = append(found.Closed, path)
+		case entry.Type()&fs.ModeSymlink != 0 && stampAt(path) != (stamp{}) && v.CheckRead(path) != nil:
+			found.Links = append(found.Links, path)
 		}
 		return nil
 	})
-	return paths, count <= most
+	found.Incomplete = count > most
+	return found
 }

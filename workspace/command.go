@@ -2,35 +2,14 @@ package workspace
 
 import (
 	"context"
-	"os"
-	"time"
+	"io/fs"
+	"path/filepath"
 
 	"agentd/internal/fault"
-	"agentd/workspace/internal/sandbox"
-	"agentd/workspace/internal/shell"
-)
-
-// A Command is a shell script to run in the view's folder.
-type Command struct {
-	Script  string
-	Timeout time.Duration
-
-	ReadOnly   bool // it is known to change nothing, and is held to that
-	Approved   bool // the user has allowed it, so it may use their credentials
-	Unconfined bool // the user lets it run outside the sandbox
-	Git        GitUse
-	WorkTree   bool // it is only git, which may write all of its work tree, of which the workspace may be a part
-}
-
-// GitUse is the most that a command is permitted to do with git.
-type GitUse int
-
-// The uses of git.
-const (
-	NoGit GitUse = iota
-	GitReads
-	GitWrites     // all of .git but its hooks and its configuration
-	GitConfigures // those too
+	"agentd/internal/permission"
+	"agentd/workspace/command"
+	"agentd/workspace/command/sandbox"
+	"agentd/workspace/command/shell"
 )
 
 // An Output is what a command did.
@@ -39,8 +18,9 @@ type Output struct {
 	Status int
 	Notes  []string // what else the model should know
 
-	// Stopped says what the sandbox kept the command from doing, if that made it fail.
-	Stopped string
+	// If its bounds made it fail: what a second run would need, and what it has had.
+	Needs   []permission.Need
+	Granted []permission.Grant
 
 	// Unsaved are the paths of the buffers whose text the command did not see.
 	Unsaved []string
@@ -51,29 +31,26 @@ type recorder interface{ finish() []Delta }
 
 // Run runs a command, and ends its children with it. If the command did not end
 // by itself, the error says why, and the output is what it had printed by then.
-func (v *View) Run(ctx context.Context, c Command) (Output, error) {
-	argv, err := shell.Argv(c.Script)
-	if err != nil {
-		return Output{}, err
-	}
-	support := sandbox.Probe()
-	jail := v.confine(c, support.Level)
-	overlay := v.newOverlay(support.Level >= sandbox.Mounts && c.Git < GitWrites)
+func (v *View) Run(ctx context.Context, c command.Command) (Output, error) {
+	overlay := v.newOverlay(sandbox.Probe().Level >= sandbox.Mounts && c.Git < command.GitWrites)
 	defer overlay.close()
-	spec := &jail.spec
-	spec.Argv, spec.Overlays = argv, overlay.shadows
-
-	var changes recorder
-	if !c.ReadOnly {
-		if changes = v.watchWrites(support, jail, overlay); changes == nil {
-			changes = v.scan(ctx)
-		}
+	confinement := v.shared.runner.Confine(c, v.site(overlay))
+	var (
+		changes  recorder
+		observer sandbox.Observer
+	)
+	if confinement.Watched() {
+		tracker := newTracker(v, confinement, overlay)
+		changes, observer = tracker, tracker
+	} else if !c.ReadOnly {
+		changes = v.scan(ctx)
 	}
-	command, err := shell.Start(&v.shared.starter, *spec)
+	running, err := confinement.Start(observer)
 	if err != nil {
 		return Output{}, fault.Breakdown(fault.Failed, "the command could not be started: %v", err)
 	}
-	result := command.Wait(ctx, c.Timeout)
+	result := running.Wait(ctx, c.Timeout)
+	out := Output{Text: running.Output(), Status: result.Status, Notes: confinement.Finish()}
 	if changes != nil {
 		for _, d := range changes.finish() {
 			v.adopt(d)
@@ -81,9 +58,11 @@ func (v *View) Run(ctx context.Context, c Command) (Output, error) {
 		}
 	}
 
-	out := Output{Text: command.Output(), Status: result.Status}
-	out.Notes, out.Unsaved = overlay.collect(ctx, out.Text)
-	jail.explain(&out)
+	notes, unsaved := overlay.collect(ctx, out.Text)
+	hindrance := confinement.Explain(out.Text, out.Status != 0)
+	out.Notes = append(append(out.Notes, notes...), hindrance.Notes...)
+	out.Unsaved = unsaved
+	out.Needs, out.Granted = hindrance.Needs, hindrance.Granted
 	switch result.Ending {
 	case shell.Lingered:
 		out.Notes = append(out.Notes, "The command left processes running, and they were ended.")
@@ -98,13 +77,32 @@ func (v *View) Run(ctx context.Context, c Command) (Output, error) {
 	return out, err
 }
 
-// watchWrites has a witness see the jail's command, or returns nil if none can. Tracing
-// forbids gaining privileges, which would break sudo outside the sandbox.
-func (v *View) watchWrites(support sandbox.Support, j *jail, o *overlay) recorder {
-	if !support.Trace || !j.spec.Confined && len(o.shadows) == 0 && os.Geteuid() != 0 {
+func (v *View) site(o *overlay) command.Site {
+	folders := v.ws.Folders()
+	return command.Site{
+		Folders: folders, Private: v.rules.Private, Protected: v.protectedPaths(folders), Shadows: o.shadows,
+		Protects: func(resolved string) bool { return v.protected(folders, resolved) },
+	}
+}
+
+// protectedPaths finds what the user's globs protect. That takes a walk, so only
+// those who have such globs pay for it.
+func (v *View) protectedPaths(folders []string) []string {
+	if len(v.rules.Protected) == 0 {
 		return nil
 	}
-	w := newWitness(v, j, o)
-	j.spec.Observer = w
-	return w
+	var found []string
+	for _, folder := range folders {
+		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+			protected := err == nil && path != folder && entry.Type()&fs.ModeSymlink == 0 && v.protected(folders, path)
+			if protected {
+				found = append(found, path)
+			}
+			if err == nil && entry.IsDir() && (protected || entry.Name() == ".git") {
+				return fs.SkipDir
+			}
+			return nil
+		})
+	}
+	return found
 }

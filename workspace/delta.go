@@ -1,27 +1,39 @@
 package workspace
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"slices"
 	"strconv"
 	"unicode/utf8"
+
+	"agentd/internal/text"
+	"agentd/workspace/changes"
+	"agentd/workspace/files"
 )
 
-// maxKept is the size of the largest file that undo covers.
-const maxKept = 16 << 20
+const (
+	// maxKept is the most that is copied of one file, and for one command.
+	maxKept = 1 << 30
+
+	// maxInMemory is the size of the largest file that is held whole, and so can be merged.
+	maxInMemory = 16 << 20
+)
 
 // A Journal keeps the content that undo needs.
 type Journal interface {
-	Put(id string, content []byte) error
-	Get(id string) ([]byte, error)
+	// Put returns the SHA-256 of the content, which has about that size.
+	Put(content io.Reader, size int64) (id string, err error)
+	WriteTo(w io.Writer, id string) error
 
 	// Rescue keeps a file that undo is about to remove or replace, where the user can
 	// find it, and returns the folder.
-	Rescue(name string, content []byte) (string, error)
+	Rescue(name string, content io.Reader) (string, error)
 }
 
 // A Delta is one change to one path, for [View.Undo]. It is opaque, and made to be
@@ -33,6 +45,17 @@ type Delta struct {
 	Uncovered string     `json:"uncovered,omitempty"` // why it cannot be undone
 	InBuffer  bool       `json:"in_buffer,omitempty"` // it was made in the editor, and may never have been saved
 	Guessed   bool       `json:"guessed,omitempty"`   // it happened during a command, but may be someone else's
+	Ignored   bool       `json:"ignored,omitempty"`   // a command made it, to a file that git ignores
+
+	MadeFolder bool `json:"made_folder,omitempty"` // the rebuilt folder at Path was not there before
+
+	Git   *changes.GitChange `json:"git,omitempty"`    // of the repository at Path, in place of Before and After
+	InGit storedPath         `json:"in_git,omitempty"` // the git folder that Path is one of the other files of
+}
+
+// losesContent reports whether there was a file of which no copy is kept.
+func (d Delta) losesContent() bool {
+	return !slices.Contains([]string{"", uncoveredSpecial, uncoveredRebuilt, uncoveredShared}, d.Uncovered)
 }
 
 // Covered reports whether the change can be undone.
@@ -52,9 +75,11 @@ func (d Delta) withOwnContent() Delta {
 type snapshot struct {
 	Mode fs.FileMode `json:"mode"`
 	Blob string      `json:"blob,omitempty"` // the SHA-256 of a file's content
+	Size int64       `json:"size,omitempty"`
 	Link storedPath  `json:"link,omitempty"`
 
 	content []byte // nil until it is needed
+	kept    bool   // the journal has the content
 }
 
 // A storedPath goes into JSON as a Go string literal if it would not survive as it is.
@@ -78,10 +103,12 @@ func (p *storedPath) UnmarshalText(data []byte) (err error) {
 
 // Why a change is not covered.
 const (
-	uncoveredIgnored    = "git ignores it"
+	uncoveredRebuilt    = "a build or an install makes it again"
+	uncoveredIgnored    = "git ignores it" // only in stored sessions
 	uncoveredGit        = "it is git's own"
 	uncoveredLarge      = "it is over 16 MiB"
-	uncoveredSecret     = "it may hold secrets"
+	uncoveredHuge       = "it is over 1 GiB"
+	uncoveredUnreadable = "it could not be read"
 	uncoveredSpecial    = "it is no regular file"
 	uncoveredMany       = "the command changed too much to keep"
 	uncoveredMoved      = "it may be all that is left of a file that undo does not cover"
@@ -96,7 +123,7 @@ func fileSnapshot(mode fs.FileMode, content []byte) *snapshot {
 		content = []byte{}
 	}
 	sum := sha256.Sum256(content)
-	return &snapshot{Mode: mode, Blob: hex.EncodeToString(sum[:]), content: content}
+	return &snapshot{Mode: mode, Blob: hex.EncodeToString(sum[:]), Size: int64(len(content)), content: content}
 }
 
 // sameContent ignores the permissions.
@@ -113,7 +140,7 @@ func same(a, b *snapshot) bool { return sameContent(a, b) && (a == nil || a.Mode
 func (t target) snapshot() (s *snapshot, uncovered string) {
 	info, err := t.lstat()
 	switch {
-	case err != nil || displaced(t.resolved):
+	case err != nil || files.Displaced(t.resolved):
 		return nil, ""
 	case info.IsDir():
 		return &snapshot{Mode: info.Mode()}, ""
@@ -123,48 +150,75 @@ func (t target) snapshot() (s *snapshot, uncovered string) {
 	case !info.Mode().IsRegular():
 		return nil, uncoveredSpecial
 	case info.Size() > maxKept:
-		return nil, uncoveredLarge
+		// It would take long to read, and its time will do to recognise it.
+		return &snapshot{Mode: info.Mode(), Size: info.Size(), Blob: fmt.Sprint(info.Size(), "@", info.ModTime().UnixNano())}, ""
+	case info.Size() > maxInMemory:
+		digest := sha256.New()
+		if t.stream(func(content io.Reader) error { _, err := io.Copy(digest, content); return err }) != nil {
+			return nil, uncoveredUnreadable
+		}
+		return &snapshot{Mode: info.Mode(), Size: info.Size(), Blob: hex.EncodeToString(digest.Sum(nil))}, ""
 	}
 	data, _, err := t.read()
 	if err != nil {
-		return nil, "it could not be read"
+		return nil, uncoveredUnreadable
 	}
 	return fileSnapshot(info.Mode(), data), ""
 }
 
-// keep puts a snapshot's content in the journal, or returns why it cannot.
-func (v *View) keep(path string, s *snapshot) (uncovered string) {
-	switch {
-	case s == nil || s.content == nil:
+// keep puts the content of a snapshot in the journal, or returns why it cannot. A large file
+// must still be at the target.
+func (v *View) keep(at target, s *snapshot) (uncovered string) {
+	if s == nil || s.kept || !s.Mode.IsRegular() || v.rules.Journal == nil {
 		return ""
-	case secretName(path):
-		return uncoveredSecret
-	case len(s.content) > maxKept:
-		return uncoveredLarge
 	}
-	err := v.rules.Journal.Put(s.Blob, s.content)
+	put := func(content io.Reader) error {
+		id, err := v.rules.Journal.Put(content, s.Size)
+		if err == nil {
+			s.Blob, s.kept = id, true
+		}
+		return err
+	}
+	var err error
+	switch {
+	case s.Size > maxKept:
+		return uncoveredHuge
+	case s.content != nil:
+		err = put(bytes.NewReader(s.content))
+	case s.Size > maxInMemory:
+		err = at.stream(put)
+	}
 	if s.content = nil; err != nil {
-		return fmt.Sprintf("its content could not be kept: %v", err)
+		return "no copy could be kept: " + text.Brief(err.Error(), 200)
 	}
 	return ""
 }
 
+// keepAfter keeps what a file has become, if it can: with that, undo can merge later changes.
+// A new file only needs to be recognised.
+func (v *View) keepAfter(d *Delta) {
+	if d.After == nil {
+		return
+	}
+	if d.Before != nil && d.After.content != nil && !text.IsBinary(d.After.content) {
+		v.keep(target{}, d.After)
+	}
+	d.After.content = nil
+}
+
 // journal keeps the content that undo needs of a change, and reports whether there is
-// anything to undo. Of a new file no content is kept, since undo only needs to recognise it.
+// anything to undo.
 func (v *View) journal(d *Delta) bool {
-	if v.rules.Journal == nil || d.Covered() && same(d.Before, d.After) {
+	if v.rules.Journal == nil || d.Covered() && d.Git == nil && same(d.Before, d.After) {
 		return false
 	}
-	if d.Covered() && d.Before != nil {
-		if d.Uncovered = v.keep(string(d.Path), d.Before); d.Covered() {
-			d.Uncovered = v.keep(string(d.Path), d.After)
-		}
+	if d.Covered() {
+		d.Uncovered = v.keep(target{resolved: string(d.Path), folder: files.Innermost(v.ws.Folders(), string(d.Path))}, d.Before)
 	}
 	if !d.Covered() {
 		d.Before, d.After = nil, nil
-	} else if d.After != nil {
-		d.After.content = nil
 	}
+	v.keepAfter(d)
 	return true
 }
 
@@ -195,18 +249,21 @@ func (v *View) Deltas() []Delta {
 // that cannot be put back: it may have been compressed or moved into them.
 func spareRemains(deltas []Delta, lost bool) []Delta {
 	for i, d := range deltas {
-		if lost && d.Covered() && d.Before == nil && d.After != nil && d.After.Mode.IsRegular() {
+		if lost && d.Covered() && d.InGit == "" && d.Before == nil && d.After != nil && d.After.Mode.IsRegular() {
 			deltas[i].Uncovered = uncoveredMoved
 		}
 	}
 	return deltas
 }
 
-// IsFile reports whether the change is to a file or a link, and not to a folder or to a
+// IsFile reports whether the change is to a file or a link, and not to a folder, to .git or to a
 // part of the workspace that undo leaves out as a whole.
 func (d Delta) IsFile() bool {
+	if d.InGit != "" {
+		return false
+	}
 	if !d.Covered() {
-		return !slices.Contains([]string{uncoveredIgnored, uncoveredGit, uncoveredMany, uncoveredRepository, uncoveredUnseen}, d.Uncovered)
+		return !slices.Contains([]string{uncoveredRebuilt, uncoveredIgnored, uncoveredGit, uncoveredMany, uncoveredRepository, uncoveredUnseen}, d.Uncovered)
 	}
 	return d.Before != nil && !d.Before.Mode.IsDir() || d.After != nil && !d.After.Mode.IsDir()
 }
@@ -222,3 +279,6 @@ func (d Delta) Versions() (path, before, after string) {
 	}
 	return string(d.Path), name(d.Before), name(d.After)
 }
+
+// IsRebuilt reports whether the change is to a folder that a build or an install makes again.
+func (d Delta) IsRebuilt() bool { return d.Uncovered == uncoveredRebuilt }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"agentd/internal/text"
+	"agentd/workspace/files"
 )
 
 // An Orphan is what the agent changed in a buffer that the editor never saved.
@@ -70,7 +71,7 @@ func (b *buffer) orphan(write bool) (Orphan, bool) {
 		return Orphan{}, false
 	}
 	orphan := Orphan{Path: b.resolved}
-	if !secretName(b.resolved) {
+	if !files.IsSecret(b.resolved) {
 		orphan.Diff = text.Unified(t.name, users, b.text())
 	}
 	if write && separate && fits && isText && (err == nil || info == nil) {

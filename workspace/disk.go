@@ -9,9 +9,13 @@ import (
 	"io/fs"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
+	"strings"
 	"syscall"
 
 	"agentd/internal/fault"
+	"agentd/workspace/files"
 )
 
 // maxFileSize is the size of the largest file that is read or edited.
@@ -62,6 +66,21 @@ func (t target) read() (data []byte, info fs.FileInfo, err error) {
 	return data, info, err
 }
 
+// stream hands the content of a regular file of any size to use.
+func (t target) stream(use func(io.Reader) error) error {
+	return t.inRoot(func(root *os.Root, name string) error {
+		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		if err := use(file); err != nil {
+			return errors.New(err.Error()) // it may be about another file than this
+		}
+		return nil
+	})
+}
+
 func (t target) checkRegular(info fs.FileInfo) error {
 	switch {
 	case info.IsDir():
@@ -96,13 +115,18 @@ func kindOf(mode fs.FileMode) string {
 //
 // Replacing also means that a hard link to a file elsewhere is never written through.
 func (t target) write(data []byte, was fs.FileInfo, mode fs.FileMode) error {
+	return t.writeFrom(func(w io.Writer) error { _, err := w.Write(data); return err }, was, mode)
+}
+
+// writeFrom is like write, for content of any size.
+func (t target) writeFrom(fill func(io.Writer) error, was fs.FileInfo, mode fs.FileMode) error {
 	return t.inRoot(func(root *os.Root, name string) error {
 		if err := prepare(root, name, was, mode == 0); err != nil {
 			return err
 		}
 		temp := path.Join(path.Dir(name), ".agentd-"+rand.Text()[:10]+".tmp")
 		defer func() { _ = root.Remove(temp) }()
-		if err := writeNew(root, temp, data, was, mode); err != nil {
+		if err := writeNew(root, temp, fill, was, mode); err != nil {
 			return err
 		}
 		if now, _ := root.Lstat(name); stampOf(now) != stampOf(was) {
@@ -128,7 +152,7 @@ func prepare(root *os.Root, name string, was fs.FileInfo, keepsMode bool) error 
 	return nil
 }
 
-func writeNew(root *os.Root, name string, data []byte, like fs.FileInfo, mode fs.FileMode) error {
+func writeNew(root *os.Root, name string, fill func(io.Writer) error, like fs.FileInfo, mode fs.FileMode) error {
 	initial := fs.FileMode(0o666) // less the umask
 	if like != nil || mode != 0 {
 		initial = 0o600
@@ -141,7 +165,7 @@ func writeNew(root *os.Root, name string, data []byte, like fs.FileInfo, mode fs
 		copyOwner(f, like)
 		mode = cmp.Or(mode, like.Mode())
 	}
-	if _, err = f.Write(data); err == nil && initial == 0o600 {
+	if err = fill(f); err == nil && initial == 0o600 {
 		err = f.Chmod(mode)
 	}
 	if err == nil {
@@ -160,4 +184,27 @@ func (t target) lstat() (info fs.FileInfo, err error) {
 		return err
 	})
 	return info, err
+}
+
+// unlock makes the folders on the way to the target writable, and returns how to set them
+// back. A command may have made one read-only.
+func (t target) unlock() (relock func()) {
+	var locked []string
+	modes := map[string]fs.FileMode{}
+	dir := t.folder
+	for step := range strings.SplitSeq(files.Below(t.folder, t.resolved), "/") {
+		info, err := os.Lstat(dir)
+		if err != nil || !info.IsDir() {
+			break
+		}
+		if info.Mode()&0o700 != 0o700 && os.Chmod(dir, info.Mode()|0o700) == nil {
+			locked, modes[dir] = append(locked, dir), info.Mode()
+		}
+		dir = filepath.Join(dir, step)
+	}
+	return func() {
+		for _, dir := range slices.Backward(locked) {
+			_ = os.Chmod(dir, modes[dir])
+		}
+	}
 }

@@ -19,7 +19,7 @@ func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	var limit syscall.Rlimit
 	rig.Must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	rig.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
-	_, err := v.Apply(t.Context(), Write("a.txt", func(string) string { return strings.Repeat("x", 2<<20) }))
+	_, err := v.Apply(t.Context(), Write("a.txt", func(string) (string, error) { return strings.Repeat("x", 2<<20), nil }))
 	rig.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 
 	rig.Contains(t, fmt.Sprint(err), "too large", "Nothing was changed")
@@ -36,7 +36,7 @@ func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
 	go func() {
 		defer close(done)
 		for i := range 20 {
-			if _, err := v.Apply(t.Context(), Write("a.txt", func(string) string { return versions[i%2] })); err != nil {
+			if _, err := v.Apply(t.Context(), Write("a.txt", func(string) (string, error) { return versions[i%2], nil })); err != nil {
 				t.Error(err)
 			}
 		}

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/workspace/files"
+
 	"github.com/bmatcuk/doublestar/v4"
 
 	"agentd/internal/fault"
@@ -32,7 +34,7 @@ func (v *View) selectFiles(glob string) (*selection, error) {
 	} else if !doublestar.ValidatePattern(glob) {
 		return nil, fault.New(fault.InvalidArgs, "%q is not a valid glob. Use one such as *.go or src/**/*.ts", glob)
 	} else if !strings.Contains(glob, "/") || strings.HasPrefix(glob, "**/") {
-		s.roots = outermost(v.ws.Folders())
+		s.roots = files.Outermost(v.ws.Folders())
 		return s, nil
 	}
 	t, err := v.locate(base, looking)
@@ -53,7 +55,7 @@ func (s *selection) picks(root, resolved string) bool {
 	case glob == "" || glob == "**":
 		return true
 	case anchored || strings.Contains(glob, "/"):
-		return doublestar.MatchUnvalidated(glob, below(root, resolved))
+		return doublestar.MatchUnvalidated(glob, files.Below(root, resolved))
 	}
 	return doublestar.MatchUnvalidated(glob, path.Base(filepath.ToSlash(resolved)))
 }
@@ -75,7 +77,7 @@ func (s *selection) walk(ctx context.Context, visit func(dir string, names []str
 			}
 			names := slices.DeleteFunc(dir.Files, func(name string) bool {
 				resolved := filepath.FromSlash(dir.Join(name))
-				return !s.picks(root, resolved) || !open(resolved) || name[0] == '.' && secretName(name)
+				return !s.picks(root, resolved) || !open(resolved) || v.isSecret(resolved)
 			})
 			return len(names) == 0 || visit(at, names)
 		})

@@ -11,6 +11,8 @@ import (
 	"syscall"
 	"unicode/utf8"
 
+	"agentd/workspace/files"
+
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace/internal/search"
@@ -98,7 +100,7 @@ type grepper struct {
 
 func (g *grepper) grepDir(ctx context.Context, dir string, names []string) (found Search) {
 	v := g.files.view
-	t := target{resolved: dir, folder: innermost(g.files.roots, dir)}
+	t := target{resolved: dir, folder: files.Innermost(g.files.roots, dir)}
 	_ = t.inRoot(func(root *os.Root, name string) error {
 		sub, err := root.OpenRoot(name)
 		if err != nil {

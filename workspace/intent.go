@@ -3,6 +3,8 @@ package workspace
 import (
 	"os"
 	"time"
+
+	"agentd/workspace/files"
 )
 
 // maxIntents bounds what one command adds to the log, and the time that this costs it.
@@ -20,7 +22,7 @@ func (v *View) intend(d Delta) {
 func (v *View) Settle(d Delta, announced time.Time) (Delta, bool) {
 	const moment = 2 * time.Second // what was written later may be the user's
 	resolved := string(d.Path)
-	t := target{resolved: resolved, folder: innermost(v.ws.Folders(), resolved)}
+	t := target{resolved: resolved, folder: files.Innermost(v.ws.Folders(), resolved)}
 	if t.folder == "" || !d.Covered() || d.InBuffer {
 		return d, t.folder != ""
 	}

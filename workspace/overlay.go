@@ -10,9 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"agentd/workspace/files"
+
 	"agentd/internal/fault"
 	"agentd/internal/text"
-	"agentd/workspace/internal/sandbox"
+	"agentd/workspace/command/sandbox"
 )
 
 // An overlay shows unsaved buffers to one command. The text of each is put in a
@@ -67,12 +69,13 @@ func (o *overlay) close() {
 
 // rule deals with a write that starts from a shadowed file or its folder, and reports
 // false for any other.
-func (o *overlay) rule(a sandbox.Attempt, from string) (sandbox.Ruling, bool) {
-	if a.Op <= sandbox.Chmod {
+func (o *overlay) rule(a sandbox.Attempt) (sandbox.Ruling, bool) {
+	from := a.Path
+	if a.Op <= sandbox.Link {
 		return sandbox.Proceed, o.shadows[from] != ""
 	}
 	for path := range o.shadows {
-		if path == from || a.Op == sandbox.Rename && within(from, path) {
+		if path == from || a.Op == sandbox.Rename && files.Within(from, path) {
 			o.busy = append(o.busy, path)
 			return sandbox.Busy, true
 		}
@@ -82,14 +85,14 @@ func (o *overlay) rule(a sandbox.Attempt, from string) (sandbox.Ruling, bool) {
 
 // replace does a rename over a shadowed file, which is how sed -i and many formatters
 // save. The system would refuse it, so the new content is put in the shadow.
-func (o *overlay) replace(a sandbox.Attempt, from, to string) sandbox.Ruling {
+func (o *overlay) replace(a sandbox.Attempt) sandbox.Ruling {
 	if a.Exclusive {
 		return sandbox.Proceed // the system refuses it, as the program expects
 	}
-	if data, err := a.Take(from, func(data []byte) bool { return !text.IsBinary(data) }); err == nil && writeShadow(o.shadows[to], data) == nil {
+	if data, err := a.Caller.Take(a.Path, func(data []byte) bool { return !text.IsBinary(data) }); err == nil && writeShadow(o.shadows[a.To], data) == nil {
 		return sandbox.Done
 	}
-	o.busy = append(o.busy, to)
+	o.busy = append(o.busy, a.To)
 	return sandbox.Busy
 }
 

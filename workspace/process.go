@@ -3,40 +3,42 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"agentd/internal/fault"
-	"agentd/workspace/internal/sandbox"
-	"agentd/workspace/internal/shell"
+	"agentd/workspace/command"
+	"agentd/workspace/command/sandbox"
+	"agentd/workspace/command/shell"
 )
 
 // A Process is a command that runs in the background. It may outlive its view, but not
 // the view's journal.
 type Process struct {
-	view    *View
-	command *shell.Command
-	changes recorder // nil if it can change nothing
-	ctx     context.Context
-	kill    context.CancelFunc
+	view        *View
+	confinement *command.Confinement
+	command     *shell.Command
+	changes     recorder // nil if it can change nothing
+	ctx         context.Context
+	kill        context.CancelFunc
 }
 
 // Start starts a command that has no timeout, and returns notes for the model. It sees
 // the disk, since a copy of an unsaved buffer would soon be out of date. The caller must
 // call [Process.Wait].
-func (v *View) Start(c Command) (p *Process, notes []string, err error) {
+func (v *View) Start(c command.Command) (p *Process, notes []string, err error) {
 	unannounced := *v // an intent belongs to the call that is running
-	v, unannounced.rules.Intend = &unannounced, nil
-	support := sandbox.Probe()
-	jail, overlay := v.confine(c, support.Level), v.newOverlay(false)
-	if jail.spec.Argv, err = shell.Argv(c.Script); err != nil {
-		return nil, nil, err
+	unannounced.rules.Intend = nil
+	v = &unannounced
+	overlay := v.newOverlay(false)
+	p = &Process{view: v, confinement: v.shared.runner.Confine(c, v.site(overlay))}
+	var observer sandbox.Observer
+	if p.confinement.Watched() {
+		tracker := newTracker(v, p.confinement, overlay)
+		p.changes, observer = tracker, tracker
+	} else if !c.ReadOnly {
+		p.changes = unwatched(v.dir)
 	}
-	p = &Process{view: v}
-	if !c.ReadOnly {
-		if p.changes = v.watchWrites(support, jail, overlay); p.changes == nil {
-			p.changes = unwatched(v.dir)
-		}
-	}
-	if p.command, err = shell.Start(&v.shared.starter, jail.spec); err != nil {
+	if p.command, err = p.confinement.Start(observer); err != nil {
 		return nil, nil, fault.Breakdown(fault.Failed, "the command could not be started: %v", err)
 	}
 	p.ctx, p.kill = context.WithCancel(context.Background())
@@ -57,6 +59,7 @@ func (dir unwatched) finish() []Delta {
 func (p *Process) Wait() (ending string, deltas []Delta) {
 	defer p.kill()
 	result := p.command.Serve(p.ctx)
+	p.confinement.Finish()
 	if p.changes != nil {
 		for _, d := range p.changes.finish() {
 			if p.view.journal(&d) {
@@ -73,5 +76,12 @@ func (p *Process) Wait() (ending string, deltas []Delta) {
 // Kill makes Wait end the process.
 func (p *Process) Kill() { p.kill() }
 
-// Output returns the start and the end of what the process has printed since the last call.
-func (p *Process) Output() string { return p.command.Output() }
+// Output returns the start and the end of what the process has printed since the last call,
+// and what it has been refused.
+func (p *Process) Output() string {
+	printed := p.command.Output()
+	for _, note := range p.confinement.Refusals() {
+		printed = strings.TrimSuffix(printed, "\n") + "\n" + note + "\n"
+	}
+	return printed
+}

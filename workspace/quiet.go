@@ -9,6 +9,8 @@ import (
 	"sync"
 	"unicode/utf8"
 
+	"agentd/workspace/files"
+
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )
@@ -68,7 +70,7 @@ func (q *inquirer) typed(disk *state, content string) bool {
 // its state on disk, or nil if the disk will serve.
 func (w *Workspace) inquire(disk *state) (*buffer, error) {
 	content, err := "", fs.ErrNotExist
-	if disk.opaque == nil && len(disk.data) <= maxAskedSize && innermost(w.Folders(), disk.resolved) != "" {
+	if disk.opaque == nil && len(disk.data) <= maxAskedSize && files.Innermost(w.Folders(), disk.resolved) != "" {
 		content, err = w.quiet.text(disk.target)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -102,7 +104,7 @@ func misread(disk *state, content string) bool {
 // inquireAgain brings the unsaved buffers up to date. Where that fails, their last text stands.
 func (w *Workspace) inquireAgain() {
 	for _, b := range w.desk.Load().open() {
-		folder := innermost(w.Folders(), b.resolved)
+		folder := files.Innermost(w.Folders(), b.resolved)
 		if _, err := w.load(target{resolved: b.resolved, folder: folder}); err != nil {
 			return
 		}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"sync"
 
+	"agentd/workspace/files"
+
 	"agentd/internal/text"
 	"agentd/workspace/internal/hunk"
 )
@@ -105,7 +107,7 @@ func (r *Review) mark(session, resolved string, before, after *snapshot, undoing
 		r.mu.Unlock()
 		heir.mark(session, resolved, before, after, undoing)
 		return
-	case !wasText || !isText || secretName(resolved), f == nil && (undoing || len(r.files) >= maxReviewedFiles):
+	case !wasText || !isText || files.IsSecret(resolved), f == nil && (undoing || len(r.files) >= maxReviewedFiles):
 		if before != nil && before.Mode.IsRegular() && !undoing {
 			r.partial[session] = true
 		}
@@ -123,7 +125,7 @@ func (r *Review) mark(session, resolved string, before, after *snapshot, undoing
 	f.deleted = after == nil
 	r.set(resolved, f, marks)
 	r.mu.Unlock()
-	r.ws.watcher.watch(innermost(r.ws.Folders(), resolved), resolved)
+	r.ws.watcher.watch(files.Innermost(r.ws.Folders(), resolved), resolved)
 	r.changed(resolved)
 }
 
@@ -152,11 +154,11 @@ func (r *Review) with(path string, use func(f *reviewed, s *state, now hunk.Mark
 		return
 	}
 	resolved := realPath(path)
-	f, folder := r.files[resolved], innermost(r.ws.Folders(), resolved)
+	f, folder := r.files[resolved], files.Innermost(r.ws.Folders(), resolved)
 	if f == nil || folder == "" {
 		return
 	}
-	s, err := r.ws.load(target{resolved: resolved, folder: folder, name: below(folder, resolved)})
+	s, err := r.ws.load(target{resolved: resolved, folder: folder, name: files.Below(folder, resolved)})
 	switch {
 	case err != nil || s.opaque != nil:
 	case s.exists == f.deleted: // someone else has removed it, or brought it back
@@ -207,18 +209,21 @@ func (v *View) Recall(deltas []Delta) {
 
 // review passes a change on to the view's review, with the content that is to be had.
 func (v *View) review(d Delta, undoing bool) {
-	if v.rules.Review == nil || !d.Covered() {
+	resolved := string(d.Path)
+	if v.rules.Review == nil || !d.Covered() || d.Git != nil || d.InGit != "" || files.Innermost(v.ws.Folders(), resolved) == "" {
 		return
 	}
-	resolved := string(d.Path)
+	if d.Ignored && !v.rules.Review.mayHold(resolved) {
+		return // a build's output would bury the edits
+	}
 	filled := func(s *snapshot) *snapshot {
-		if s == nil || !s.Mode.IsRegular() {
+		if s == nil || !s.Mode.IsRegular() || s.Size > maxReviewedSize {
 			return s
 		}
 		whole := *s
 		if whole.content, _ = v.content(s); whole.content == nil {
 			// The journal has no content of a new file, but the disk may still.
-			if now, _ := (target{resolved: resolved, folder: innermost(v.ws.Folders(), resolved)}).snapshot(); sameContent(now, s) {
+			if now, _ := (target{resolved: resolved, folder: files.Innermost(v.ws.Folders(), resolved)}).snapshot(); sameContent(now, s) {
 				return now
 			}
 		}

@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"agentd/workspace/files"
+
 	"agentd/workspace/internal/search"
 )
 
@@ -71,7 +73,7 @@ func (s *scan) stamps(ctx context.Context) map[string]stamp {
 		resolved := filepath.FromSlash(path)
 		return !s.view.private(resolved) && !s.view.protected(folders, resolved)
 	}
-	for _, folder := range outermost(folders) {
+	for _, folder := range files.Outermost(folders) {
 		search.Walk(ctx, folder, open, func(dir search.Dir) bool {
 			all[filepath.FromSlash(dir.Path)] = stamp{mode: fs.ModeDir}
 			for _, name := range slices.Concat(dir.Files, dir.Links) {
@@ -86,15 +88,15 @@ func (s *scan) stamps(ctx context.Context) map[string]stamp {
 }
 
 func (s *scan) snapshot(resolved string) (*snapshot, string) {
-	return target{resolved: resolved, folder: innermost(s.view.ws.Folders(), resolved)}.snapshot()
+	return target{resolved: resolved, folder: files.Innermost(s.view.ws.Folders(), resolved)}.snapshot()
 }
 
 func (s *scan) copy(resolved string, at stamp) *indexEntry {
 	x := s.index
 	e := &indexEntry{stamp: at, offset: x.size}
 	switch {
-	case at.mode.IsRegular() && secretName(resolved):
-		e.uncovered = uncoveredSecret
+	case at.mode.IsRegular() && at.size > maxInMemory:
+		e.uncovered = uncoveredLarge
 	case at.mode.IsRegular() && (x.spool == nil || x.size > maxIndexBytes):
 		e.uncovered = "the workspace is too large to copy"
 	default:
@@ -142,9 +144,9 @@ func (s *scan) finish() []Delta {
 // has stopped ignoring. Undo must not take it for the command's, and remove it.
 func (s *scan) wasThere(resolved string) bool {
 	var rules *search.Ignore
-	folder := innermost(s.view.ws.Folders(), resolved)
+	folder := files.Innermost(s.view.ws.Folders(), resolved)
 	var way []string
-	for path := resolved; path != folder && within(folder, path); path = filepath.Dir(path) {
+	for path := resolved; path != folder && files.Within(folder, path); path = filepath.Dir(path) {
 		way = append(way, path)
 	}
 	for _, path := range slices.Backward(way) {

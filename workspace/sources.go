@@ -5,6 +5,8 @@ import (
 	"context"
 	"path/filepath"
 	"slices"
+
+	"agentd/workspace/files"
 )
 
 // Sources calls each with the name and the text of the files at or below path that
@@ -27,14 +29,14 @@ func (v *View) Sources(ctx context.Context, path string, priority func(name stri
 		}
 	}
 	if sources == nil {
-		files, err := v.selectFiles(path)
+		selected, err := v.selectFiles(path)
 		if err != nil {
 			return false, err
 		}
-		files.walk(ctx, func(dir string, names []string) bool {
+		selected.walk(ctx, func(dir string, names []string) bool {
 			for _, name := range names {
 				resolved := filepath.Join(dir, name)
-				if p := priority(below(innermost(files.roots, dir), resolved)); p > 0 {
+				if p := priority(files.Below(files.Innermost(selected.roots, dir), resolved)); p > 0 {
 					sources = append(sources, source{resolved, p})
 				}
 			}

@@ -1,13 +1,19 @@
 package workspace
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path"
 	"slices"
+
+	"agentd/workspace/files"
 
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -29,8 +35,38 @@ var (
 )
 
 // Undo takes changes back, and keeps whatever others have changed since. Each file
-// is taken back wholly or left alone. The results are in order of name.
+// is taken back wholly or left alone. The results for files come last, in order of name.
 func (v *View) Undo(ctx context.Context, deltas []Delta) []Undone {
+	repositories, deltas := v.gitReversals(deltas)
+	for _, repository := range repositories {
+		repository.restoreHistory(ctx)
+	}
+	paths := v.undoFiles(ctx, deltas)
+	filesAreBack := !slices.ContainsFunc(paths, func(u *reversal) bool { return u.isFile && u.Reason != "" })
+	var all []Undone
+	for _, repository := range repositories {
+		repository.finish(ctx, filesAreBack)
+		all = append(all, repository.results...)
+	}
+	for _, u := range slices.Backward(paths) {
+		// A folder may have held nothing but a new repository, or have been in the index.
+		if !u.isFile && len(repositories) > 0 {
+			if u.rebuilt && u.Outcome == "conflict" {
+				u.Outcome, u.Reason = "unchanged", ""
+			}
+			u.pass(ctx, true)
+		}
+	}
+	for _, u := range paths {
+		if u.Reason != "" || u.isFile || u.rebuilt {
+			all = append(all, u.Undone)
+		}
+	}
+	return all
+}
+
+// undoFiles returns a reversal for each path, in order.
+func (v *View) undoFiles(ctx context.Context, deltas []Delta) []*reversal {
 	byPath := map[string]*reversal{}
 	for _, d := range deltas {
 		resolved := string(d.Path)
@@ -39,19 +75,15 @@ func (v *View) Undo(ctx context.Context, deltas []Delta) []Undone {
 		}
 		byPath[resolved].add(d)
 	}
+	all := slices.SortedFunc(maps.Values(byPath), func(a, b *reversal) int { return cmp.Compare(a.resolved, b.resolved) })
+	v.spareDatabases(all)
 	// What is in the way goes first, from the inside out; then the rest comes back,
 	// from the outside in.
-	paths := slices.Sorted(maps.Keys(byPath))
-	for _, resolved := range slices.Backward(paths) {
-		byPath[resolved].pass(ctx, true)
+	for _, u := range slices.Backward(all) {
+		u.pass(ctx, true)
 	}
-	var all []Undone
-	for _, resolved := range paths {
-		u := byPath[resolved]
+	for _, u := range all {
 		u.pass(ctx, false)
-		if u.Reason != "" || u.isFile {
-			all = append(all, u.Undone)
-		}
 	}
 	return all
 }
@@ -63,11 +95,16 @@ type reversal struct {
 	resolved string
 	history  []Delta
 	isFile   bool // at some time it was other than a folder
+	rebuilt  bool // it is a folder such as node_modules that the first change made
 }
 
 func (u *reversal) add(d Delta) {
 	u.history, u.Guessed = append(u.history, d), u.Guessed || d.Guessed
 	u.isFile = u.isFile || d.IsFile()
+	u.rebuilt = (len(u.history) == 1 && d.MadeFolder || u.rebuilt) && d.IsRebuilt()
+	if u.rebuilt {
+		return
+	}
 	if d.Uncovered == uncoveredShared {
 		u.Outcome, u.Reason = "conflict", d.Uncovered
 	} else if !d.Covered() {
@@ -95,11 +132,19 @@ func (u *reversal) pass(ctx context.Context, clearing bool) {
 }
 
 func (u *reversal) try(ctx context.Context, clearing bool) error {
-	if displaced(u.resolved) {
+	if files.Displaced(u.resolved) {
 		if clearing {
 			return nil
 		}
 		return errConflict
+	}
+	at, err := u.view.locate(u.resolved, undoing)
+	if err != nil {
+		return err
+	}
+	defer at.unlock()()
+	if u.rebuilt {
+		return u.removeRebuilt(at)
 	}
 	s, err := u.view.itself(u.resolved, undoing)
 	if err != nil {
@@ -122,7 +167,7 @@ func (u *reversal) try(ctx context.Context, clearing bool) error {
 		if entries, _ := os.ReadDir(u.resolved); now.Mode.IsDir() && len(entries) > 0 && want == nil {
 			return nil // what is in it is not ours to remove
 		}
-		if err = u.rescue(now); err != nil {
+		if err = u.rescue(s, now); err != nil {
 			return err
 		}
 		if err = u.view.ws.commit(ctx, s, Change{Deleted: true}); err == nil {
@@ -133,7 +178,7 @@ func (u *reversal) try(ctx context.Context, clearing bool) error {
 	case clearing:
 		return nil
 	}
-	if err = u.rescue(now); err != nil {
+	if err = u.rescue(s, now); err != nil {
 		return err
 	}
 	u.Outcome = "restored"
@@ -143,12 +188,36 @@ func (u *reversal) try(ctx context.Context, clearing bool) error {
 	return err
 }
 
+// removeRebuilt takes a whole folder away, unless git tracks a file of it by now.
+func (u *reversal) removeRebuilt(at target) error {
+	if !files.Exists(at.resolved) {
+		return nil
+	}
+	if len(u.view.trackedIn(at.resolved)) > 0 {
+		return errConflict
+	}
+	u.Outcome = "removed"
+	return at.inRoot((*os.Root).RemoveAll)
+}
+
 // rescue keeps what is about to go, in case undo is wrong about whose it is.
-func (u *reversal) rescue(now *snapshot) (err error) {
-	if now != nil && len(now.content) > 0 {
-		u.Rescued, err = u.view.rules.Journal.Rescue(u.Name, now.content)
+func (u *reversal) rescue(s *state, now *snapshot) (err error) {
+	if now != nil && now.Size > 0 {
+		u.Rescued, err = u.view.rescue(s.target, now.content)
 	}
 	return err
+}
+
+// rescue keeps some content, or if that is nil the file at the target, and returns where.
+func (v *View) rescue(at target, content []byte) (folder string, err error) {
+	if content != nil {
+		return v.rules.Journal.Rescue(at.name, bytes.NewReader(content))
+	}
+	err = at.stream(func(content io.Reader) (err error) {
+		folder, err = v.rules.Journal.Rescue(at.name, content)
+		return err
+	})
+	return folder, err
 }
 
 // restoreDisk takes back what commands wrote beneath a buffer that has other text,
@@ -203,11 +272,13 @@ func (v *View) merge(base, ours, theirs *snapshot) (*snapshot, error) {
 		encoding text.Encoding
 	)
 	for i, s := range []*snapshot{theirs, base, ours} {
-		if s == nil || !s.Mode.IsRegular() {
+		if s == nil || !s.Mode.IsRegular() || s.Size > maxInMemory {
 			return nil, errConflict
 		}
 		data, err := v.content(s)
-		if err != nil {
+		if s == base && errors.Is(err, fs.ErrNotExist) {
+			return nil, errConflict // only text is kept as a change leaves it
+		} else if err != nil {
 			return nil, err
 		}
 		var ok bool
@@ -227,11 +298,11 @@ func (v *View) content(s *snapshot) ([]byte, error) {
 	if s.content != nil {
 		return s.content, nil
 	}
-	data, err := v.rules.Journal.Get(s.Blob)
-	if err != nil {
+	data := bytes.NewBuffer(make([]byte, 0, s.Size))
+	if err := v.rules.Journal.WriteTo(data, s.Blob); err != nil {
 		return nil, fmt.Errorf("its earlier content cannot be read: %w", err)
 	}
-	return data, nil
+	return data.Bytes(), nil
 }
 
 // restore makes want stand where nothing stands, or something of its own kind.
@@ -243,6 +314,9 @@ func (v *View) restore(ctx context.Context, s *state, want *snapshot) error {
 			}
 			return errors.Join(root.MkdirAll(path.Dir(name), 0o777), root.Symlink(string(want.Link), name))
 		})
+	}
+	if want.Size > maxInMemory && want.content == nil {
+		return s.writeFrom(func(w io.Writer) error { return v.rules.Journal.WriteTo(w, want.Blob) }, s.info, want.Mode)
 	}
 	data, err := v.content(want)
 	if err != nil {

@@ -5,8 +5,10 @@ import (
 	"slices"
 	"sync"
 
-	"agentd/workspace/internal/places"
-	"agentd/workspace/internal/sandbox"
+	"agentd/workspace/command"
+	"agentd/workspace/files"
+
+	"agentd/workspace/command/places"
 )
 
 // A View is the workspace as one run may use it. Its methods take paths that
@@ -23,9 +25,10 @@ type View struct {
 
 // shared is what a view has in common with its copies.
 type shared struct {
-	readable func() []string // real folders outside
-	places   func() commandPlaces
-	starter  sandbox.Starter
+	readable    func() []string // real folders outside
+	credentials func() []string // the real paths of the user's
+	runner      *command.Runner
+	tracked     sync.Map // see [View.trackedIn]
 
 	mu     sync.Mutex
 	deltas []Delta
@@ -36,12 +39,9 @@ type shared struct {
 type Rules struct {
 	Private   []string // agentd's own files and folders
 	Protected []string // globs that may be neither read nor written
-	Readable  []string // folders outside that may be read, beside the toolchains' own
 
-	Env        []string // of commands; it also says where toolchains and caches are
-	Unconfined bool     // commands run without the sandbox
-	Offline    bool     // commands in the sandbox have no network
-	Writable   []string // more places that they may write
+	// File tools go by these too, for where toolchains are, what may be read, and whom to ask.
+	Commands command.Bounds
 
 	Journal Journal // nil to keep nothing for undo
 
@@ -57,33 +57,24 @@ type Rules struct {
 // seen is what the session has seen so far: see [View.Seen]. The caller must
 // close the view.
 func (w *Workspace) View(dir string, rules Rules, seen map[string]string) *View {
-	v := &View{ws: w, dir: dir, rules: rules, memory: newMemory(&w.watcher, seen)}
-	v.rules.Private = v.realPaths(rules.Private)
-	v.shared = &shared{
-		readable: sync.OnceValue(func() []string { return v.realPaths(slices.Concat(rules.Readable, places.Env(rules.Env).Sources())) }),
-		places:   sync.OnceValue(v.findPlaces),
-	}
-	return v
-}
-
-// realPaths resolves paths from the settings, which may start with ~ or be relative.
-func (v *View) realPaths(paths []string) []string {
-	var all []string
-	for _, path := range paths {
-		if path = places.Env(v.rules.Env).Expand(path); path != "" {
-			if resolved, err := resolve(v.dir, path, true); err == nil {
-				all = append(all, resolved)
-			}
-		}
-	}
-	return all
+	runner, env := command.NewRunner(dir, w.Folders, rules.Commands), places.Env(rules.Commands.Env)
+	rules.Private = runner.RealPaths(rules.Private)
+	return &View{ws: w, dir: dir, rules: rules, memory: newMemory(&w.watcher, seen), shared: &shared{
+		runner:   runner,
+		readable: sync.OnceValue(func() []string { return runner.RealPaths(slices.Concat(rules.Commands.Readable, env.Sources())) }),
+		credentials: sync.OnceValue(func() []string {
+			return slices.DeleteFunc(runner.RealPaths(env.Credentials()), func(path string) bool {
+				return slices.ContainsFunc(w.Folders(), func(folder string) bool { return files.Within(path, folder) })
+			})
+		}),
+	}}
 }
 
 // Close releases the view.
 func (v *View) Close() {
 	v.memory.close()
 	v.shared.index.close()
-	v.shared.starter.Close()
+	v.shared.runner.Close()
 }
 
 // Dir returns the folder at which relative paths start.
@@ -100,7 +91,7 @@ func (v *View) WithSecrets() *View {
 // Name returns the path by which the model knows a file: relative in the view's
 // own folder, and absolute elsewhere.
 func (v *View) Name(path string) string {
-	if resolved, err := resolve(v.dir, path, true); err == nil {
+	if resolved, err := files.Resolve(v.dir, path, true); err == nil {
 		return v.name(resolved)
 	}
 	return path
@@ -115,8 +106,8 @@ func (v *View) Path(path string) string {
 }
 
 func (v *View) name(resolved string) string {
-	if within(v.dir, resolved) {
-		return below(v.dir, resolved)
+	if files.Within(v.dir, resolved) {
+		return files.Below(v.dir, resolved)
 	}
 	return filepath.ToSlash(resolved)
 }

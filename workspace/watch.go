@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"agentd/workspace/files"
+
 	"github.com/fsnotify/fsnotify"
 )
 
@@ -73,7 +75,7 @@ func (w *watcher) watch(top, path string) {
 		w.events, w.done, w.folders = events, make(chan struct{}), map[string]bool{}
 		go w.listen()
 	}
-	for dir := filepath.Dir(path); within(top, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(path); files.Within(top, dir); dir = filepath.Dir(dir) {
 		if !w.folders[dir] && w.events.Add(dir) == nil {
 			w.folders[dir] = true
 		}
@@ -112,7 +114,7 @@ func (w *watcher) forget(top string) bool {
 	if top != "" && !w.folders[top] {
 		return false
 	}
-	maps.DeleteFunc(w.folders, func(dir string, _ bool) bool { return top == "" || within(top, dir) })
+	maps.DeleteFunc(w.folders, func(dir string, _ bool) bool { return top == "" || files.Within(top, dir) })
 	return true
 }
 
@@ -157,7 +159,7 @@ func (w *Workspace) WatchFile(path string, changed func()) (stop func()) {
 	unsubscribe := w.watcher.subscribe(func(at string, _ bool) {
 		mu.Lock()
 		defer mu.Unlock()
-		if at == "" || slices.ContainsFunc(names, func(name string) bool { return within(at, name) }) {
+		if at == "" || slices.ContainsFunc(names, func(name string) bool { return files.Within(at, name) }) {
 			timer.Reset(quiet)
 		}
 	})

@@ -14,6 +14,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"agentd/workspace/files"
 )
 
 // A Workspace is a set of folders, with the buffers that an editor has open.
@@ -93,7 +95,7 @@ func (w *Workspace) Folders() []string {
 
 // FolderOf returns the innermost folder that holds path, or "".
 func (w *Workspace) FolderOf(path string) string {
-	return innermost(w.Folders(), realPath(path))
+	return files.Innermost(w.Folders(), realPath(path))
 }
 
 // Close stops watching the disk.
@@ -102,23 +104,13 @@ func (w *Workspace) Close() {
 	w.watcher.close()
 }
 
-func innermost(dirs []string, path string) string {
-	best := ""
-	for _, dir := range dirs {
-		if within(dir, path) && len(dir) > len(best) {
-			best = dir
-		}
-	}
-	return best
-}
-
 // realPath returns the absolute path without symlinks, as far as it can be known.
 func realPath(path string) string {
 	abs, err := filepath.Abs(path)
 	if err != nil {
 		return path
 	}
-	if resolved, err := resolve("", abs, true); err == nil {
+	if resolved, err := files.Resolve("", abs, true); err == nil {
 		return resolved
 	}
 	return abs

@@ -61,7 +61,7 @@ func (l *layer) applyTable(target reflect.Value, prefix string, table map[string
 		if head, rest, dotted := strings.Cut(name, "."); dotted {
 			name, value = head, map[string]any{rest: value}
 		}
-		fields := slices.DeleteFunc(reflect.VisibleFields(target.Type()), func(f reflect.StructField) bool { return f.Anonymous })
+		fields := slices.DeleteFunc(reflect.VisibleFields(target.Type()), func(f reflect.StructField) bool { return f.Anonymous || !f.IsExported() })
 		i := slices.IndexFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("key") == name })
 		if i < 0 {
 			l.problems = append(l.problems, problem{prefix + name, unknownKey(name, fields)})

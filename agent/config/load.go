@@ -6,7 +6,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -51,17 +50,16 @@ func Load(src Sources) (*Settings, []string, error) {
 	flags := &layer{origin: "the command line", values: src.Flags}
 
 	settings := defaults()
-	var set []string
 	for _, l := range []*layer{user, local, editor, env, flags} {
 		if err := l.applyTo(settings); err != nil {
 			return nil, nil, err
 		}
-		set = append(set, l.set...)
+		settings.chosen = append(settings.chosen, l.set...)
 	}
 	preset, _ := FindPreset(settings.Model.Provider)
 	settings.Model.Provider = preset.Name
 	// Small models misuse tools often, and copy their own mistakes.
-	if preset.Local() && !slices.Contains(set, "backtrack.enabled") {
+	if preset.Local() && !settings.Chosen("backtrack.enabled") {
 		settings.Backtrack.Enabled = true
 	}
 	var warnings []string

@@ -66,6 +66,8 @@ func (s setting) shape(t reflect.Type) map[string]any {
 		return map[string]any{"type": "string", "pattern": `^\+?(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`, "examples": []string{"30s", "2m"}}
 	case t == reflect.TypeFor[Approval]():
 		return map[string]any{"type": "string", "enum": Approvals()}
+	case t == reflect.TypeFor[Network]():
+		return map[string]any{"enum": []any{NetworkHosts, true, false}}
 	case kind == reflect.Pointer:
 		return s.shape(t.Elem())
 	case kind == reflect.Slice:

@@ -52,7 +52,9 @@ type Settings struct {
 	} `key:"permissions" trust:"needed"`
 	Sandbox struct {
 		Enabled  bool     `key:"enabled"`
-		Network  bool     `key:"network"`
+		Network  Network  `key:"network"`
+		Hosts    []string `key:"hosts"`
+		Env      []string `key:"env"`
 		Writable []string `key:"writable"`
 	} `key:"sandbox" trust:"needed"`
 	Rate struct {
@@ -60,7 +62,12 @@ type Settings struct {
 		Tools map[string]Rate `key:"tools"`
 	} `key:"rate" trust:"needed"`
 	MCP map[string]MCP `key:"mcp" trust:"needed"`
+
+	chosen []string // the keys that some layer has set
 }
+
+// Chosen reports whether a key was set, and is not just at its default.
+func (s *Settings) Chosen(key string) bool { return slices.Contains(s.chosen, key) }
 
 // MCP is one [mcp.NAME] table. In the values of Env and Headers, ${NAME} stands for a variable.
 type MCP struct {
@@ -111,21 +118,35 @@ type Rate struct {
 	PerSecond float64 `key:"per_second" min:"1"`
 }
 
+// A Network is the value of sandbox.network.
+type Network string
+
+// The networks. A settings file has the last two as true and false.
+const (
+	NetworkHosts Network = "hosts"
+	NetworkOpen  Network = "true"
+	NetworkCut   Network = "false"
+)
+
 // An Approval mode says what the agent may do without asking.
 type Approval string
 
 // The approval modes.
 const (
-	ReadOnly Approval = "read-only"
-	Ask      Approval = "ask"
-	Edits    Approval = "edits"
-	Auto     Approval = "auto"
+	ReadOnly  Approval = "read-only"
+	Ask       Approval = "ask"
+	Edits     Approval = "edits"
+	Contained Approval = "contained"
+	Auto      Approval = "auto"
 )
 
 // Approvals returns the names of the modes, from the strictest.
 func Approvals() []string {
-	return []string{string(ReadOnly), string(Ask), string(Edits), string(Auto)}
+	return []string{string(ReadOnly), string(Ask), string(Edits), string(Contained), string(Auto)}
 }
+
+// RunsCommands reports whether a command that stays in the sandbox runs unasked.
+func (a Approval) RunsCommands() bool { return a == Contained || a == Auto }
 
 // looseness is -1 for no mode.
 func (a Approval) looseness() int { return slices.Index(Approvals(), string(a)) }
@@ -140,7 +161,7 @@ func (a Approval) AtMost(b Approval) Approval {
 
 func defaults() *Settings {
 	s := &Settings{
-		Approval: Edits,
+		Approval: Contained,
 		Model:    Model{ContextTokens: 128000, MaxOutputTokens: 16384},
 		Retry: Retry{
 			Waits:         []time.Duration{2 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute},
@@ -155,7 +176,7 @@ func defaults() *Settings {
 	s.Breaker.Failures, s.Breaker.Cooldown, s.Breaker.Quiet = 3, 30*time.Second, 30*time.Second
 	s.Backtrack.MaxRetries, s.Backtrack.InjectUserMessage = 5, true
 	s.Editor.DiagnosticsWait = 1500 * time.Millisecond
-	s.Sandbox.Enabled, s.Sandbox.Network = true, true
+	s.Sandbox.Enabled, s.Sandbox.Network = true, NetworkHosts
 	s.Rate.Rate = Rate{Changes: 300, Window: time.Minute, Burst: 5000, PerSecond: 50}
 	return s
 }

@@ -11,6 +11,8 @@ import (
 	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
+
+	"agentd/workspace/command/network"
 )
 
 // convert turns a value from TOML, JSON or a flag into a setting of type t.
@@ -26,6 +28,11 @@ func convert(value any, t reflect.Type, positive bool) (reflect.Value, error) {
 		}
 		out.SetInt(int64(d))
 		return out, checkSign(float64(d), positive)
+	case t == reflect.TypeFor[Network]():
+		if value != true && value != false && value != string(NetworkHosts) {
+			return out, errors.New(`must be "hosts", or true or false without quotes`)
+		}
+		out.SetString(fmt.Sprint(value))
 	case t.Kind() == reflect.Pointer:
 		inner, err := convert(value, t.Elem(), positive)
 		return inner.Addr(), err
@@ -85,7 +92,7 @@ func checkSign(n float64, positive bool) error {
 // validate checks what the type of a setting does not say.
 func validate(key string, value any) error {
 	if mode, ok := value.(Approval); ok && mode.looseness() < 0 {
-		return fmt.Errorf("must be read-only, ask, edits or auto, not %q", mode)
+		return fmt.Errorf("must be read-only, ask, edits, contained or auto, not %q", mode)
 	}
 	if value == "" {
 		return nil
@@ -121,6 +128,19 @@ func validate(key string, value any) error {
 		name := value.(string)
 		if !regexp.MustCompile(`^[A-Za-z_]\w*$`).MatchString(name) || len(name) > 20 && name != strings.ToUpper(name) && regexp.MustCompile(`\d[a-zA-Z]`).MatchString(name) {
 			return errors.New("must be the name of an environment variable, such as OPENAI_API_KEY, not the key itself")
+		}
+	case "sandbox.hosts":
+		for _, host := range value.([]string) {
+			if err := network.CheckRule(host); err != nil {
+				return fmt.Errorf("%q %w", host, err)
+			}
+		}
+	case "sandbox.env":
+		for i, name := range value.([]string) {
+			// It is not quoted, since it could be the value, put there by mistake.
+			if !regexp.MustCompile(`^[A-Za-z_*][\w*]*$`).MatchString(name) {
+				return fmt.Errorf(`entry %d must be the name of a variable, such as "GITHUB_TOKEN" or "AWS_*"`, i+1)
+			}
 		}
 	case "permissions.protected":
 		for _, glob := range value.([]string) {

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 
 	"github.com/spf13/cobra"
 
@@ -93,23 +94,60 @@ func (r *report) either(holds bool, topic, yes, no string) {
 
 func (r *report) sandbox(settings *config.Settings, p workspace.Protection) {
 	const limits = "commands write only to the workspace, temporary folders, build caches and sandbox.writable"
+	contained := p.Contained && settings.Sandbox.Enabled
 	switch {
 	case !settings.Sandbox.Enabled:
 		r.note("sandbox", "nothing is enforced, since sandbox.enabled = false")
 	case !p.Writes:
 		r.note("sandbox", "nothing is enforced ("+p.Why+`), so approval "auto" is refused unless sandbox.enabled = false`)
-	case p.Namespaces || p.Seatbelt:
-		r.check("sandbox", "enforced by "+map[bool]string{false: "namespaces", true: "sandbox-exec"}[p.Seatbelt]+": "+limits, nil)
-		r.check("sandbox", "credentials are hidden from commands that nobody approved; .git and agentd's own files are closed", nil)
-		r.either(p.Processes, "sandbox", "commands cannot see other processes", "commands can see your other processes"+map[bool]string{false: ", and signal them"}[p.Seatbelt])
+	case contained:
+		r.check("sandbox", "enforced by namespaces: "+limits, nil)
+		r.check("sandbox", "your home folder, your credentials, other processes and their sockets are closed to commands; caches are private", nil)
+	case p.Seatbelt:
+		r.check("sandbox", "enforced by sandbox-exec: "+limits, nil)
+		r.note("sandbox", "credentials are hidden, but commands can see your other processes")
+	case p.Namespaces:
+		r.check("sandbox", "enforced by namespaces: "+limits, nil)
+		r.either(p.Processes, "sandbox", "credentials and other processes are hidden", "credentials are hidden, but commands can see and signal your other processes")
 	default:
 		r.check("sandbox", "enforced by Landlock: "+limits, nil)
 		r.note("sandbox", "there are no namespaces ("+p.Why+"): credentials are hidden, but nothing inside a writable folder is")
 	}
+	if !contained {
+		r.note("contained", "not available: "+whyNotContained(settings, p)+". So commands can read the rest of your home folder, "+
+			`reach any host and socket, and write to shared caches, and approval "contained" counts as "edits"`)
+	}
+	approval := settings.Approval
+	if approval == config.Contained && !contained {
+		approval = config.Edits
+	}
+	r.check("approval", string(approval), nil)
 	if settings.Sandbox.Enabled && p.Writes {
-		r.check("network", map[bool]string{true: "commands may use it", false: "cut off for commands"}[settings.Sandbox.Network], nil)
+		r.network(settings.Sandbox.Network, contained)
 	}
 	r.either(p.Namespaces, "buffers", "commands see unsaved text", "commands see the disk; their results name the unsaved files")
 	r.either(p.Traced && settings.Sandbox.Enabled, "undo", "a command's writes are watched, and told apart from yours",
-		"a command's changes may be found by comparing; what another program saves meanwhile then counts as the command's")
+		"a command's changes may be found by comparing. That misses ignored files and git, and what another program saves meanwhile counts as the command's")
+}
+
+func whyNotContained(settings *config.Settings, p workspace.Protection) string {
+	switch {
+	case !settings.Sandbox.Enabled:
+		return "sandbox.enabled = false"
+	case runtime.GOOS != "linux":
+		return "it needs Linux"
+	}
+	return "it needs Linux 5.14 with user namespaces and seccomp, which a container or AppArmor may forbid (" + p.Why + ")"
+}
+
+func (r *report) network(network config.Network, contained bool) {
+	switch {
+	case network == config.NetworkCut:
+		r.check("network", "cut off for commands", nil)
+	case network == config.NetworkOpen:
+		r.check("network", "commands may use it", nil)
+	default:
+		r.either(contained, "network", "commands reach the agent's own servers, your package registries and sandbox.hosts; the rest needs a yes",
+			`commands may use it, since "hosts" cannot be enforced here`)
+	}
 }

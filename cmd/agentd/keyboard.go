@@ -30,6 +30,9 @@ func (k *keyboard) ask(q agent.Question) {
 	if reason != "" {
 		fmt.Fprintln(os.Stderr, "  "+style.paint(faint, reason))
 	}
+	if q.Prefix != "" {
+		fmt.Fprintln(os.Stderr, "  "+style.paint(faint, "To always allow other words, type them after the 2: 2 "+text.Visible(q.Prefix)))
+	}
 	k.question = &q
 	k.prompt()
 }
@@ -66,7 +69,15 @@ func (k *keyboard) typed(line string, ok bool) {
 		k.steer(withRest(line))
 		return
 	}
+	prefix, allowsPrefix := strings.CutPrefix(strings.TrimSpace(line), "2 ")
 	switch choice := pick(q.Choices, strings.TrimSpace(line)); {
+	case allowsPrefix && q.Prefix != "":
+		if err := k.run.AllowPrefix(q.ID, prefix); err != nil {
+			fmt.Fprintf(os.Stderr, "  %s.\n", text.Visible(err.Error()))
+			k.prompt()
+			return
+		}
+		k.question = nil
 	case choice != "":
 		k.question = nil
 		_ = k.run.Answer(q.ID, choice)
@@ -95,7 +106,8 @@ func pick(choices []string, typed string) string {
 		typed = word
 	}
 	matches := slices.DeleteFunc(slices.Clone(choices), func(c string) bool { return !strings.HasPrefix(strings.ToLower(c), typed) })
-	if len(matches) != 1 {
+	// "always" means Always Allow, though a longer choice starts with that.
+	if len(matches) == 0 || typed == "" || slices.ContainsFunc(matches, func(c string) bool { return !strings.HasPrefix(c, matches[0]) }) {
 		return ""
 	}
 	return matches[0]

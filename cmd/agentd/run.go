@@ -39,7 +39,7 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 	flags.DurationVar(&req.Timeout, "timeout", 0, "stop after this long, such as 10m")
 	flags.BoolVar(&req.Auto, "auto", false, "work through a plan with nobody watching")
 	turns := flags.Int("max-turns", 0, "with --auto, wrap up after `N` turns")
-	approval := flags.String("approval", "", "the approval `MODE`: read-only, ask, edits or auto")
+	approval := flags.String("approval", "", "the approval `MODE`: read-only, ask, edits, contained or auto")
 	steps := flags.Int("max-steps", 0, "stop after `N` calls to the model; with --auto, end a turn")
 	cost := flags.Float64("max-cost", 0, "never spend more than `USD`, if the model's price is known")
 	asJSON := flags.Bool("json", false, "print one event a line, as JSON")

@@ -26,6 +26,7 @@ func allModes() []sdk.SessionMode {
 		mode(config.ReadOnly, "Read Only", "Reads and answers, and changes nothing"),
 		mode(config.Ask, "Ask", "Asks before each edit and command"),
 		mode(config.Edits, "Edits", "Edits at once, and asks before commands"),
+		mode(config.Contained, "Contained", "Edits and runs commands in the sandbox, and asks only to go beyond it"),
 		mode(config.Auto, "Auto", "Asks nothing, and runs commands in the sandbox"),
 		mode(autonomous, "Autonomous", "Plans, works and checks by itself, within auto.turns and auto.cost"),
 	}
@@ -66,7 +67,7 @@ func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*session, er
 		return nil, err
 	}
 	if !slices.ContainsFunc(allModes(), func(m sdk.SessionMode) bool { return m.Id == mode }) {
-		return nil, refusal(invalid, fmt.Errorf("%q is not one of the modes: read-only, ask, edits, auto, autonomous", mode))
+		return nil, refusal(invalid, fmt.Errorf("%q is not one of the modes: read-only, ask, edits, contained, auto, autonomous", mode))
 	}
 	session.mu.Lock()
 	changed := session.mode != mode

@@ -16,7 +16,7 @@ func optionKind(choice string) sdk.PermissionOptionKind {
 	switch choice {
 	case "Allow", "Continue":
 		return sdk.PermissionOptionKindAllowOnce
-	case "Always Allow", "Reset All & Retry", "Rewind":
+	case "Always Allow", "Always Allow Everywhere", "Reset All & Retry", "Rewind":
 		return sdk.PermissionOptionKindAllowAlways
 	case "Save & Exit":
 		return sdk.PermissionOptionKindRejectAlways

@@ -63,7 +63,7 @@ func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.Mc
 		n.close()
 		return nil, refusal(failed, err)
 	}
-	n.mode = sdk.SessionModeId(settings.Approval)
+	n.mode = sdk.SessionModeId(agent.ApprovalHere(settings))
 	n.useServers(servers, settings.MCP)
 	return n, nil
 }

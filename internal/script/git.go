@@ -64,19 +64,26 @@ func readsConfig(args []string) bool {
 func (c Command) ConfiguresGit() (surely, possibly bool) {
 	_, sub, rest := splitGit(c.Args())
 	first := append(operands(rest), "")[0]
-	surely = sub == "config" && !readsConfig(rest) ||
+	names := operands(rest)
+	harmless := len(names) == 2 && len(rest) == 2 && HarmlessGitSetting(names[0])
+	surely = sub == "config" && !readsConfig(rest) && !harmless ||
 		sub == "remote" && oneOf(first, "add rename remove rm set-url set-branches") ||
 		oneOf(sub, "lfs maintenance") && oneOf(first, "install uninstall update start register")
-	return surely, oneOf(sub, "branch checkout switch push pull fetch init clone submodule worktree sparse-checkout")
+	return surely, oneOf(sub, "config branch checkout switch push pull fetch init clone submodule worktree sparse-checkout")
 }
 
 // PlainGit reports whether the command is one of git's everyday ones, with nothing
 // that has git run a program or install hooks.
 func (c Command) PlainGit() bool {
-	options, sub, rest := splitGit(c.Args())
-	return c.Words[0].Text == "git" && c.Static() && len(c.Env) == 0 && !hasFlag(options, "c", "config-env exec-path git-dir work-tree") &&
-		oneOf(sub, "add branch checkout cherry-pick commit fetch merge mv pull push rebase reset restore revert rm sparse-checkout stash submodule switch tag worktree") &&
-		!hasFlag(rest, "", "exec upload-pack receive-pack strategy") && !slices.Contains(rest, "foreach") && (sub != "rebase" || !hasFlag(rest, "xs", ""))
+	const everyday = "add branch checkout cherry-pick commit config fetch merge mv pull push rebase reset restore revert rm sparse-checkout stash submodule switch tag worktree"
+	return c.Words[0].Text == "git" && c.Static() && len(c.Env) == 0 && oneOf(GitSubcommand(c.Args()), everyday) && !gitRunsPrograms(c.Args())
+}
+
+// gitRunsPrograms reports whether git's arguments can name a program for it to run.
+func gitRunsPrograms(args []string) bool {
+	options, sub, rest := splitGit(args)
+	return hasFlag(options, "c", "config-env exec-path git-dir work-tree") || hasFlag(rest, "", "exec upload-pack receive-pack strategy") ||
+		slices.Contains(rest, "foreach") || sub == "rebase" && hasFlag(rest, "xs", "") || sub == "clone" && hasFlag(rest, "cu", "config template")
 }
 
 // gitDir returns the folder that git works in, after its -C options.
@@ -111,4 +118,24 @@ func (c Command) destructiveGit() string {
 		return "discards commits"
 	}
 	return ""
+}
+
+// GitSubcommand returns the subcommand among git's arguments, or "".
+func GitSubcommand(args []string) string {
+	_, sub, _ := splitGit(args)
+	return sub
+}
+
+// HarmlessGitSetting reports whether no value of a key of git's configuration makes git run a
+// program, or sends it elsewhere.
+func HarmlessGitSetting(key string) bool {
+	parts := strings.Split(strings.ToLower(key), ".")
+	section, name := parts[0], parts[len(parts)-1]
+	return oneOf(section, "advice color index rerere status") || oneOf(section+"."+name, "user.name user.email init.defaultbranch "+
+		"branch.remote branch.merge branch.rebase branch.description branch.vscode-merge-base branch.gh-merge-base "+
+		"remote.fetch remote.tagopt remote.promisor remote.partialclonefilter remote.gh-resolved submodule.url submodule.active "+
+		"core.repositoryformatversion core.filemode core.bare core.logallrefupdates core.ignorecase core.precomposeunicode core.symlinks "+
+		"core.autocrlf core.eol core.safecrlf core.quotepath core.sparsecheckout core.sparsecheckoutcone "+
+		"extensions.objectformat extensions.refstorage extensions.worktreeconfig lfs.repositoryformatversion gc.auto maintenance.auto "+
+		"pull.rebase pull.ff push.default push.autosetupremote fetch.prune merge.ff merge.conflictstyle rebase.autostash rebase.autosquash commit.gpgsign tag.gpgsign")
 }

@@ -49,8 +49,27 @@ func (p *parser) parse(source string, dirs []string) error {
 	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
 	if err == nil {
 		p.list(file.Stmts, dirs)
+		p.noteVariables(file)
 	}
 	return err
+}
+
+// noteVariables leaves out those that the script has set itself.
+func (p *parser) noteVariables(file *syntax.File) {
+	var own []string
+	syntax.Walk(file, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.Assign:
+			if node.Name != nil && node.Value != nil && !isDynamic(node.Value) {
+				own = append(own, node.Name.Value)
+			}
+		case *syntax.ParamExp:
+			if node.Param != nil && !slices.Contains(own, node.Param.Value) && !slices.Contains(p.script.Variables, node.Param.Value) {
+				p.script.Variables = append(p.script.Variables, node.Param.Value)
+			}
+		}
+		return true
+	})
 }
 
 func (p *parser) opaque(what string) {

@@ -71,7 +71,7 @@ func (c Command) purpose() Purpose {
 		return Change
 	case known && (r.noFiles || r.instant):
 		return Glue
-	case known && (program != "git" || c.ReadOnly()), oneOf(program, "awk jq less more xargs"):
+	case known && (program != "git" || c.ReadOnly()), oneOf(program, "awk less more xargs"):
 		return Explore
 	case isCheck(program, args):
 		return Check
@@ -92,11 +92,11 @@ func isCheck(program string, args []string) bool {
 	switch interpreter := strings.TrimRight(program, "0123456789."); {
 	case known && (subcommands == "" || oneOf(first, subcommands) || oneOf(names[0], subcommands)):
 		return true
-	case len(args) > 1 && oneOf(program+":"+first, "uv:run poetry:run pipenv:run pdm:run hatch:run coverage:run bundle:exec npm:exec pnpm:exec pnpm:dlx"):
+	case len(args) > 1 && oneOf(program+":"+first, "uv:run poetry:run pipenv:run pdm:run hatch:run coverage:run bundle:exec npm:exec pnpm:exec pnpm:dlx mise:exec mise:x"):
 		return isCheck(names[1], args[min(slices.Index(args, names[1])+1, len(args)):])
 	case oneOf(program, "npx bunx"), interpreter == "python" && slices.Contains(args, "-m"):
 		return names[0] != "" && isCheck(names[0], args[slices.Index(args, names[0])+1:])
-	case oneOf(program, "npm pnpm yarn bun just task rake composer"):
+	case oneOf(program, "npm pnpm yarn bun just task rake composer mise pixi"):
 		return slices.ContainsFunc(names[:min(len(names), 2)], namesCheck) || program == "npm" && first == "t" || isCheck(names[0], nil)
 	case oneOf(interpreter, "sh bash zsh python node ruby perl php lua"):
 		return !hasFlag(args, "ce", "") && (namesCheck(names[0]) || strings.HasSuffix(names[0], "manage.py") && slices.Contains(args, "test"))

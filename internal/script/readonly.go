@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"agentd/internal/text"
 )
 
 // A reader is a program that changes nothing and runs nothing else, unless it is
@@ -50,14 +52,28 @@ var readers = map[string]reader{
 	"sort":   {short: "oT", long: "output compress-program files0-from temporary-directory"},
 	"uniq":   {check: func(args []string) bool { return len(operands(args)) <= 1 && !slices.Contains(args, "-") }},
 	"md5sum": {short: "c", long: "check"}, "sha1sum": {short: "c", long: "check"}, "sha256sum": {short: "c", long: "check"},
-	"grep": grepReader, "egrep": grepReader, "fgrep": grepReader,
+	"grep": {}, "egrep": {}, "fgrep": {}, "strings": {}, "cksum": {}, "df": {namesOnly: true},
+	// A module is a file that no argument names.
+	"jq": {short: "Lf", long: "from-file library-path", check: func(args []string) bool { return !text.Mentions(strings.Join(args, " "), "import", "include") }},
+	"gofmt": {check: func(args []string) bool {
+		return !slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-") && !oneOf(arg, "-l -d -s -e") })
+	}},
 	"rg":      {short: "Lz", long: "pre pre-glob hostname-bin search-zip follow"},
 	"sed":     {check: plainSed},
 	"command": {noFiles: true, instant: true, check: func(args []string) bool { return len(args) > 0 && args[0] == "-v" }},
 	"git":     {check: readingGit},
 }
 
-var grepReader = reader{short: "R", long: "dereference-recursive"}
+// versioned are the programs that are known to do no more than print their version when asked
+// for it. Another may not look at its arguments at all.
+const versioned = "python python3 pip pip3 uv poetry pytest ruff mypy node npm npx pnpm bun deno tsc go gofmt cargo rustc rustup java javac dotnet ruby gem php perl " +
+	"lua gcc g++ cc clang make cmake ninja bash git gh docker curl jq sqlite3 psql"
+
+func (c Command) asksVersion() bool {
+	program, args := c.Words[0].Text, c.Args()
+	return len(args) == 1 && oneOf(program, versioned) &&
+		(args[0] == "--version" || oneOf(program+args[0], "goversion node-v npm-v python-V python3-V java-version javac-version cargo-V rustc-V ruby-v"))
+}
 
 // ReadOnly reports whether the command changes nothing and runs nothing else.
 // Whether it may read the files that it names is another question: see Reads.
@@ -65,7 +81,10 @@ func (c Command) ReadOnly() bool {
 	// A path to a program, or a variable such as LD_PRELOAD, could mean any code.
 	r, known := readers[c.Words[0].Text]
 	args := c.Args()
-	return known && c.Static() && len(c.Env) == 0 && !hasFlag(args, r.short, r.long) && (r.check == nil || r.check(args))
+	if !c.Static() || len(c.Env) > 0 {
+		return false
+	}
+	return c.asksVersion() || known && !hasFlag(args, r.short, r.long) && (r.check == nil || r.check(args))
 }
 
 // printfStores matches %n, with which bash's printf sets a variable.

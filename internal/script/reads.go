@@ -14,9 +14,10 @@ type Reads struct {
 
 	// Sweeps are the folders that it searches, and Takes says whether it would show a
 	// file that it finds in one.
-	Sweeps  []string
-	Tracked Tracking
-	Takes   func(path string) bool
+	Sweeps       []string
+	FollowsLinks bool
+	Tracked      Tracking
+	Takes        func(path string) bool
 }
 
 // A Tracking says which files a sweep can reach.
@@ -41,10 +42,13 @@ func (c Command) Reads() Reads {
 	switch c.Program() {
 	case "grep", "egrep", "fgrep":
 		names, swept, reads.Takes = grepReads(args)
+		reads.FollowsLinks = hasFlag(args, "R", "dereference-recursive")
 	case "rg":
 		names, swept, reads.Takes = ripgrepReads(args, c.Piped)
 	case "diff":
 		swept = names
+	case "gofmt":
+		reads.NamesOnly = slices.Contains(args, "-l") && !slices.Contains(args, "-d")
 	case "cut":
 		names = scan(args, "bcdf", "bytes characters delimiter fields output-delimiter").operands
 	case "sort":

@@ -24,6 +24,9 @@ type Script struct {
 	// Opaque names the constructs whose effect cannot be known from their text.
 	Opaque []string
 
+	// Variables names those of the environment that it may use.
+	Variables []string
+
 	operators []string // in the order in which they stand
 }
 
@@ -69,6 +72,11 @@ func (c Command) Args() []string {
 // Static reports whether every word is known.
 func (c Command) Static() bool {
 	return !slices.ContainsFunc(c.Words, func(w Word) bool { return w.Dynamic })
+}
+
+// Prefix returns the first words of the command as they could be typed.
+func (c Command) Prefix(length int) string {
+	return Command{Env: c.Env, Words: c.Words[:min(length, len(c.Words))]}.String()
 }
 
 // String returns the command as it could be typed.

@@ -12,6 +12,7 @@ import (
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/command"
 )
 
 const maxRunning = 16
@@ -49,7 +50,7 @@ type Process struct {
 }
 
 // Start starts a command, and waits a moment for one that fails at once.
-func (t *Table) Start(ctx context.Context, files *workspace.View, c workspace.Command) (p *Process, notes []string, err error) {
+func (t *Table) Start(ctx context.Context, files *workspace.View, c command.Command) (p *Process, notes []string, err error) {
 	const moment = 250 * time.Millisecond
 	if running := t.running(); len(running) >= maxRunning {
 		return nil, nil, fault.New(fault.RateLimited, "%d processes are running already, from %s on. Kill one with the process tool first", maxRunning, running[0].ID)

@@ -1,27 +1,17 @@
 package model
 
 import (
-	"slices"
 	"strings"
+
+	"agentd/internal/secret"
 )
-
-// KeyMark stands for the key in whatever is shown, stored or sent.
-const KeyMark = "[key]"
-
-// IsSecret reports whether key is more than the placeholder that a local server's
-// client insists on. To hide one of those would garble ordinary text.
-func IsSecret(key string) bool {
-	return len(key) >= 8 && !slices.Contains([]string{
-		"lm-studio", "lmstudio", "llama.cpp", "not-needed", "not-used", "no-key-required", "sk-no-key-required", "placeholder", "anything", "whatever", "localhost",
-	}, strings.ToLower(key))
-}
 
 // Redact returns s without the key.
 func Redact(s, key string) string {
-	if !IsSecret(key) {
+	if !secret.IsKey(key) {
 		return s
 	}
-	return strings.ReplaceAll(s, key, KeyMark)
+	return strings.ReplaceAll(s, key, secret.KeyMark)
 }
 
 // redacting passes a stream of text on without the key, however that is split.
@@ -37,7 +27,7 @@ func redacting(key string, emit func(string)) (add func(string), flush func()) {
 	return func(delta string) {
 		held = Redact(held+delta, key)
 		safe := len(held)
-		for i := max(len(held)-len(key), 0); i < safe && IsSecret(key); i++ {
+		for i := max(len(held)-len(key), 0); i < safe && secret.IsKey(key); i++ {
 			if strings.HasPrefix(key, held[i:]) {
 				safe = i
 			}

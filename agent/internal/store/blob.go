@@ -1,14 +1,39 @@
 package store
 
-// Put keeps content under an id that is derived from it, for as long as the session is kept.
-// The hold comes first, so that [Store.Sweep] cannot take the blob before a record names it.
-func (s *Store) Put(session, id string, content []byte) error {
-	_, err := s.db.Exec(`INSERT OR IGNORE INTO holds VALUES (?1, ?2); INSERT OR IGNORE INTO blobs VALUES (?1, coalesce(?3, x''))`, id, session, content)
-	return s.writeError(err)
+import (
+	"database/sql"
+	"errors"
+	"io"
+	"io/fs"
+	"path/filepath"
+
+	"agentd/workspace/changes"
+)
+
+// copies is where content for undo is kept. It is apart from the log, since it may hold secrets.
+func (s *Store) copies() changes.Copies { return changes.Copies{Dir: filepath.Join(s.dir, "copies")} }
+
+// Put keeps content of about some size for as long as a session is kept, and returns its id.
+func (s *Store) Put(session string, content io.Reader, size int64) (id string, err error) {
+	return s.copies().Put(content, size, func(id string) error {
+		_, err := s.db.Exec(`INSERT OR IGNORE INTO holds VALUES (?, ?)`, id, session)
+		return s.writeError(err)
+	})
 }
 
-// Get returns what Put has kept.
-func (s *Store) Get(id string) (content []byte, err error) {
-	err = s.db.QueryRow(`SELECT content FROM blobs WHERE id = ?`, id).Scan(&content)
-	return content, err
+// WriteTo writes what Put has kept. The error is [fs.ErrNotExist] if there is nothing.
+func (s *Store) WriteTo(w io.Writer, id string) error {
+	err := s.copies().WriteTo(w, id)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return err
+	}
+	// Up to format 4, content is in the database.
+	var content []byte
+	if err := s.db.QueryRow(`SELECT content FROM blobs WHERE id = ?`, id).Scan(&content); errors.Is(err, sql.ErrNoRows) {
+		return fs.ErrNotExist
+	} else if err != nil {
+		return s.failure("read", err)
+	}
+	_, err = w.Write(content)
+	return err
 }

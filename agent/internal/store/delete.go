@@ -73,6 +73,12 @@ func (s *Store) Sweep() error {
 			return err
 		}
 	}
+	err = s.copies().Sweep(func() ([]string, error) {
+		return collect(s, func(id *string) []any { return []any{id} }, `SELECT DISTINCT blob FROM holds`)
+	})
+	if err != nil {
+		return err
+	}
 	return s.shrink()
 }
 

@@ -50,6 +50,9 @@ var migrations = []string{`
 		session TEXT NOT NULL REFERENCES sessions,
 		PRIMARY KEY (blob, session)
 	) WITHOUT ROWID;
+`, `
+	-- New content for undo is in the folder "copies", where holds refer to it.
+	CREATE INDEX holds_by_session ON holds (session);
 `}
 
 // migrate brings db to the last format, all the way or not at all.

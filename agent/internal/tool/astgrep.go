@@ -8,10 +8,10 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/command"
 )
 
 func astGrep(program string) tool {
@@ -50,7 +50,7 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Output, error) {
 			return Output{}, fault.New(fault.InvalidArgs, "the arguments must not hold NUL bytes")
 		}
 	}
-	ran, err := env.Files.Run(ctx, workspace.Command{Script: strings.Join(words, " "), Timeout: searchTimeout, ReadOnly: true})
+	ran, err := env.Files.Run(ctx, command.Command{Script: strings.Join(words, " "), Timeout: searchTimeout, ReadOnly: true})
 	switch {
 	case err != nil:
 		return Output{}, err

@@ -8,10 +8,11 @@ import (
 	"strings"
 
 	"agentd/agent/guard"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/classify"
 	"agentd/internal/fault"
 	"agentd/internal/script"
+	"agentd/internal/secret"
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -42,6 +43,9 @@ func (a *bashAction) Validate(env Env) (string, error) {
 	}
 	if a.Background && env.Processes == nil {
 		return "", fault.New(fault.InvalidArgs, "nothing can be left running here. Leave out background")
+	}
+	if _, mark := env.Secrets.Restore(a.Command, ""); mark != "" && mark != secret.KeyMark {
+		return "", errMark(mark)
 	}
 	a.script = script.Parse(a.Command, env.Files.Dir(), env.Home)
 	return a.Command, checkSeconds(&a.Timeout)
@@ -74,22 +78,29 @@ func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
 }
 
 func (a *bashAction) Preview(env Env) (string, string, error) {
-	const short = 100
 	where := env.Files.Dir()
 	if a.Background {
 		where += ", and leave it running"
 	}
-	if len(a.Command) <= short && !strings.ContainsAny(a.Command, "\r\n") {
-		return fmt.Sprintf("Run `%s` in %s?", a.Command, where), "", nil
+	subject, details := DescribeCommand(a.Command)
+	return fmt.Sprintf("Run %s in %s?", subject, where), details, nil
+}
+
+// DescribeCommand returns how a question names a command, and its details if it is too long for that.
+func DescribeCommand(script string) (subject, details string) {
+	const short = 100
+	if len(script) <= short && !strings.ContainsAny(script, "\r\n") {
+		return "`" + script + "`", ""
 	}
-	return fmt.Sprintf("Run this command of %s in %s?", text.Count(len(text.Lines(a.Command)), "line"), where), a.Command, nil
+	return "this command of " + text.Count(len(text.Lines(script)), "line"), script
 }
 
 func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
-	command := workspace.Command{
-		Script: a.Command, Timeout: seconds(a.Timeout),
-		ReadOnly: a.decision.ReadOnly, Approved: a.decision.Approved, Git: a.decision.Git, WorkTree: a.decision.WorkTree, Unconfined: env.Unconfined,
-	}
+	command := a.decision.Command
+	command.Script = a.Command
+	command.Timeout = seconds(a.Timeout)
+	command.ReadOnly = a.decision.ReadOnly
+	command.Granted = env.Granted
 	if a.Background {
 		p, notes, err := env.Processes.Start(ctx, env.Files, command)
 		if err != nil {
@@ -105,7 +116,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
 	}
-	out := Output{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Stopped: ran.Stopped}
+	out := Output{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted}
 	if err == nil {
 		out.Status, out.Printed = ran.Status, len(ran.Text)
 		out.Culprit, out.Symptom = a.diagnose(ran)

@@ -3,10 +3,9 @@ package tool
 import (
 	"context"
 	"fmt"
-	"strings"
 
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
+	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -70,13 +69,18 @@ func (a *changing) Run(ctx context.Context, env Env) (Output, error) {
 	return out, nil
 }
 
-// unmask returns what the model wrote for a file, with the key where the model was
-// shown a mark for it. Otherwise to rewrite such a file would lose the key.
-func (env Env) unmask(written, file string) string {
-	if model.Redact(file, env.Key) == file {
-		return written
+// unmask returns what the model wrote for a file, with each of the file's secrets where the
+// model was shown a mark for it. Otherwise to rewrite such a file would lose them.
+func (env Env) unmask(written, file string) (string, error) {
+	restored, stray := env.Secrets.Restore(written, file)
+	if stray != "" {
+		return "", errMark(stray)
 	}
-	return strings.ReplaceAll(written, model.KeyMark, env.Key)
+	return restored, nil
+}
+
+func errMark(mark string) error {
+	return fault.New(fault.InvalidArgs, "%s only stands for a secret that you are not shown, so nothing was done. Have the code read the secret from where it is, or ask the user to put it in", mark)
 }
 
 func diff(change workspace.Change) string {

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 )
 
 var delegate = tool{

@@ -1,7 +1,7 @@
 package tool
 
 import (
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/workspace"
 )
 

@@ -22,7 +22,12 @@ type editAction struct {
 
 func (a *editAction) Validate(env Env) (string, error) {
 	a.op = workspace.Rewrite(a.Path, func(content string) (next string, err error) {
-		next, a.replaced, err = text.Replace(content, env.unmask(a.Old, content), env.unmask(a.New, content), a.All)
+		old, _ := env.Secrets.Restore(a.Old, content)
+		replacement, err := env.unmask(a.New, content)
+		if err != nil {
+			return "", err
+		}
+		next, a.replaced, err = text.Replace(content, old, replacement, a.All)
 		return next, err
 	})
 	if a.All {

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )

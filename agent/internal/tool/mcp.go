@@ -16,7 +16,7 @@ import (
 
 	"agentd/agent/internal/mcp"
 	"agentd/agent/internal/model"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )

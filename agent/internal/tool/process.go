@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"agentd/agent/internal/background"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 )
 

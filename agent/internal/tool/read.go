@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentd/agent/internal/language"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"
@@ -48,8 +48,8 @@ func (a *renameAction) prepare(ctx context.Context, env Env) error {
 	for _, r := range rewrites {
 		if err := env.Files.CheckWrite(r.Path); err != nil {
 			return fault.New(fault.KindOf(err), "nothing was renamed: %v", err)
-		} else if env.Files.IsHook(r.Path) {
-			return fault.New(fault.Denied, "nothing was renamed, since git runs %s as a hook. Use edit_file", env.Files.Name(r.Path))
+		} else if _, needsYes := env.Files.StartupNeed(r.Path); needsYes {
+			return fault.New(fault.Denied, "nothing was renamed, since %s is run outside the sandbox, and changes only with a yes. Use edit_file", env.Files.Name(r.Path))
 		} else if a.residue(r.Before) != a.residue(r.After) {
 			return fault.New(fault.Stale, "nothing was renamed: the language server would change more than the name in %s, so its copy of that file may be old. Use grep_files and edit_file", env.Files.Name(r.Path))
 		}

@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"agentd/agent/internal/outline"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 )
 
 var repoMap = tool{

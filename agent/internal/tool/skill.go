@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agentd/agent/internal/custom"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )

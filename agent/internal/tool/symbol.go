@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentd/agent/internal/language"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )

@@ -16,8 +16,10 @@ import (
 	"agentd/agent/internal/language"
 	"agentd/agent/internal/model"
 	"agentd/agent/internal/plan"
-	"agentd/agent/internal/policy"
+	"agentd/agent/policy"
 	"agentd/internal/fault"
+	"agentd/internal/permission"
+	"agentd/internal/secret"
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -28,10 +30,10 @@ const MaxText = 30 << 10
 
 // An Env is what a tool works with.
 type Env struct {
-	Files *workspace.View
-	Home  string
-	Key   string // the model's
-	Tools Set
+	Files   *workspace.View
+	Home    string
+	Secrets *secret.Set
+	Tools   Set
 
 	Plan      *plan.Plan
 	OwnEdits  func(paths []string) string // names those of some files that the agent has changed
@@ -42,15 +44,18 @@ type Env struct {
 	Languages language.Servers // nil without an editor that has them
 	ErrorWait time.Duration
 
-	Unconfined bool // the user lets this one command run outside the sandbox
+	Granted []permission.Grant // what this one command is allowed beyond its bounds
 }
 
 // An Output is what a call did.
 type Output struct {
 	Text    string   // for the model
 	Diff    string   // for the user
-	Stopped string   // what the sandbox kept a command from doing
 	Unsaved []string // buffers whose text a command did not see
+
+	// If a command's bounds made it fail: what a second run would need, and what it has had.
+	Needs   []permission.Need
+	Granted []permission.Grant
 
 	Plan    *plan.Change
 	Started string  // the id of a background process

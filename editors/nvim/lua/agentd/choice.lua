@@ -99,7 +99,7 @@ end
 ---@return string[]
 function M.approvals()
   local _, any = next(M.known)
-  return any and any.approvals or { "read-only", "ask", "edits", "auto" }
+  return any and any.approvals or { "read-only", "ask", "edits", "contained", "auto" }
 end
 
 return M

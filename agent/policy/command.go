@@ -1,0 +1,213 @@
+package policy
+
+import (
+	"fmt"
+	"slices"
+
+	"agentd/agent/config"
+	"agentd/internal/fault"
+	"agentd/internal/permission"
+	"agentd/internal/script"
+	"agentd/internal/text"
+	"agentd/workspace/command"
+)
+
+// A lineDecision is a decision about a command line, as it is made.
+type lineDecision struct {
+	Decision
+	policy *Policy
+	line   *script.Script
+}
+
+// Command decides about a shell command. Each of its parts needs its own permission. The text
+// only lets a question come early: the sandbox holds the command to the same whatever it says.
+func (p *Policy) Command(line *script.Script) Decision {
+	d := &lineDecision{Decision: Decision{ReadOnly: true}, policy: p, line: line}
+	if line.Err != nil {
+		unparsed := d.wholeNeed(fmt.Sprintf("the command cannot be parsed (%v)", line.Err))
+		d.effect(unparsed)
+		if len(p.deny) > 0 {
+			d.need(unparsed)
+		}
+	}
+	for _, what := range line.Opaque {
+		d.effect(d.wholeNeed("it uses " + what + ", which can have any effect"))
+	}
+	for _, c := range line.Commands {
+		d.checkDeny(c)
+		d.checkEffect(c)
+	}
+	for _, r := range line.Redirects {
+		d.checkRedirect(r)
+	}
+	for _, name := range line.Variables {
+		if need, needed := p.files.VariableNeed(name); needed {
+			d.need(need)
+		}
+	}
+	d.checkGit()
+	d.checkLogin()
+	return d.Decision
+}
+
+// wholeNeed is a need that only a yes to this very line meets.
+func (d *lineDecision) wholeNeed(reason string) permission.Need {
+	return permission.Need{Reason: reason, Grant: permission.Grant{Kind: permission.Script, Value: d.line.Source}}
+}
+
+// effect notes a part that is not read-only, and so runs unasked only where it is contained.
+func (d *lineDecision) effect(need permission.Need) {
+	d.ReadOnly = false
+	switch mode := d.policy.mode; {
+	case mode == config.ReadOnly && d.Refusal == nil:
+		d.Refusal = fault.New(fault.Denied, "this run is read-only, and %s. Use read_file, grep_files or a command that only reads", need.Reason)
+	case !mode.RunsCommands():
+		d.need(need)
+	}
+}
+
+func (d *lineDecision) checkEffect(c script.Command) {
+	p := d.policy
+	if d.Destructive == "" {
+		d.Destructive = c.Destructive()
+	}
+	subject := "`" + text.Brief(c.Program(), 60) + "`"
+	if len(d.line.Commands) == 1 {
+		subject = "it"
+	}
+	switch beyond := d.checkReads(c); {
+	case c.Pushes() && !c.Inner && p.mode != config.ReadOnly:
+		d.checkPush(c)
+	case c.Inner, c.ReadOnly() && beyond == "":
+	case p.allowed(c):
+		d.ReadOnly = false
+	case c.ReadOnly():
+		d.effect(p.commandNeed(c, d.line, subject+" reads "+beyond))
+	default:
+		d.effect(p.commandNeed(c, d.line, subject+" can change things"))
+	}
+}
+
+func (d *lineDecision) checkPush(c script.Command) {
+	need := d.policy.commandNeed(c, d.line, "it pushes, which cannot be taken back")
+	need.Once = !c.Static()
+	need.Grant.Kind = permission.Push
+	d.ReadOnly = false
+	d.need(need)
+	if d.policy.allowed(c) {
+		d.Allowed = append(d.Allowed, need.Grant)
+	}
+}
+
+func (d *lineDecision) checkRedirect(r script.Redirect) {
+	files, path := d.policy.files, script.Path(r.Dir, r.Target.Text)
+	err := files.CheckRead(path)
+	if r.Writes {
+		err = files.CheckWrite(path)
+	}
+	outside := fault.KindOf(err) == fault.OutsideWorkspace
+	if !outside {
+		d.policy.open(&d.Decision, path, err)
+	}
+	switch {
+	case r.Target.Dynamic:
+		d.effect(d.wholeNeed("it redirects to or from a file that is not known"))
+	case r.Writes:
+		d.effect(d.wholeNeed("it writes " + files.Name(path)))
+		if need, needed := files.StartupNeed(path); needed {
+			d.need(need)
+		}
+	case outside:
+		d.effect(d.wholeNeed("it reads " + r.Target.Text + ", outside the workspace"))
+		d.checkHidden(path)
+	}
+}
+
+// checkGit notes what a line says that it does with git. Its hooks and its configuration can
+// make git run anything later, outside the sandbox, so they change only on a yes.
+func (d *lineDecision) checkGit() {
+	line := d.line
+	alone := len(line.Opaque) == 0 && !line.RedirectsToFile() &&
+		!slices.ContainsFunc(line.Commands, func(c script.Command) bool { return !c.ReadOnly() && !c.PlainGit() })
+	for _, c := range line.Commands {
+		if c.Program() != "git" {
+			continue
+		}
+		use := command.GitWrites
+		switch configures, keepsBooks := c.ConfiguresGit(); {
+		case c.ReadOnly():
+			use = command.GitReads
+		case configures && !c.Inner:
+			use = command.GitConfigures
+			d.checkConfiguring(c)
+		case keepsBooks && alone:
+			use = command.GitKeepsBooks
+		}
+		d.Command.Git = max(d.Command.Git, use)
+	}
+	d.Command.GitAlone = alone
+}
+
+// checkConfiguring takes no rule or prefix as short as `git config` for a yes.
+func (d *lineDecision) checkConfiguring(c script.Command) {
+	const shortest = 3
+	need := d.policy.commandNeed(c, d.line, "it changes git's configuration or hooks, which can make git run a program outside the sandbox")
+	need.Others = slices.DeleteFunc(need.Others, func(g permission.Grant) bool { return g.Kind == permission.Prefix })
+	need.Rule = c.Prefix(shortest)
+	d.need(need)
+	if slices.ContainsFunc(d.policy.allow, func(r rule) bool { return len(r) >= shortest && r.allows(c) }) {
+		d.Allowed = append(d.Allowed, need.Grant)
+	}
+}
+
+// checkLogin offers the user's credentials only to a line that is one such program, beside
+// some that only read. Any other part of it would have them too.
+func (d *lineDecision) checkLogin() {
+	var (
+		users  []script.Command
+		login  string
+		always bool
+	)
+	for _, c := range d.line.Commands {
+		its, itsAlways := c.Login()
+		switch {
+		case c.ReadOnly() && !c.Inner:
+			continue
+		case its == "" || login != "" && its != login:
+			return
+		}
+		users, login, always = append(users, c), its, always || itsAlways
+	}
+	if login == "" || len(d.line.Opaque) > 0 {
+		return
+	}
+	last := users[len(users)-1]
+	need, exists := d.policy.files.LoginNeed(login, last.Program())
+	if !exists {
+		return
+	}
+	need.Rule = last.Start()
+	d.Command.Login = &need
+	if slices.ContainsFunc(users, d.policy.allowed) {
+		d.Allowed = append(d.Allowed, need.Grant)
+	}
+	if always {
+		d.need(need)
+	}
+}
+
+func (p *Policy) allowed(c script.Command) bool {
+	return p.mode != config.ReadOnly && slices.ContainsFunc(p.allow, func(r rule) bool { return r.allows(c) })
+}
+
+func (d *lineDecision) checkDeny(c script.Command) {
+	for _, r := range d.policy.deny {
+		switch r.denies(c) {
+		case yes:
+			d.Refusal = fault.New(fault.Denied, "the user's settings forbid `%s`. Do the task without it, and do not work around the rule", r)
+		case maybe:
+			d.need(d.wholeNeed("it cannot be checked against permissions.deny unless it is written out"))
+		case no:
+		}
+	}
+}

@@ -1,0 +1,122 @@
+package secret
+
+import (
+	"cmp"
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"net/url"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// KeyMark stands for the model's key. Any other secret has a mark such as [secret:DB_PASSWORD].
+const KeyMark = "[key]"
+
+var (
+	anyMark = pattern(`\[secret:[\w.#-]+\]|[\w\])]?\[key\]`)
+	notName = pattern(`[^\w.-]+`)
+)
+
+// A Set is the secrets that are known. It only grows, and is safe for concurrent use. The
+// zero Set is ready for use.
+type Set struct {
+	mu       sync.Mutex        // guards all of it
+	marks    map[string]string // by value
+	values   map[string]string // by mark
+	replacer *strings.Replacer // nil when it is out of date
+	keyShown bool              // the model has met KeyMark in place of the key
+}
+
+// IsKey reports whether a model's key is more than the placeholder that a local server's client insists on.
+func IsKey(key string) bool { return len(key) >= 8 && Hidable(key) }
+
+// AddKey adds the model's key.
+func (s *Set) AddKey(key string) {
+	if IsKey(key) {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.put(key, KeyMark)
+	}
+}
+
+// Add adds secrets, also in the forms that they take in JSON, in an address and in Base64.
+func (s *Set) Add(values ...Value) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, v := range values {
+		name := notName().ReplaceAllString(v.Name, "_")
+		quoted, _ := json.Marshal(v.Text)
+		whole := v.Text[:len(v.Text)/3*3] // Base64 of the rest depends on what follows
+		s.name(v.Text, name)
+		s.name(string(quoted[1:len(quoted)-1]), name+".json")
+		s.name(url.QueryEscape(v.Text), name+".url")
+		s.name(base64.StdEncoding.EncodeToString([]byte(whole)), name+".base64")
+	}
+}
+
+// name gives a value a mark of its own, so that the mark can be turned back into it.
+func (s *Set) name(value, name string) {
+	if s.marks[value] != "" {
+		return
+	}
+	mark := "[secret:" + name + "]"
+	if s.values[mark] != "" {
+		mark = fmt.Sprintf("[secret:%s#%d]", name, len(s.marks))
+	}
+	s.put(value, mark)
+}
+
+func (s *Set) put(value, mark string) {
+	if s.marks == nil {
+		s.marks, s.values = map[string]string{}, map[string]string{}
+	}
+	s.marks[value] = mark
+	s.values[mark] = value
+	s.replacer = nil
+}
+
+// Redact returns text with a mark in place of each secret.
+func (s *Set) Redact(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.marks) == 0 {
+		return text
+	}
+	if s.replacer == nil {
+		// The longest goes first, since one secret can hold another.
+		var pairs []string
+		for _, value := range slices.SortedFunc(maps.Keys(s.marks), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+			pairs = append(pairs, value, s.marks[value])
+		}
+		s.replacer = strings.NewReplacer(pairs...)
+	}
+	if key := s.values[KeyMark]; key != "" && strings.Contains(text, key) {
+		s.keyShown = true
+	}
+	return s.replacer.Replace(text)
+}
+
+// Restore returns what the model wrote for a file, with each secret of that file in place of
+// its mark. It does not carry a secret into another file: stray is then the mark.
+func (s *Set) Restore(written, file string) (restored, stray string) {
+	if !strings.Contains(written, "[secret:") && !strings.Contains(written, KeyMark) {
+		return written, ""
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	restored = anyMark().ReplaceAllStringFunc(written, func(mark string) string {
+		value := s.values[mark] // none for an index, as in object[key]
+		switch {
+		case value == "":
+		case strings.Contains(file, value):
+			return value
+		case !strings.Contains(file, mark) && (mark != KeyMark || s.keyShown):
+			stray = mark
+		}
+		return mark
+	})
+	return restored, stray
+}

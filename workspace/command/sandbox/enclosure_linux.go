@@ -1,0 +1,133 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"sync"
+	"sync/atomic"
+
+	"golang.org/x/sys/unix"
+)
+
+// An enclosure is the namespaces that the commands of one [Starter] have in common: their
+// network, and the overlays on the caches. To make those anew would add half to the cost of
+// a command, and two overlays on one folder would not see each other's changes.
+//
+// A process, the keeper, lives there and starts the helpers, since a Go program cannot join
+// a user namespace.
+type enclosure struct {
+	keeper  helper
+	work    string         // the overlays' scratch folder, or ""
+	lookups net.PacketConn // nil unless the network is Gated
+	serving sync.WaitGroup
+	users   atomic.Int32
+
+	keeperMu sync.Mutex // held from a request to the keeper until its reply
+}
+
+// openEnclosure returns an enclosure with one user.
+func openEnclosure(spec Spec) (*enclosure, error) {
+	namespaces := uintptr(unix.CLONE_NEWUSER | unix.CLONE_NEWNS)
+	if spec.Network != Open {
+		namespaces |= unix.CLONE_NEWNET
+	}
+	e := &enclosure{keeper: startProcess(keeperName, namespaces)}
+	if e.keeper.err != nil {
+		return nil, e.keeper.err
+	}
+	e.users.Store(1)
+	if err := e.furnish(spec); err != nil {
+		e.leave()
+		return nil, err
+	}
+	return e, nil
+}
+
+func (e *enclosure) furnish(spec Spec) error {
+	if len(spec.Caches) > 0 {
+		var err error
+		// It has to be on the same file system as the private folders.
+		if e.work, err = os.MkdirTemp(filepath.Dir(spec.Caches[0].Private), "work-"); err != nil {
+			return err
+		}
+	}
+	fds, err := e.keeper.begin(Spec{Dir: e.work, Network: spec.Network, Caches: spec.Caches, Output: spec.Output})
+	if err != nil || len(fds) == 0 {
+		return err
+	}
+	socket := os.NewFile(uintptr(fds[0]), "lookups")
+	defer socket.Close()
+	if e.lookups, err = net.FilePacketConn(socket); err != nil {
+		return err
+	}
+	e.serving.Go(func() { e.answerLookups(spec.Lookup) })
+	return nil
+}
+
+func (e *enclosure) answerLookups(lookup func([]byte) []byte) {
+	for query := make([]byte, 4096); ; {
+		size, from, err := e.lookups.ReadFrom(query)
+		if errors.Is(err, net.ErrClosed) {
+			return
+		}
+		if err == nil {
+			_, _ = e.lookups.WriteTo(lookup(query[:size]), from)
+		}
+	}
+}
+
+// startHelper has the keeper start a helper.
+func (e *enclosure) startHelper() helper {
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return helper{err: err}
+	}
+	defer unix.Close(pair[1])
+	e.keeperMu.Lock()
+	defer e.keeperMu.Unlock()
+	_ = unix.Sendmsg(e.keeper.control, []byte{0}, unix.UnixRights(pair[1]), nil, unix.MSG_NOSIGNAL)
+	fds, err := e.keeper.awaitStart()
+	if err != nil {
+		_ = unix.Close(pair[0])
+		return helper{err: fmt.Errorf("keeper: %w", err)}
+	}
+	process := os.NewFile(uintptr(fds[0]), "helper")
+	handle, _ := process.SyscallConn() // which keeps a late kill from using a closed descriptor
+	return helper{
+		control: pair[0],
+		kill: func() {
+			_ = handle.Control(func(fd uintptr) { _ = unix.PidfdSendSignal(int(fd), unix.SIGKILL, nil, 0) })
+		},
+		wait: func() {
+			for err := error(unix.EINTR); errors.Is(err, unix.EINTR); {
+				_, err = unix.Poll([]unix.PollFd{{Fd: int32(fds[0]), Events: unix.POLLIN}}, -1)
+			}
+			_ = process.Close()
+		},
+	}
+}
+
+func (e *enclosure) enter() { e.users.Add(1) }
+
+// leave closes the enclosure after its last user.
+func (e *enclosure) leave() {
+	if e.users.Add(-1) > 0 {
+		return
+	}
+	e.keeper.discard()
+	if e.lookups != nil {
+		_ = e.lookups.Close()
+	}
+	e.serving.Wait()
+	if e.work != "" {
+		// The kernel makes a folder in there that nobody may enter.
+		closed, _ := filepath.Glob(filepath.Join(e.work, "*", "work"))
+		for _, dir := range closed {
+			_ = os.Chmod(dir, 0o700)
+		}
+		_ = os.RemoveAll(e.work)
+	}
+}

@@ -1,0 +1,117 @@
+package sandbox
+
+import (
+	"fmt"
+	"net/netip"
+	"os"
+	"path/filepath"
+	"strconv"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// keeperName is the name under which the program becomes the keeper of an [enclosure].
+const keeperName = "agentd-keeper"
+
+// keep sets an enclosure up, and then starts a helper in it for each descriptor that it is sent.
+func keep() error {
+	unix.CloseOnExec(controlFD)
+	spec, _, err := receiveSpec(controlFD)
+	if err != nil {
+		return err
+	}
+	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
+		return fmt.Errorf("mount: %w", err)
+	}
+	for i, cache := range spec.Caches {
+		if cache.Shared {
+			// Where that cannot be done, as on NFS, the cache starts empty.
+			_ = mountOverlay(cache, filepath.Join(spec.Dir, strconv.Itoa(i)))
+		}
+	}
+	var rights []byte
+	if spec.Network != Open {
+		if err := raiseLoopback(); err != nil {
+			return fmt.Errorf("loopback: %w", err)
+		}
+	}
+	if spec.Network == Gated {
+		socket, err := listenForLookups()
+		if err != nil {
+			return fmt.Errorf("name server: %w", err)
+		}
+		rights = unix.UnixRights(socket)
+	}
+	_ = unix.Sendmsg(controlFD, []byte{msgStarted}, rights, nil, helperFlags)
+	for {
+		_, fds := receive(controlFD)
+		if len(fds) != 1 {
+			return nil
+		}
+		spawnHelper(fds[0])
+	}
+}
+
+// mountOverlay shows the user's cache beneath the private folder, in that folder's place.
+func mountOverlay(cache Cache, work string) error {
+	if err := os.Mkdir(work, 0o700); err != nil {
+		return err
+	}
+	// Descriptors stand for the paths, in which a comma or a colon would be syntax.
+	var folders []any
+	for _, path := range []string{cache.Path, cache.Private, work} {
+		fd, err := unix.Open(path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+		if err != nil {
+			return err
+		}
+		defer unix.Close(fd)
+		folders = append(folders, fd)
+	}
+	// Without volatile, the end of each run would wait for the whole disk to be written.
+	options := fmt.Sprintf("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d,workdir=/proc/self/fd/%d,userxattr,index=off,volatile", folders...)
+	return unix.Mount("cache", cache.Private, "overlay", 0, options)
+}
+
+// raiseLoopback brings up the one interface of a new network namespace.
+func raiseLoopback() error {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(socket)
+	loopback, _ := unix.NewIfreq("lo")
+	loopback.SetUint16(unix.IFF_UP | unix.IFF_RUNNING)
+	if err := unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, loopback); err != nil {
+		return err
+	}
+	// glibc looks up no names for some programs on a machine whose only address is 127.0.0.1.
+	second, _ := unix.NewIfreq("lo:1")
+	_ = second.SetInet4Addr([]byte{127, 0, 0, 2})
+	return unix.IoctlIfreq(socket, unix.SIOCSIFADDR, second)
+}
+
+func listenForLookups() (int, error) {
+	socket, err := unix.Socket(unix.AF_INET, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return -1, err
+	}
+	return socket, unix.Bind(socket, &unix.SockaddrInet4{Addr: netip.MustParseAddr(NameServer).As4(), Port: 53})
+}
+
+// spawnHelper starts a helper on a control socket, and replies with a pidfd of it.
+func spawnHelper(control int) {
+	defer unix.Close(control)
+	pidfd := -1
+	pid, err := syscall.ForkExec("/proc/self/exe", []string{helperName}, &syscall.ProcAttr{
+		Env: helperEnv, Files: []uintptr{0, 1, 2, uintptr(control)},
+		Sys: &syscall.SysProcAttr{Setsid: true, Cloneflags: unix.CLONE_NEWNS | unix.CLONE_NEWPID, PidFD: &pidfd},
+	})
+	if err != nil {
+		reportFailure(err)
+		return
+	}
+	_ = unix.Sendmsg(controlFD, []byte{msgStarted}, unix.UnixRights(pidfd), nil, helperFlags)
+	_ = unix.Close(pidfd)
+	go func() { _, _ = unix.Wait4(pid, nil, 0, nil) }()
+}

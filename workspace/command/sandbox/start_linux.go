@@ -1,0 +1,54 @@
+package sandbox
+
+import (
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// Start starts a command.
+func (s *Starter) Start(spec Spec) (*Process, error) {
+	h, release := s.take(spec)
+	if h.err != nil {
+		release()
+		return nil, h.err
+	}
+	fds, err := h.begin(spec)
+	if err != nil {
+		h.discard()
+		release()
+		return nil, err
+	}
+	s.prepare(spec)
+	control, stopSupervising := h.control, func() {}
+	if len(fds) > 0 {
+		stopSupervising = supervise(fds[0], spec)
+	}
+
+	exited, alone := make(chan int, 1), make(chan bool, 1)
+	go func() {
+		message, _ := receive(control)
+		if len(message) != 3 {
+			message = []byte{msgExited, 128 + byte(unix.SIGKILL), 0}
+		}
+		alone <- message[2] == 1
+		exited <- int(message[1])
+	}()
+	return &Process{Exited: exited, End: func() {
+		_ = unix.Shutdown(control, unix.SHUT_WR)
+		stuck := time.AfterFunc(500*time.Millisecond, h.kill)
+		reap := func() {
+			h.wait()
+			stuck.Stop()
+		}
+		// The kernel takes a while to clear the namespaces away, and nobody need wait for that.
+		if <-alone {
+			go reap()
+		} else {
+			reap()
+		}
+		stopSupervising()
+		_ = unix.Close(control)
+		release()
+	}}, nil
+}

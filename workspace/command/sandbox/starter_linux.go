@@ -1,0 +1,197 @@
+package sandbox
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"sync"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Starter starts commands. Starting a helper is most of the cost of that, so after
+// each command it keeps one ready for the next. The zero Starter is ready for use.
+type Starter struct {
+	mu        sync.Mutex    // guards the rest, and is taken before an enclosure's own
+	spare     <-chan helper // nil if there is none
+	spareKind uintptr       // see [Spec.namespaces]
+	enclosure *enclosure    // nil until a command needs it
+	closed    bool
+	single    bool // it starts only one command, and so keeps no helper ready
+}
+
+// A helper is a process that waits for its spec.
+type helper struct {
+	control    int
+	kill, wait func()
+	err        error
+}
+
+// helperEnv keeps the start of a helper cheap.
+var helperEnv = []string{"GOMAXPROCS=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0"}
+
+// Close ends the helper that is kept ready. Commands that are running go on.
+func (s *Starter) Close() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.spare != nil {
+		(<-s.spare).discard()
+	}
+	if s.enclosure != nil {
+		s.enclosure.leave()
+	}
+	s.spare = nil
+	s.enclosure = nil
+	s.closed = true
+}
+
+// take returns a helper for a spec, and what to call once its command has ended.
+func (s *Starter) take(spec Spec) (h helper, release func()) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	release = func() {}
+	if spec.enclosed() {
+		if s.closed {
+			return helper{err: errors.New("the run has ended")}, release
+		}
+		if s.enclosure == nil {
+			var err error
+			if s.enclosure, err = openEnclosure(spec); err != nil {
+				return helper{err: err}, release
+			}
+		}
+		s.enclosure.enter()
+		release = s.enclosure.leave
+	}
+	if spare := s.spare; spare != nil {
+		s.spare = nil
+		h := <-spare
+		// A helper that waits has nothing to say, so anything to read is its end.
+		gone, _ := unix.Poll([]unix.PollFd{{Fd: int32(h.control), Events: unix.POLLIN}}, 0)
+		if h.err == nil && gone == 0 && s.spareKind == spec.namespaces() {
+			return h, release
+		}
+		h.discard()
+	}
+	return startHelper(spec, s.enclosure), release
+}
+
+// prepare starts a helper for the next command that is like this one.
+func (s *Starter) prepare(spec Spec) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.spare != nil || s.closed || s.single {
+		return
+	}
+	spare, within := make(chan helper, 1), s.enclosure
+	s.spare = spare
+	s.spareKind = spec.namespaces()
+	go func() { spare <- startHelper(spec, within) }()
+}
+
+func startHelper(spec Spec, within *enclosure) helper {
+	if spec.enclosed() {
+		return within.startHelper()
+	}
+	return startProcess(helperName, spec.namespaces())
+}
+
+// begin sends the helper its spec, and returns the descriptors that it answers with.
+func (h helper) begin(spec Spec) ([]int, error) {
+	if err := sendSpec(h.control, spec); err != nil {
+		return nil, fmt.Errorf("the sandbox's helper ended early: %w", err)
+	}
+	return h.awaitStart()
+}
+
+func (h helper) awaitStart() ([]int, error) {
+	message, fds := receive(h.control)
+	switch {
+	case len(message) == 0:
+		return nil, errors.New("the sandbox's helper ended early")
+	case message[0] != msgStarted:
+		return nil, errors.New(string(message[1:]))
+	}
+	return fds, nil
+}
+
+func (h helper) discard() {
+	if h.err == nil {
+		_ = unix.Close(h.control)
+		go h.wait()
+	}
+}
+
+// startProcess starts this program as a helper or a keeper.
+func startProcess(name string, namespaces uintptr) helper {
+	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
+	if err != nil {
+		return helper{err: err}
+	}
+	defer null.Close()
+	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return helper{err: err}
+	}
+	theirs := os.NewFile(uintptr(pair[1]), "control")
+	defer theirs.Close()
+
+	// In a session of its own, a program that opens /dev/tty to ask for a password
+	// fails instead of taking the user's terminal.
+	attributes := &syscall.SysProcAttr{Setsid: true, Cloneflags: namespaces}
+	if namespaces != 0 {
+		attributes.UidMappings, attributes.GidMappings = idMaps()
+		attributes.GidMappingsEnableSetgroups = attributes.GidMappings[0].Size > 1
+		// An overlay works with the rights of whoever mounted it.
+		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
+	}
+	process, err := os.StartProcess("/proc/self/exe", []string{name}, &os.ProcAttr{Env: helperEnv, Files: []*os.File{null, null, null, theirs}, Sys: attributes})
+	if err != nil {
+		_ = unix.Close(pair[0])
+		return helper{err: err}
+	}
+	return helper{control: pair[0], kill: func() { _ = process.Kill() }, wait: func() { _, _ = process.Wait() }}
+}
+
+func (s *Spec) enclosed() bool { return s.Confined && s.Level == Enclosed }
+
+func (s *Spec) usesMounts() bool { return s.Level >= Mounts && (s.Confined || len(s.Shadows) > 0) }
+
+// namespaces returns the flags for the namespaces that the spec's helper has to itself.
+func (s *Spec) namespaces() (flags uintptr) {
+	switch {
+	case !s.usesMounts():
+		return 0
+	case s.enclosed():
+		return unix.CLONE_NEWNS | unix.CLONE_NEWPID
+	}
+	if s.Confined && s.Level == Isolated {
+		flags |= unix.CLONE_NEWPID
+	}
+	if s.Confined && s.Network == Cut {
+		flags |= unix.CLONE_NEWNET
+	}
+	return flags | unix.CLONE_NEWUSER | unix.CLONE_NEWNS
+}
+
+// idMaps keeps the user's ids as they are. Root keeps all, so that it can still
+// work on the files of other users, as in a container with a mounted project.
+var idMaps = sync.OnceValues(func() (users, groups []syscall.SysProcIDMap) {
+	identity := func(file string, own int) []syscall.SysProcIDMap {
+		var ranges []syscall.SysProcIDMap
+		data, _ := os.ReadFile(file)
+		for fields := strings.Fields(string(data)); len(fields) >= 3 && os.Geteuid() == 0; fields = fields[3:] {
+			first, _ := strconv.Atoi(fields[0])
+			size, _ := strconv.Atoi(fields[2])
+			ranges = append(ranges, syscall.SysProcIDMap{ContainerID: first, HostID: first, Size: size})
+		}
+		if ranges == nil {
+			return []syscall.SysProcIDMap{{ContainerID: own, HostID: own, Size: 1}}
+		}
+		return ranges
+	}
+	return identity("/proc/self/uid_map", os.Geteuid()), identity("/proc/self/gid_map", os.Getegid())
+})

@@ -1,0 +1,116 @@
+package files
+
+import (
+	"context"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"agentd/internal/secret"
+)
+
+// What a [Finder] walks before the first request goes out, and at most.
+const (
+	entriesAtOnce = 1000
+	mostEntries   = 300_000
+)
+
+// A Finder keeps a set of secrets up to date with the files that hold them. It is safe for
+// concurrent use.
+type Finder struct {
+	set     *secret.Set
+	roots   []string
+	walking sync.WaitGroup
+	stop    context.CancelFunc
+
+	mu    sync.Mutex // guards known
+	known map[string]version
+}
+
+// A version tells whether a file has to be read again.
+type version struct{ size, modified int64 }
+
+// NewFinder adds the secrets of some files to a set, and of the secret files below some
+// folders, ignored ones too. In a large tree it goes on in the background. The caller must close it.
+func NewFinder(set *secret.Set, roots, named []string) *Finder {
+	ctx, stop := context.WithCancel(context.Background())
+	f := &Finder{set: set, roots: roots, stop: stop, known: map[string]version{}}
+	for _, path := range named {
+		f.read(path)
+	}
+	if rest := f.walk(ctx, roots, entriesAtOnce); len(rest) > 0 {
+		f.walking.Go(func() { f.walk(ctx, rest, mostEntries) })
+	}
+	return f
+}
+
+// walk goes through folders, the shallowest first, and returns those that it had no time for.
+func (f *Finder) walk(ctx context.Context, queue []string, budget int) []string {
+	for queue = append([]string{}, queue...); len(queue) > 0 && budget > 0 && ctx.Err() == nil; queue = queue[1:] {
+		entries, _ := os.ReadDir(queue[0])
+		budget -= len(entries)
+		for _, entry := range entries {
+			path := filepath.Join(queue[0], entry.Name())
+			switch {
+			case entry.Name() == ".git":
+				f.read(filepath.Join(path, "config")) // for the address of a remote
+			case !entry.IsDir() && MayBeSecret(path):
+				f.read(path)
+			case entry.IsDir() && !IsRebuiltFolder(path):
+				queue = append(queue, path)
+			}
+		}
+	}
+	return queue
+}
+
+func (f *Finder) read(path string) {
+	info, err := os.Stat(path)
+	if err != nil {
+		return
+	}
+	now := version{info.Size(), info.ModTime().UnixNano()}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.known[path] == now {
+		return
+	}
+	f.known[path] = now
+	// A certificate is as random as a key, and no secret.
+	if secrecyOf(path) == mayBeKey && !IsSecret(path) {
+		return
+	}
+	// Nor is a password that is the project's name, and to hide that would hide every path.
+	f.set.Add(slices.DeleteFunc(SecretsIn(path), func(v secret.Value) bool { return strings.Contains(path, v.Text) })...)
+}
+
+// Refresh waits for the walk. It then reads what has changed of the files that were found, any
+// new one at the top of a folder, and those of some others that are secret files.
+func (f *Finder) Refresh(others ...string) {
+	f.walking.Wait()
+	f.mu.Lock()
+	var known []string
+	for path := range f.known {
+		known = append(known, path)
+	}
+	f.mu.Unlock()
+	for _, path := range known {
+		f.read(path)
+	}
+	for _, root := range f.roots {
+		f.walk(context.Background(), []string{root}, 1)
+	}
+	for _, path := range others {
+		if MayBeSecret(path) {
+			f.read(path)
+		}
+	}
+}
+
+// Close ends the walk.
+func (f *Finder) Close() {
+	f.stop()
+	f.walking.Wait()
+}
