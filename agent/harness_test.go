@@ -42,7 +42,10 @@ func newHarness(t testing.TB, settings ...string) *harness {
 	return &harness{Project: p, t: t, folders: []string{p.Dir}}
 }
 
-const auto = `approval = "auto"`
+const (
+	auto  = `approval = "auto"`
+	edits = `approval = "edits"`
+)
 
 // newAuto returns a harness whose commands run unasked, in the sandbox if there is one.
 func newAuto(t testing.TB, settings ...string) *harness {

@@ -54,7 +54,7 @@ func TestAYesDoesNotCoverTextWrittenSinceThePreview(t *testing.T) {
 }
 
 func TestAlwaysAllowLastsUntilItIsRevoked(t *testing.T) {
-	h := newHarness(t)
+	h := newHarness(t, edits)
 	h.answers = []string{"Always Allow"}
 	rig.Worked(t, h.complete(Bash("touch a"), Bash("touch a"))...)
 	results := h.complete(Bash("touch a"), Bash("touch b"))
@@ -74,7 +74,7 @@ func TestAlwaysAllowLastsUntilItIsRevoked(t *testing.T) {
 }
 
 func TestOnlyTheFirstRealAnswerCounts(t *testing.T) {
-	h := newHarness(t)
+	h := newHarness(t, edits)
 	h.answers = []string{"Allow"} // too late
 	h.onEvent = func(run *agent.Run, event agent.Event) {
 		if q, ok := event.(agent.Question); ok {
@@ -134,9 +134,9 @@ func TestSecretsNeedAYesForEachCall(t *testing.T) {
 
 	h.answers = []string{"Allow", "Deny", "Allow"}
 	results := h.complete(Read(".env"), Read(".env"), Bash("cat .env"))
-	rig.Contains(t, results[0], "made-up")
+	rig.Contains(t, results[0], "TOKEN=[secret:TOKEN]")
 	rig.Failed(t, results[1], "denied")
-	rig.Contains(t, results[2], "made-up")
+	rig.Contains(t, results[2], "TOKEN=[secret:TOKEN]")
 }
 
 func TestRateLimits(t *testing.T) {

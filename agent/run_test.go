@@ -167,7 +167,7 @@ func holder(h *harness) (command string, awaitGone func()) {
 
 func TestStoppingEndsACommandAndTheSessionGoesOn(t *testing.T) {
 	for _, sandbox := range []string{"", "sandbox.enabled = false"} {
-		h := newHarness(t, sandbox)
+		h := newHarness(t, edits, sandbox)
 		command, awaitGone := holder(h)
 		h.answers = []string{"Allow"}
 		h.onEvent = func(run *agent.Run, event agent.Event) {

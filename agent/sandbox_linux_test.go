@@ -17,9 +17,7 @@ import (
 // newConfined returns a harness whose home is where commands cannot write, which
 // the temporary folder is not.
 func newConfined(t *testing.T, settings ...string) (h *harness, home string) {
-	if !workspace.Enforced().Writes {
-		t.Skip("there is no sandbox here")
-	}
+	rig.Require(t, workspace.Enforced().Writes, "there is no sandbox here")
 	home = rig.Unwritable(t)
 	h = newHarness(t, settings...)
 	h.Env = append(h.Env, "HOME="+home)
@@ -28,13 +26,11 @@ func newConfined(t *testing.T, settings ...string) (h *harness, home string) {
 }
 
 func needNamespaces(t *testing.T) {
-	if !workspace.Enforced().Namespaces {
-		t.Skip("there are no namespaces here")
-	}
+	rig.Require(t, workspace.Enforced().Namespaces, "there are no namespaces here")
 }
 
 func TestSandboxLimitsWriting(t *testing.T) {
-	h, _ := newConfined(t, auto, `sandbox.writable = ["~/out"]`)
+	h, _ := newConfined(t, auto, `sandbox.writable = ["~/out"]`, `permissions.readable = ["~/notes"]`)
 	rig.Equal(t, h.one(Bash(`mkdir d && touch d/a "$(mktemp -d)/b" ~/out/c && mv d/a . && cat ~/notes > /dev/null`)), "exit status 0")
 	for _, command := range []string{"echo x > ~/notes", "rm ~/notes", "mv ~/notes .", "ln -s ~/notes l; echo x >> l", "mkdir ~/new"} {
 		result := h.one(Bash(command))
@@ -42,28 +38,30 @@ func TestSandboxLimitsWriting(t *testing.T) {
 		rig.Lacks(t, result, "exit status 0")
 	}
 	rig.Equal(t, h.sh("cat ~/notes; ls ~/out"), "mine\nc\n")
-	rig.Lacks(t, h.one(Bash("mkdir -p ~; false")), "sandbox")
+	rig.Lacks(t, h.one(Bash("sh -c 'mkdir -p $0' \"$(echo ~)\"; false")), "sandbox")
 }
 
-func TestSandboxCanBeLeftForOneCommand(t *testing.T) {
-	h, _ := newConfined(t, `permissions.allow = ["touch"]`)
-	h.answers = []string{"Deny", "Allow", "Deny"}
-	results := h.complete(Bash("touch ~/a"), Bash("touch ~/b"), Bash("touch ~/c"))
-	rig.Contains(t, h.questions[0].Text, "Outside the sandbox", "touch ~/a")
+func TestSandboxCanBeWidenedForOneCommandOrOneFolder(t *testing.T) {
+	h, home := newConfined(t, `permissions.allow = ["touch", "mkdir"]`)
+	h.answers = []string{"Deny", "Allow", "Deny", "Always Allow"}
+	results := h.complete(Bash("touch ~/a"), Bash("touch ~/b"), Bash("touch ~/c"), Bash("mkdir ~/tool"), Bash("touch ~/tool/d"))
+	rig.Contains(t, h.questions[0].Text, "touch ~/a", "again?", "write to "+home)
+	rig.Equal(t, h.questions[0].Choices, []string{"Allow", "Deny"})
+	rig.Contains(t, h.questions[3].Text, "covers writing to "+home+"/tool/")
 	rig.Contains(t, results[0], "The sandbox stopped")
 	rig.Contains(t, results[1], "exit status 0")
-	rig.Equal(t, h.sh("cd; ls -d ?"), "b\n")
+	rig.Equal(t, h.sh("cd; ls -d ? tool/*"), "b\ntool/d\n")
 }
 
-func TestSandboxHidesCredentialsUnlessApproved(t *testing.T) {
-	h, home := newConfined(t, auto, `permissions.allow = ["sh approved.sh"]`)
-	const look = "cat ~/notes ~/.ssh/id ~/.netrc"
+func TestSandboxHidesCredentialsFromAnAllowedScript(t *testing.T) {
+	h, _ := newConfined(t, edits, `permissions.allow = ["sh allowed.sh"]`)
+	const look = "cat ~/.ssh/id ~/.netrc > seen 2> /dev/null; true"
+	h.Write("allowed.sh", look)
 	h.Write("approved.sh", look)
-	h.Write("other.sh", look)
-	result := h.one(Bash("sh other.sh"))
-	rig.Contains(t, result, "mine", "The sandbox stopped the command from reading "+home)
-	rig.Lacks(t, result, "made-up-secret")
-	rig.Contains(t, h.one(Bash("sh approved.sh")), "made-up-secret\nmade-up-secret")
+	h.answers = []string{"Always Allow"}
+	for _, command := range []string{"sh approved.sh", "sh allowed.sh"} {
+		rig.Equal(t, h.one(Bash(command))+h.Read("seen"), "exit status 0")
+	}
 }
 
 func TestSandboxClosesWhatIsProtected(t *testing.T) {
@@ -92,7 +90,7 @@ func TestSandboxLetsOnlyGitWriteGit(t *testing.T) {
 		Bash("mkdir own && cd own && sh -c 'git init -q && git config a.b c'"))
 	rig.Contains(t, results[0], "The sandbox stopped")
 	rig.Failed(t, results[3], "denied")
-	rig.Equal(t, results[4], "exit status 0")
+	rig.Contains(t, results[4], "exit status 0", "switched off: a.b")
 	rig.Equal(t, h.sh("cat .git/config nested/.git/config"), config)
 	rig.Equal(t, h.Has(".git/hooks/pre-commit") || h.Has("nested/.git/hooks/pre-commit") || h.Has(".git/new") || h.Has("moved"), false)
 
@@ -134,16 +132,13 @@ func TestSandboxLetsTheUsualTestsRun(t *testing.T) {
 	} {
 		t.Run(program, func(t *testing.T) {
 			t.Parallel()
-			if _, err := exec.LookPath(program); err != nil {
-				t.Skip(err)
-			}
+			rig.Need(t, program)
 			h, _ := newConfined(t, auto)
 			home, _ := os.UserHomeDir()
 			h.Env = append(h.Env, "RUSTUP_HOME="+filepath.Join(home, ".rustup"), "npm_config_update_notifier=false")
 			probe := exec.Command(program, "help")
-			if probe.Env, probe.Dir = h.Env, h.Dir; program == "cargo" && probe.Run() != nil {
-				t.Skip("cargo has no toolchain in a clean environment")
-			}
+			probe.Env, probe.Dir = h.Env, h.Dir
+			rig.Require(t, program != "cargo" || probe.Run() == nil, "cargo has no toolchain in a clean environment")
 			for name, content := range c.files {
 				h.Write(name, content)
 			}
@@ -158,8 +153,8 @@ func TestSandboxLetsTheUsualTestsRun(t *testing.T) {
 func TestOnAWeakerMachine(t *testing.T) {
 	needNamespaces(t)
 	for name, tests := range map[string]string{
-		withoutNamespaces: "^TestSandbox(Limits|CanBe|Hides|Cuts)|^TestStopping|^TestUndoTakes",
-		withoutAnything:   "^TestUndo|^TestWhatSomeoneElse|^TestStopping|^TestAutoIsRefused",
+		withoutNamespaces: "^TestSandbox(Limits|CanBe|Hides|Cuts)|^TestStopping|^TestUndoTakes|^TestWeak",
+		withoutAnything:   "^TestUndo(Takes|KeepsThe|KeepsOnly|Does|Never|Of)|^TestWhatSomeoneElse|^TestStopping|^TestWeak",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
@@ -173,12 +168,25 @@ func TestOnAWeakerMachine(t *testing.T) {
 	}
 }
 
-func TestAutoIsRefusedWithoutASandbox(t *testing.T) {
-	if workspace.Enforced().Writes {
-		t.Skip("there is a sandbox here")
-	}
+// What these expect depends on the machine, which [TestOnAWeakerMachine] varies.
+
+func TestWeakMachinesRefuseAuto(t *testing.T) {
 	newHarness(t, auto).with(func(a *agent.Agent) {
-		_, err := a.Start(t.Context(), agent.Request{Prompt: "do the task"})
-		rig.Contains(t, fmt.Sprint(err), "sandbox.enabled = false")
+		run, err := a.Start(t.Context(), agent.Request{Prompt: "do the task"})
+		if err == nil {
+			for range run.Events() {
+			}
+		}
+		rig.Equal(t, strings.Contains(fmt.Sprint(err), "sandbox.enabled = false"), !workspace.Enforced().Writes)
 	})
+}
+
+func TestWeakMachinesAskByDefault(t *testing.T) {
+	contained := workspace.Enforced().Contained
+	for setting, runs := range map[string]bool{"": contained, `approval = "contained"`: contained, "sandbox.enabled = false": false} {
+		h := newHarness(t, setting)
+		h.one(Bash("touch made"))
+		rig.Equal(t, h.Has("made"), runs)
+		rig.Equal(t, strings.Contains(fmt.Sprint(h.events), "cannot be contained"), !runs && strings.HasPrefix(setting, "approval"))
+	}
 }

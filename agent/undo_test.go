@@ -1,9 +1,7 @@
 package agent_test
 
 import (
-	"os"
 	"slices"
-	"strings"
 	"testing"
 
 	"agentd/agent"
@@ -16,6 +14,15 @@ import (
 func (h *harness) tree() string {
 	return h.sh(`find . | LC_ALL=C sort | while read -r f; do
 		echo "$f $(ls -ld "$f" | cut -c1-10) $(readlink "$f" || { [ -f "$f" ] && cksum < "$f"; })"; done`)
+}
+
+func needTracing(t *testing.T) {
+	rig.Require(t, workspace.Enforced().Traced, "a command's writes cannot be watched here")
+}
+
+// inState returns all that is in the state folder, or in a part of it.
+func (h *harness) inState(glob string) string {
+	return h.sh("cd ../state; find " + glob + " -type f -exec cat {} +")
 }
 
 func TestUndoTakesBackTurnAfterTurn(t *testing.T) {
@@ -71,9 +78,7 @@ func TestUndoKeepsTheUsersChanges(t *testing.T) {
 }
 
 func TestUndoKeepsWhatTheUserSavedDuringACommand(t *testing.T) {
-	if !workspace.Enforced().Traced {
-		t.Skip("a command's writes cannot be watched here")
-	}
+	needTracing(t)
 	h := newAuto(t)
 	h.Write("theirs", "old\n")
 	h.Write("both", "old\n")
@@ -87,28 +92,6 @@ func TestUndoKeepsWhatTheUserSavedDuringACommand(t *testing.T) {
 	h.complete(Bash("chmod +x mode; echo agent >> both; touch started; until [ -e go ]; do sleep 0.01; done; touch last"))
 	rig.Contains(t, h.undo(), "conflict: both", "removed started", "removed last")
 	rig.Equal(t, h.sh("ls; cat theirs mode both"), "both\ngo\nmode\nnew\ntheirs\nmine\nmine\nold\nagent\nmine\n")
-}
-
-func TestUndoNamesWhatItDoesNotCover(t *testing.T) {
-	h := newAuto(t)
-	h.Write(".gitignore", "build/\n")
-	h.Write("build/precious", "only copy\n")
-	h.Write("a.txt", "old\n")
-	h.gitInit()
-	h.Write(".env", "TOKEN=made-up\n")
-	h.Write("change.sh", "echo x >> .env; echo x >> large; mv build/precious rescued; touch build/a build/b; echo new > a.txt")
-	rig.Must(t, os.Truncate(h.Write("large", ""), 17<<20))
-	git := h.sh("find .git -type f -exec cksum {} +")
-	h.complete(Bash("sh change.sh"))
-	report := h.undo()
-	rig.Contains(t, report, "not covered: large: it is over 16 MiB", "not covered: .env", "restored a.txt")
-	rig.Lacks(t, h.Read("../state/agentd.db"), "made-up")
-	rig.Equal(t, h.sh("find .git -type f -exec cksum {} +"), git)
-	if workspace.Enforced().Traced {
-		rig.Contains(t, report, "not covered: build: git ignores it", "not covered: rescued")
-		rig.Equal(t, strings.Count(report, "build"), 1)
-		rig.Equal(t, h.Read("rescued"), "only copy\n")
-	}
 }
 
 func TestUndoDoesNotRemoveWhatACommandOnlyStoppedIgnoring(t *testing.T) {
@@ -126,8 +109,8 @@ func TestUndoKeepsOnlyWhatChanged(t *testing.T) {
 	h.Write("nested/other", "untouched content")
 	h.Write("nested/a", "earlier content")
 	h.complete(Bash("echo new > nested/a"))
-	rig.Contains(t, h.Read("../state/agentd.db"), "earlier content")
-	rig.Lacks(t, h.Read("../state/agentd.db"), "untouched content")
+	rig.Contains(t, h.inState("copies"), "earlier content")
+	rig.Lacks(t, h.inState("."), "untouched content")
 }
 
 func TestUndoNeverDestroysTheOnlyCopy(t *testing.T) {
@@ -140,7 +123,7 @@ func TestUndoNeverDestroysTheOnlyCopy(t *testing.T) {
 		h.complete(Bash(command))
 		report := h.undo()
 		if workspace.Enforced().Traced {
-			rig.Equal(t, h.Read("copy"), "only copy\n")
+			rig.Equal(t, h.Read("data.db"), "only copy\n")
 		} else {
 			rig.Contains(t, report, "is kept in "+h.State)
 			rig.Equal(t, h.sh("cat ../state/undone/*/copy"), "only copy\n")

@@ -98,7 +98,7 @@ func changesNothing(a sandbox.Attempt, existing fs.FileInfo) bool {
 		return true
 	}
 	switch a.Op {
-	case sandbox.Remove, sandbox.Rename, sandbox.Chmod:
+	case sandbox.Remove, sandbox.Rename:
 		return existing == nil
 	case sandbox.MakeFolder, sandbox.Create:
 		return existing != nil

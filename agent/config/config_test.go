@@ -69,7 +69,7 @@ func TestErrorsNameTheFileTheLineAndTheKey(t *testing.T) {
 		"limits = { cost = 1, steps = 0 }":          ":1: limits.steps: must be more than 0",
 		"limits.steps = 1.5":                        ":1: limits.steps: must be a whole number",
 		"limits.cost = nan":                         ":1: limits.cost: must be a number",
-		"\napproval = 'yolo'":                       ":2: approval: must be read-only, ask, edits or auto",
+		"\napproval = 'yolo'":                       ":2: approval: must be read-only, ask, edits, contained or auto",
 		"model = 'gpt'":                             ":1: model: must be a table",
 		"[[model]]\nname = 'x'":                     ":1: model: must be a table",
 		"[model]\nprovider = 'acme'":                `:2: model.provider: unknown provider "acme"`,
@@ -78,6 +78,10 @@ func TestErrorsNameTheFileTheLineAndTheKey(t *testing.T) {
 		"[model]\nname = 'a'\nname = 'b'":           ":3: name: ",
 		"[retry]\nwaits = ['1s', 2]":                ":2: retry.waits: entry 2 must be a duration",
 		"[permissions]\nallow = 'go test'":          ":2: permissions.allow: must be a list",
+		"sandbox.network = 'true'":                  `:1: sandbox.network: must be "hosts", or true or false`,
+		"sandbox.hosts = ['https://example.org']":   `:1: sandbox.hosts: "https://example.org" must be a host`,
+		"sandbox.hosts = ['example.org:http']":      `:1: sandbox.hosts: "example.org:http" must be a host`,
+		"sandbox.env = ['KEY=sk-made-up']":          ":1: sandbox.env: entry 1 must be the name of a variable",
 		"[mcp.docs]\ncomand = ['x']":                ":2: mcp.docs.comand: unknown key",
 		"[model]\napi_key = 'sk-made-up'":           ":2: model.api_key: unknown key. Keep the key in an environment variable",
 		"[model]\napi_key_env = 'sk-made-up'":       ":2: model.api_key_env: must be the name",
@@ -96,15 +100,16 @@ func TestAnUntrustedWorkspaceCanOnlyTighten(t *testing.T) {
 		model.name = "theirs"
 		limits = { steps = 9, cost = 99 }
 		auto.check = "sh x"
-		sandbox.enabled = false
+		sandbox = { enabled = false, network = true, hosts = ["example.org"], env = ["*"] }
 		permissions = { allow = ["rm"], deny = ["curl"] }
 		mcp.x.command = ["sh"]`
 	p.Write(".agentd.toml", file)
 	s, warning := load(t, src)
 	rig.Equal(t, []any{s.Approval, s.Model.Name, s.Limits.Steps, s.Limits.Cost, s.Auto.Check, s.Sandbox.Enabled, len(s.Permissions.Allow), len(s.MCP)},
-		[]any{config.Edits, "", 9, 5.0, "", true, 0, 0})
+		[]any{config.Contained, "", 9, 5.0, "", true, 0, 0})
 	rig.Contains(t, warning, "agentd trust", "approval", "limits.cost", "mcp.x.command")
 	rig.Lacks(t, warning, "limits.steps")
+	rig.Equal(t, []any{s.Sandbox.Network, len(s.Sandbox.Hosts), len(s.Sandbox.Env)}, []any{config.NetworkHosts, 0, 0})
 
 	_, err := config.Trust(p.Env, p.Dir)
 	rig.Must(t, err)
@@ -113,7 +118,7 @@ func TestAnUntrustedWorkspaceCanOnlyTighten(t *testing.T) {
 
 	p.Write(".agentd.toml", file+" ")
 	s, _ = load(t, src)
-	rig.Equal(t, s.Approval, config.Edits)
+	rig.Equal(t, s.Approval, config.Contained)
 }
 
 func TestNoKeyIsPickedUpUnasked(t *testing.T) {

@@ -2,6 +2,7 @@ package policy_test
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -169,16 +170,22 @@ func TestReadersAreHeldToTheRulesOfReadFile(t *testing.T) {
 		grep --file=../outside.txt a.go
 		git -C .. status
 		grep -R x .
-		grep -r x
-		grep -r -A 3 api
-		grep -r x ..
-		rg --hidden x
-		diff -r . api`)
+		grep -r x ..`)
 	expect(t, decide, "protected", `
 		cat keys/id.pem
 		cat ../settings/config.toml
 		echo x > .agentd.toml
 		echo x >> .git/config`)
+}
+
+func TestASearchNeverSeesASecretFile(t *testing.T) {
+	decide := decider(t, config.Edits, nil, nil)
+	for _, search := range []string{"grep -r x", "grep -r -A 3 api", "rg --hidden x", "diff -r . api"} {
+		d := decide(search)
+		masked := slices.ContainsFunc(d.Command.Masked, func(path string) bool { return filepath.Base(path) == ".env" })
+		rig.Equal(t, []bool{masked, len(d.Needs) == 0}, []bool{workspace.Enforced().Namespaces, workspace.Enforced().Namespaces})
+	}
+	expect(t, decide, "asked", "grep -r x . > found")
 }
 
 func TestSecretsNeedAYesInEveryMode(t *testing.T) {
@@ -194,8 +201,7 @@ func TestSecretsNeedAYesInEveryMode(t *testing.T) {
 		wc < .env
 		git show HEAD:.env
 		find . -type f | xargs grep TOKEN
-		for f in .env*; do cat "$f"; done
-		grep -rn TOKEN .`)
+		for f in .env*; do cat "$f"; done`)
 	expect(t, decide, "runs", `
 		npm test
 		find . -name '*.go' | xargs grep x

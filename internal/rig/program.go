@@ -47,14 +47,20 @@ func (p *Project) Command(args ...string) *exec.Cmd {
 func Need(t testing.TB, name string) string {
 	t.Helper()
 	path, err := exec.LookPath(name)
-	switch {
-	case err == nil:
-	case os.Getenv("CI") != "":
-		t.Fatal(err)
-	default:
-		t.Skipf("%s is not on PATH; .ci/run installs it", name)
-	}
+	Require(t, err == nil, name+" is not on PATH; .ci/run installs it")
 	return path
+}
+
+// Require skips a test on a machine that lacks something, except in CI, which must have all.
+func Require(t testing.TB, present bool, lack string) {
+	t.Helper()
+	switch {
+	case present:
+	case os.Getenv("CI") != "":
+		t.Fatal(lack)
+	default:
+		t.Skip(lack)
+	}
 }
 
 // Converse runs a server with conn as its input, and calls started once it has. Unlike
@@ -74,12 +80,11 @@ func Converse(cmd *exec.Cmd, conn io.Reader, started func()) error {
 }
 
 // Unwritable returns a new folder that sandboxed commands cannot write, as they can the
-// temporary one. It skips the test if there is no such place.
+// temporary one.
 func Unwritable(t testing.TB) string {
 	cache, err := os.UserCacheDir()
-	if err != nil || os.MkdirAll(cache, 0o700) != nil || strings.HasPrefix(cache, "/tmp/") || strings.HasPrefix(cache, os.TempDir()) {
-		t.Skip("there is no place for the test outside the temporary folder")
-	}
+	usable := err == nil && os.MkdirAll(cache, 0o700) == nil && !strings.HasPrefix(cache, "/tmp/") && !strings.HasPrefix(cache, os.TempDir())
+	Require(t, usable, "there is no place for the test outside the temporary folder")
 	dir, err := os.MkdirTemp(cache, "agentd-test-")
 	Must(t, err)
 	t.Cleanup(func() { _ = os.RemoveAll(dir) })

@@ -136,7 +136,13 @@ func (c *Confinement) layOut() {
 				makeFolders([]string{place})
 			}
 		}
-		spec.Writable = slices.Concat(m.temporary, m.writable, granted(permission.Write), files.Outermost(c.site.Folders))
+		spec.Writable = slices.Concat(m.temporary, m.writable, granted(permission.Write))
+		for _, folder := range files.Outermost(c.site.Folders) {
+			// A file cannot be renamed from one mount to another, so a folder gets its own only if it must.
+			if files.Innermost(spec.Writable, folder) == "" || m.closesHome && files.Within(m.home, folder) || len(c.trees) > 0 {
+				spec.Writable = append(spec.Writable, folder)
+			}
+		}
 		c.layOutGit()
 		for _, folder := range c.site.Folders {
 			spec.ReadOnly = append(spec.ReadOnly, r.RealPaths([]string{filepath.Join(folder, ".agentd.toml")})...)

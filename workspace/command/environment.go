@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"agentd/internal/environ"
 	"agentd/internal/permission"
 	"agentd/internal/secret"
 	"agentd/internal/text"
@@ -21,19 +22,13 @@ func (c *Confinement) setEnvironment() {
 	var env []string
 	for _, entry := range bounds.Env {
 		name, value, _ := strings.Cut(entry, "=")
-		proxy, isProxy := network.ProxyIn(name, value)
-		switch {
-		case isProxy && c.spec.Network == sandbox.Gated:
-			value = proxy.ForCommands()
-		case isProxy, !looksSecret(name, value), matchesAny(passed, name):
-		case namesRegistry(name) && !looksSecret(name, secret.WithoutPasswords(value)):
-			// Without it the tool would turn to a public registry, where a name may be someone else's.
-			value = secret.WithoutPasswords(value)
-		default:
+		if proxy, isProxy := network.ProxyIn(name, value); isProxy && c.spec.Network == sandbox.Gated {
+			env = append(env, name+"="+proxy.ForCommands())
+		} else if value, given := valueForCommands(name, value, passed); given {
+			env = append(env, name+"="+value)
+		} else {
 			c.withheld = append(c.withheld, name)
-			continue
 		}
-		env = append(env, name+"="+value)
 	}
 
 	// Housekeeping would have undo copy all of the history. And a git that must only read
@@ -45,6 +40,16 @@ func (c *Confinement) setEnvironment() {
 	}
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_PARAMETERS=") })
 	c.spec.Env = append(env, "PWD="+c.runner.dir, "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
+}
+
+// valueForCommands returns what commands get of a variable, if anything. passed are globs.
+func valueForCommands(name, value string, passed []string) (string, bool) {
+	if _, isProxy := network.ProxyIn(name, value); isProxy || !looksSecret(name, value) || matchesAny(passed, name) {
+		return value, true
+	}
+	// Without its registry a tool would turn to a public one, where a name may be someone else's.
+	address := secret.WithoutPasswords(value)
+	return address, namesRegistry(name) && !looksSecret(name, address)
 }
 
 func looksSecret(name, value string) bool {
@@ -66,12 +71,8 @@ func matchesAny(globs []string, name string) bool {
 // VariableNeed returns what a command needs to get a variable, and false if it gets it
 // anyway or there is none.
 func (r *Runner) VariableNeed(name string) (permission.Need, bool) {
-	for _, entry := range r.bounds.Env {
-		if value, found := strings.CutPrefix(entry, name+"="); found && looksSecret(name, value) && !matchesAny(r.bounds.Passed, name) {
-			return variableNeed(name), true
-		}
-	}
-	return permission.Need{}, false
+	_, given := valueForCommands(name, environ.Get(r.bounds.Env, name), r.bounds.Passed)
+	return variableNeed(name), !given
 }
 
 func variableNeed(name string) permission.Need {

@@ -157,7 +157,7 @@ func (c *Confinement) ruleOnWorkTree(ctx context.Context, a sandbox.Attempt, res
 		return sandbox.Proceed // the members of a Cargo or npm workspace share one
 	}
 	if !c.isGit(a.Caller) {
-		return c.block(resolved, new(writeNeed(c.placeFor(a, resolved))))
+		return c.block(resolved, c.writeNeed(a, resolved))
 	}
 	if c.committed[tree] == nil {
 		c.committed[tree] = c.runner.Git().Committed(tree)

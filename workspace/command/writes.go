@@ -28,6 +28,9 @@ func (c *Confinement) Rule(ctx context.Context, a sandbox.Attempt) sandbox.Rulin
 	if a.Op == sandbox.Touch {
 		return c.ruleOnTimes(a.Path)
 	}
+	if a.Op >= sandbox.Link && c.smugglesSocket(a) {
+		return c.block(a.To, nil)
+	}
 	// A hard link is a second name, under which a file could be written without being recognised.
 	if a.Op == sandbox.Rename || a.Op == sandbox.Link && c.spec.Access(a.Path) == sandbox.CanWrite {
 		if ruling := c.ruleOnPath(ctx, a, a.Path); ruling != sandbox.Proceed {
@@ -38,6 +41,19 @@ func (c *Confinement) Rule(ctx context.Context, a sandbox.Attempt) sandbox.Rulin
 		return ruling
 	}
 	return c.ruleOnContents(ctx, a)
+}
+
+// smugglesSocket reports whether an attempt would bring a socket into the workspace, where any is open.
+func (c *Confinement) smugglesSocket(a sandbox.Attempt) bool {
+	if files.Innermost(c.site.Folders, a.Path) != "" || files.Innermost(c.site.Folders, a.To) == "" {
+		return false
+	}
+	found := false
+	_ = filepath.WalkDir(a.Path, func(_ string, entry fs.DirEntry, err error) error {
+		found = found || err == nil && entry.Type()&fs.ModeSocket != 0
+		return nil
+	})
+	return found
 }
 
 // ruleOnTimes spares a shared cache's file the copying that a new time would cause. Go sets
@@ -70,7 +86,7 @@ func (c *Confinement) ruleOnPath(ctx context.Context, a sandbox.Attempt, resolve
 	case access != sandbox.CanWrite && (folder != "" || files.Innermost(c.runner.machine().credentials, resolved) != ""):
 		return c.block(resolved, nil)
 	case access != sandbox.CanWrite:
-		return c.block(resolved, new(writeNeed(c.placeFor(a, resolved))))
+		return c.block(resolved, c.writeNeed(a, resolved))
 	case folder == "" && files.Innermost(c.trees, resolved) != "" && !c.mayWriteOutside(resolved):
 		return c.ruleOnWorkTree(ctx, a, resolved)
 	case folder == "" && !c.ruleOnRemote(ctx, a, resolved):
@@ -160,10 +176,12 @@ func (c *Confinement) placeFor(a sandbox.Attempt, resolved string) string {
 	return strings.TrimSuffix(parent, "/") + "/"
 }
 
-func writeNeed(place string) permission.Need {
-	return permission.Need{
+func (c *Confinement) writeNeed(a sandbox.Attempt, resolved string) *permission.Need {
+	place := c.placeFor(a, resolved)
+	return &permission.Need{
 		Reason: "it wants to write to " + place + ", which is outside the workspace and beyond undo",
 		Grant:  permission.Grant{Kind: permission.Write, Value: place},
+		Once:   files.Within(place, c.runner.machine().home+"/"), // that would open all of it for good
 	}
 }
 

@@ -21,6 +21,7 @@ func keep() error {
 	if err != nil {
 		return err
 	}
+	_ = spec.Output.Close() // it is the first command's, whose end must be seen
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
 	}
