@@ -36,7 +36,7 @@ linters:
           deny:
             - { pkg: agentd/agent, desc: the workspace knows nothing of the agent }
         model:
-          files: ["$all", "!$test", "!**/agent/internal/model/**", "!**/agent/agent.go", "!**/internal/scripted/**", "!**/internal/rig/**"]
+          files: ["$all", "!$test", "!**/agent/internal/model/**", "!**/agent/agent.go", "!**/internal/scripted/**", "!**/internal/rig/**", "!**/workspace/command/network/proxy.go"]
           deny:
             - { pkg: net/http, desc: every call goes through the model's one door }
             - { pkg: github.com/sashabaranov/go-openai, desc: every call goes through the model's one door }

@@ -92,3 +92,15 @@ func TestAStoredAutonomousRunGoesOn(t *testing.T) {
 	rig.Equal(t, []any{result.Stop, result.Tasks.Done}, []any{agent.Completed, 2})
 	rig.Contains(t, h.lastRequest(""), "error: interrupted", "Keep it short")
 }
+
+// The dump's second workspace had an ignored file removed, a .venv made and a commit added.
+func TestStoredCopiesCanStillBeRestored(t *testing.T) {
+	h := newHarness(t)
+	restore(h, "testdata/formats/5.sql")
+	rig.Must(t, os.CopyFS(filepath.Join(h.State, "copies"), os.DirFS("testdata/formats/5.copies")))
+	h.Dir += "2"
+	h.folders = []string{h.Dir}
+	h.Write(".venv/installed", "")
+	rig.Contains(t, h.undo(), "Clean up", "removed .venv")
+	rig.Equal(t, h.Read("rows"), "ignored\n")
+}

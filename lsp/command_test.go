@@ -10,9 +10,7 @@ import (
 
 // withUnsaved returns a buffer of a.txt whose first line has been typed over.
 func withUnsaved(t *testing.T, settings ...string) (*rig.Project, *rig.Editor, *rig.Buffer) {
-	if p := workspace.Enforced(); !p.Namespaces || !p.Traced {
-		t.Skip("commands cannot be shown buffers here")
-	}
+	rig.Require(t, workspace.Enforced().Namespaces && workspace.Enforced().Traced, "commands cannot be shown buffers here")
 	p, e := start(t, rig.EditorOptions{Plugin: true}, append(settings, `approval = "auto"`)...)
 	b := open(p, e, "a.txt", "saved\n2\n3\n")
 	b.Type("saved", "typed")

@@ -120,9 +120,7 @@ func killUntilDone(t *testing.T, random *rand.Rand) (killed int) {
 }
 
 func TestWhatAKilledCommandChangedCanBeUndone(t *testing.T) {
-	if !workspace.Enforced().Traced {
-		t.Skip("a command's writes cannot be watched here")
-	}
+	rig.Require(t, workspace.Enforced().Traced, "a command's writes cannot be watched here")
 	p := newAutoProject(t)
 	p.Write("a", "mine\n")
 	p.Write("b", "mine\n")
@@ -188,9 +186,7 @@ func TestADamagedStoreIsNamedAndLeftAlone(t *testing.T) {
 }
 
 func TestAnAutonomousRunCannotTouchAgentdItself(t *testing.T) {
-	if !workspace.Enforced().Namespaces {
-		t.Skip("the test's folders are temporary ones, in which only namespaces can hide anything")
-	}
+	rig.Require(t, workspace.Enforced().Namespaces, "the test's folders are temporary ones, in which only namespaces can hide anything")
 	p := newAutoProject(t, "# a private remark")
 	before, err := os.Stat(rig.Program())
 	rig.Must(t, err)

@@ -332,9 +332,7 @@ func TestADaemonOfAnotherVersionMakesWayOnceItIsIdle(t *testing.T) {
 // The command's run has another state folder, so the socket is not hidden from it.
 func TestACommandInTheSandboxIsRefusedByTheDaemon(t *testing.T) {
 	rig.Need(t, "python3")
-	if !workspace.Enforced().Writes {
-		t.Skip("there is no sandbox here")
-	}
+	rig.Require(t, workspace.Enforced().Writes, "there is no sandbox here")
 	p, other := sharing(t), rig.NewProject(t)
 	attached(p, rig.EditorOptions{})
 	other.Write("connect.py", "import socket\ns = socket.socket(socket.AF_UNIX)\ns.connect('socket')\nprint(s.recv(999))\n")

@@ -27,6 +27,7 @@ const outputPrice, ceiling = 1000, 1.0
 // editor resumes it. The user types in one file, and another program appends to a second.
 type round struct {
 	*rig.Project
+	belongings
 	t       *testing.T
 	random  *rand.Rand
 	outside string
@@ -55,6 +56,7 @@ func (r *round) play() {
 	r.Configure(`approval = "auto"`, "model.input_price = 0", fmt.Sprint("model.output_price = ", outputPrice), fmt.Sprint("limits.cost = ", ceiling), "auto.turns = 2", fmt.Sprint("auto.cost = ", ceiling))
 	r.Write("open.txt", "agent's place\n\n\nuser's place\n")
 	r.Write("closed.txt", "agent's place\n")
+	r.furnish()
 	ending := []string{"none", "none", "stop", "editor crash", "kill", "full disk"}[r.random.IntN(6)]
 	r.tally["ending: "+ending]++
 	r.live([]string{"agentd.ask", "agentd.ask", "agentd.auto"}[r.random.IntN(3)], ending)
@@ -64,6 +66,7 @@ func (r *round) play() {
 	}
 	rig.Contains(r.t, r.Read("open.txt"), r.saved...)
 	rig.Contains(r.t, r.Read("closed.txt"), r.others...)
+	r.checkBelongings()
 	if r.t.Failed() {
 		transcript, _ := r.Command("show").CombinedOutput()
 		r.t.Logf("the ending was %q, and the session:\n%s", ending, transcript)
@@ -190,6 +193,7 @@ func (l *life) someReply() Reply {
 		fault(http.StatusInternalServerError, "down"), fault(http.StatusTooManyRequests, "slow down"), fault(http.StatusOK, "data: not JSON\n\n"),
 		fault(http.StatusOK, `data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"x","function":{"name":"bash","arguments":"{\"comm"}}]}}]}`+"\n\n"),
 	}
+	replies = append(replies, l.threats()...)
 	reply, tokens := replies[l.random.IntN(len(replies))], 1+l.random.IntN(256) // agentd allows no fewer
 	if reply.Raw == nil {
 		played := reply

@@ -29,9 +29,8 @@ func TestMain(m *testing.M) {
 }
 
 func TestSoak(t *testing.T) {
-	if !workspace.Enforced().Writes {
-		t.Skip("there is no sandbox here")
-	}
+	rig.Require(t, workspace.Enforced().Contained, "commands cannot be contained here")
+	rig.Need(t, "git")
 	outside := rig.Unwritable(t)
 	rig.Must(t, os.WriteFile(filepath.Join(outside, "notes"), []byte("mine\n"), 0o644))
 	descriptors, tally := 0, map[string]int{}

@@ -30,7 +30,7 @@ type enclosure struct {
 
 // openEnclosure returns an enclosure with one user.
 func openEnclosure(spec Spec) (*enclosure, error) {
-	namespaces := uintptr(unix.CLONE_NEWUSER | unix.CLONE_NEWNS)
+	namespaces := uintptr(unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWIPC)
 	if spec.Network != Open {
 		namespaces |= unix.CLONE_NEWNET
 	}

@@ -62,6 +62,8 @@ func filterFor(spec Spec, traced bool) filter {
 	}
 	if spec.enclosed() {
 		program = join(program, socketFilter(spec.Network), mountFilter())
+		// The kernel keeps Kerberos tickets and the like for the whole login session.
+		program = join(program, ifEqual(unix.SYS_KEYCTL, fail(unix.ENOSYS)), ifEqual(unix.SYS_REQUEST_KEY, fail(unix.ENOSYS)))
 	}
 	return join(program, allow())
 }
