@@ -3,6 +3,7 @@ package nvim
 import (
 	"fmt"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -15,10 +16,14 @@ import (
 	"agentd/test/internal/plain"
 )
 
-const notes = "one\ntwo\nthree\n"
+const (
+	notes            = "one\ntwo\nthree\n"
+	askAboutCommands = `approval = "edits"`
+)
 
 func TestAskAgent(t *testing.T) {
 	e := newEditor(t)
+	e.Configure(askAboutCommands)
 	e.Write("total.sh", "total() {\n\techo $(($1 - $2))\n}\n")
 	e.Write("test.sh", ". ./total.sh\n[ \"$(total 2 3)\" = 5 ] || { echo FAIL; exit 1; }\necho PASS\n")
 	test := scripted.Bash("sh test.sh")
@@ -74,7 +79,7 @@ func TestCustomCommand(t *testing.T) {
 // It runs git, since commands that write with git are not shown unsaved text.
 func TestTypingSurvives(t *testing.T) {
 	e := newEditor(t)
-	e.Configure(`permissions.allow = ["git add"]`)
+	e.Configure(askAboutCommands, `permissions.allow = ["git add"]`)
 	e.Write("notes", notes)
 	e.Model.Play(
 		scripted.Edit("notes", "three", "THREE").After(e.signal("typing")),
@@ -202,6 +207,7 @@ func TestLongAnswer(t *testing.T) {
 
 func TestStop(t *testing.T) {
 	e := newEditor(t)
+	e.Configure(askAboutCommands)
 	e.Write("notes", notes)
 	stall := scripted.Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
 		_ = os.WriteFile(e.Path("stalled"), nil, 0o600)
@@ -210,6 +216,26 @@ func TestStop(t *testing.T) {
 	e.Model.Play(stall, scripted.Bash("touch made"), scripted.Say("resumed"))
 	e.play("notes")
 	rig.Equal(t, e.Has("made"), false)
+}
+
+func TestAllowPrefix(t *testing.T) {
+	e := newEditor(t)
+	e.Configure(askAboutCommands)
+	e.Model.Play(scripted.Bash("touch -m first"), scripted.Bash("touch second"), scripted.Say("Both are there."))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Has("first") && e.Has("second"), true)
+}
+
+// The default mode asks only about the second command, which reaches for a server of the user's.
+func TestHostQuestion(t *testing.T) {
+	rig.Need(t, "curl")
+	e := newEditor(t)
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = fmt.Fprint(w, "served") }))
+	defer server.Close()
+	e.Model.Play(scripted.Bash("touch made"), scripted.Bash("curl -sS "+server.URL), scripted.Say("It answers."))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Has("made"), true)
+	rig.Contains(t, e.Results()[1], "served")
 }
 
 // Three timeouts open the circuit. The fourth call brings the question, and the fifth

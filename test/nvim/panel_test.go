@@ -90,6 +90,7 @@ func TestGuidance(t *testing.T) {
 
 func TestStopFromThePanel(t *testing.T) {
 	e := newEditor(t)
+	e.Configure(askAboutCommands)
 	e.Model.Play(scripted.Bash("touch made"), scripted.Bash("touch made"))
 	e.play(e.Write("notes", notes))
 	rig.Equal(t, e.Has("made"), false)

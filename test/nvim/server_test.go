@@ -11,6 +11,7 @@ import (
 
 func TestServerDies(t *testing.T) {
 	e := newEditor(t)
+	e.Configure(askAboutCommands)
 	e.Model.Play(scripted.Bash("touch made"), scripted.Edit("notes", "two", "2"), scripted.Say("resumed"))
 	e.play(e.Write("notes", notes))
 	rig.Equal(t, e.Read("notes"), notes)
@@ -18,6 +19,7 @@ func TestServerDies(t *testing.T) {
 
 func TestDaemon(t *testing.T) {
 	e := newEditor(t)
+	e.Configure(askAboutCommands)
 	t.Cleanup(func() {
 		stop := exec.Command(rig.Program(), "serve", "--stop") //nolint:noctx // the test's context has ended
 		stop.Env = e.Env

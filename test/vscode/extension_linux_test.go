@@ -22,6 +22,8 @@ const (
 	brokenData = "{ \"a\": 1 \"b\": 2 }\n"
 	digits     = "0123456 "
 	testCode   = ". ./add.sh\n[ \"$(add 2 3)\" = 5 ] && echo PASS\n"
+
+	askAboutCommands = `approval = "edits"`
 )
 
 // TestExtension is one sitting at the editor, since starting it is what takes the time.
@@ -90,7 +92,7 @@ func noModel(t *testing.T, e *editor) {
 	e.do("click", "button", "Choose a Model")
 	e.do("see", "pick", "anthropic")
 	e.do("press", "Escape")
-	e.Configure()
+	e.Configure(askAboutCommands)
 }
 
 func askAgent(t *testing.T, e *editor) {

@@ -31,7 +31,7 @@ func TestMain(m *testing.M) {
 func isolate(t *testing.T) bool {
 	t.Helper()
 	unshare, ip, npm := rig.Need(t, "unshare"), rig.Need(t, "ip"), rig.Need(t, "npm")
-	for _, name := range []string{"node", "code-server", "chromium", "git"} {
+	for _, name := range []string{"node", "code-server", "chromium", "git", "curl"} {
 		rig.Need(t, name)
 	}
 	if program != "" {

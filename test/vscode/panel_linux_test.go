@@ -60,6 +60,8 @@ func TestPanel(t *testing.T) {
 		{"recovery with guidance", guide},
 		{"review and undo", review},
 		{"the editor's language server", languageServer},
+		{"allow a prefix", allowPrefix},
+		{"a host", allowHost},
 		{"autonomous run", autonomous},
 		{"switches", switches},
 		{"bad input", badInput},
@@ -136,7 +138,7 @@ func chooseModel(t *testing.T, e *editor) {
 	rig.Must(t, err)
 	rig.Lacks(t, string(settings), storedKey)
 
-	e.priced(`permissions.allow = ["printenv"]`)
+	e.priced(askAboutCommands, `permissions.allow = ["printenv"]`)
 	e.begin("What is in the environment?", scripted.Bash("printenv"), scripted.Say("Nothing secret."))
 	e.do("see", "panelRow", "Nothing secret.")
 	requests := e.Model.Requests()
@@ -202,7 +204,7 @@ func converse(t *testing.T, e *editor) {
 
 // guide opens a circuit with three timeouts, and answers first at the code and then in the panel.
 func guide(t *testing.T, e *editor) {
-	e.priced(`permissions.allow = ["sleep"]`, `breaker = { cooldown = "5m" }`)
+	e.priced(askAboutCommands, `permissions.allow = ["sleep"]`, `breaker = { cooldown = "5m" }`)
 	e.Model.Play(append(timeouts(4), scripted.Bash("rm test.sh"), scripted.Say("I'll leave it."))...)
 	e.do("palette", "View: Show Explorer")
 	e.do("goTo", "retry.ts")
@@ -221,6 +223,52 @@ func guide(t *testing.T, e *editor) {
 	e.do("see", "panelRow", "I'll leave it.")
 	rig.Contains(t, e.lastRequest(), "Keep that file", "src/retry.ts:1-21")
 	rig.Equal(t, e.Has("test.sh"), true)
+}
+
+// allowPrefix comes to the input box in each of the ways. Only the last answers the question.
+func allowPrefix(t *testing.T, e *editor) {
+	const choice, box = "Always Allow Prefix…", "Always allow a prefix"
+	e.priced(askAboutCommands)
+	e.do("goTo", "retry.ts")
+	e.begin("Make two files", scripted.Bash("touch -m first"), scripted.Bash("touch second"), scripted.Say("Both are there."))
+	cancel := func(keys ...any) {
+		e.do("offered", box, "touch -m first")
+		e.do(append([]any{"press"}, keys...)...)
+		e.do("gone", "input", box)
+	}
+	e.do("click", "panelButton", choice)
+	cancel("Escape")
+	e.do("click", "lens", choice+" (5)")
+	cancel("Backspace", "Enter")
+	e.do("click", "status", "agentd has a question")
+	e.do("click", "pick", choice)
+	cancel("Escape")
+	e.do("goTo", "retry.ts")
+	e.do("codeAction", choice)
+	e.do("enter", box, "rm")
+	e.do("told", `"rm" is not the first words`)
+	e.do("palette", "Notifications: Clear All Notifications")
+	rig.Equal(t, e.Has("first"), false)
+
+	e.do("press", "Control+Shift+5")
+	e.do("enter", box, "touch")
+	e.do("see", "panelRow", "Both are there.")
+	rig.Equal(t, e.Has("first") && e.Has("second"), true)
+}
+
+// allowHost is in the default mode, which asks only about the second command.
+func allowHost(t *testing.T, e *editor) {
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "served") }))
+	defer server.Close()
+	e.priced()
+	e.begin("Try my server", scripted.Bash("mkdir made"), scripted.Bash("curl -sS "+server.URL), scripted.Say("It answers."))
+	e.do("see", "panelButton", "Always Allow Everywhere")
+	e.do("see", "lens", "Give Guidance… (5)")
+	e.do("screenshots", "host")
+	e.do("press", "Control+Shift+4")
+	e.do("see", "panelRow", "It answers.")
+	rig.Equal(t, e.Has("made"), true)
+	rig.Contains(t, e.Results()[1], "served")
 }
 
 func autonomous(t *testing.T, e *editor) {
@@ -272,7 +320,7 @@ func switches(t *testing.T, e *editor) {
 	e.do("see", "input", "Choose a model")
 	e.do("type", "second")
 	e.do("click", "pick", "second")
-	e.do("click", "panelButton", "Approval: edits")
+	e.do("click", "panelButton", "Approval: contained")
 	e.do("click", "pick", "asks before each edit")
 	e.do("see", "panelButton", "Approval: ask")
 	old := serverOf(t)
@@ -374,6 +422,7 @@ func serverDies(t *testing.T, e *editor) {
 }
 
 func daemon(t *testing.T, e *editor) {
+	e.priced(askAboutCommands)
 	e.reconfigure(object{"agentd.daemon": true})
 	e.begin("Outlive the window", scripted.Read("test.sh").Saying("Said before."), scripted.Bash("sh test.sh"), scripted.Say("Still here."))
 	e.do("see", "panelQuestion", "sh test.sh")

@@ -1,4 +1,4 @@
-// Makes a question stand out at its code, and adds the choice that needs typed text.
+// Makes a question stand out at its code, and adds the choices that need typed text.
 //
 // The server places the question, as a diagnostic with lenses and quick fixes.
 
@@ -15,7 +15,7 @@ import {
   window,
 } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
-import { type Argument, choicesOf, guidance } from "./protocol";
+import { type Argument, answerOf, choicesOf } from "./protocol";
 import type { Runs } from "./runs";
 import { brief, visible } from "./text";
 
@@ -54,32 +54,37 @@ export function markQuestions(runs: Runs): Disposable {
 }
 
 export function inlineChoices(runs: Runs): Pick<Middleware, "provideCodeLenses" | "provideCodeActions"> {
-  /** Returns the number of a choice from 1, and the command that follows it if it is its question's last. */
-  const placeOf = (command?: Command): { number?: number; next?: Command } => {
+  /** Returns the number of a choice from 1, and the commands that follow it if it is the server's last. */
+  const placeOf = (command?: Command): { number: number; added: Command[] } => {
     const { question, choice = "" } = command?.command === "agentd.choose" ? (command.arguments?.[0] as Argument) : ({} as Argument);
     const open = runs.questions.find(({ id }) => id === question);
-    const choices = open ? choicesOf(open) : [];
+    if (!open) {
+      return { number: 0, added: [] };
+    }
+    const choices = choicesOf(open);
     const number = choices.indexOf(choice) + 1;
-    const next = { title: guidance, command: "agentd.choose", arguments: [{ question, choice: guidance }] };
+    const titles = number === open.choices.length ? choices.slice(number) : [];
+    const added = titles.map((title) => ({ title, command: "agentd.choose", arguments: [answerOf(open, title)] }));
     // The keys answer the first question.
-    return { number: open === runs.questions[0] ? number : 0, next: choices[number] === guidance ? next : undefined };
+    return { number: open === runs.questions[0] ? number : 0, added };
   };
-  const numbered = (command: Command, number?: number): Command =>
+  const numbered = (command: Command, number: number): Command =>
     number ? { ...command, title: `${command.title} (${number === 1 ? "Ctrl+Shift+" : ""}${number})`, tooltip: `Ctrl+Shift+${number}` } : command;
 
   return {
     provideCodeLenses: async (document, token, provide) =>
       (await provide(document, token))?.flatMap(({ range, command }) => {
-        const { number, next } = placeOf(command);
+        const { number, added } = placeOf(command);
         const lens = new CodeLens(range, command && numbered(command, number));
-        return next ? [lens, new CodeLens(range, numbered(next, number && number + 1))] : [lens];
+        return [lens, ...added.map((next, i) => new CodeLens(range, numbered(next, number && number + 1 + i)))];
       }),
     provideCodeActions: async (document, range, context, token, provide) =>
-      (await provide(document, range, context, token))?.flatMap((action) => {
-        const { next } = placeOf(action instanceof CodeAction ? action.command : undefined);
-        return next && action instanceof CodeAction
-          ? [action, Object.assign(new CodeAction(guidance, CodeActionKind.QuickFix), { command: next, diagnostics: action.diagnostics })]
-          : [action];
+      (await provide(document, range, context, token))?.flatMap((action): (Command | CodeAction)[] => {
+        if (!(action instanceof CodeAction)) {
+          return [action];
+        }
+        const { added } = placeOf(action.command);
+        return [action, ...added.map((command) => Object.assign(new CodeAction(command.title, CodeActionKind.QuickFix), { command, diagnostics: action.diagnostics }))];
       }),
   };
 }

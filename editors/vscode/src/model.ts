@@ -10,7 +10,6 @@ import { inert } from "./text";
 const approvals: Record<string, string> = {
   "read-only": "changes nothing",
   ask: "asks before each edit, and before a command that could change something",
-  contained: "edits and runs commands in the sandbox, and asks only to go beyond it",
   edits: "edits at once, and asks before a command that could change something",
   contained: "edits and runs commands in the sandbox, and asks only to go beyond it",
   auto: "asks nothing, and runs commands in the sandbox",

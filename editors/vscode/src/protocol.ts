@@ -16,6 +16,7 @@ export interface Argument extends Partial<Place> {
   session?: string;
   question?: string;
   choice?: string;
+  prefix?: string;
   hunk?: Hunk["id"];
   model?: string;
   approval?: string;
@@ -30,6 +31,8 @@ export interface Question {
   /** The details are a unified diff. */
   diff?: boolean;
   choices: string[];
+  /** The first words of the command to suggest, if the user may choose which are remembered. */
+  prefix?: string;
   path?: string;
   line?: number;
 }
@@ -37,9 +40,17 @@ export interface Question {
 /** A choice that needs a prompt, so only a plugin can offer it. */
 export const guidance = "Give Guidance…";
 
+/** The server does not know this one. It gets "Always Allow", with the words that the user typed. */
+export const allowPrefix = "Always Allow Prefix…";
+
 /** No guidance gets a run past its limit. */
-export function choicesOf({ kind, choices }: Question): string[] {
-  return kind === "limit" ? choices : [...choices, guidance];
+export function choicesOf({ kind, choices, prefix }: Question): string[] {
+  return [...choices, ...(kind === "limit" ? [] : [guidance]), ...(prefix ? [allowPrefix] : [])];
+}
+
+/** Returns a choice as an argument for agentd.choose. The suggestion goes along only to be edited. */
+export function answerOf({ id, prefix }: Question, choice: string): Argument {
+  return { question: id, choice, prefix: choice === allowPrefix ? prefix : undefined };
 }
 
 export interface Spending {

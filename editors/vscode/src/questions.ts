@@ -5,7 +5,7 @@ import { type MessageActionItem, type ShowMessageRequestParams } from "vscode-la
 import { levelOf, notify, show } from "./notify";
 import type { Pages } from "./pages";
 import type { Panel } from "./panel/panel";
-import { type Argument, type Question, choicesOf } from "./protocol";
+import { type Argument, type Question, answerOf, choicesOf } from "./protocol";
 import type { Runs } from "./runs";
 import { brief, fence, inert, visible } from "./text";
 
@@ -41,7 +41,7 @@ export class Questions {
     // The list stays while the user scrolls through the page.
     const options = { title: "agentd", placeHolder: visible(question.text.split("\n")[0] ?? ""), ignoreFocusOut: true };
     const choice = await window.showQuickPick(choicesOf(question), options, closed.token);
-    return choice === undefined ? undefined : { question: question.id, choice };
+    return choice === undefined ? undefined : answerOf(question, choice);
   }
 
   /** Shows a question's notification, with a link in place of its details. */

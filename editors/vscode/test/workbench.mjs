@@ -154,6 +154,12 @@ export class Workbench {
     await this.press("Enter");
   }
 
+  /** Checks the text that the input box with this title starts with. */
+  async offered(title, want) {
+    await this.see("input", title);
+    assert.equal(await this.page.locator(".quick-input-box input").inputValue(), want);
+  }
+
   /** Picks from the Ctrl+. menu, which ignores a mouse that has not moved. */
   async codeAction(title) {
     // Changing diagnostics cancel the request for the menu, so ask until it is there.

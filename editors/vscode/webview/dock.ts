@@ -2,7 +2,7 @@
 
 import type { Progress } from "../src/conversation";
 import type { ChangedFile, State } from "../src/panel/messages";
-import { type Plan, type Question, type Task, choicesOf, guidance } from "../src/protocol";
+import { type Plan, type Question, type Task, answerOf, choicesOf, guidance } from "../src/protocol";
 import { closedTasks, count, joined, progressOf, spaced } from "../src/words";
 import { changeCounts, diffBlock, parseDiff } from "./diff";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
@@ -96,10 +96,10 @@ function renderChanges(files: ChangedFile[]): Child[] {
 }
 
 function renderQuestion(question: Question, giveGuidance: () => void): Child[] {
-  const { id, text, details, diff, path, line } = question;
+  const { text, details, diff, path, line } = question;
   const [headline = "", ...more] = text.split("\n");
   const choices = choicesOf(question).map((choice, i) =>
-    withProperties(button(i === 0 ? "primary" : "", choice === guidance ? giveGuidance : command("choose", { question: id, choice }), choice), { title: `Ctrl+Shift+${i + 1}` }),
+    withProperties(button(i === 0 ? "primary" : "", choice === guidance ? giveGuidance : command("choose", answerOf(question, choice)), choice), { title: `Ctrl+Shift+${i + 1}` }),
   );
   const place = path && joined(":", path, line !== undefined && String(line));
   return [

@@ -5,7 +5,8 @@ local M = {}
 ---@param label string
 ---@param given string?
 ---@param use fun(prompt: string)
-function M.prompt(label, given, use)
+---@param suggestion? string What the user starts from.
+function M.prompt(label, given, use, suggestion)
   ---@param prompt string?
   local function check(prompt)
     if prompt and vim.trim(prompt) ~= "" then
@@ -16,7 +17,7 @@ function M.prompt(label, given, use)
     check(given)
   else
     vim.cmd.redraw() -- or the menu stays on the screen, and ends in a hit-enter prompt
-    vim.ui.input({ prompt = label }, check)
+    vim.ui.input({ prompt = label, default = suggestion }, check)
   end
 end
 

@@ -5,11 +5,19 @@ local text = require("agentd.text")
 local M = {}
 
 M.guidance = "Give Guidance…"
+M.allow_prefix = "Always Allow Prefix…"
 
 ---@param question agentd.Question
 ---@return string[]
 function M.choices(question)
-  return vim.list_extend(vim.list_slice(question.choices), { question.kind ~= "limit" and M.guidance or nil })
+  local choices = vim.list_slice(question.choices)
+  if question.kind ~= "limit" then
+    table.insert(choices, M.guidance)
+  end
+  if question.prefix then
+    table.insert(choices, M.allow_prefix)
+  end
+  return choices
 end
 
 ---Returns the key that picks a choice, unless the user wants none or has a use for it.

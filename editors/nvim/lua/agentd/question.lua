@@ -52,6 +52,10 @@ local function choose(a, choice)
     require("agentd.action").prompt("Guidance for the agent: ", nil, function(prompt)
       M.guide(a.run, a.question, prompt)
     end)
+  elseif choice == card.allow_prefix and client then
+    require("agentd.action").prompt("Always allow commands that start with: ", nil, function(prefix)
+      server.execute(client, "agentd.choose", { question = a.question.id, choice = "Always Allow", prefix = prefix })
+    end, a.question.prefix)
   elseif choice and client then
     server.execute(client, "agentd.choose", { question = a.question.id, choice = choice })
   end

@@ -9,6 +9,7 @@ local M = {}
 ---@field details? string
 ---@field diff? boolean The details are a unified diff.
 ---@field choices string[]
+---@field prefix? string The first words of the command to suggest, if the user may choose which are remembered.
 
 ---@class agentd.Run
 ---@field client integer

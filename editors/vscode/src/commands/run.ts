@@ -3,7 +3,7 @@
 import { window } from "vscode";
 import { commandButtons, notify } from "../notify";
 import type { Panel } from "../panel/panel";
-import { type Argument, type Status, choicesOf, guidance } from "../protocol";
+import { type Argument, type Status, allowPrefix, answerOf, choicesOf, guidance } from "../protocol";
 import type { Questions } from "../questions";
 import type { Runs } from "../runs";
 import { codeEditor, selectionOf } from "../selection";
@@ -23,8 +23,17 @@ function promptBox(command: string, { session, choice }: Argument): [string, str
   return boxes[command];
 }
 
-/** Runs a server command. LSP cannot ask for text, so this adds the prompt that some lack. */
+async function choosePrefix(server: Server, { question, prefix: value }: Argument): Promise<unknown> {
+  const prompt = "Commands that start with these words run without a question in this workspace.";
+  const prefix = await window.showInputBox({ title: "Always allow a prefix", prompt, value, ignoreFocusOut: true });
+  return prefix?.trim() ? server.execute("agentd.choose", { question, choice: "Always Allow", prefix }) : undefined;
+}
+
+/** Runs a server command. LSP cannot ask for text, so this adds the prompt or the prefix that some lack. */
 export async function execute(server: Server, command: string, argument: Argument | string = {}): Promise<unknown> {
+  if (typeof argument !== "string" && argument.choice === allowPrefix) {
+    return choosePrefix(server, argument);
+  }
   const box = typeof argument === "string" || argument.prompt?.trim() ? undefined : promptBox(command, argument);
   if (!box || typeof argument === "string") {
     return server.execute(command, argument);
@@ -84,9 +93,12 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
     answer: async (argument?: Argument) => choose(await questions.pick(argument?.question)),
     /** A key binding gives the number of the choice. */
     choose(argument: Argument | number) {
+      if (typeof argument !== "number") {
+        return choose(argument);
+      }
       const [open] = runs.questions;
-      const choice = typeof argument === "number" && open ? choicesOf(open)[argument - 1] : undefined;
-      return choose(typeof argument !== "number" ? argument : choice === undefined ? undefined : { question: open?.id, choice });
+      const choice = open && choicesOf(open)[argument - 1];
+      return choose(open && choice ? answerOf(open, choice) : undefined);
     },
     stop: (argument?: Argument) => server.execute("agentd.stop", { session: argument?.session }),
     resume: onShown("agentd.resume"),

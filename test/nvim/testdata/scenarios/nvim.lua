@@ -17,7 +17,8 @@ function M.TestAskAgent()
   see("Run `sh test.sh`")
   equal(statusline(), "agentd: waiting for you")
   equal(vim.api.nvim_get_current_win(), win)
-  equal(user.pick("<Esc>:Agentd answer<CR>", "Allow"), { "Allow", "Always Allow", "Deny", "Give Guidance…" })
+  local choices = user.pick("<Esc>:Agentd answer<CR>", "Allow")
+  equal(choices, { "Allow", "Always Allow", "Deny", "Give Guidance…", "Always Allow Prefix…" })
 
   user.await_lines({ "total() {", "\techo $(($1 + $2))", "}" })
   user.await("the second question", function()
@@ -291,6 +292,32 @@ function M.TestRewind()
   see("agentd: done")
   equal(user.lines(), { "kept", "0123456 left" })
   equal(vim.bo.modified, false)
+end
+
+function M.TestAllowPrefix()
+  local function edit_prefix(keys)
+    user.type("g5")
+    user.fill("Always allow commands that start with: ", "")
+    equal(vim.fn.getcmdline(), "touch -m first")
+    press(keys)
+  end
+  press(":Agentd ask go<CR>")
+  see("g5 Always Allow Prefix…")
+  edit_prefix("<Esc>")
+  edit_prefix("<C-u><CR>")
+  edit_prefix("<C-u>rm<CR>")
+  see('"rm" is not the first words')
+  equal(statusline(), "agentd: waiting for you")
+  edit_prefix("<C-u>touch<CR>")
+  see("Both are there.")
+end
+
+function M.TestHostQuestion()
+  press(":Agentd ask go<CR>")
+  see("g1 Allow  g2 Always Allow  g3 Deny  g4 Always Allow Everywhere")
+  see("g5 Give Guidance…")
+  press("g4")
+  see("It answers.")
 end
 
 function M.TestLateAnswer()
