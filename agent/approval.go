@@ -152,7 +152,10 @@ func (a approval) question() (Question, error) {
 	for _, need := range a.needs {
 		if starts := permission.Values(need.Others, permission.Prefix); len(starts) > 0 {
 			q.prefixes = append(q.prefixes, starts...)
-			q.Prefix = need.Rule
+			q.Prefix = starts[len(starts)-1]
+			if slices.Contains(starts, need.Rule) {
+				q.Prefix = need.Rule
+			}
 		}
 	}
 	return q, err
@@ -161,7 +164,9 @@ func (a approval) question() (Question, error) {
 // describeGrant does not repeat the command, which the question shows already.
 func describeGrant(need permission.Need) string {
 	switch need.Grant.Kind {
-	case permission.Command, permission.Script, permission.Push, permission.Outside:
+	case permission.Push:
+		return "this very push"
+	case permission.Command, permission.Script, permission.Outside:
 		return "this very command"
 	}
 	return need.Grant.String()

@@ -55,7 +55,7 @@ func TestOnlyWhatIsMadeAgainGoesWithoutACopy(t *testing.T) {
 	h.Write("target/sales.csv", "no build made this\n")
 	h.gitInit()
 	h.Write("node_modules/dep/index.js", "installed\n")
-	_, report := h.alone(Bash("rm -r node_modules target; mkdir -p .venv/lib; echo x > .venv/lib/a"))
+	_, report := h.alone(Bash("rm -r node_modules target; mkdir .venv/lib; mkdir -p .venv/lib; echo x > .venv/lib/a"))
 	rig.Equal(t, report.Rebuilt, []string{".venv", "node_modules"})
 	rig.Contains(t, h.undo(), "not covered: node_modules: a build or an install makes it again", "removed .venv")
 	rig.Equal(t, h.sh("git status --short"), "")

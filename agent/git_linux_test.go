@@ -33,6 +33,8 @@ func TestLocalGitRunsUnaskedAndIsTakenBack(t *testing.T) {
 		"git stash -q\ngit merge -q --no-ff side -m merged\ngit rebase -q --force-rebase v1",
 		"git branch -D side; git tag -d v1; git stash clear; git reset -q --hard\ngit reflog expire --expire=now --all; git gc -q --prune=now",
 		"git stash pop -q",
+		"git stash -q; git switch -q side\ngit branch -D main; git branch -m new; git stash clear; git reflog expire --expire=now --all; git gc -q --prune=now",
+		"echo x > side.txt; git add side.txt; git commit -qm x side.txt; git rebase --autostash side; true",
 		"git branch -m main trunk; git checkout -q --detach",
 		"git checkout -qf side; git config user.name Other",
 		"git commit -qam one; git cherry-pick side; git revert -n HEAD",
@@ -173,6 +175,17 @@ func TestACommitInALinkedWorktreeIsTakenBack(t *testing.T) {
 	rig.Equal(t, h.one(Bash("echo x > x; git add x; git commit -qm x; git switch -qc other")), "exit status 0")
 	rig.Lacks(t, h.undo(), "left alone", "not covered")
 	rig.Equal(t, h.gitState()+h.sh("git -C ../tree status"), before)
+}
+
+func TestASubmoduleCanBeSetUpAgain(t *testing.T) {
+	h := newRepository(t)
+	h.sh("git config --global protocol.file.allow always; git clone -q . ../lib; git submodule -q add ../lib lib; git commit -qm lib")
+	before := h.gitState() + h.sh("git submodule status")
+	for _, result := range h.complete(Bash("git submodule -q deinit -f lib"), Bash("git submodule -q update --init")) {
+		rig.Contains(t, result, "exit status 0")
+	}
+	h.undo()
+	rig.Equal(t, h.gitState()+h.sh("git submodule status"), before)
 }
 
 func TestAPushAlwaysNeedsAYesOrARule(t *testing.T) {

@@ -44,7 +44,7 @@ func newHarness(t testing.TB, settings ...string) *harness {
 
 const (
 	auto  = `approval = "auto"`
-	edits = `approval = "edits"`
+	edits = rig.Asking
 )
 
 // newAuto returns a harness whose commands run unasked, in the sandbox if there is one.

@@ -44,8 +44,8 @@ func (r *Run) learnSecrets(j *job, deltas []workspace.Delta) {
 		paths = append(paths, path)
 	}
 	r.finder.Refresh(paths...)
-	// A program such as gh can print a token from a keyring, which no file told us of.
-	if j.decision.Command.Login != nil {
-		r.env.Secrets.Add(secret.InText("token", j.output.Text)...)
+	r.env.Secrets.Add(files.SecretsInOutput(j.output.Text + "\n" + j.output.Diff)...)
+	if j.decision.PrintsSecrets {
+		r.env.Secrets.Add(secret.InSecretFile("token", j.output.Text)...)
 	}
 }

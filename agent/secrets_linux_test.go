@@ -48,9 +48,11 @@ func TestToolsSearchAndCommandsAgreeOnSecretFiles(t *testing.T) {
 	secret := map[string]string{
 		"id_rsa": "token x", "deep/server.pem": "-----BEGIN PRIVATE KEY-----\ntoken\n", ".npmrc": "//r.example/:_authToken=x", ".envrc": "export token=x",
 		"credentials.json": `{"token": "x"}`, "prod.env": "token=x", ".netrc": "machine a password token", ".aws/config": "token",
+		"deploy": "-----BEGIN OPENSSH PRIVATE KEY-----\n" + strings.Repeat("token\n", 20),
 	}
 	open := map[string]string{
 		"ca.pem": "-----BEGIN CERTIFICATE-----\ntoken\n", "web/.npmrc": "_authToken=${token}", ".env.example": "token=", "credentials.go": "token", "id_rsa.pub": "token",
+		"en.key": "a token",
 	}
 	for _, files := range []map[string]string{secret, open} {
 		for name, content := range files {
@@ -85,6 +87,19 @@ func TestKnownValuesAreReplacedEverywhere(t *testing.T) {
 	rig.Contains(t, h.Results()[0], "DEBUG=true", "PORT=8080", "[secret:DB_PASSWORD]")
 }
 
+func TestSecretsAreKnownByTheirShapeAndInHistory(t *testing.T) {
+	h := newContained(t)
+	h.Write(".env", "STRIPE_SECRET="+madeUp+"\n")
+	h.gitInit()
+	h.sh("git rm -q .env; git commit -qm oops")
+	const token, key = "ghp_0123456789abcdefghijMADEUP", "bWFkZSB1cCwgbm90IGEga2V5IGF0IGFsbA0K"
+	h.Write("compose.yml", "token: "+token+"\nkey: |\n  -----BEGIN PRIVATE KEY-----\n  "+key+"\n  -----END PRIVATE KEY-----\n")
+	for _, call := range []Reply{Read("compose.yml"), Edit("compose.yml", "token:", "auth:"), Bash("git log -p"), Bash("git show HEAD~:.env")} {
+		rig.Worked(t, h.one(call))
+		rig.Lacks(t, h.told(), token, key, madeUp)
+	}
+}
+
 func TestAnEditNeverWritesAMark(t *testing.T) {
 	h := newContained(t)
 	h.Write(".env", "DB_PASSWORD="+madeUp+"\n")
@@ -102,7 +117,7 @@ func TestAnEditNeverWritesAMark(t *testing.T) {
 }
 
 func TestTheHomeFolderIsClosedButForWhatToolsNeed(t *testing.T) {
-	h := newContained(t, `permissions.readable = ["~/shared"]`)
+	h := newContained(t, `permissions.readable = ["~/shared/notes"]`)
 	for _, name := range []string{"Documents/diary", "other/.env", "other/bin/theirs", ".cache/browser/history", ".gem/credentials"} {
 		h.Write("../home/"+name, "private\n")
 	}
@@ -115,6 +130,8 @@ func TestTheHomeFolderIsClosedButForWhatToolsNeed(t *testing.T) {
 	h.Env = append(h.Env, "PATH="+h.Path("../home/.local/bin")+":"+h.Path("../home/other/bin")+":"+os.Getenv("PATH"))
 	h.Write("look.sh", "tool; cat ~/shared/notes; git config user.name; git config github.token; grep -rs '^private' ~; true")
 	rig.Equal(t, h.one(Bash("sh look.sh")), "toolchain\nshared\nSomeone\nexit status 0")
+
+	rig.Contains(t, h.one(Read("~/shared/notes")), "1|shared")
 
 	h.Write("diary.sh", "cat ~/Documents/diary")
 	h.answers = []string{"Always Allow"}
@@ -132,6 +149,16 @@ func TestAWorkspaceThatIsTheHomeFolderKeepsItsSecrets(t *testing.T) {
 	results := h.complete(Read(".config/gh/hosts.yml"), Write(".ssh/authorized_keys", ""), Write(".bashrc", ""), Call("grep_files", "pattern", "^priv"), Bash("sh try.sh"))
 	rig.Lacks(t, strings.Join(results, ""), "private")
 	rig.Equal(t, h.sh("find . -type f | sort"), "./.config/gh/hosts.yml\n./.ssh/key\n./notes\n./try.sh\n")
+}
+
+func TestSigningCommitsIsOneQuestion(t *testing.T) {
+	rig.Need(t, "ssh-keygen")
+	h := newContained(t)
+	h.gitInit()
+	h.sh("mkdir ~/.ssh; ssh-keygen -qt ed25519 -N '' -f ~/.ssh/k; git config gpg.format ssh; git config user.signingkey ~/.ssh/k; git config commit.gpgsign true")
+	h.answers = []string{"Always Allow"}
+	h.complete(Bash("git commit --allow-empty -m one"), Bash("git add -A && git commit --allow-empty -m two"))
+	rig.Equal(t, h.sh("git log --format=%s"), "two\none\nfirst\n")
 }
 
 func TestCredentialsGoOnlyToTheirProgramAfterAYes(t *testing.T) {

@@ -76,7 +76,9 @@ func (u Undo) String() string {
 	if u.FromStep > 0 {
 		heading = "Rewound the files to before the loop."
 	}
-	if len(done) == 0 && len(alone) > 0 {
+	if slices.ContainsFunc(u.Files, func(f workspace.Undone) bool { return f.Outcome == "failed" }) {
+		heading = fmt.Sprintf("Not all of %q could be undone.", u.Prompt)
+	} else if len(done) == 0 && len(alone) > 0 {
 		heading = fmt.Sprintf("Nothing of %q could be undone. Undo again for the turn before it.", u.Prompt)
 	}
 	return strings.Join(slices.Insert(lines, 0, heading), "\n  ")

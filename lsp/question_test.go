@@ -18,7 +18,7 @@ func awaitCleared(t *testing.T, e *rig.Editor) {
 }
 
 func TestAQuestionIsAPopUpAndADiagnostic(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{Answer: "Allow"})
+	p, e := start(t, rig.EditorOptions{Answer: "Allow"}, rig.Asking)
 	open(p, e, "a.txt", "")
 	e.Complete(Bash("touch made"))
 	rig.Equal(t, p.Has("made"), true)
@@ -29,7 +29,7 @@ func TestAQuestionIsAPopUpAndADiagnostic(t *testing.T) {
 
 func TestAnApprovalStaysOpenInline(t *testing.T) {
 	for _, answer := range []string{rig.Ignore, rig.Dismiss, rig.Unsupported} {
-		p, e := start(t, rig.EditorOptions{Answer: answer})
+		p, e := start(t, rig.EditorOptions{Answer: answer}, rig.Asking)
 		b := open(p, e, "origin.txt", "one\ntwo\n")
 		open(p, e, "later.txt", "")
 		p.Model.Play(Bash("touch made"))
@@ -56,7 +56,7 @@ func TestAnApprovalStaysOpenInline(t *testing.T) {
 }
 
 func TestAChoiceGoesOnlyToTheQuestionThatIsMeant(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{})
+	p, e := start(t, rig.EditorOptions{}, rig.Asking)
 	var sessions []string
 	for _, name := range []string{"first", "second"} {
 		p.Model.Play(Bash("touch " + name))

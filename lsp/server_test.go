@@ -117,7 +117,7 @@ func TestProgressAndStopping(t *testing.T) {
 
 func TestAnEditorThatAgreesLateStillGetsTheProgress(t *testing.T) {
 	asked := make(chan struct{})
-	p, e := start(t, rig.EditorOptions{OnProgress: func() { <-asked }})
+	p, e := start(t, rig.EditorOptions{OnProgress: func() { <-asked }}, rig.Asking)
 	p.Model.Play(Bash("touch made"))
 	e.Execute("agentd.ask", "go")
 	e.AwaitMessage("window/showMessageRequest", "touch made")
@@ -128,6 +128,7 @@ func TestAnEditorThatAgreesLateStillGetsTheProgress(t *testing.T) {
 
 func TestARunEndsWithTheEditor(t *testing.T) {
 	p := rig.NewProject(t)
+	p.Configure(rig.Asking)
 	t.Run("the editor goes away", func(t *testing.T) {
 		inner := rig.NewProject(t)
 		inner.Env, inner.Dir = p.Env, p.Dir

@@ -42,7 +42,7 @@ func TestAnAutonomousRunShowsItsPlanAndItsReport(t *testing.T) {
 }
 
 func TestSendStartsSteersAndFollowsUp(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{Plugin: true})
+	p, e := start(t, rig.EditorOptions{Plugin: true}, rig.Asking)
 	a, b := open(p, e, "a.txt", "alpha\n"), open(p, e, "b.txt", "beta\ngamma\n")
 	other := newEditor(p, rig.EditorOptions{})
 	p.Model.Play(Bash("touch made"))
@@ -78,7 +78,7 @@ func TestStopReachesARunOfAnotherServer(t *testing.T) {
 }
 
 func TestARunThatAnEditorCutShortIsOffered(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{})
+	p, e := start(t, rig.EditorOptions{}, rig.Asking)
 	p.Model.Play(Bash("touch made"), Say("Resumed."))
 	e.Execute("agentd.ask", "the long task")
 	e.AwaitMessage("window/showMessageRequest", "touch made")
@@ -90,9 +90,9 @@ func TestARunThatAnEditorCutShortIsOffered(t *testing.T) {
 }
 
 func TestConfigureSwitchesForOneEditor(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{})
+	p, e := start(t, rig.EditorOptions{}, rig.Asking)
 	rig.Contains(t, result(e, "agentd.configure"), `"model":"scripted"`, `"approval":"edits"`, `{"name":"ollama"`)
-	rig.Contains(t, execute(e, "agentd.configure", rig.Object{"model": "unused", "approval": "never"}), "read-only, ask, edits, auto")
+	rig.Contains(t, execute(e, "agentd.configure", rig.Object{"model": "unused", "approval": "never"}), "read-only, ask, edits, contained, auto")
 	e.Execute("agentd.configure", rig.Object{"approval": "read-only"})
 	rig.Contains(t, result(e, "agentd.configure", rig.Object{"model": "other"}), `"model":"other"`, `"approval":"read-only"`)
 	rig.Failed(t, e.Complete(Write("a.txt", ""))[0], "denied")

@@ -64,6 +64,9 @@ func (v *View) locate(given string, how access) (target, error) {
 			return target{}, fault.New(fault.OutsideWorkspace, "%s is outside the workspace, and can only be read. Make the change in the project's own code", given)
 		}
 	}
+	if t.folder == resolved && stampAt(resolved).mode.IsRegular() {
+		t.folder = filepath.Dir(resolved) // the settings name this one file
+	}
 	if t.folder == "" {
 		return target{}, fault.New(fault.OutsideWorkspace, "%s leads outside the workspace. Use a relative path, or one in %s", given, strings.Join(folders, " or "))
 	}

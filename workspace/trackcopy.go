@@ -90,6 +90,9 @@ func (t *tracker) isRebuilt(folder, resolved string, info fs.FileInfo, op sandbo
 	if folder == resolved && (info != nil && !info.IsDir() || info == nil && op != sandbox.MakeFolder) {
 		return false // it is a file or a link of that name
 	}
+	if _, met := t.born[folder]; !met {
+		t.born[folder] = !files.Exists(folder) // a program may try the innermost folder first
+	}
 	if t.born[folder] {
 		return true
 	}

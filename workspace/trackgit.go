@@ -14,7 +14,7 @@ import (
 // touchInGit is [tracker.touch] for a path in a .git.
 func (t *tracker) touchInGit(ctx context.Context, dotGit, resolved string, op sandbox.Op) bool {
 	created := t.confinement.Made(dotGit)
-	if created && resolved == dotGit && op != sandbox.MakeFolder {
+	if resolved == dotGit && op != sandbox.MakeFolder && !stampAt(dotGit).mode.IsDir() {
 		return t.copy(ctx, filepath.Dir(dotGit), resolved) // the file of a submodule or a worktree
 	}
 	gitDir := t.gitDirOf(dotGit, resolved)

@@ -98,8 +98,8 @@ func (g *gitReversal) finish(ctx context.Context, filesAreBack bool) {
 			return
 		}
 	}
-	for _, what := range undone.Restored {
-		report(what, "restored", "")
+	for _, what := range slices.Sorted(maps.Keys(undone.Outcomes)) {
+		report(what, undone.Outcomes[what], "")
 	}
 	for _, what := range slices.Sorted(maps.Keys(undone.Kept)) {
 		report(what, "conflict", undone.Kept[what])
@@ -111,8 +111,8 @@ func (g *gitReversal) finish(ctx context.Context, filesAreBack bool) {
 	if len(undone.Kept) == 0 {
 		g.undoFiles(ctx, g.files)
 	}
-	if g.changed && len(undone.Restored) == 0 {
-		report(name, "restored", "")
+	if g.changed && len(undone.Outcomes) == 0 {
+		g.results = append(g.results, Undone{Name: "the files in " + name, Outcome: "restored"})
 	}
 }
 

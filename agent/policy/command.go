@@ -1,6 +1,7 @@
 package policy
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -23,7 +24,9 @@ type lineDecision struct {
 // only lets a question come early: the sandbox holds the command to the same whatever it says.
 func (p *Policy) Command(line *script.Script) Decision {
 	d := &lineDecision{Decision: Decision{ReadOnly: true}, policy: p, line: line}
-	if line.Err != nil {
+	if errors.Is(line.Err, script.ErrTooLong) {
+		d.Refusal = fault.New(fault.TooLarge, "the command was not run: %v. Write it to a file with write_file, and run that", line.Err)
+	} else if line.Err != nil {
 		unparsed := d.wholeNeed(fmt.Sprintf("the command cannot be parsed (%v)", line.Err))
 		d.effect(unparsed)
 		if len(p.deny) > 0 {
@@ -151,7 +154,7 @@ func (d *lineDecision) checkGit() {
 // checkConfiguring takes no rule or prefix as short as `git config` for a yes.
 func (d *lineDecision) checkConfiguring(c script.Command) {
 	const shortest = 3
-	need := d.policy.commandNeed(c, d.line, "it changes git's configuration or hooks, which can make git run a program outside the sandbox")
+	need := d.policy.commandNeed(c, d.line, "`git "+script.GitSubcommand(c.Args())+"` changes what your own git runs or where it sends your code")
 	need.Others = slices.DeleteFunc(need.Others, func(g permission.Grant) bool { return g.Kind == permission.Prefix })
 	need.Rule = c.Prefix(shortest)
 	d.need(need)

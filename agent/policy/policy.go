@@ -57,6 +57,9 @@ type Decision struct {
 	Destructive string   // how it destroys work, if it is known to
 	Opens       []string // the real paths of the secret files that it names
 
+	// PrintsSecrets is set if it shows a secret file that only git's history has.
+	PrintsSecrets bool
+
 	Command command.Command // of a command, what its text says of its bounds
 }
 

@@ -8,6 +8,7 @@ import (
 	"agentd/internal/permission"
 	"agentd/internal/script"
 	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 // checkReads holds a command to the rules of read_file, as far as its arguments
@@ -15,6 +16,7 @@ import (
 func (d *lineDecision) checkReads(c script.Command) (beyond string) {
 	reads := c.Reads()
 	for _, path := range append(reads.Paths, c.Dir) {
+		d.PrintsSecrets = d.PrintsSecrets || c.Program() == "git" && c.ReadOnly() && !reads.NamesOnly && files.NamedSecret(path)
 		if d.checkPath(path, reads.NamesOnly) {
 			beyond = d.policy.files.Name(path) + ", outside the workspace"
 		}
@@ -76,17 +78,17 @@ func (d *lineDecision) checkHidden(path string) {
 // checkSwept deals with a secret file that a search would come across. Where nothing else on
 // the line could mind, the search sees it as empty. git would show that as a change.
 func (d *lineDecision) checkSwept(path string, byGit bool) {
-	files := d.policy.files
+	view := d.policy.files
 	onlyReads := len(d.line.Opaque) == 0 && !slices.ContainsFunc(d.line.Commands, func(c script.Command) bool { return !c.ReadOnly() || c.Program() == "git" })
-	if !byGit && onlyReads && files.CanMask() {
+	if !byGit && onlyReads && view.CanMask() {
 		d.Command.Masked = append(d.Command.Masked, path)
 		return
 	}
 	// Where commands run unasked, any script could read it too. Its values are hidden from the model.
-	if d.policy.mode.RunsCommands() && files.CanHideSecrets(path) {
+	if d.policy.mode.RunsCommands() && view.CanHideSecrets(path) {
 		return
 	}
-	name := files.Name(path)
+	name := view.Name(path)
 	d.need(permission.Need{
 		Reason: "it would sweep up " + name + ", unlike grep_files or a command that names its files",
 		Grant:  permission.Grant{Kind: permission.Secret, Value: name},

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -18,6 +19,7 @@ import (
 	"agentd/internal/daemon"
 	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/internal/text"
 	"agentd/workspace"
 )
 
@@ -80,6 +82,7 @@ func awaitStored(t *testing.T, p *rig.Project, state string) {
 func TestAQuestionWaitsForTheNextEditor(t *testing.T) {
 	for _, leave := range []func(*rig.Editor){(*rig.Editor).Quit, (*rig.Editor).Crash} {
 		p := sharing(t)
+		p.Configure(rig.Asking)
 		p.Write("a.txt", "old\n")
 		p.Model.Play(Bash("touch made"), Edit("a.txt", "old", "new"))
 		first := attached(p, rig.EditorOptions{})
@@ -106,6 +109,7 @@ func TestAQuestionWaitsForTheNextEditor(t *testing.T) {
 
 func TestARunPassesToAnotherEditorThatIsOpen(t *testing.T) {
 	p := sharing(t)
+	p.Configure(rig.Asking)
 	first, second := attached(p, rig.EditorOptions{}), attached(p, rig.EditorOptions{Answer: "Allow"})
 	p.Model.Play(Bash("touch made"))
 	session := first.Execute("agentd.ask", "go").Session
@@ -276,6 +280,7 @@ func TestADaemonThatEndsUnderAnEditorIsReplaced(t *testing.T) {
 
 func TestTheDaemonExitsOnlyWhenIdle(t *testing.T) {
 	p := sharing(t)
+	p.Configure(rig.Asking)
 	rig.Equal(t, agentd(p, "serve", "--idle", "1ms").status, 0)
 	rig.Equal(t, agentd(p, "serve", "--stop").stdout, "No daemon is running.\n")
 
@@ -335,8 +340,15 @@ func TestACommandInTheSandboxIsRefusedByTheDaemon(t *testing.T) {
 	rig.Require(t, workspace.Enforced().Writes, "there is no sandbox here")
 	p, other := sharing(t), rig.NewProject(t)
 	attached(p, rig.EditorOptions{})
+	other.Configure(`sandbox.hosts = ["` + p.State + `/daemon/socket"]`)
 	other.Write("connect.py", "import socket\ns = socket.socket(socket.AF_UNIX)\ns.connect('socket')\nprint(s.recv(999))\n")
 	other.Model.Play(Bash("cd " + p.State + "/daemon && python3 " + other.Path("connect.py")))
 	agentd(other, "run", "--approval", "auto", "go")
-	rig.Contains(t, other.Results()[0], "the daemon does not trust this process", "in a sandbox")
+	rig.Equal(t, text.Mentions(other.Results()[0], "PermissionError", "the daemon does not trust this process"), true)
+
+	// The daemon's own check is what holds where commands are not contained.
+	confined := exec.Command(rig.Need(t, "unshare"), "--user", "--map-current-user", "python3", other.Path("connect.py"))
+	confined.Dir = p.State + "/daemon"
+	output, _ := confined.CombinedOutput()
+	rig.Contains(t, string(output), "the daemon does not trust this process", "in a sandbox")
 }

@@ -101,7 +101,7 @@ func (r *report) sandbox(settings *config.Settings, p workspace.Protection) {
 	case !p.Writes:
 		r.note("sandbox", "nothing is enforced ("+p.Why+`), so approval "auto" is refused unless sandbox.enabled = false`)
 	case contained:
-		r.check("sandbox", "enforced by namespaces: "+limits, nil)
+		r.check("sandbox", "enforced by namespaces: commands write only to the workspace, temporary folders and sandbox.writable", nil)
 		r.check("sandbox", "your home folder, your credentials, other processes and their sockets are closed to commands; caches are private", nil)
 	case p.Seatbelt:
 		r.check("sandbox", "enforced by sandbox-exec: "+limits, nil)
@@ -141,10 +141,10 @@ func whyNotContained(settings *config.Settings, p workspace.Protection) string {
 }
 
 func (r *report) network(network config.Network, contained bool) {
-	switch {
-	case network == config.NetworkCut:
+	switch network {
+	case config.NetworkCut:
 		r.check("network", "cut off for commands", nil)
-	case network == config.NetworkOpen:
+	case config.NetworkOpen:
 		r.check("network", "commands may use it", nil)
 	default:
 		r.either(contained, "network", "commands reach the agent's own servers, your package registries and sandbox.hosts; the rest needs a yes",

@@ -50,7 +50,7 @@ func TestWhatAModelBringsPastALimitIsRefused(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := rig.NewProject(t)
-			p.Configure(`permissions.allow = ["head"]`, "model.context_tokens = 10000000")
+			p.Configure(rig.Asking, `permissions.allow = ["head"]`, "model.context_tokens = 10000000")
 			rig.Must(t, os.Truncate(p.Write("huge", strings.Repeat("text\n", 9999)), 8<<30))
 			p.Model.Play(c.reply)
 			output, _ := capped(p, "run", "--json", "go").CombinedOutput()

@@ -82,6 +82,7 @@ func TestQuestionsInATerminal(t *testing.T) {
 
 func TestWhatWasTypedBeforeAQuestionDoesNotAnswerIt(t *testing.T) {
 	p := rig.NewProject(t)
+	p.Configure(rig.Asking)
 	p.Env = append(p.Env, "NO_COLOR=1")
 	typed := make(chan struct{})
 	p.Model.Play(Bash("touch a").After(func() { <-typed }))
@@ -156,6 +157,7 @@ func TestTheCountdownInATerminal(t *testing.T) {
 
 func TestAConversation(t *testing.T) {
 	p := rig.NewProject(t)
+	p.Configure(rig.Asking)
 	p.Env = append(p.Env, "NO_COLOR=1")
 	steered := make(chan struct{})
 	p.Model.Play(Say("Hello."), Say("Spaces it is.").After(func() { <-steered }), Bash("touch a"), Say("Tabs it is."), silence, Say("Bye."))
@@ -200,4 +202,17 @@ func TestFollowSteerAndStopFromOtherTerminals(t *testing.T) {
 	rig.Contains(t, agentd(p, "stop").stdout, "Stopped session")
 	rig.Contains(t, follower.await("1 left", 1), "[>] 1. Build", "stopped (cancelled) on turn 1")
 	rig.Equal(t, []int{run.status(), follower.status(), agentd(p, "stop").status, agentd(p, "steer", "more").status}, []int{130, 0, 0, 1})
+}
+
+func TestOtherFirstWordsCanBeAlwaysAllowed(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Configure(rig.Asking)
+	p.Model.Play(Bash("mkdir -p a"), Bash("mkdir -p b"), Say("Both made."))
+	term := inTerminal(t, p, "run", "go")
+	term.await("Deny >", 1)
+	term.press("2 rm\n")
+	term.await("is not the first words", 1)
+	term.press("2 mkdir -p\n")
+	term.await("Both made.", 1)
+	rig.Contains(t, agentd(p, "permissions").stdout, "mkdir -p …")
 }

@@ -56,6 +56,9 @@ func NewProject(t testing.TB) *Project {
 	return p
 }
 
+// Asking is a line of settings with which every command that changes something is a question.
+const Asking = `approval = "edits"`
+
 // Configure writes the user's settings: the model, and these lines of TOML with
 // dotted keys, such as `limits.steps = 3`. The model is free unless they speak of its price.
 func (p *Project) Configure(lines ...string) {

@@ -56,5 +56,8 @@ func (c Command) Pushes() bool {
 
 // Start returns the command's first words, up to its subcommand if it has one.
 func (c Command) Start() string {
-	return c.Prefix(max(slices.Index(c.Args(), c.subcommand())+2, 1))
+	if c.subcommand() == "" {
+		return c.Prefix(1)
+	}
+	return c.Prefix(slices.Index(c.Args(), c.subcommand()) + 2)
 }

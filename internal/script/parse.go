@@ -15,12 +15,15 @@ const (
 	maxDirs  = 8
 )
 
+// ErrTooLong is the [Script.Err] of a command that is not even looked at.
+var ErrTooLong = errors.New("it is longer than 100 KiB")
+
 // Parse reads a bash command that is to run in dir, for a user with this home. With
 // no dir it never looks at the disk, and leaves globs as they are.
 func Parse(source, dir, home string) *Script {
 	p := &parser{script: &Script{Source: source}, home: home, blind: dir == ""}
 	if len(source) > maxSize {
-		p.script.Err = errors.New("it is longer than 100 KiB")
+		p.script.Err = ErrTooLong
 	} else {
 		p.script.Err = p.parse(source, []string{dir})
 	}

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"agentd/internal/text"
 )
 
 var (
@@ -20,29 +22,43 @@ var (
 	lastField = pattern(`(?m)^(?:[^:\s]+:)(?:\d+|\*):(?:[^:\s]+:){2}(\S+)$`)
 )
 
-// InText returns the secrets that can be told by their shape alone: marked tokens, private
-// keys and the passwords in addresses. They all get one name.
-func InText(name, text string) []Value {
-	const shortest = 12 // of any of those
-	if len(text) < shortest {
-		return nil
+// ByShape returns the secrets that are unmistakable in any text: marked tokens and private
+// keys. They all get one name.
+func ByShape(name, content string) (found []Value) {
+	// To look for a start is many times as fast as the expression.
+	if text.Mentions(content, tokenStarts...) {
+		for _, token := range markedToken().FindAllString(content, -1) {
+			if strings.ContainsFunc(token[4:], unicode.IsDigit) { // which a name such as sk-fading-circle lacks
+				found = append(found, Value{name, token})
+			}
+		}
 	}
-	var found []Value
+	if !strings.Contains(content, "PRIVATE KEY") {
+		return found
+	}
+	// A key is hidden line by line, so that a part of it is too.
+	for _, key := range privateKey().FindAllStringSubmatch(content, -1) {
+		for _, line := range keyLine().FindAllString(strings.ReplaceAll(key[1], `\n`, "\n"), -1) {
+			if strings.ContainsFunc(line, unicode.IsDigit) || len(line) >= 60 { // and is no name in the code that reads a key
+				found = append(found, Value{name, line})
+			}
+		}
+	}
+	return found
+}
+
+// InText is like [ByShape], and adds the passwords in addresses.
+func InText(name, content string) []Value {
+	found := ByShape(name, content)
 	add := func(value string) {
 		if Hidable(value) {
 			found = append(found, Value{name, value})
 		}
 	}
-	for _, token := range markedToken().FindAllString(text, -1) {
-		add(token)
+	if !strings.ContainsAny(content, "@=") && !strings.Contains(content, "://") {
+		return found
 	}
-	// A key is hidden line by line, so that a part of it is too.
-	for _, key := range privateKey().FindAllStringSubmatch(text, -1) {
-		for _, line := range keyLine().FindAllString(strings.ReplaceAll(key[1], `\n`, "\n"), -1) {
-			add(line)
-		}
-	}
-	for _, match := range userInAddress().FindAllStringSubmatch(text, -1) {
+	for _, match := range userInAddress().FindAllStringSubmatch(content, -1) {
 		user, password := match[2], match[3]
 		if password != user {
 			add(password)
@@ -50,11 +66,11 @@ func InText(name, text string) []Value {
 		if plain, err := url.PathUnescape(password); err == nil && plain != password {
 			add(plain)
 		}
-		if random(user, 16) {
+		if isToken(user) {
 			add(user)
 		}
 	}
-	for _, match := range secretParameter().FindAllStringSubmatch(text, -1) {
+	for _, match := range secretParameter().FindAllStringSubmatch(content, -1) {
 		add(match[1] + match[2])
 	}
 	return found

@@ -18,6 +18,8 @@ func pattern(expression string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(expression) })
 }
 
+var tokenStarts = []string{"ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_", "glpat-", "sk-", "k_live_", "k_test_", "whsec_", "xox", "AKIA", "ASIA", "AIza", "npm_", "pypi-", "hf_", "hvs.", "SG.", "eyJ"}
+
 var (
 	// Services mark their tokens, so that scanners can tell them.
 	markedToken = pattern(`\b(?:gh[pousr]_\w{20,}|github_pat_\w{20,}|glpat-[\w-]{16,}|sk-[\w-]{20,}|[sr]k_(?:live|test)_\w{10,}|whsec_\w{16,}|` +
@@ -26,6 +28,7 @@ var (
 
 	userInAddress   = pattern(`(\w://)([^\s/:@"']*)(?::([^\s/"']*))?@`)
 	secretParameter = pattern(`(?i)[?&; ](?:\w*(?:password|pwd|token|secret|api_?key|accountkey)|sig)=([^\s&;"']+)|/(?:services/T\w+/\w+|webhooks/\d+)/([\w-]{16,})`)
+	placeholder     = pattern(`^(?i:(?:your|change|replace|insert)[-_ ][a-z_ -]*|[a-z_ -]*[-_ ]here|x+|\*+)$`)
 	wordBreak       = pattern(`([a-z0-9])([A-Z])`)
 	setting         = pattern(`^(?i:|true|false|yes|no|on|off|none|null|[\d.]{1,7}(?:ms|[smhd])?)$`)
 	reference       = pattern(`^(?:\$\{?[A-Z_][A-Z\d_]*\}?|\$\{.*\}|\$\(.*|<.*>|\{\{.*\}\}|\[secret:.*\]|(?:~|\.{0,2})(?:/[a-z_.][\w.-]*)+)$`)
@@ -54,8 +57,10 @@ func Named(name string) bool {
 		return false
 	}
 	all := words(name)
-	if slices.Contains(all, "public") || slices.Contains(all, "publishable") {
-		return false
+	for i, word := range all {
+		if among(word, "public publishable") || i > 0 && word == "key" && among(all[i-1], "cache sort primary partition foreign") {
+			return false
+		}
 	}
 	return slices.ContainsFunc(all, func(word string) bool {
 		if among(word, "key pass pw pwd pat auth authorization credential credentials cookie salt secrets") {
@@ -75,7 +80,7 @@ func Hidable(value string) bool {
 		"lm-studio llama.cpp not-needed not-used no-key-required sk-no-key-required x-oauth-basic"
 	const longestWord = 8
 	isWord := len(value) <= longestWord && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == ""
-	return len(value) >= shortest && !isWord && !setting().MatchString(value) && !reference().MatchString(value) && !among(strings.ToLower(value), common)
+	return len(value) >= shortest && !isWord && !placeholder().MatchString(value) && !setting().MatchString(value) && !reference().MatchString(value) && !among(strings.ToLower(value), common)
 }
 
 // random reports whether a value looks like the output of a generator of keys: long, and
@@ -93,6 +98,9 @@ func random(value string, shortest int) bool {
 	}
 	return turns*8 >= len(value)
 }
+
+// isToken reports whether the user in an address is a token, as it is for Sentry or GitHub.
+func isToken(user string) bool { return len(user) >= 16 && strings.ContainsFunc(user, unicode.IsDigit) }
 
 // InVariable returns the secrets in an environment variable, and whether the variable
 // looks secret. It can do so and have no value that is [Hidable].
@@ -121,7 +129,7 @@ func HasPassword(text string) bool {
 func WithoutPasswords(text string) string {
 	return userInAddress().ReplaceAllStringFunc(text, func(address string) string {
 		match := userInAddress().FindStringSubmatch(address)
-		if match[3] == "" && !random(match[2], 16) && !markedToken().MatchString(match[2]) {
+		if match[3] == "" && !isToken(match[2]) {
 			return address // such as ssh://git@
 		}
 		return match[1]

@@ -12,9 +12,9 @@ func TestWhichVariablesLookSecret(t *testing.T) {
 	for want, variables := range map[bool]string{
 		true: `GITHUB_TOKEN=x PGPASSWORD=hunter2 AWS_SECRET_ACCESS_KEY=a/b npm_config__authToken=x STRIPE_KEY=x MYSQL_PWD=x GOOGLE_APPLICATION_CREDENTIALS=/a/b.json
 			X=ghp_0123456789abcdefghijMADEUP X=redis://:pw@host X=Server=db;Password=made-up-1 BW_SESSION=q8Zr2LmX0vT5bN7cK1dP4sW9yH3f
-			HOOK=https://hooks.example/services/T000/B000/madeUpMadeUpMadeUp00`,
+			SENTRY_DSN=https://0123456789abcdefgh@o1.example/1 HOOK=https://hooks.example/services/T000/B000/madeUpMadeUpMadeUp00`,
 		false: `PATH=/a:/b PWD=/a OLDPWD=/a SSH_AUTH_SOCK=/tmp/a USE_AUTH=true TOKEN_TTL=3600 MAX_TOKENS=100000000 TOKENIZERS_PARALLELISM=x GOPRIVATE=a.example/*
-			GIT_AUTHOR_NAME=A KEYTIMEOUT=x GIT_CONFIG_KEY_0=user.name XAUTHORITY=/a GITHUB_SHA=3f786850e387550fdab836ed7e6dc881de23001b LS_COLORS=rs=0:di=01;34:ln=01;36:mh=00
+			CACHE_KEY=linux-node-20 GIT_AUTHOR_NAME=A KEYTIMEOUT=x GIT_CONFIG_KEY_0=user.name XAUTHORITY=/a GITHUB_SHA=3f786850e387550fdab836ed7e6dc881de23001b LS_COLORS=rs=0:di=01;34:ln=01;36:mh=00
 			DATABASE_URL=postgres://localhost/app REMOTE=ssh://git@host/a NEXT_PUBLIC_KEY=abc CONDA_TOOLCHAIN=x86_64-conda-linux-gnu-gcc-12 XDG_SESSION_TYPE=wayland`,
 	} {
 		for variable := range strings.FieldsSeq(variables) {
@@ -57,6 +57,7 @@ API_URL=https://api.example.org/v1
 POSTGRES_USER=shop_admin
 POSTGRES_PASSWORD=shop_admin
 REDIS_PASSWORD=password
+SESSION_SECRET=your-secret-here
 TLS_KEY=./certs/server.key
 TOKEN=${OTHER_TOKEN}
 DATABASE_URL=postgres://postgres:postgres@localhost/shop`

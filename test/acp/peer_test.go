@@ -25,6 +25,7 @@ func runPeer(t *testing.T, p *rig.Project, input, program string, args ...string
 func TestTheGoLibrarysExampleClient(t *testing.T) {
 	t.Parallel()
 	p := rig.NewProject(t)
+	p.Configure(rig.Asking)
 	program := filepath.Join(p.Root, "client")
 	if output, err := exec.Command("go", "build", "-o", program, library+"/example/client").CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
@@ -44,6 +45,7 @@ func TestTheOfficialTypeScriptLibrary(t *testing.T) {
 	script, err := filepath.Abs("testdata/client.mjs")
 	rig.Must(t, err)
 	p := rig.NewProject(t)
+	p.Configure(rig.Asking)
 	p.Model.Play(Edit("a", "old", "new"), Say("Finished."))
 	printed := runPeer(t, p, "", node, script, rig.Program(), p.Write("a", "old\n"), "old\ntyped\n")
 	live, replay, _ := strings.Cut(printed, "end_turn\n")

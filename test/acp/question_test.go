@@ -40,7 +40,7 @@ func TestApproval(t *testing.T) {
 }
 
 func TestAnAnswerThatIsNoChoiceStopsTheRun(t *testing.T) {
-	c := start(t)
+	c := start(t, rig.Asking)
 	c.answer("Sure")
 	c.Model.Play(Bash("touch a"))
 	rig.Equal(t, []any{c.send("work"), c.Has("a")}, []any{"cancelled", false})

@@ -147,7 +147,7 @@ func hang() (Reply, <-chan struct{}) {
 }
 
 func TestCancel(t *testing.T) {
-	c := start(t, `permissions.allow = ["touch"]`)
+	c := start(t, rig.Asking, `permissions.allow = ["touch"]`)
 	c.Model.Play(Bash("touch started && sleep 600"))
 	stop := c.sendBehind("wait")
 	rig.Await(t, "the command", func() bool { return c.Has("started") })

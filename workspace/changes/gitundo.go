@@ -9,7 +9,7 @@ import (
 
 // A GitUndo is what became of the changes to one repository.
 type GitUndo struct {
-	Restored []string          // the names of what was taken back
+	Outcomes map[string]string // "restored" or "removed", by the name of what was taken back
 	Kept     map[string]string // of what was not, with the reason
 
 	// Removable is set if the first change made the repository, and it holds nothing newer.
@@ -38,7 +38,7 @@ type gitReversal struct {
 // new entry of the stash unless the files are back that it was made from. After an error it
 // can be tried again.
 func (g Git) Undo(gitDir string, history []*GitChange, filesAreBack bool) (GitUndo, error) {
-	u := &gitReversal{repository: repository{g, gitDir}, GitUndo: GitUndo{Kept: map[string]string{}}}
+	u := &gitReversal{repository: repository{g, gitDir}, GitUndo: GitUndo{Outcomes: map[string]string{}, Kept: map[string]string{}}}
 	for _, change := range history {
 		u.made = append(u.made, change.Made...)
 	}
@@ -69,12 +69,6 @@ func (u *gitReversal) holdsOnly(refs []RefChange) bool {
 	own := maps.Clone(u.refs)
 	maps.DeleteFunc(own, func(name, _ string) bool { return strings.HasPrefix(name, remotes) })
 	return len(own) == len(refs) && !slices.ContainsFunc(refs, func(ref RefChange) bool { return own[ref.Name] != ref.After })
-}
-
-func (u *gitReversal) restored(name string) {
-	if !slices.Contains(u.Restored, name) {
-		u.Restored = append(u.Restored, name)
-	}
 }
 
 func (u *gitReversal) keep(ref, reason string) {
@@ -178,10 +172,11 @@ func (u *gitReversal) reset(ref RefChange) error {
 		return err
 	}
 	u.refs[ref.Name] = ref.Before
+	u.Outcomes[refName(ref.Name)] = "restored"
 	if ref.Before == "" {
 		delete(u.refs, ref.Name)
+		u.Outcomes[refName(ref.Name)] = "removed"
 	}
-	u.restored(refName(ref.Name))
 	return nil
 }
 
@@ -212,7 +207,7 @@ func (u *gitReversal) undoIndex(change *GitChange) error {
 	if _, err := u.repository.run(removals.String()+entries.String(), "update-index", "-z", "--index-info"); err != nil {
 		return err
 	}
-	u.restored(indexName)
+	u.Outcomes[indexName] = "restored"
 	return nil
 }
 
@@ -259,6 +254,6 @@ func (u *gitReversal) setStash(entries []string) error {
 		}
 		u.refs[stashRef] = commit
 	}
-	u.restored(stashName)
+	u.Outcomes[stashName] = "restored"
 	return nil
 }

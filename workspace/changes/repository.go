@@ -49,6 +49,7 @@ func objects(values ...string) []string {
 }
 
 // commits returns those that can be reached from some objects, and from none of some others.
+// An object may have been pruned since it was noted.
 func (r repository) commits(from, notFrom []string) ([]string, error) {
 	if from = objects(from...); len(from) == 0 {
 		return nil, nil
@@ -56,7 +57,7 @@ func (r repository) commits(from, notFrom []string) ([]string, error) {
 	for _, object := range objects(notFrom...) {
 		from = append(from, "^"+object)
 	}
-	listing, err := r.run(strings.Join(from, "\n")+"\n", "rev-list", "--stdin")
+	listing, err := r.run(strings.Join(from, "\n")+"\n", "rev-list", "--ignore-missing", "--stdin")
 	return strings.Fields(listing), err
 }
 

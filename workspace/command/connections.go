@@ -90,6 +90,8 @@ func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool
 	c := g.confinement
 	folder := files.Innermost(c.site.Folders, socket)
 	switch {
+	case files.Innermost(c.site.Private, socket) != "", strings.HasSuffix(socket, "/daemon/socket"):
+		return false // we make the connection, so a daemon of agentd's would take the command for us
 	case folder != "" && !files.Within(folder, c.runner.machine().home) && c.spec.Access(socket) != sandbox.Unseen:
 		return true
 	case files.Innermost(c.runner.RealPaths(slices.Concat(c.login.Sockets, c.login.Paths)), socket) != "":
@@ -98,8 +100,6 @@ func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool
 		return true
 	case text.Mentions(socket, "/systemd/userdb/", "/sss/pipes/nss"):
 		return true // they only say who a user is
-	case files.Innermost(c.site.Private, socket) != "":
-		return false
 	case text.Mentions(socket, "/nscd/", "/systemd/", "/dbus", "/avahi", "/dev/log", "/.X11-unix/", "/wayland-", "/pulse/", "/pipewire-", "/at-spi", "/cups"),
 		strings.HasPrefix(socket, "/run/user/") && filepath.Base(socket) == "bus":
 		return false // libraries try these on their own, and do without, so a question would only be noise

@@ -39,7 +39,11 @@ func (c *Confinement) setEnvironment() {
 		git += " 'safe.bareRepository=explicit'"
 	}
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_PARAMETERS=") })
-	c.spec.Env = append(env, "PWD="+c.runner.dir, "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
+	env = append(env, "PWD="+c.runner.dir, "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
+	if c.enclosed() && environ.Get(env, "UV_LINK_MODE") == "" {
+		env = append(env, "UV_LINK_MODE=copy") // its cache is another mount, of which it would warn each time
+	}
+	c.spec.Env = env
 }
 
 // valueForCommands returns what commands get of a variable, if anything. passed are globs.

@@ -2,6 +2,7 @@ package command
 
 import (
 	"fmt"
+	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -64,6 +65,8 @@ func (c *Confinement) explainFiles(h *Hindrance, printed string, failed bool) {
 	switch {
 	case len(c.blocked) > 0 && (failed || refused):
 		c.explainWrites(h, printed, refused)
+	case unseen != "" && c.wouldLend(unseen):
+		h.stopped("reading "+unseen, *c.command.Login)
 	case unseen != "":
 		need, possible := c.runner.ReadNeed(unseen, c.site.Private)
 		if possible && files.Innermost(c.site.Folders, unseen) == "" {
@@ -100,10 +103,16 @@ func (c *Confinement) explainWrites(h *Hindrance, printed string, refused bool) 
 	}
 }
 
+// wouldLend reports whether a path is among the credentials that the command could be granted.
+func (c *Confinement) wouldLend(resolved string) bool {
+	login := c.command.Login
+	return login != nil && files.Innermost(c.runner.RealPaths(c.runner.env.Logins()[login.Grant.Value].Paths), resolved) != ""
+}
+
 // unseenIn returns a hidden file that the command says it could not find, or "".
 func (c *Confinement) unseenIn(printed string) string {
 	for line := range strings.Lines(printed) {
-		if !text.Mentions(strings.ToLower(line), "no such file", "not found", "cannot find", "can't open", "does not exist", "enoent", "permission denied", "operation not permitted") {
+		if !text.Mentions(strings.ToLower(line), "no such file", "not found", "cannot find", "can't open", "does not exist", "does not appear", "enoent", "permission denied", "operation not permitted") {
 			continue
 		}
 		for _, path := range c.runner.RealPaths(regexp.MustCompile(`(?:\.\.|~)?/[^\s:'"‘’,()]+`).FindAllString(line, 8)) {
@@ -147,7 +156,9 @@ func (r *Runner) ReadNeed(resolved string, private []string) (permission.Need, b
 		need.Grant.Value = credentials
 		need.Once = true // else any later script would have them
 	}
-	return need, files.Innermost(private, resolved) == ""
+	info, err := os.Stat(resolved)
+	isSocket := err == nil && info.Mode()&os.ModeSocket != 0 // which is asked about when it is connected to
+	return need, !isSocket && files.Innermost(private, resolved) == ""
 }
 
 // Hides reports whether a path outside the workspace is out of commands' sight.

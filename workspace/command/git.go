@@ -99,7 +99,9 @@ func (c *Confinement) ruleOnGit(ctx context.Context, a sandbox.Attempt, gitDir, 
 	switch {
 	case nested && a.Op == sandbox.Remove && c.madeBySession(gitDir):
 		return sandbox.Proceed
-	case !c.gitMayWrite(), resolved == gitDir && !(nested && c.isGit(a.Caller)):
+	case resolved == gitDir && a.Op == sandbox.Remove && c.isGit(a.Caller) && files.Exists(filepath.Join(gitDir, "HEAD")):
+		return sandbox.Proceed // git tries the parents of a folder that it has removed, and this one is not empty
+	case !c.gitMayWrite(), resolved == gitDir && (!nested || !c.isGit(a.Caller)):
 		return c.block(resolved, nil)
 	case c.command.Git == GitConfigures && c.isGit(a.Caller):
 		return sandbox.Proceed

@@ -38,12 +38,15 @@ func (c *Confinement) ruleOnConfig(ctx context.Context, a sandbox.Attempt, confi
 		if slices.Equal(before[key], after[key]) || script.HarmlessGitSetting(key) || isNew && describesClone(key) {
 			continue
 		}
+		if key == "core.worktree" && len(after[key]) == 1 && c.isSubmoduleTree(config, after[key][0]) {
+			continue
+		}
 		if c.skipsInstaller(a) {
 			_, _ = a.Caller.Take(a.Path, func([]byte) bool { return true })
 			return sandbox.Done
 		}
 		if !c.permits.obtain(ctx, permission.Need{
-			Reason: "it wants to set " + key + " in git's configuration, which can make git run a program outside the sandbox",
+			Reason: "it wants to set " + key + " in git's configuration, which steers your own git outside the sandbox",
 			Grant:  permission.Grant{Kind: permission.GitSetting, Value: key},
 		}) {
 			return sandbox.Refuse
@@ -51,6 +54,12 @@ func (c *Confinement) ruleOnConfig(ctx context.Context, a sandbox.Attempt, confi
 	}
 	c.approvedConfig = append([]byte{}, proposed...)
 	return sandbox.Proceed
+}
+
+// isSubmoduleTree reports whether a configuration is that of a submodule, and a folder in the workspace.
+func (c *Confinement) isSubmoduleTree(config, tree string) bool {
+	resolved, err := files.Resolve(filepath.Dir(config), tree, true)
+	return err == nil && strings.Contains(config, "/modules/") && files.Innermost(c.site.Folders, resolved) != ""
 }
 
 func describesClone(key string) bool {

@@ -165,7 +165,10 @@ func (c *Confinement) ruleOnContents(ctx context.Context, a sandbox.Attempt) san
 // placeFor returns what would have to be writable for a write to work. A folder ends in a slash.
 func (c *Confinement) placeFor(a sandbox.Attempt, resolved string) string {
 	parent := filepath.Dir(resolved)
+	repository, _, inOne := strings.Cut(resolved, "/objects/")
 	switch {
+	case inOne && files.Exists(filepath.Join(repository, "HEAD")):
+		return repository + "/" // a push goes on to write its refs
 	case !files.Exists(parent):
 		return c.placeFor(sandbox.Attempt{Op: sandbox.MakeFolder}, parent)
 	case a.Op == sandbox.MakeFolder:

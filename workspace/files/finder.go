@@ -2,6 +2,7 @@ package files
 
 import (
 	"context"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -25,8 +26,9 @@ type Finder struct {
 	walking sync.WaitGroup
 	stop    context.CancelFunc
 
-	mu    sync.Mutex // guards known
-	known map[string]version
+	mu    sync.Mutex         // guards the rest
+	known map[string]version // every file that has been read
+	found map[string]bool    // those that hold secrets or settings, and whether the latter
 }
 
 // A version tells whether a file has to be read again.
@@ -36,9 +38,9 @@ type version struct{ size, modified int64 }
 // folders, ignored ones too. In a large tree it goes on in the background. The caller must close it.
 func NewFinder(set *secret.Set, roots, named []string) *Finder {
 	ctx, stop := context.WithCancel(context.Background())
-	f := &Finder{set: set, roots: roots, stop: stop, known: map[string]version{}}
+	f := &Finder{set: set, roots: roots, stop: stop, known: map[string]version{}, found: map[string]bool{}}
 	for _, path := range named {
-		f.read(path)
+		f.read(path, true)
 	}
 	if rest := f.walk(ctx, roots, entriesAtOnce); len(rest) > 0 {
 		f.walking.Go(func() { f.walk(ctx, rest, mostEntries) })
@@ -55,9 +57,9 @@ func (f *Finder) walk(ctx context.Context, queue []string, budget int) []string 
 			path := filepath.Join(queue[0], entry.Name())
 			switch {
 			case entry.Name() == ".git":
-				f.read(filepath.Join(path, "config")) // for the address of a remote
+				f.read(filepath.Join(path, "config"), true) // for the address of a remote
 			case !entry.IsDir() && MayBeSecret(path):
-				f.read(path)
+				f.read(path, false)
 			case entry.IsDir() && !IsRebuiltFolder(path):
 				queue = append(queue, path)
 			}
@@ -66,7 +68,8 @@ func (f *Finder) walk(ctx context.Context, queue []string, budget int) []string 
 	return queue
 }
 
-func (f *Finder) read(path string) {
+// read adds the secrets in a file, which is one of settings or may be a secret file.
+func (f *Finder) read(path string, isSettings bool) {
 	info, err := os.Stat(path)
 	if err != nil {
 		return
@@ -79,9 +82,10 @@ func (f *Finder) read(path string) {
 	}
 	f.known[path] = now
 	// A certificate is as random as a key, and no secret.
-	if secrecyOf(path) == mayBeKey && !IsSecret(path) {
+	if kind := secrecyOf(path); !isSettings && (kind == mayBeKey || kind == unmarked) && !IsSecret(path) {
 		return
 	}
+	f.found[path] = isSettings
 	// Nor is a password that is the project's name, and to hide that would hide every path.
 	f.set.Add(slices.DeleteFunc(SecretsIn(path), func(v secret.Value) bool { return strings.Contains(path, v.Text) })...)
 }
@@ -91,20 +95,17 @@ func (f *Finder) read(path string) {
 func (f *Finder) Refresh(others ...string) {
 	f.walking.Wait()
 	f.mu.Lock()
-	var known []string
-	for path := range f.known {
-		known = append(known, path)
-	}
+	found := maps.Clone(f.found)
 	f.mu.Unlock()
-	for _, path := range known {
-		f.read(path)
+	for path, isSettings := range found {
+		f.read(path, isSettings)
 	}
 	for _, root := range f.roots {
 		f.walk(context.Background(), []string{root}, 1)
 	}
 	for _, path := range others {
 		if MayBeSecret(path) {
-			f.read(path)
+			f.read(path, false)
 		}
 	}
 }

@@ -16,6 +16,7 @@ type secrecy int
 
 const (
 	ordinary     secrecy = iota
+	unmarked             // it has no extension, as many private keys have none
 	mayHaveToken         // settings, which are secret if a token is among them
 	mayBeKey             // a private key, unless it turns out to be a certificate or the like
 	alwaysSecret
@@ -52,12 +53,14 @@ func secrecyOfName(name string) secrecy {
 		return alwaysSecret
 	case data && (oneOf(stem, "credentials .credentials secrets .secrets") || strings.HasPrefix(stem, "client_secret")):
 		return alwaysSecret
-	case oneOf(extension, ".pem .key .p8"), extension == "" && strings.HasSuffix(name, "_rsa"):
+	case oneOf(extension, ".pem .key .p8"):
 		return mayBeKey
 	case oneOf(name, ".npmrc .yarnrc .yarnrc.yml .pypirc pip.conf auth.json .my.cnf .s3cfg .terraformrc gradle.properties local.properties"), extension == ".tfvars", data && stem == "secret":
 		return mayHaveToken
 	case extension == ".json" && text.Mentions(stem, "service-account", "service_account", "serviceaccount", "adminsdk", "credentials"):
 		return mayHaveToken
+	case extension == "":
+		return unmarked
 	}
 	return ordinary
 }
@@ -67,6 +70,9 @@ func InSecretFolder(path string) bool {
 	path = filepath.ToSlash(path)
 	return strings.Contains(path, "/.") && slices.ContainsFunc(secretFolders, func(folder string) bool { return strings.Contains(path, "/"+folder+"/") })
 }
+
+// NamedSecret reports whether a file of this name would be secret, whatever is in it.
+func NamedSecret(path string) bool { return secrecyOf(path) == alwaysSecret }
 
 // MayBeSecret reports, by the name alone, whether [IsSecret] could be true of a file.
 func MayBeSecret(path string) bool { return secrecyOf(path) != ordinary }
@@ -81,7 +87,18 @@ func IsSecret(path string) bool {
 		return secret.Holds(ReadSettings(path))
 	case mayBeKey:
 		content := ReadSettings(path)
-		return strings.Contains(content, "PRIVATE KEY") || !strings.Contains(content, "-----BEGIN ")
+		if strings.Contains(content, "-----BEGIN ") {
+			return strings.Contains(content, "PRIVATE KEY")
+		}
+		// It is a key in binary or on one line, or has nothing to do with keys.
+		return content == "" || secret.Holds(content) || len(secret.InSecretFile("", content)) > 0
+	case unmarked:
+		const smallest, largest = 100, 16 << 10
+		if info, err := os.Stat(path); err != nil || info.Size() < smallest || info.Size() > largest {
+			return false
+		}
+		first, _, _ := strings.Cut(strings.TrimSpace(ReadSettings(path)), "\n")
+		return strings.HasPrefix(first, "-----BEGIN ") && strings.Contains(first, "PRIVATE KEY")
 	default:
 		return false
 	}

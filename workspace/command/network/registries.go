@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"context"
 	"io/fs"
+	"net/netip"
 	"net/url"
 	"os"
 	"os/exec"
@@ -40,7 +41,7 @@ func NewRegistries(env []string, writable []string) *Registries {
 		return files.Innermost(writable, resolved) != ""
 	})
 	r := &Registries{env: append(slices.Clip(env), "PATH="+strings.Join(trusted, string(filepath.ListSeparator)),
-		"PYTHONPATH=", "NODE_OPTIONS=", "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0", "NO_UPDATE_NOTIFIER=1")}
+		"PYTHONPATH=", "NODE_OPTIONS=", "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0", "npm_config_update_notifier=false")}
 	add := func(programs string, ask func() string) {
 		r.managers = append(r.managers, manager{strings.Fields(programs), sync.OnceValue(func() []endpoint { return endpointsIn(ask()) })})
 	}
@@ -64,18 +65,38 @@ func (r *Registries) include(ctx context.Context, spellings []endpoint, commandL
 			others = append(others, m)
 		}
 	}
-	found := make(chan bool, 1)
-	go func() {
-		found <- slices.ContainsFunc(append(likely, others...), func(m manager) bool {
-			return ctx.Err() == nil && slices.ContainsFunc(m.endpoints(), func(e endpoint) bool { return slices.ContainsFunc(spellings, e.covers) })
-		})
-	}()
-	select {
-	case listed := <-found:
-		return listed
-	case <-ctx.Done():
-		return false
+	// No default is an address, so a question about a local database need not wait for all of them.
+	if _, err := netip.ParseAddr(spellings[0].host); err == nil && !r.settingsMention(spellings) {
+		others = nil
 	}
+	return anyUses(ctx, likely, spellings) || anyUses(ctx, others, spellings)
+}
+
+func (r *Registries) settingsMention(spellings []endpoint) bool {
+	settings := slices.Clone(r.env)
+	for _, file := range r.env.Settings() {
+		settings = append(settings, files.ReadSettings(file))
+	}
+	return slices.ContainsFunc(endpointsIn(strings.Join(settings, "\n")), func(e endpoint) bool { return slices.ContainsFunc(spellings, e.covers) })
+}
+
+func anyUses(ctx context.Context, managers []manager, spellings []endpoint) bool {
+	answers := make(chan bool, len(managers))
+	for _, m := range managers {
+		go func() {
+			answers <- slices.ContainsFunc(m.endpoints(), func(e endpoint) bool { return slices.ContainsFunc(spellings, e.covers) })
+		}()
+	}
+	found := false
+	for range managers {
+		select {
+		case uses := <-answers:
+			found = found || uses
+		case <-ctx.Done():
+			return false
+		}
+	}
+	return found
 }
 
 func endpointsIn(answer string) (found []endpoint) {
@@ -126,7 +147,7 @@ func (r *Registries) askGo() string {
 }
 
 func (r *Registries) askNpm() string {
-	return linesWith(r.run("npm", "config", "list", "--json"), `registry"`)
+	return linesWith(r.run("npm", "config", "list", "--json", "--logs-dir="+os.DevNull), `registry"`)
 }
 
 func (r *Registries) askYarn() string {
@@ -155,26 +176,28 @@ if not indexes or any(PyPI.netloc in index for index in indexes):
 `
 
 func (r *Registries) askPip() string {
-	answer := r.run("python3", "-c", pipQuestion)
+	answers := []string{r.run("python3", "-c", pipQuestion), linesWith(r.run("uv", "pip", "install", "--help"), "by default: <http")}
 	for _, variable := range []string{"UV_INDEX", "UV_DEFAULT_INDEX", "UV_INDEX_URL", "UV_EXTRA_INDEX_URL"} {
-		answer += " " + environ.Get(r.env, variable)
+		answers = append(answers, environ.Get(r.env, variable))
 	}
 	for _, file := range r.env.Settings() {
 		if filepath.Base(file) == "uv.toml" {
-			answer += " " + linesWith(files.ReadSettings(file), "url")
+			answers = append(answers, linesWith(files.ReadSettings(file), "url"))
 		}
 	}
-	return answer + " " + linesWith(r.run("uv", "pip", "install", "--help"), "by default: <http")
+	return strings.Join(answers, " ")
 }
 
 // askCargo reads what Cargo has written, since it has no command that says.
 func (r *Registries) askCargo() string {
 	home := r.env.CargoHome()
-	answer := linesWith(files.ReadSettings(filepath.Join(home, "config.toml"))+"\n"+files.ReadSettings(filepath.Join(home, "config")), "registry", "index")
-	answer += linesWith(strings.Join(r.env, "\n"), "cargo_registries_")
+	answers := []string{linesWith(strings.Join(r.env, "\n"), "cargo_registries_")}
+	for _, name := range []string{"config.toml", "config"} {
+		answers = append(answers, linesWith(files.ReadSettings(filepath.Join(home, name)), "registry", "index"))
+	}
 	downloads, _ := filepath.Glob(filepath.Join(home, "registry", "index", "*", "config.json"))
 	for _, file := range downloads {
-		answer += " " + regexp.MustCompile(`"dl"\s*:\s*"[^"]*`).FindString(files.ReadSettings(file))
+		answers = append(answers, regexp.MustCompile(`"dl"\s*:\s*"[^"]*`).FindString(files.ReadSettings(file)))
 	}
 	program := strings.TrimSpace(r.run("rustup", "which", "cargo"))
 	if program == "" {
@@ -183,9 +206,9 @@ func (r *Registries) askCargo() string {
 	// Its default index stands in the program itself.
 	binary, _ := os.ReadFile(program)
 	for _, index := range regexp.MustCompile(`sparse\+https://[a-z.]+/`).FindAll(binary, -1) {
-		answer += " " + string(index)
+		answers = append(answers, string(index))
 	}
-	return answer
+	return strings.Join(answers, " ")
 }
 
 // askMaven reads the user's mirrors, and the repository that Maven's library names for every project.

@@ -75,7 +75,9 @@ func (e Env) Credentials() []string {
 
 // TokenFiles returns the files outside a project in which tokens are usually kept as text.
 func (e Env) TokenFiles() []string {
+	keys, _ := filepath.Glob(join(e.Home(), ".ssh/id_*"))
 	return absolute(slices.Concat(
+		slices.DeleteFunc(keys, func(path string) bool { return filepath.Ext(path) == ".pub" }),
 		within(e.Home(), ".netrc", ".git-credentials", ".pypirc", ".pgpass", ".vault-token", ".aws/credentials", ".docker/config.json", ".gem/credentials", ".kube/config"),
 		within(e.configHome(), "gh/hosts.yml", "glab-cli/config.yml", "git/credentials"),
 		within(e.CargoHome(), "credentials", "credentials.toml"),

@@ -18,7 +18,7 @@ func (e Env) Toolchains() []string {
 			".local/pipx", ".nix-profile", ".tool-versions", ".python-version", ".nvmrc", ".editorconfig", "sdk", "Android/Sdk"),
 		within(e.dataHome(), "fnm", "pipx", "pypoetry"),
 	)
-	for _, name := range strings.Fields("JAVA_HOME GOROOT VIRTUAL_ENV CONDA_PREFIX NVM_DIR ANDROID_HOME DOTNET_ROOT GEM_HOME PYTHONPATH NODE_PATH " +
+	for name := range strings.FieldsSeq("JAVA_HOME GOROOT VIRTUAL_ENV CONDA_PREFIX NVM_DIR ANDROID_HOME DOTNET_ROOT GEM_HOME PYTHONPATH NODE_PATH " +
 		"LD_LIBRARY_PATH PKG_CONFIG_PATH CPATH PLAYWRIGHT_BROWSERS_PATH PIP_FIND_LINKS SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS " +
 		"REQUESTS_CA_BUNDLE CURL_CA_BUNDLE GIT_SSL_CAINFO CARGO_HTTP_CAINFO PIP_CERT") {
 		found = append(found, filepath.SplitList(e.get(name))...)
