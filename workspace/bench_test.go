@@ -123,3 +123,20 @@ func BenchmarkCommand(b *testing.B) {
 		}, func() { rig.Must(b, exec.Command("bash", "-c", many).Run()) })
 	})
 }
+
+// BenchmarkBuild compiles net/http and all that it needs anew, contained and bare.
+func BenchmarkBuild(b *testing.B) {
+	dir := realPath(b.TempDir())
+	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir(), "CGO_ENABLED=0"}
+	v := newView(b, dir, Rules{Commands: command.Bounds{Env: env, Network: sandbox.Gated, Scratch: b.TempDir()}, Journal: memoryJournal{}})
+	const script = "go build -a net/http"
+	ours, theirs := sideBySide(b, [2]string{"agentd", "bare"}, func() {
+		out, err := v.Run(b.Context(), command.Command{Script: script, Timeout: time.Hour})
+		rig.Equal(b, []any{err, out.Status}, []any{nil, 0})
+	}, func() {
+		cmd := exec.Command("bash", "-c", script)
+		cmd.Dir, cmd.Env = dir, env
+		rig.Must(b, cmd.Run())
+	})
+	b.ReportMetric(ours/theirs, "ratio")
+}

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"agentd/internal/secret"
 )
@@ -26,8 +27,11 @@ type Finder struct {
 	walking sync.WaitGroup
 	stop    context.CancelFunc
 
+	// refreshMu keeps one refresh from returning while another still reads a file. It is taken before mu.
+	refreshMu sync.Mutex
+
 	mu    sync.Mutex         // guards the rest
-	known map[string]version // every file that has been read
+	known map[string]version // every file and folder that has been read
 	found map[string]bool    // those that hold secrets or settings, and whether the latter
 }
 
@@ -68,24 +72,33 @@ func (f *Finder) walk(ctx context.Context, queue []string, budget int) []string 
 	return queue
 }
 
-// read adds the secrets in a file, which is one of settings or may be a secret file.
-func (f *Finder) read(path string, isSettings bool) {
+// hasChanged reports whether a file or a folder is there, and other than when this was last asked.
+func (f *Finder) hasChanged(path string) bool {
 	info, err := os.Stat(path)
 	if err != nil {
-		return
+		return false
 	}
 	now := version{info.Size(), info.ModTime().UnixNano()}
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.known[path] == now {
+	// Two changes in quick succession can get the same time.
+	changed := f.known[path] != now || time.Since(info.ModTime()).Abs() < 20*time.Millisecond
+	f.known[path] = now
+	return changed
+}
+
+// read adds the secrets in a file, which is one of settings or may be a secret file.
+func (f *Finder) read(path string, isSettings bool) {
+	if !f.hasChanged(path) {
 		return
 	}
-	f.known[path] = now
 	// A certificate is as random as a key, and no secret.
 	if kind := secrecyOf(path); !isSettings && (kind == mayBeKey || kind == unmarked) && !IsSecret(path) {
 		return
 	}
+	f.mu.Lock()
 	f.found[path] = isSettings
+	f.mu.Unlock()
 	// Nor is a password that is the project's name, and to hide that would hide every path.
 	f.set.Add(slices.DeleteFunc(SecretsIn(path), func(v secret.Value) bool { return strings.Contains(path, v.Text) })...)
 }
@@ -94,6 +107,8 @@ func (f *Finder) read(path string, isSettings bool) {
 // new one at the top of a folder, and those of some others that are secret files.
 func (f *Finder) Refresh(others ...string) {
 	f.walking.Wait()
+	f.refreshMu.Lock()
+	defer f.refreshMu.Unlock()
 	f.mu.Lock()
 	found := maps.Clone(f.found)
 	f.mu.Unlock()
@@ -101,7 +116,9 @@ func (f *Finder) Refresh(others ...string) {
 		f.read(path, isSettings)
 	}
 	for _, root := range f.roots {
-		f.walk(context.Background(), []string{root}, 1)
+		if f.hasChanged(root) {
+			f.walk(context.Background(), []string{root}, 1)
+		}
 	}
 	for _, path := range others {
 		if MayBeSecret(path) {

@@ -25,7 +25,10 @@ const (
 // secretFolders hold little but secrets, and what lets someone in.
 var secretFolders = []string{".ssh", ".gnupg", ".aws", ".azure", ".kube", ".password-store"}
 
-func oneOf(word, list string) bool { return strings.Contains(" "+list+" ", " "+word+" ") }
+// oneOf is asked of every file that a search meets, and most are not even a part of the list.
+func oneOf(word, list string) bool {
+	return word != "" && strings.Contains(list, word) && slices.Contains(strings.Fields(list), word)
+}
 
 func secrecyOf(path string) secrecy {
 	if InSecretFolder(path) {

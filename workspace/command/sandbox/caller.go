@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"agentd/internal/environ"
+	"agentd/workspace/command/sandbox/helper"
 )
 
 // A Caller is a thread of a command, held in a system call, or one of its ancestors. It is its id.
@@ -41,7 +42,7 @@ func (c Caller) list(name string) []string {
 // Lineage yields the caller, and then its ancestors within the command.
 func (c Caller) Lineage() iter.Seq[Caller] {
 	return func(yield func(Caller) bool) {
-		for c > 1 && c.Args()[0] != helperName && yield(c) {
+		for c > 1 && c.Args()[0] != helper.Name && yield(c) {
 			c = Caller(c.status("PPid"))
 		}
 	}
@@ -55,6 +56,3 @@ func (c Caller) status(field string) int {
 	number, _ := strconv.Atoi(strings.TrimSpace(line))
 	return number
 }
-
-// helperName is the name under which the program becomes the helper.
-const helperName = "agentd-sandbox"

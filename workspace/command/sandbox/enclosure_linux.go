@@ -9,6 +9,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"agentd/workspace/command/sandbox/helper"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -19,7 +21,7 @@ import (
 // A process, the keeper, lives there and starts the helpers, since a Go program cannot join
 // a user namespace.
 type enclosure struct {
-	keeper  helper
+	keeper  child
 	work    string         // the overlays' scratch folder, or ""
 	lookups net.PacketConn // nil unless the network is Gated
 	serving sync.WaitGroup
@@ -34,7 +36,7 @@ func openEnclosure(spec Spec) (*enclosure, error) {
 	if spec.Network != Open {
 		namespaces |= unix.CLONE_NEWNET
 	}
-	e := &enclosure{keeper: startProcess(keeperName, namespaces)}
+	e := &enclosure{keeper: startProcess(helper.KeeperName, namespaces)}
 	if e.keeper.err != nil {
 		return nil, e.keeper.err
 	}
@@ -54,7 +56,13 @@ func (e *enclosure) furnish(spec Spec) error {
 			return err
 		}
 	}
-	fds, err := e.keeper.begin(Spec{Dir: e.work, Network: spec.Network, Caches: spec.Caches, Output: spec.Output})
+	plan := &helper.Plan{Dir: e.work, Loopback: spec.Network != Open, NameServer: spec.Network == Gated}
+	for _, cache := range spec.Caches {
+		if cache.Shared {
+			plan.Layers = append(plan.Layers, helper.Layer{Kind: helper.Overlay, At: cache.Private, Source: cache.Path})
+		}
+	}
+	fds, err := e.keeper.begin(plan, spec.Output)
 	if err != nil || len(fds) == 0 {
 		return err
 	}
@@ -80,10 +88,10 @@ func (e *enclosure) answerLookups(lookup func([]byte) []byte) {
 }
 
 // startHelper has the keeper start a helper.
-func (e *enclosure) startHelper() helper {
+func (e *enclosure) startHelper() child {
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return helper{err: err}
+		return child{err: err}
 	}
 	defer unix.Close(pair[1])
 	e.keeperMu.Lock()
@@ -92,11 +100,11 @@ func (e *enclosure) startHelper() helper {
 	fds, err := e.keeper.awaitStart()
 	if err != nil {
 		_ = unix.Close(pair[0])
-		return helper{err: fmt.Errorf("keeper: %w", err)}
+		return child{err: fmt.Errorf("keeper: %w", err)}
 	}
 	process := os.NewFile(uintptr(fds[0]), "helper")
 	handle, _ := process.SyscallConn() // which keeps a late kill from using a closed descriptor
-	return helper{
+	return child{
 		control: pair[0],
 		kill: func() {
 			_ = handle.Control(func(fd uintptr) { _ = unix.PidfdSendSignal(int(fd), unix.SIGKILL, nil, 0) })

@@ -1,41 +1,10 @@
 package sandbox
 
 import (
-	"errors"
-	"unsafe"
-
 	"golang.org/x/sys/unix"
+
+	"agentd/workspace/command/sandbox/helper"
 )
-
-// helperFlags mark the helper's own messages, which must go out before anyone supervises.
-// Two of them mean nothing to a Unix socket, so no program sends all three.
-const helperFlags = unix.MSG_NOSIGNAL | unix.MSG_CONFIRM | unix.MSG_DONTROUTE
-
-// installFilter puts a seccomp filter on this thread and its children. If the spec is traced,
-// the kernel then holds calls until the returned listener has answered them.
-func installFilter(spec Spec, traced bool) (listener int, err error) {
-	if auditArch == 0 {
-		return -1, errors.ErrUnsupported
-	}
-	program, flags := filterFor(spec, traced), uintptr(0)
-	if traced {
-		// Where the kernel can, keep a signal from interrupting a call that is being ruled on.
-		flags = unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV
-	}
-	install := func(flags uintptr) (uintptr, unix.Errno) {
-		fprog := unix.SockFprog{Len: uint16(len(program)), Filter: &program[0]}
-		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags|unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&fprog)))
-		return fd, errno
-	}
-	fd, errno := install(flags)
-	if errno == unix.EINVAL {
-		fd, errno = install(flags &^ unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
-	}
-	if errno != 0 {
-		return -1, errno
-	}
-	return int(fd), nil
-}
 
 // filterCutsNetwork reports whether there is no network namespace to do that.
 func (s *Spec) filterCutsNetwork() bool { return s.Confined && s.Network == Cut && s.Level < Mounts }
@@ -99,7 +68,7 @@ func socketFilter(network Network) filter {
 		ifEqual(unix.SYS_CONNECT, hold()),
 		ifEqual(unix.SYS_BIND, hold()),
 		ifEqual(unix.SYS_SENDTO, argument(4), noFastOpen, hasAddress, allow()),
-		ifEqual(unix.SYS_SENDMSG, argument(3), noFastOpen, ifEqual(helperFlags, allow()), hold()),
+		ifEqual(unix.SYS_SENDMSG, argument(3), noFastOpen, ifEqual(helper.MessageFlags, allow()), hold()),
 		ifEqual(unix.SYS_SENDMMSG, argument(4), noFastOpen, hold()),
 	)
 	if network == Open {

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"sync"
 
+	"agentd/workspace/command/sandbox/helper"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -21,7 +23,7 @@ var probed = sync.OnceValue(func() Support {
 		return Support{Level: Enclosed, Trace: true}
 	}
 	for _, level := range []Level{Isolated, Mounts, Landlock, None} {
-		if level == Landlock && !hasLandlock() {
+		if level == Landlock && !helper.HasLandlock() {
 			continue
 		}
 		// Tracing can fail by itself: for one, only one supervisor can watch a process.
@@ -109,12 +111,12 @@ func (*probeObserver) Route(context.Context, Caller, Destination, func() uint16)
 }
 
 // Likely reports, at no cost, that Probe will almost surely find some level.
-func Likely() bool { return hasLandlock() }
+func Likely() bool { return helper.HasLandlock() }
 
 // LikelyEnclosed is like [Likely], for the level [Enclosed]. It knows the usual obstacles: a
 // container's filter, an old kernel, and the settings with which systems forbid namespaces.
 func LikelyEnclosed() bool {
-	if filtered, _ := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); filtered != 0 || !hasLandlock() {
+	if filtered, _ := unix.PrctlRetInt(unix.PR_GET_SECCOMP, 0, 0, 0, 0); filtered != 0 || !helper.HasLandlock() {
 		return false
 	}
 	for name, forbidding := range map[string]string{

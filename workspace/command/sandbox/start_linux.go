@@ -3,17 +3,23 @@ package sandbox
 import (
 	"time"
 
+	"agentd/workspace/command/sandbox/helper"
+
 	"golang.org/x/sys/unix"
 )
 
 // Start starts a command.
 func (s *Starter) Start(spec Spec) (*Process, error) {
+	plan, err := spec.plan()
+	if err != nil {
+		return nil, err
+	}
 	h, release := s.take(spec)
 	if h.err != nil {
 		release()
 		return nil, h.err
 	}
-	fds, err := h.begin(spec)
+	fds, err := h.begin(plan, spec.Output)
 	if err != nil {
 		h.discard()
 		release()
@@ -27,9 +33,9 @@ func (s *Starter) Start(spec Spec) (*Process, error) {
 
 	exited, alone := make(chan int, 1), make(chan bool, 1)
 	go func() {
-		message, _ := receive(control)
+		message, _ := helper.Receive(control)
 		if len(message) != 3 {
-			message = []byte{msgExited, 128 + byte(unix.SIGKILL), 0}
+			message = []byte{helper.Exited, 128 + byte(unix.SIGKILL), 0}
 		}
 		alone <- message[2] == 1
 		exited <- int(message[1])

@@ -9,29 +9,28 @@ import (
 	"sync"
 	"syscall"
 
+	"agentd/workspace/command/sandbox/helper"
+
 	"golang.org/x/sys/unix"
 )
 
 // A Starter starts commands. Starting a helper is most of the cost of that, so after
 // each command it keeps one ready for the next. The zero Starter is ready for use.
 type Starter struct {
-	mu        sync.Mutex    // guards the rest, and is taken before an enclosure's own
-	spare     <-chan helper // nil if there is none
-	spareKind uintptr       // see [Spec.namespaces]
-	enclosure *enclosure    // nil until a command needs it
+	mu        sync.Mutex   // guards the rest, and is taken before an enclosure's own
+	spare     <-chan child // nil if there is none
+	spareKind uintptr      // see [Spec.namespaces]
+	enclosure *enclosure   // nil until a command needs it
 	closed    bool
 	single    bool // it starts only one command, and so keeps no helper ready
 }
 
-// A helper is a process that waits for its spec.
-type helper struct {
+// A child is a helper or a keeper, which waits for its plan.
+type child struct {
 	control    int
 	kill, wait func()
 	err        error
 }
-
-// helperEnv keeps the start of a helper cheap.
-var helperEnv = []string{"GOMAXPROCS=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0"}
 
 // Close ends the helper that is kept ready. Commands that are running go on.
 func (s *Starter) Close() {
@@ -49,18 +48,18 @@ func (s *Starter) Close() {
 }
 
 // take returns a helper for a spec, and what to call once its command has ended.
-func (s *Starter) take(spec Spec) (h helper, release func()) {
+func (s *Starter) take(spec Spec) (h child, release func()) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	release = func() {}
 	if spec.enclosed() {
 		if s.closed {
-			return helper{err: errors.New("the run has ended")}, release
+			return child{err: errors.New("the run has ended")}, release
 		}
 		if s.enclosure == nil {
 			var err error
 			if s.enclosure, err = openEnclosure(spec); err != nil {
-				return helper{err: err}, release
+				return child{err: err}, release
 			}
 		}
 		s.enclosure.enter()
@@ -86,39 +85,39 @@ func (s *Starter) prepare(spec Spec) {
 	if s.spare != nil || s.closed || s.single {
 		return
 	}
-	spare, within := make(chan helper, 1), s.enclosure
+	spare, within := make(chan child, 1), s.enclosure
 	s.spare = spare
 	s.spareKind = spec.namespaces()
 	go func() { spare <- startHelper(spec, within) }()
 }
 
-func startHelper(spec Spec, within *enclosure) helper {
+func startHelper(spec Spec, within *enclosure) child {
 	if spec.enclosed() {
 		return within.startHelper()
 	}
-	return startProcess(helperName, spec.namespaces())
+	return startProcess(helper.Name, spec.namespaces())
 }
 
-// begin sends the helper its spec, and returns the descriptors that it answers with.
-func (h helper) begin(spec Spec) ([]int, error) {
-	if err := sendSpec(h.control, spec); err != nil {
+// begin sends the child its plan, and returns the descriptors that it answers with.
+func (h child) begin(plan *helper.Plan, output *os.File) ([]int, error) {
+	if err := helper.Send(h.control, plan, output); err != nil {
 		return nil, fmt.Errorf("the sandbox's helper ended early: %w", err)
 	}
 	return h.awaitStart()
 }
 
-func (h helper) awaitStart() ([]int, error) {
-	message, fds := receive(h.control)
+func (h child) awaitStart() ([]int, error) {
+	message, fds := helper.Receive(h.control)
 	switch {
 	case len(message) == 0:
 		return nil, errors.New("the sandbox's helper ended early")
-	case message[0] != msgStarted:
+	case message[0] != helper.Started:
 		return nil, errors.New(string(message[1:]))
 	}
 	return fds, nil
 }
 
-func (h helper) discard() {
+func (h child) discard() {
 	if h.err == nil {
 		_ = unix.Close(h.control)
 		go h.wait()
@@ -126,15 +125,15 @@ func (h helper) discard() {
 }
 
 // startProcess starts this program as a helper or a keeper.
-func startProcess(name string, namespaces uintptr) helper {
+func startProcess(name string, namespaces uintptr) child {
 	null, err := os.OpenFile(os.DevNull, os.O_RDWR, 0)
 	if err != nil {
-		return helper{err: err}
+		return child{err: err}
 	}
 	defer null.Close()
 	pair, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_SEQPACKET|unix.SOCK_CLOEXEC, 0)
 	if err != nil {
-		return helper{err: err}
+		return child{err: err}
 	}
 	theirs := os.NewFile(uintptr(pair[1]), "control")
 	defer theirs.Close()
@@ -148,12 +147,12 @@ func startProcess(name string, namespaces uintptr) helper {
 		// An overlay works with the rights of whoever mounted it.
 		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_NET_ADMIN, unix.CAP_NET_BIND_SERVICE, unix.CAP_DAC_OVERRIDE, unix.CAP_FOWNER, unix.CAP_CHOWN}
 	}
-	process, err := os.StartProcess("/proc/self/exe", []string{name}, &os.ProcAttr{Env: helperEnv, Files: []*os.File{null, null, null, theirs}, Sys: attributes})
+	process, err := os.StartProcess("/proc/self/exe", []string{name}, &os.ProcAttr{Env: helper.Env, Files: []*os.File{null, null, null, theirs}, Sys: attributes})
 	if err != nil {
 		_ = unix.Close(pair[0])
-		return helper{err: err}
+		return child{err: err}
 	}
-	return helper{control: pair[0], kill: func() { _ = process.Kill() }, wait: func() { _, _ = process.Wait() }}
+	return child{control: pair[0], kill: func() { _ = process.Kill() }, wait: func() { _, _ = process.Wait() }}
 }
 
 func (s *Spec) enclosed() bool { return s.Confined && s.Level == Enclosed }

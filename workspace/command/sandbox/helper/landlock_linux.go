@@ -1,8 +1,8 @@
-package sandbox
+package helper
 
 import (
 	"os"
-	"path/filepath"
+	"path"
 	"slices"
 	"strings"
 
@@ -10,23 +10,23 @@ import (
 	ll "github.com/landlock-lsm/go-landlock/landlock/syscall"
 )
 
-// hasLandlock asks for version 2, since 1 forbids every rename between folders.
-func hasLandlock() bool {
+// HasLandlock asks for version 2, since 1 forbids every rename between folders.
+func HasLandlock() bool {
 	version, err := ll.LandlockGetABIVersion()
 	return err == nil && version >= 2
 }
 
 // restrict confines the helper where it cannot have namespaces.
-func restrict(spec Spec) error {
+func restrict(plan *Plan) error {
 	rules := []landlock.Rule{landlock.PathAccess(ll.AccessFSReadDir, "/")}
-	for _, path := range slices.Concat(devices, []string{"/dev/ptmx", "/dev/pts"}, spec.Writable) {
+	for _, path := range slices.Concat(Devices, []string{"/dev/ptmx", "/dev/pts"}, plan.Writable) {
 		if info, err := os.Stat(path); err == nil && info.IsDir() {
 			rules = append(rules, landlock.RWDirs(path).WithRefer())
 		} else if err == nil {
 			rules = append(rules, landlock.RWFiles(path))
 		}
 	}
-	rules = append(rules, landlock.ROFiles(allExcept("/", spec.Hidden)...).IgnoreIfMissing())
+	rules = append(rules, landlock.ROFiles(allExcept("/", plan.Hidden)...).IgnoreIfMissing())
 	return landlock.V3.BestEffort().RestrictPaths(rules...)
 }
 
@@ -44,7 +44,7 @@ func allExcept(dir string, hidden []string) []string {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if entry.Type()&os.ModeSymlink == 0 { // where a link leads is allowed or not by itself
-			paths = append(paths, allExcept(filepath.Join(dir, entry.Name()), hidden)...)
+			paths = append(paths, allExcept(path.Join(dir, entry.Name()), hidden)...)
 		}
 	}
 	return paths

@@ -1,22 +1,19 @@
-package sandbox
+package helper
 
 import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"strconv"
 	"strings"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
 
-const controlFD = 3
-
-// The helper and the keeper take over in init. That spares them the start-up of the packages
-// that come later, makes them work in a test's binary too, and keeps them on one thread,
+// To take over in init also makes it work in a test's binary, and keeps it on one thread,
 // which matters since capabilities and filters belong to a thread.
 func init() {
 	if len(os.Args) == 0 {
@@ -24,9 +21,9 @@ func init() {
 	}
 	var err error
 	switch os.Args[0] {
-	case helperName:
+	case Name:
 		err = serve()
-	case keeperName:
+	case KeeperName:
 		err = keep()
 	default:
 		return
@@ -37,41 +34,31 @@ func init() {
 	unix.Exit(0)
 }
 
-func reportFailure(err error) {
-	_ = unix.Sendmsg(controlFD, append([]byte{msgFailed}, err.Error()...), nil, nil, helperFlags)
-}
-
+// serve runs one command, and stays as the parent of all that it starts.
 func serve() error {
-	unix.CloseOnExec(controlFD)
-	spec, traced, err := receiveSpec(controlFD)
+	plan, output, err := receivePlan()
 	if err != nil {
 		return err
 	}
-	if err := confine(spec); err != nil {
+	if err := confine(plan); err != nil {
 		return err
 	}
-	var rights []byte
-	if traced || spec.filterCutsNetwork() {
-		listener, err := installFilter(spec, traced)
-		if err != nil {
-			return fmt.Errorf("seccomp: %w", err)
-		}
-		if traced {
-			rights = unix.UnixRights(listener)
-		}
+	rights, err := installFilter(plan)
+	if err != nil {
+		return fmt.Errorf("seccomp: %w", err)
 	}
 	// A daemon that leaves its session still comes back to us when its parent ends.
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
-	child, err := syscall.ForkExec(spec.Argv[0], spec.Argv, &syscall.ProcAttr{
-		Dir: spec.Dir, Env: spec.Env, Files: []uintptr{0, spec.Output.Fd(), spec.Output.Fd()}, Sys: &syscall.SysProcAttr{Setpgid: true},
+	child, err := syscall.ForkExec(plan.Argv[0], plan.Argv, &syscall.ProcAttr{
+		Dir: plan.Dir, Env: plan.Env, Files: []uintptr{0, uintptr(output), uintptr(output)}, Sys: &syscall.SysProcAttr{Setpgid: true},
 	})
 	if err != nil {
-		return fmt.Errorf("%s in %s: %w", spec.Argv[0], spec.Dir, err)
+		return fmt.Errorf("%s in %s: %w", plan.Argv[0], plan.Dir, err)
 	}
-	_ = spec.Output.Close()
-	_ = unix.Sendmsg(controlFD, []byte{msgStarted}, rights, nil, helperFlags)
+	_ = unix.Close(output)
+	reply([]byte{Started}, rights)
 	go func() {
-		receive(controlFD)
+		Receive(controlFD)
 		for {
 			killChildren(child)
 			time.Sleep(2 * time.Millisecond)
@@ -81,26 +68,56 @@ func serve() error {
 	return nil
 }
 
-func confine(spec Spec) error {
-	if spec.usesMounts() {
-		if err := mountAll(spec); err != nil {
+func confine(plan *Plan) error {
+	if !plan.Mounts && !plan.Confined {
+		return nil
+	}
+	if plan.Mounts {
+		if err := mountAll(plan); err != nil {
 			return err
 		}
-		if spec.namespaces()&unix.CLONE_NEWNET != 0 {
-			if err := raiseLoopback(); err != nil {
-				return fmt.Errorf("loopback: %w", err)
-			}
+	}
+	if plan.Loopback {
+		if err := raiseLoopback(); err != nil {
+			return fmt.Errorf("loopback: %w", err)
 		}
-	} else if spec.Confined && spec.Level == Landlock {
-		if err := restrict(spec); err != nil {
+	}
+	if plan.Landlock {
+		if err := restrict(plan); err != nil {
 			return fmt.Errorf("landlock: %w", err)
 		}
 	}
-	if !spec.Confined && !spec.usesMounts() {
-		return nil
-	}
 	// The helper's other threads keep their capabilities, so it must not be traceable.
 	return errors.Join(dropCapabilities(), unix.Prctl(unix.PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0), unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0))
+}
+
+// installFilter puts the plan's filter on this thread and its children, and returns its
+// listener as rights to send.
+func installFilter(plan *Plan) (rights []byte, err error) {
+	if plan.Filter == "" {
+		return nil, nil
+	}
+	instructions := []byte(plan.Filter)
+	program := unix.SockFprog{Len: uint16(len(instructions) / unix.SizeofSockFilter), Filter: (*unix.SockFilter)(unsafe.Pointer(&instructions[0]))}
+	install := func(flags uintptr) (uintptr, unix.Errno) {
+		fd, _, errno := unix.Syscall(unix.SYS_SECCOMP, unix.SECCOMP_SET_MODE_FILTER, flags|unix.SECCOMP_FILTER_FLAG_SPEC_ALLOW, uintptr(unsafe.Pointer(&program)))
+		return fd, errno
+	}
+	if !plan.Supervised {
+		if _, errno := install(0); errno != 0 {
+			return nil, errno
+		}
+		return nil, nil
+	}
+	// Where the kernel can, keep a signal from interrupting a call that is being ruled on.
+	listener, errno := install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER | unix.SECCOMP_FILTER_FLAG_WAIT_KILLABLE_RECV)
+	if errno == unix.EINVAL {
+		listener, errno = install(unix.SECCOMP_FILTER_FLAG_NEW_LISTENER)
+	}
+	if errno != 0 {
+		return nil, errno
+	}
+	return unix.UnixRights(int(listener)), nil
 }
 
 // dropCapabilities leaves root what it needs to work on files, and nothing with
@@ -133,14 +150,14 @@ func reap(child int) {
 		if pid != child {
 			continue
 		}
-		message := []byte{msgExited, byte(status.ExitStatus()), 0}
+		message := []byte{Exited, byte(status.ExitStatus()), 0}
 		if status.Signaled() {
 			message[1] = 128 + byte(status.Signal())
 		}
 		if _, err := unix.Wait4(-1, nil, unix.WALL|unix.WNOHANG, nil); errors.Is(err, unix.ECHILD) {
 			message[2] = 1
 		}
-		_ = unix.Sendmsg(controlFD, message, nil, nil, helperFlags)
+		reply(message, nil)
 	}
 }
 
@@ -150,12 +167,12 @@ func killChildren(group int) {
 		_ = unix.Kill(-1, unix.SIGKILL) // all else in our PID namespace
 		return
 	}
-	lists, _ := filepath.Glob("/proc/self/task/*/children")
-	if len(lists) == 0 {
+	if _, err := os.Stat("/proc/thread-self/children"); err != nil {
 		_ = unix.Kill(-group, unix.SIGKILL)
 	}
-	for _, list := range lists {
-		data, _ := os.ReadFile(list)
+	threads, _ := os.ReadDir("/proc/self/task")
+	for _, thread := range threads {
+		data, _ := os.ReadFile("/proc/self/task/" + thread.Name() + "/children")
 		for field := range strings.FieldsSeq(string(data)) {
 			if pid, err := strconv.Atoi(field); err == nil && pid > 0 {
 				_ = unix.Kill(pid, unix.SIGKILL)

@@ -1,100 +1,66 @@
-package sandbox
+package helper
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
-	"slices"
+	"path"
 
 	"golang.org/x/sys/unix"
 )
 
-// devices stay usable. Others do not, since a read-only mount would not keep root
+// Devices stay usable. Others do not, since a read-only mount would not keep root
 // from writing to a disk. The last few are for tests that use a GPU.
-var devices = []string{
+var Devices = []string{
 	"/dev/null", "/dev/zero", "/dev/full", "/dev/random", "/dev/urandom", "/dev/tty",
 	"/dev/dri", "/dev/kfd", "/dev/nvidiactl", "/dev/nvidia-uvm", "/dev/nvidia0", "/dev/nvidia1",
 }
 
-// A layer is one thing to put at one place of the command's view of the files.
-type layer struct {
-	at       string
-	source   string // the file or folder to show there, unless it is to be hidden or a link
-	readOnly bool
-	link     string
-	tree     int // a copy of the source's mounts
-}
-
-// layers returns them from the outside in. Of two at one place, the later wins.
-func (s *Spec) layers() []layer {
-	var all []layer
-	if s.Confined {
-		for _, cache := range s.Caches {
-			all = append(all, layer{at: cache.Path, source: cache.Private})
-		}
-		for _, path := range slices.Concat(devices, s.Writable) {
-			all = append(all, layer{at: path, source: path})
-		}
-		for _, path := range s.ReadOnly {
-			all = append(all, layer{at: path, source: path, readOnly: true})
-		}
-		for _, path := range s.Hidden {
-			all = append(all, layer{at: path})
-		}
-		for path, text := range s.Links {
-			all = append(all, layer{at: path, link: text})
-		}
-	}
-	for path, file := range s.Shadows {
-		all = append(all, layer{at: path, source: file, readOnly: s.Confined && s.Access(path) != CanWrite})
-	}
-	for path, file := range s.Replaced {
-		all = append(all, layer{at: path, source: file, readOnly: true})
-	}
-	slices.SortStableFunc(all, func(a, b layer) int { return cmp.Compare(len(a.at), len(b.at)) })
-	return all
+// A graft is a layer with a copy of its source's mounts.
+type graft struct {
+	Layer
+	tree int
 }
 
 // mountAll builds the command's view of the files in our new mount namespace.
-func mountAll(spec Spec) error {
+func mountAll(plan *Plan) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
 	}
 	// Every source is copied while it is still in sight, and writable.
-	layers, err := copySources(spec.layers())
+	layers, err := copySources(plan.Layers)
 	if err != nil {
 		return err
 	}
-	if !spec.Confined {
+	if !plan.Confined {
 		return stack(layers)
 	}
 	if err := setAttributes(unix.AT_FDCWD, "/", unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV); err != nil {
 		return err
 	}
-	if err := pin(spec.pinned()); err != nil {
+	if err := pin(plan.Pinned); err != nil {
 		return err
 	}
 	if err := stack(layers); err != nil {
 		return err
 	}
-	return mountSystem(spec)
+	return mountSystem(plan)
 }
 
 // copySources leaves out the layers whose source is not there.
-func copySources(layers []layer) ([]layer, error) {
-	var present []layer
-	for _, l := range layers {
+func copySources(layers []Layer) ([]graft, error) {
+	var present []graft
+	for _, layer := range layers {
+		g := graft{Layer: layer}
 		var err error
-		if l.source != "" {
-			l.tree, err = copyTree(l.source)
+		if g.Kind == Writable || g.Kind == ReadOnly {
+			g.tree, err = copyTree(g.Source)
 		}
-		if err == nil && l.readOnly {
-			err = setAttributes(l.tree, "", unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
+		if err == nil && g.Kind == ReadOnly {
+			err = setAttributes(g.tree, "", unix.MOUNT_ATTR_RDONLY|unix.MOUNT_ATTR_NODEV)
 		}
 		if err == nil {
-			present = append(present, l)
+			present = append(present, g)
 		} else if !unreachable(err) {
 			return nil, err
 		}
@@ -104,24 +70,24 @@ func copySources(layers []layer) ([]layer, error) {
 
 // stack puts the layers in place. A hidden folder is sealed last, since what is shown
 // below it needs a place to be mounted on.
-func stack(layers []layer) error {
+func stack(layers []graft) error {
 	var emptied []string
-	for _, l := range layers {
+	for _, g := range layers {
 		var err error
-		switch {
-		case l.link != "":
-			_ = os.MkdirAll(filepath.Dir(l.at), 0o755)
-			_ = os.Symlink(l.link, l.at) // it fails where the real one is in sight
-		case l.source != "":
-			err = attach(l.tree, l.at)
-		default:
+		switch g.Kind {
+		case Link:
+			_ = os.MkdirAll(path.Dir(g.At), 0o755)
+			_ = os.Symlink(g.Source, g.At) // it fails where the real one is in sight
+		case Hidden:
 			var isFolder bool
-			if isFolder, err = hide(l.at); isFolder {
-				emptied = append(emptied, l.at)
+			if isFolder, err = hide(g.At); isFolder {
+				emptied = append(emptied, g.At)
 			}
+		default:
+			err = attach(g.tree, g.At)
 		}
 		if err != nil {
-			return fmt.Errorf("mount %s: %w", l.at, err)
+			return fmt.Errorf("mount %s: %w", g.At, err)
 		}
 	}
 	for _, dir := range emptied {
@@ -169,7 +135,7 @@ func attach(tree int, at string) error {
 	}
 	if info.Mode&unix.S_IFMT == unix.S_IFDIR {
 		err = os.MkdirAll(at, 0o755)
-	} else if err = os.MkdirAll(filepath.Dir(at), 0o755); err == nil {
+	} else if err = os.MkdirAll(path.Dir(at), 0o755); err == nil {
 		err = unix.Mknod(at, unix.S_IFREG|0o600, 0)
 	}
 	if err != nil {
@@ -205,12 +171,12 @@ func hide(path string) (isFolder bool, err error) {
 }
 
 // mountSystem gives the command terminals and processes of its own.
-func mountSystem(spec Spec) error {
+func mountSystem(plan *Plan) error {
 	// Few commands need a terminal, so it is no reason to fail.
 	if unix.Mount("devpts", "/dev/pts", "devpts", unix.MS_NOSUID|unix.MS_NOEXEC, "newinstance,ptmxmode=666") == nil {
 		_ = unix.Mount("/dev/pts/ptmx", "/dev/ptmx", "", unix.MS_BIND, "")
 	}
-	if spec.Level < Isolated {
+	if !plan.OwnProcesses {
 		return nil
 	}
 	if err := unix.Mount("proc", "/proc", "proc", unix.MS_NOSUID|unix.MS_NODEV|unix.MS_NOEXEC, ""); err != nil {
@@ -220,13 +186,13 @@ func mountSystem(spec Spec) error {
 		return nil
 	}
 	// These go by the user's id alone, and not by capabilities.
-	var layers []layer
+	var layers []Layer
 	for _, path := range []string{"/proc/sys", "/proc/sysrq-trigger", "/proc/irq", "/proc/bus"} {
-		layers = append(layers, layer{at: path, source: path, readOnly: true})
+		layers = append(layers, Layer{ReadOnly, path, path})
 	}
-	layers, err := copySources(layers)
+	grafts, err := copySources(layers)
 	if err != nil {
 		return err
 	}
-	return stack(layers)
+	return stack(grafts)
 }

@@ -1,52 +1,46 @@
-package sandbox
+package helper
 
 import (
 	"fmt"
-	"net/netip"
 	"os"
-	"path/filepath"
+	"path"
 	"strconv"
 	"syscall"
 
 	"golang.org/x/sys/unix"
 )
 
-// keeperName is the name under which the program becomes the keeper of an [enclosure].
-const keeperName = "agentd-keeper"
-
-// keep sets an enclosure up, and then starts a helper in it for each descriptor that it is sent.
+// keep sets up the namespaces that a run's commands have in common, and then starts a helper
+// in them for each descriptor that it is sent.
 func keep() error {
-	unix.CloseOnExec(controlFD)
-	spec, _, err := receiveSpec(controlFD)
+	plan, output, err := receivePlan()
 	if err != nil {
 		return err
 	}
-	_ = spec.Output.Close() // it is the first command's, whose end must be seen
+	_ = unix.Close(output) // it is the first command's, whose end must be seen
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
 	}
-	for i, cache := range spec.Caches {
-		if cache.Shared {
-			// Where that cannot be done, as on NFS, the cache starts empty.
-			_ = mountOverlay(cache, filepath.Join(spec.Dir, strconv.Itoa(i)))
-		}
+	for i, layer := range plan.Layers {
+		// Where that cannot be done, as on NFS, the cache starts empty.
+		_ = mountOverlay(layer, path.Join(plan.Dir, strconv.Itoa(i)))
 	}
 	var rights []byte
-	if spec.Network != Open {
+	if plan.Loopback {
 		if err := raiseLoopback(); err != nil {
 			return fmt.Errorf("loopback: %w", err)
 		}
 	}
-	if spec.Network == Gated {
+	if plan.NameServer {
 		socket, err := listenForLookups()
 		if err != nil {
 			return fmt.Errorf("name server: %w", err)
 		}
 		rights = unix.UnixRights(socket)
 	}
-	_ = unix.Sendmsg(controlFD, []byte{msgStarted}, rights, nil, helperFlags)
+	reply([]byte{Started}, rights)
 	for {
-		_, fds := receive(controlFD)
+		_, fds := Receive(controlFD)
 		if len(fds) != 1 {
 			return nil
 		}
@@ -54,14 +48,14 @@ func keep() error {
 	}
 }
 
-// mountOverlay shows the user's cache beneath the private folder, in that folder's place.
-func mountOverlay(cache Cache, work string) error {
+// mountOverlay shows a layer's source beneath the folder at its place, which takes all changes.
+func mountOverlay(layer Layer, work string) error {
 	if err := os.Mkdir(work, 0o700); err != nil {
 		return err
 	}
 	// Descriptors stand for the paths, in which a comma or a colon would be syntax.
 	var folders []any
-	for _, path := range []string{cache.Path, cache.Private, work} {
+	for _, path := range []string{layer.Source, layer.At, work} {
 		fd, err := unix.Open(path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 		if err != nil {
 			return err
@@ -71,7 +65,7 @@ func mountOverlay(cache Cache, work string) error {
 	}
 	// Without volatile, the end of each run would wait for the whole disk to be written.
 	options := fmt.Sprintf("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d,workdir=/proc/self/fd/%d,userxattr,index=off,volatile", folders...)
-	return unix.Mount("cache", cache.Private, "overlay", 0, options)
+	return unix.Mount("cache", layer.At, "overlay", 0, options)
 }
 
 // raiseLoopback brings up the one interface of a new network namespace.
@@ -97,22 +91,22 @@ func listenForLookups() (int, error) {
 	if err != nil {
 		return -1, err
 	}
-	return socket, unix.Bind(socket, &unix.SockaddrInet4{Addr: netip.MustParseAddr(NameServer).As4(), Port: 53})
+	return socket, unix.Bind(socket, &unix.SockaddrInet4{Addr: [4]byte{127, 0, 0, 1}, Port: 53})
 }
 
 // spawnHelper starts a helper on a control socket, and replies with a pidfd of it.
 func spawnHelper(control int) {
 	defer unix.Close(control)
 	pidfd := -1
-	pid, err := syscall.ForkExec("/proc/self/exe", []string{helperName}, &syscall.ProcAttr{
-		Env: helperEnv, Files: []uintptr{0, 1, 2, uintptr(control)},
+	pid, err := syscall.ForkExec("/proc/self/exe", []string{Name}, &syscall.ProcAttr{
+		Env: Env, Files: []uintptr{0, 1, 2, uintptr(control)},
 		Sys: &syscall.SysProcAttr{Setsid: true, Cloneflags: unix.CLONE_NEWNS | unix.CLONE_NEWPID, PidFD: &pidfd},
 	})
 	if err != nil {
 		reportFailure(err)
 		return
 	}
-	_ = unix.Sendmsg(controlFD, []byte{msgStarted}, unix.UnixRights(pidfd), nil, helperFlags)
+	reply([]byte{Started}, unix.UnixRights(pidfd))
 	_ = unix.Close(pidfd)
 	go func() { _, _ = unix.Wait4(pid, nil, 0, nil) }()
 }
