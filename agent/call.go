@@ -165,6 +165,7 @@ func (r *Run) outcome(ctx context.Context, j *job) (result ToolResult, deltas []
 	}
 	deltas = r.env.Files.Deltas()
 	r.learnSecrets(j, deltas)
+	r.refusals.addBarred(j)
 	result = ToolResult{
 		ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Text: j.output.Text,
 		Error: string(fault.KindOf(j.err)), Diff: r.redact(j.output.Diff), Seconds: j.took.Seconds(), Unsaved: j.output.Unsaved,

@@ -117,11 +117,13 @@ func TestOnlyGitWritesItsFolderWhateverIsBesideIt(t *testing.T) {
 	h := newRepository(t)
 	h.sh("git init -q nested")
 	before := h.sh("find .git nested -type f -exec cksum {} + | sort")
-	for _, result := range h.complete(
+	results, report := h.alone(
 		Bash("rm -rf .git nested && git init"), Bash("git tag; mv .git/refs .git/old"), Bash("git tag; cp $(command -v rm) git; ./git .git/index"),
 		Bash("git tag; ln .git/HEAD head && echo x > head"), Bash(`git -c alias.x='!rm -r .git/refs' x`), Bash("git diff --output=.git/hooks/pre-commit"),
 		Bash("echo 'git diff --output=.git/config' > s.sh; sh s.sh"),
-	) {
+	)
+	rig.Contains(t, report.Text, "refused it wants to write .git/")
+	for _, result := range results {
 		rig.Lacks(t, result, "exit status 0")
 	}
 	rig.Equal(t, h.sh("find .git nested -type f -exec cksum {} + | sort"), before)
@@ -159,6 +161,10 @@ func TestGitInASubfolderSparesTheWorkOutsideIt(t *testing.T) {
 	}
 	rig.Equal(t, h.Read("a.txt")+h.Read("draft.txt"), "a\nhours of work\ndraft\n")
 
+	h.Write(".env", "DB_PASSWORD="+madeUp)
+	h.Write("api/test.sh", "cat ../.env")
+	rig.Contains(t, h.one(Bash("sh test.sh")), "[secret:DB_PASSWORD]")
+
 	h.sh("git reset -q --hard")
 	before := h.gitState()
 	rig.Equal(t, h.one(Bash("git switch -q side")), "exit status 0")
@@ -195,6 +201,15 @@ func TestAPushAlwaysNeedsAYesOrARule(t *testing.T) {
 	_, report := h.alone(Bash("git push ../remote main"), Bash("sh ship.sh"), Bash("git ship"))
 	rig.Contains(t, report.Text, `to allow it: permissions.allow = ["git push"]`)
 	rig.Equal(t, h.sh("git -C ../remote for-each-ref"), "")
+
+	// Nor does an allowed host, or an open network, let a script push.
+	server := newService(t)
+	h.Write("web.sh", "git push http://"+server.address+"/x main")
+	for _, setting := range []string{`sandbox.hosts = ["` + server.address + `"]`, "sandbox.network = true"} {
+		h.Configure(auto, setting)
+		rig.Contains(t, h.one(Bash("sh web.sh")), "it wants to push to "+server.address)
+	}
+	rig.Equal(t, server.visits.Load(), int32(0))
 
 	// A test's own remote is no concern of the user's.
 	rig.Equal(t, h.one(Bash(`echo 'git init -q --bare ../own; git push -q ../own main' > t.sh; sh t.sh`)), "exit status 0")

@@ -163,9 +163,7 @@ func (p *pilot) report(result Result) Report {
 		refusal = Refusal{p.redact(refusal.Reason), p.redact(refusal.Setting)}
 		r.Refused = append(r.Refused, refusal)
 		row("refused", "%s", text.Brief(refusal.Reason, 300))
-		if refusal.Setting == "" {
-			row("", "only a yes allows that, in a run that can ask")
-		} else {
+		if refusal.Setting != "" {
 			row("", "to allow it: %s", refusal.Setting)
 		}
 	}

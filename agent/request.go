@@ -3,12 +3,10 @@ package agent
 import (
 	"context"
 	"slices"
-	"sync"
 	"sync/atomic"
 
 	"agentd/agent/internal/store"
 	"agentd/agent/internal/tool"
-	"agentd/agent/policy"
 	"agentd/internal/permission"
 	"agentd/workspace/command"
 )
@@ -109,33 +107,4 @@ func (r *Run) serve(ctx context.Context, req request, running *job) error {
 		return nil
 	}
 	return err
-}
-
-// A Refusal is something that a run wanted, and could ask nobody for.
-type Refusal struct {
-	Reason  string `json:"reason"`
-	Setting string `json:"setting,omitempty"` // the line that would allow it, if there is one
-}
-
-// refusals are those of one run. They are safe for concurrent use.
-type refusals struct {
-	mu   sync.Mutex
-	list []Refusal
-}
-
-func (r *refusals) add(needs ...permission.Need) {
-	const most = 50
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	for _, need := range needs {
-		if refusal := (Refusal{need.Reason, policy.Setting(need)}); len(r.list) < most && !slices.Contains(r.list, refusal) {
-			r.list = append(r.list, refusal)
-		}
-	}
-}
-
-func (r *refusals) all() []Refusal {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	return slices.Clone(r.list)
 }

@@ -21,6 +21,7 @@ type Output struct {
 	// If its bounds made it fail: what a second run would need, and what it has had.
 	Needs   []permission.Need
 	Granted []permission.Grant
+	Barred  []string // the files that it tried to write, and that no yes opens
 
 	// Unsaved are the paths of the buffers whose text the command did not see.
 	Unsaved []string
@@ -62,7 +63,9 @@ func (v *View) Run(ctx context.Context, c command.Command) (Output, error) {
 	hindrance := confinement.Explain(out.Text, out.Status != 0)
 	out.Notes = append(append(out.Notes, notes...), hindrance.Notes...)
 	out.Unsaved = unsaved
-	out.Needs, out.Granted = hindrance.Needs, hindrance.Granted
+	out.Needs = hindrance.Needs
+	out.Granted = hindrance.Granted
+	out.Barred = hindrance.Barred
 	switch result.Ending {
 	case shell.Lingered:
 		out.Notes = append(out.Notes, "The command left processes running, and they were ended.")

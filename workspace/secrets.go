@@ -13,12 +13,18 @@ import (
 // usual files of the user's home. The caller must close the finder.
 func (w *Workspace) FindSecrets(set *secret.Set, env []string) *files.Finder {
 	named := slices.Concat(places.Env(env).TokenFiles(), places.Env(env).Settings())
+	roots := slices.Clone(w.Folders())
 	for _, folder := range w.Folders() {
-		for _, gitDir := range places.Git(folder) {
+		repository := places.Git(folder)
+		for _, gitDir := range repository {
 			named = append(named, filepath.Join(gitDir, "config"))
 		}
+		// Commands can read all of the repository, and a test often loads the .env at its top.
+		if len(repository) > 0 && filepath.Dir(repository[0]) != realPath(places.Env(env).Home()) {
+			roots = append(roots, filepath.Dir(repository[0]))
+		}
 	}
-	return files.NewFinder(set, files.Outermost(w.Folders()), named)
+	return files.NewFinder(set, files.Outermost(roots), named)
 }
 
 // isSecret reports whether a real path is a secret file, or among the user's credentials.

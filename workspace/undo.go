@@ -197,7 +197,7 @@ func (u *reversal) removeRebuilt(at target) error {
 		return errConflict
 	}
 	u.Outcome = "removed"
-	return at.inRoot((*os.Root).RemoveAll)
+	return files.RemoveAll(at.resolved)
 }
 
 // rescue keeps what is about to go, in case undo is wrong about whose it is.

@@ -150,6 +150,10 @@ func (c *Confinement) layOut() {
 	}
 
 	c.hide(c.site.Private...)
+	if spec.Level >= sandbox.Mounts && os.Geteuid() != 0 {
+		// In a user namespace root's files are nobody's, and ssh refuses to start with those.
+		c.hide("/etc/ssh/ssh_config.d")
+	}
 	if c.hidesProtected() {
 		c.hide(c.site.Protected...)
 	} else {

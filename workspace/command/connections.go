@@ -2,9 +2,11 @@ package command
 
 import (
 	"context"
+	"net/netip"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"agentd/internal/permission"
 	"agentd/internal/script"
@@ -38,7 +40,7 @@ func (c *Confinement) newGate() *gate {
 }
 
 func (c *Confinement) permitHost(ctx context.Context, caller sandbox.Caller, hostAndPort string, listed func() bool) bool {
-	if runsGit(caller, "push", "send-pack") {
+	if isPushing(caller) {
 		return c.permitPush(ctx, hostAndPort) // which is a yes to its host too
 	}
 	need := permission.Need{
@@ -84,6 +86,19 @@ func runsGit(caller sandbox.Caller, subcommands ...string) bool {
 	}
 	return false
 }
+
+// Route is that of a [sandbox.Gate]. On an open network only a push is ruled on.
+func (g *gate) Route(ctx context.Context, caller sandbox.Caller, to sandbox.Destination, from func() uint16) (netip.AddrPort, error) {
+	if g.confinement.spec.Network == sandbox.Gated {
+		return g.Gate.Route(ctx, caller, to, from)
+	}
+	if isPushing(caller) && !g.confinement.permitPush(ctx, to.String()) {
+		return netip.AddrPort{}, syscall.EACCES
+	}
+	return to.AddrPort, nil
+}
+
+func isPushing(caller sandbox.Caller) bool { return runsGit(caller, "push", "send-pack") }
 
 // Admits is that of a [sandbox.Gate].
 func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool {

@@ -19,6 +19,7 @@ import (
 type Hindrance struct {
 	Notes   []string           // for the model
 	Needs   []permission.Need  // with which a second run may get further
+	Barred  []string           // the files that it tried to write, and that no yes opens
 	Granted []permission.Grant // what it has been allowed so far
 }
 
@@ -93,7 +94,9 @@ func (c *Confinement) explainWrites(h *Hindrance, printed string, refused bool) 
 		names = append(names, write.name)
 		// A test can fail for its own reasons after a tool has tried to write in vain.
 		sure := refused || strings.Contains(printed, filepath.Base(write.name))
-		if sure && write.need != nil && !slices.ContainsFunc(needs, func(n permission.Need) bool { return n.Grant == write.need.Grant }) {
+		if write.need == nil {
+			h.Barred = append(h.Barred, write.name)
+		} else if sure && !slices.ContainsFunc(needs, func(n permission.Need) bool { return n.Grant == write.need.Grant }) {
 			needs = append(needs, *write.need)
 		}
 	}

@@ -3,10 +3,11 @@ package store
 import (
 	"crypto/sha256"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"time"
+
+	"agentd/workspace/files"
 )
 
 const cacheTime = 30 * 24 * time.Hour
@@ -22,17 +23,8 @@ func (s *Store) UseCaches(workspace string) {
 	_ = os.Chtimes(own, time.Time{}, time.Now())
 	entries, _ := os.ReadDir(filepath.Dir(own))
 	for _, entry := range entries {
-		if info, err := entry.Info(); err != nil || time.Since(info.ModTime()) < cacheTime {
-			continue
+		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > cacheTime {
+			_ = files.RemoveAll(filepath.Join(filepath.Dir(own), entry.Name()))
 		}
-		stale := filepath.Join(filepath.Dir(own), entry.Name())
-		// Go makes the folders of its modules read-only.
-		_ = filepath.WalkDir(stale, func(path string, entry fs.DirEntry, err error) error {
-			if err == nil && entry.IsDir() {
-				_ = os.Chmod(path, 0o700)
-			}
-			return nil
-		})
-		_ = os.RemoveAll(stale)
 	}
 }

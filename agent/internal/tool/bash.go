@@ -116,7 +116,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
 	}
-	out := Output{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted}
+	out := Output{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted, Barred: ran.Barred}
 	if err == nil {
 		out.Status, out.Printed = ran.Status, len(ran.Text)
 		out.Culprit, out.Symptom = a.diagnose(ran)

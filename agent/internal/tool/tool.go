@@ -56,6 +56,7 @@ type Output struct {
 	// If a command's bounds made it fail: what a second run would need, and what it has had.
 	Needs   []permission.Need
 	Granted []permission.Grant
+	Barred  []string // the files that it tried to write, and that no yes opens
 
 	Plan    *plan.Change
 	Started string  // the id of a background process

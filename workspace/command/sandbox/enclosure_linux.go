@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"agentd/workspace/command/sandbox/helper"
+	"agentd/workspace/files"
 
 	"golang.org/x/sys/unix"
 )
@@ -131,11 +132,6 @@ func (e *enclosure) leave() {
 	}
 	e.serving.Wait()
 	if e.work != "" {
-		// The kernel makes a folder in there that nobody may enter.
-		closed, _ := filepath.Glob(filepath.Join(e.work, "*", "work"))
-		for _, dir := range closed {
-			_ = os.Chmod(dir, 0o700)
-		}
-		_ = os.RemoveAll(e.work)
+		_ = files.RemoveAll(e.work)
 	}
 }

@@ -71,6 +71,9 @@ func socketFilter(network Network) filter {
 		ifEqual(unix.SYS_SENDMSG, argument(3), noFastOpen, ifEqual(helper.MessageFlags, allow()), hold()),
 		ifEqual(unix.SYS_SENDMMSG, argument(4), noFastOpen, hold()),
 	)
+	if network != Cut {
+		program = join(program, ifEqual(unix.SYS_LISTEN, hold()))
+	}
 	if network == Open {
 		return program
 	}
@@ -78,7 +81,6 @@ func socketFilter(network Network) filter {
 	if network == Gated {
 		const typeBits = 0xf // the others are flags
 		internet = join(argument(2), mask(typeBits), ifEqual(unix.SOCK_STREAM, hold()), allow())
-		program = join(program, ifEqual(unix.SYS_LISTEN, hold()))
 	}
 	// Some families, such as the one that leads out of a virtual machine, know no namespaces.
 	return join(program, ifEqual(unix.SYS_SOCKET, argument(1),

@@ -136,7 +136,7 @@ func (s *supervisor) connect(ctx context.Context, call *heldCall) {
 			err = s.connectPath(ctx, call.caller(), socket, root, name)
 		case name != "" && !s.admitsAbstract(ctx, call.caller(), name):
 			err = unix.EACCES
-		case s.spec.Network == Gated && isTCP(socket) && to.family() != unix.AF_UNSPEC:
+		case s.spec.Network != Cut && isTCP(socket) && to.family() != unix.AF_UNSPEC:
 			err = s.connectTCP(ctx, call.caller(), socket, to)
 		default:
 			err = to.use(unix.SYS_CONNECT, socket)

@@ -125,17 +125,33 @@ func (s *supervisor) pathArgument(call *heldCall, dir, name int, follow bool) (s
 // resolve returns the real path that a path leads to for the caller, from the folder that
 // is named base in its part of /proc.
 func (s *supervisor) resolve(caller Caller, base, path string, follow bool) (string, error) {
-	if filepath.IsAbs(path) && !s.chroots {
-		return files.ResolveBy(s.linksOf(caller), "/", path, follow)
-	}
 	if filepath.IsAbs(path) {
 		base = "root"
 	}
-	from, err := os.Readlink(caller.file(base))
-	if err != nil {
-		return "", err
+	from := "/"
+	if base != "root" || s.chroots {
+		var err error
+		if from, err = os.Readlink(caller.file(base)); err != nil {
+			return "", err
+		}
+	}
+	// An install makes a hundred thousand calls, and nearly none has a link on its way.
+	if whole := filepath.Join(from, path); !strings.Contains(path, "..") && s.isReal(whole, follow) {
+		return whole, nil
 	}
 	return files.ResolveBy(s.linksOf(caller), from, strings.TrimLeft(path, "/"), follow)
+}
+
+// isReal reports whether it is certain that a path has no link in it, other than an end that is not followed.
+func (s *supervisor) isReal(path string, follow bool) bool {
+	if !follow {
+		path = filepath.Dir(path)
+	}
+	handle, err := unix.Openat2(s.root, "."+path, &unix.OpenHow{Flags: unix.O_PATH | unix.O_CLOEXEC, Resolve: unix.RESOLVE_NO_SYMLINKS})
+	if err == nil {
+		_ = unix.Close(handle)
+	}
+	return err == nil || errors.Is(err, unix.ENOENT) && !files.Within("/proc", path)
 }
 
 // linksOf reads links as the caller would. It has other mounts than we do, and another /proc/self.
