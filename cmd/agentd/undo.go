@@ -15,11 +15,11 @@ func undoCommand() *cobra.Command {
 		Use:   "undo",
 		Short: "Take back the agent's last turn",
 		Long: `Take back what the agent's last turn changed in this workspace, by its edits and by
-its commands. Run it again for the turn before.
+its commands, in files and in git. Run it again for the turn before.
 
 Your own changes stay. A file in which you changed the same lines is named and left
-alone. So is what undo does not cover: .git, .env files, files over 16 MiB, and files
-that git ignores if a command changed them.`,
+alone. So is a branch with a commit that you made or that was pushed, a database that
+is in use, and what a build or an install makes again.`,
 		Args: cobra.NoArgs,
 	}
 	dir := dirFlag(cmd)

@@ -51,15 +51,12 @@ func openEnclosure(spec Spec) (*enclosure, error) {
 
 func (e *enclosure) furnish(spec Spec) error {
 	if len(spec.Caches) > 0 {
-		var err error
-		// It has to be on the same file system as the private folders.
-		if e.work, err = os.MkdirTemp(filepath.Dir(spec.Caches[0].Private), "work-"); err != nil {
-			return err
-		}
+		// It has to be on the same file system as the private folders. If that is full, they start empty.
+		e.work, _ = os.MkdirTemp(filepath.Dir(spec.Caches[0].Private), "work-")
 	}
 	plan := &helper.Plan{Dir: e.work, Loopback: spec.Network != Open, NameServer: spec.Network == Gated}
 	for _, cache := range spec.Caches {
-		if cache.Shared {
+		if cache.Shared && e.work != "" {
 			plan.Layers = append(plan.Layers, helper.Layer{Kind: helper.Overlay, At: cache.Private, Source: cache.Path})
 		}
 	}
