@@ -365,6 +365,7 @@ func badInput(t *testing.T, e *editor) {
 	e.do("type", "unnamed words")
 	e.do("palette", "agentd: Add File to agentd")
 	e.do("see", "panelChip", "Untitled-1")
+	e.do("typing")
 	e.do("goTo", outside)
 	e.do("palette", "agentd: Add File to agentd")
 	e.do("see", "panelChip", "outside.txt")

@@ -131,9 +131,7 @@ export class Workbench {
 
   /** Opens a file without the Explorer, whose place the panel takes. */
   async goTo(name) {
-    await this.press("Control+p");
-    await this.page.locator(".quick-input-box input").fill(name);
-    await this.click("pick", path.basename(name));
+    await this.#quickPick("Control+p", name, path.basename(name));
     await this.focused(path.basename(name));
   }
 
@@ -142,9 +140,25 @@ export class Workbench {
   }
 
   async palette(title) {
-    await this.press("F1");
-    await this.page.locator(".quick-input-box input").fill(`>${title}`);
-    await this.click("pick", title);
+    await this.#quickPick("F1", `>${title}`, title);
+  }
+
+  /** A panel takes the focus a moment after it is told to, which closes a box that was opened meanwhile. */
+  async #quickPick(key, typed, item) {
+    const box = this.page.locator(".quick-input-box input");
+    for (let left = 3; ; left--) {
+      await this.press(key);
+      try {
+        await box.fill(typed, { timeout: 10_000 });
+        await this.#find("pick", item).first().waitFor({ timeout: 10_000 });
+        break;
+      } catch (error) {
+        if (left === 0) {
+          throw error;
+        }
+      }
+    }
+    await this.click("pick", item);
   }
 
   /** Answers the input box with this title. */
