@@ -121,7 +121,8 @@ func (t *tracker) ignored(root, resolved string, isDir bool) bool {
 // copy keeps a path as it is, or gets the user's yes to do without.
 func (t *tracker) copy(ctx context.Context, root, resolved string) bool {
 	d := Delta{Path: storedPath(resolved)}
-	size := contentStamp(resolved).size
+	found := contentStamp(resolved)
+	size := found.size
 	switch {
 	case size > maxKept:
 		d.Uncovered = uncoveredHuge
@@ -145,7 +146,7 @@ func (t *tracker) copy(ctx context.Context, root, resolved string) bool {
 		t.bytes += size
 	}
 	first := t.add(d)
-	first.wasFile = contentStamp(resolved) != stamp{}
+	first.wasFile = found != stamp{}
 	if len(t.order) <= maxIntents && t.confinement.GitDirOf(resolved) == "" {
 		d.Guessed = true
 		t.view.intend(d)

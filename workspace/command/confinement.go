@@ -34,6 +34,8 @@ type Confinement struct {
 	gitDirs  []string // of the workspace's own repositories
 	trees    []string // their work trees, where those reach beyond the workspace
 
+	outerGitDirs []string // those of gitDirs that are in no other
+
 	// These belong to the observer's goroutine.
 	made    map[string]bool // of each git folder met, whether the command has made it
 	linked  map[string]bool // the hard links that it has made, and their sources
@@ -118,6 +120,7 @@ func (c *Confinement) findRepositories() {
 			c.trees = append(c.trees, tree)
 		}
 	}
+	c.outerGitDirs = files.Outermost(c.gitDirs)
 }
 
 // layOut says which files the command sees, and which it can write.

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"agentd/internal/permission"
 	"agentd/internal/text"
@@ -112,13 +113,15 @@ func (c *Confinement) wouldLend(resolved string) bool {
 	return login != nil && files.Innermost(c.runner.RealPaths(c.runner.env.Logins()[login.Grant.Value].Paths), resolved) != ""
 }
 
+var pathInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\.\.|~)?/[^\s:'"‘’,()]+`) })
+
 // unseenIn returns a hidden file that the command says it could not find, or "".
 func (c *Confinement) unseenIn(printed string) string {
 	for line := range strings.Lines(printed) {
 		if !text.Mentions(strings.ToLower(line), "no such file", "not found", "cannot find", "can't open", "does not exist", "does not appear", "enoent", "permission denied", "operation not permitted") {
 			continue
 		}
-		for _, path := range c.runner.RealPaths(regexp.MustCompile(`(?:\.\.|~)?/[^\s:'"‘’,()]+`).FindAllString(line, 8)) {
+		for _, path := range c.runner.RealPaths(pathInText().FindAllString(line, 8)) {
 			if c.spec.Access(path) == sandbox.Unseen && files.Exists(path) {
 				return path
 			}

@@ -15,7 +15,7 @@ import (
 // GitDirOf returns the .git that a path is in, among those of the workspace, or "". One in a
 // folder such as node_modules does not count.
 func (c *Confinement) GitDirOf(resolved string) string {
-	if own := files.Innermost(files.Outermost(c.gitDirs), resolved); own != "" {
+	if own := files.Innermost(c.outerGitDirs, resolved); own != "" {
 		return own
 	}
 	folder := files.Innermost(c.site.Folders, resolved)
