@@ -20,14 +20,14 @@ linters:
             - { pkg: go.lsp.dev, desc: only the editor's door knows of LSP }
             - { pkg: agentd/lsp, desc: only the editor's door knows of LSP }
             - { pkg: github.com/coder/acp-go-sdk, desc: only its own door knows of ACP }
-            - { pkg: agentd/internal/acp, desc: only its own door knows of ACP }
+            - { pkg: agentd/acp, desc: only its own door knows of ACP }
         lsp:
           files: ["**/lsp/**"]
           deny:
             - { pkg: github.com/coder/acp-go-sdk, desc: no door knows of another }
-            - { pkg: agentd/internal/acp, desc: no door knows of another }
+            - { pkg: agentd/acp, desc: no door knows of another }
         acp:
-          files: ["**/internal/acp/**"]
+          files: ["**/acp/*.go", "!**/test/**"]
           deny:
             - { pkg: go.lsp.dev, desc: no door knows of another }
             - { pkg: agentd/lsp, desc: no door knows of another }
@@ -36,7 +36,7 @@ linters:
           deny:
             - { pkg: agentd/agent, desc: the workspace knows nothing of the agent }
         model:
-          files: ["$all", "!$test", "!**/agent/internal/model/**", "!**/agent/agent.go", "!**/internal/scripted/**", "!**/internal/rig/**", "!**/workspace/command/network/proxy.go"]
+          files: ["$all", "!$test", "!**/agent/provider/**", "!**/agent/agent.go", "!**/internal/scripted/**", "!**/test/rig/**", "!**/workspace/command/network/proxy.go"]
           deny:
             - { pkg: net/http, desc: every call goes through the model's one door }
             - { pkg: github.com/sashabaranov/go-openai, desc: every call goes through the model's one door }

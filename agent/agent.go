@@ -12,8 +12,8 @@ import (
 	"sync"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/mcp"
-	"agentd/agent/internal/store"
+	"agentd/agent/mcp"
+	"agentd/agent/session/store"
 	"agentd/workspace"
 )
 

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 	"agentd/internal/fault"
 	"agentd/internal/permission"
 	"agentd/workspace/command"

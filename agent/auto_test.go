@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // fly plays a script in an autonomous run, and returns its result and its report.

@@ -3,8 +3,8 @@ package agent
 import (
 	"fmt"
 
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/tool"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
@@ -13,7 +13,7 @@ import (
 //
 // When the retries at one point are used up, the model is told of its mistake, once.
 // Further mistakes stay in the history, where the guard sees them.
-func (r *Run) backtrack(reply model.Reply) (dropped bool, err error) {
+func (r *Run) backtrack(reply provider.Reply) (dropped bool, err error) {
 	settings := r.settings.Backtrack
 	if !settings.Enabled {
 		return false, nil
@@ -41,12 +41,12 @@ func (r *Run) backtrack(reply model.Reply) (dropped bool, err error) {
 // misuse returns the first call that no tool would take, and why. None has run yet, but
 // a reply that also has a sound call with an effect is kept: that work is real. A call
 // that was cut off is no mistake that a retry would mend.
-func (r *Run) misuse(calls []model.Call) (culprit model.Call, mistake error) {
+func (r *Run) misuse(calls []provider.Call) (culprit provider.Call, mistake error) {
 	for _, raw := range calls {
 		call, err := tool.Decode(raw, r.env)
 		switch {
 		case raw.Cut, err == nil && !call.Decide(r.policy).ReadOnly:
-			return model.Call{}, nil
+			return provider.Call{}, nil
 		case err != nil && mistake == nil:
 			culprit, mistake = raw, err
 		}

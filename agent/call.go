@@ -10,9 +10,9 @@ import (
 	"time"
 
 	"agentd/agent/guard"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/tool"
 	"agentd/agent/policy"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"
@@ -26,7 +26,7 @@ const (
 // A job is one call on the one way that every call takes: decode and validate,
 // guard and breaker, policy, rate limit, execute, observe, record.
 type job struct {
-	raw      model.Call
+	raw      provider.Call
 	call     tool.Call
 	decision policy.Decision
 	env      tool.Env
@@ -52,7 +52,7 @@ func (j *job) broke() bool { return j.output.Culprit != "" || fault.IsBreakdown(
 
 // runCalls gives each call of a step its result, in order. Calls that only read
 // run side by side. An error means that the run ends.
-func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
+func (r *Run) runCalls(ctx context.Context, calls []provider.Call) (err error) {
 	var batch []*job
 	flush := func() (err error) {
 		for _, j := range batch {
@@ -100,7 +100,7 @@ func (r *Run) runCalls(ctx context.Context, calls []model.Call) (err error) {
 	return flush()
 }
 
-func (r *Run) decode(raw model.Call) *job {
+func (r *Run) decode(raw provider.Call) *job {
 	return r.newJob(raw, func() (tool.Call, error) {
 		if err := r.servers.unavailable[raw.Name]; err != nil {
 			return tool.Call{}, err
@@ -109,7 +109,7 @@ func (r *Run) decode(raw model.Call) *job {
 	})
 }
 
-func (r *Run) newJob(raw model.Call, decode func() (tool.Call, error)) *job {
+func (r *Run) newJob(raw provider.Call, decode func() (tool.Call, error)) *job {
 	j := &job{raw: raw, env: r.env}
 	err := func() (err error) {
 		defer recoverAs(&err)

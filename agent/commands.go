@@ -9,7 +9,7 @@ import (
 	"unicode"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/custom"
+	"agentd/agent/custom"
 	"agentd/internal/text"
 	"agentd/workspace"
 )

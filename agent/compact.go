@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/agent/internal/model"
+	"agentd/agent/provider"
 	"agentd/internal/text"
 )
 
@@ -27,12 +27,12 @@ type compactRecord struct {
 const droppedResult = "[This output was dropped to save room. Call again if you need it]"
 
 // apply returns the shortened messages.
-func (c compactRecord) apply(messages []model.Message) []model.Message {
+func (c compactRecord) apply(messages []provider.Message) []provider.Message {
 	messages = slices.Clone(messages)
 	for i := range messages {
 		m := &messages[i]
 		switch m.Detach(); {
-		case m.Role != model.Result:
+		case m.Role != provider.Result:
 			if c.Trim > 0 && i > 0 && i != c.Spare {
 				trim(m, c.Trim)
 			}
@@ -45,7 +45,7 @@ func (c compactRecord) apply(messages []model.Message) []model.Message {
 	if c.Summary == "" {
 		return messages
 	}
-	return slices.Concat(messages[:1], []model.Message{{Role: model.User, Text: c.Summary}}, messages[min(c.Before, len(messages)):])
+	return slices.Concat(messages[:1], []provider.Message{{Role: provider.User, Text: c.Summary}}, messages[min(c.Before, len(messages)):])
 }
 
 // ends returns s, or its two ends if it has more than so many bytes.
@@ -56,7 +56,7 @@ func ends(s string, most int) string {
 	return text.Head(s, most/2) + "\n[Cut to fit your context. Ask for less at a time]\n" + strings.ToValidUTF8(s[len(s)-most/2:], "")
 }
 
-func trim(m *model.Message, most int) {
+func trim(m *provider.Message, most int) {
 	m.Text, m.Reasoning, m.Calls = ends(m.Text, most), ends(m.Reasoning, most), slices.Clone(m.Calls)
 	for i := range m.Calls {
 		if len(m.Calls[i].Arguments) > most {
@@ -73,7 +73,7 @@ func (c compactRecord) shift(index int) int {
 	return 2 + max(index-c.Before, 0)
 }
 
-func sizeOf(messages ...model.Message) (size int) {
+func sizeOf(messages ...provider.Message) (size int) {
 	const framing = 60
 	for _, m := range messages {
 		size += framing + len(m.Text) + len(m.Reasoning)
@@ -87,7 +87,7 @@ func sizeOf(messages ...model.Message) (size int) {
 // makeRoom compacts the history if the next request would not leave room for an answer:
 // by dropping old tool output, and if that is not enough by a summary. It goes well
 // below the limit, since each compaction costs the provider's cache.
-func (r *Run) makeRoom(ctx context.Context, observer model.Observer) error {
+func (r *Run) makeRoom(ctx context.Context, observer provider.Observer) error {
 	history := &r.conversation.history
 	used, allowed := r.model.Room(ctx, history)
 	messages := history.Messages()
@@ -97,9 +97,9 @@ func (r *Run) makeRoom(ctx context.Context, observer model.Observer) error {
 	last, newest := 0, 0 // where the last step starts, and where the newest prompt is
 	prompts := r.conversation.prompts
 	for i, m := range messages {
-		if m.Role == model.Assistant {
+		if m.Role == provider.Assistant {
 			last = i
-		} else if m.Role == model.User && m.Text == prompts[len(prompts)-1] {
+		} else if m.Role == provider.User && m.Text == prompts[len(prompts)-1] {
 			newest = i
 		}
 	}
@@ -109,7 +109,7 @@ func (r *Run) makeRoom(ctx context.Context, observer model.Observer) error {
 
 	c := compactRecord{Compaction: Compaction{Kind: "dropped_output", Tokens: used}}
 	for size := sizeOf(messages[1:]...); c.Before < last && size > budget; c.Before++ {
-		if m := messages[c.Before]; m.Role == model.Result {
+		if m := messages[c.Before]; m.Role == provider.Result {
 			size -= max(len(m.Text)-len(droppedResult), 0)
 		}
 	}
@@ -118,11 +118,11 @@ func (r *Run) makeRoom(ctx context.Context, observer model.Observer) error {
 	}
 	if sizeOf(c.apply(messages)[1:]...) > budget && last > 2 {
 		for _, m := range slices.Backward(messages[last:]) { // these stay as they are
-			if n := len(prompts) - 1; n >= 0 && m.Role == model.User && m.Text == prompts[n] {
+			if n := len(prompts) - 1; n >= 0 && m.Role == provider.User && m.Text == prompts[n] {
 				prompts = prompts[:n]
 			}
 		}
-		summary, err := r.summarise(ctx, messages[1:last], prompts, model.Bytes(allowed)*2/3, budget/3, observer)
+		summary, err := r.summarise(ctx, messages[1:last], prompts, provider.Bytes(allowed)*2/3, budget/3, observer)
 		if err != nil {
 			return err
 		}
@@ -140,11 +140,11 @@ func (r *Run) makeRoom(ctx context.Context, observer model.Observer) error {
 
 // summarise returns the message that stands for others: the user's own words and the
 // changed files, which agentd keeps itself, and the model's notes of at most so many bytes.
-func (r *Run) summarise(ctx context.Context, messages []model.Message, prompts []string, readable, most int, observer model.Observer) (string, error) {
+func (r *Run) summarise(ctx context.Context, messages []provider.Message, prompts []string, readable, most int, observer provider.Observer) (string, error) {
 	observer.Text = nil
 	work := retell(messages, readable-len(summaryPrompt))
 	notes, err := r.model.Aside(ctx, summaryPrompt+work, &observer)
-	if stop, _ := stopFor(err); stop == Stop(model.Overflow) || stop == Stop(model.Empty) || stop == Stop(model.Provider) {
+	if stop, _ := stopFor(err); stop == Stop(provider.Overflow) || stop == Stop(provider.Empty) || stop == Stop(provider.Provider) {
 		notes, err = retell(messages, most), nil // better a bare list than no run
 	}
 	if err != nil {
@@ -170,7 +170,7 @@ func (r *Run) summarise(ctx context.Context, messages []model.Message, prompts [
 
 // retell returns messages as plain text of about so many bytes at most. The first has the
 // task or the last summary, so it gets the most room; of too many, the newest stay.
-func retell(messages []model.Message, most int) string {
+func retell(messages []provider.Message, most int) string {
 	first := text.Head(messages[0].Text, most/3) + "\n"
 	share, left := max((most-len(first))/len(messages), 200), most-len(first)
 	var lines []string

@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // withWindow puts a server before the model that writes summaries, and refuses a request

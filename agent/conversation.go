@@ -7,28 +7,28 @@ import (
 	"strings"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/plan"
-	"agentd/agent/internal/tool"
+	"agentd/agent/plan"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )
 
 // A conversation is the fold of a log.
 type conversation struct {
-	history  model.History
-	open     []model.Call   // calls that have no result yet
-	answered bool           // the last message is a final answer
-	readOnly bool           // the last turn is
-	lastDiff string         // its last edit
-	prompts  []string       // all that the user has said
-	changed  map[string]int // the files that the agent has changed, and in which turn it last did
-	inGit    map[string]int // the same for branches and the like, by name
-	rebuilt  map[string]int // and for folders such as node_modules
-	marks    []int          // where each step starts in the history
-	steers   int            // of the prompts, so many came in mid-turn
-	started  int            // background processes
-	intents  []intentRecord // of the call that is running
+	history  provider.History
+	open     []provider.Call // calls that have no result yet
+	answered bool            // the last message is a final answer
+	readOnly bool            // the last turn is
+	lastDiff string          // its last edit
+	prompts  []string        // all that the user has said
+	changed  map[string]int  // the files that the agent has changed, and in which turn it last did
+	inGit    map[string]int  // the same for branches and the like, by name
+	rebuilt  map[string]int  // and for folders such as node_modules
+	marks    []int           // where each step starts in the history
+	steers   int             // of the prompts, so many came in mid-turn
+	started  int             // background processes
+	intents  []intentRecord  // of the call that is running
 
 	instructed map[string]int // the folders whose instructions are in the history, and where
 
@@ -51,21 +51,21 @@ func (c *conversation) fold(r record) {
 			c.planMoves++
 		}
 	}
-	var m model.Message
+	var m provider.Message
 	switch r := r.(type) {
 	case systemRecord:
-		m = model.Message{Role: model.System, Text: r.Text}
+		m = provider.Message{Role: provider.System, Text: r.Text}
 	case promptRecord:
-		m = model.Message{Role: model.User, Text: r.Text + r.Context}
+		m = provider.Message{Role: provider.User, Text: r.Text + r.Context}
 		c.readOnly, c.prompts, c.lastDiff = r.ReadOnly, append(c.prompts, m.Text), ""
 		if c.plan.Current() == nil {
 			c.plan = plan.Plan{} // a finished plan says nothing of the next job
 		}
 	case steerRecord:
-		m = model.Message{Role: model.User, Text: r.Text + r.Context}
+		m = provider.Message{Role: provider.User, Text: r.Text + r.Context}
 		c.prompts, c.steers = append(c.prompts, m.Text), c.steers+1
 	case Notice:
-		m = model.Message{Role: model.User, Text: "[agentd] " + r.Text}
+		m = provider.Message{Role: provider.User, Text: "[agentd] " + r.Text}
 	case Start:
 		c.dir, c.auto, c.approval, c.cutShort = r.Workspace, r.Auto != nil, config.Approval(r.Approval), true
 		return
@@ -98,20 +98,20 @@ func (c *conversation) fold(r record) {
 		if r.FromStep > 0 {
 			return // a rewind has a note of its own
 		}
-		m = model.Message{Role: model.User, Text: "[agentd] The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000)}
+		m = provider.Message{Role: provider.User, Text: "[agentd] The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000)}
 	case noteRecord:
-		if m = (model.Message{Role: model.User, Text: r.Text}); r.Folder != "" {
+		if m = (provider.Message{Role: provider.User, Text: r.Text}); r.Folder != "" {
 			if c.instructed == nil {
 				c.instructed = map[string]int{}
 			}
 			c.instructed[r.Folder] = len(c.history.Messages())
 		}
 	case replyRecord:
-		m = model.Message{Role: model.Assistant, Text: r.Text, Calls: r.Calls, Reasoning: r.Reasoning, Thoughts: r.Thoughts, Origin: r.Origin, Variant: r.Variant}
+		m = provider.Message{Role: provider.Assistant, Text: r.Text, Calls: r.Calls, Reasoning: r.Reasoning, Thoughts: r.Thoughts, Origin: r.Origin, Variant: r.Variant}
 		c.history.Recall(r.Origin, r.Usage)
 		c.open, c.marks = r.Calls, append(c.marks, len(c.history.Messages()))
 	case resultRecord:
-		m = model.Message{Role: model.Result, Text: r.Text, CallID: r.ID}
+		m = provider.Message{Role: provider.Result, Text: r.Text, CallID: r.ID}
 		c.open = c.open[min(1, len(c.open)):] // results are written in the order of the calls
 		if c.lastDiff, c.intents = cmp.Or(r.Diff, c.lastDiff), nil; r.Started != "" {
 			c.started++
@@ -123,7 +123,7 @@ func (c *conversation) fold(r record) {
 		return
 	}
 	c.history.Append(m)
-	c.answered = m.Role == model.Assistant && len(m.Calls) == 0
+	c.answered = m.Role == provider.Assistant && len(m.Calls) == 0
 }
 
 func (c *conversation) foldChange(r changeRecord) {

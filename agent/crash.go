@@ -5,7 +5,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 	"agentd/workspace"
 )
 

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestInstructionsApplyWhereTheAgentWorks(t *testing.T) {

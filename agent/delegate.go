@@ -9,7 +9,7 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/guard"
-	"agentd/agent/internal/tool"
+	"agentd/agent/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 )

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"fmt"
 
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 )
 
 // ErrInUse is in the chain of the error for a session that [Agent.Delete] has left alone.

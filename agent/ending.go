@@ -5,8 +5,8 @@ import (
 	"errors"
 	"log/slog"
 
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/plan"
+	"agentd/agent/plan"
+	"agentd/agent/provider"
 	"agentd/internal/text"
 )
 
@@ -56,7 +56,7 @@ func stopFor(err error) (Stop, string) {
 	if e, ok := errors.AsType[*ending](err); ok {
 		return e.stop, e.detail
 	}
-	if e, ok := errors.AsType[*model.Error](err); ok {
+	if e, ok := errors.AsType[*provider.Error](err); ok {
 		return Stop(e.Kind), e.Message
 	}
 	switch {

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func remove(path string) Reply { return Call("delete_file", "path", path) }

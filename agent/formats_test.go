@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // restore makes the store from the dump of a released format, moved to the test's project.

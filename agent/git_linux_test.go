@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // newRepository returns a project in the middle of work: with two branches, a tag, a stash, and

@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func times(n int, replies ...Reply) []Reply { return slices.Repeat(replies, n) }

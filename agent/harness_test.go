@@ -11,8 +11,8 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

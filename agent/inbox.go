@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 )
 
 // All that reaches a run from outside goes through its session's inbox in the store, so

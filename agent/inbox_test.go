@@ -10,9 +10,9 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/agent/internal/store"
-	"agentd/internal/rig"
+	"agentd/agent/session/store"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // steer sends a message as another process would.

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/agent/internal/custom"
+	"agentd/agent/custom"
 	"agentd/internal/text"
 )
 

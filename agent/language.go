@@ -1,6 +1,6 @@
 package agent
 
-import "agentd/agent/internal/language"
+import "agentd/agent/tool/language"
 
 // Languages are an editor's own language servers. With them, the model hears of the errors
 // that its edits bring, and can ask for definitions, references and a rename.

@@ -7,9 +7,9 @@ import (
 	"sync"
 
 	"agentd/agent/guard"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/plan"
-	"agentd/agent/internal/store"
+	"agentd/agent/plan"
+	"agentd/agent/provider"
+	"agentd/agent/session/store"
 	"agentd/workspace"
 )
 
@@ -39,16 +39,16 @@ type (
 	}
 	// A replyRecord is written before any of its calls runs.
 	replyRecord struct {
-		Text      string       `json:"text"`
-		Reasoning string       `json:"reasoning,omitempty"`
-		Calls     []model.Call `json:"calls,omitempty"`
-		Usage     model.Usage  `json:"usage"`
+		Text      string          `json:"text"`
+		Reasoning string          `json:"reasoning,omitempty"`
+		Calls     []provider.Call `json:"calls,omitempty"`
+		Usage     provider.Usage  `json:"usage"`
 
-		Thoughts   []model.Thought `json:"thoughts,omitempty"`
-		Origin     string          `json:"origin,omitempty"`
-		Variant    string          `json:"variant,omitempty"`
-		Cost       float64         `json:"cost,omitempty"`
-		FirstToken float64         `json:"first_token_seconds,omitempty"`
+		Thoughts   []provider.Thought `json:"thoughts,omitempty"`
+		Origin     string             `json:"origin,omitempty"`
+		Variant    string             `json:"variant,omitempty"`
+		Cost       float64            `json:"cost,omitempty"`
+		FirstToken float64            `json:"first_token_seconds,omitempty"`
 	}
 	resultRecord struct {
 		ToolResult

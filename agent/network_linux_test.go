@@ -13,8 +13,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // A service is a server of the user's.

@@ -5,8 +5,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // These are the ways by which a command could have something run later, outside the sandbox.

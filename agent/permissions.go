@@ -3,7 +3,7 @@ package agent
 import (
 	"slices"
 
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 	"agentd/internal/permission"
 )
 

@@ -9,7 +9,7 @@ import (
 	"math"
 	"time"
 
-	"agentd/agent/internal/plan"
+	"agentd/agent/plan"
 	"agentd/internal/text"
 )
 

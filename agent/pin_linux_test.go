@@ -3,8 +3,8 @@ package agent_test
 import (
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // The settings are under the temporary folder here, where commands can write.

@@ -4,8 +4,8 @@ import (
 	"log/slog"
 	"sync"
 
-	"agentd/agent/internal/background"
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
+	"agentd/agent/tool/background"
 )
 
 // processes are those that a session has in the background. They outlive a run that

@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func background(command string) Reply { return Call("bash", "command", command, "background", true) }

@@ -5,9 +5,9 @@ import (
 	"iter"
 	"time"
 
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/plan"
-	"agentd/agent/internal/tool"
+	"agentd/agent/plan"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 )
 
 // Replay returns the events of all of a session's runs, as far as they are stored.
@@ -56,8 +56,8 @@ func (a *Agent) Follow(ctx context.Context, session Session) iter.Seq2[Event, er
 type replay struct {
 	events    []Event
 	steps     int
-	open      []model.Call // calls without a result
-	announced bool         // the first of them has its event
+	open      []provider.Call // calls without a result
+	announced bool            // the first of them has its event
 	plan      plan.Plan
 }
 

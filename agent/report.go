@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/agent/internal/plan"
+	"agentd/agent/plan"
 	"agentd/internal/text"
 )
 

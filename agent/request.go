@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync/atomic"
 
-	"agentd/agent/internal/store"
-	"agentd/agent/internal/tool"
+	"agentd/agent/session/store"
+	"agentd/agent/tool"
 	"agentd/internal/permission"
 	"agentd/workspace/command"
 )

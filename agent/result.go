@@ -3,7 +3,7 @@ package agent
 import (
 	"fmt"
 
-	"agentd/agent/internal/model"
+	"agentd/agent/provider"
 	"agentd/internal/text"
 )
 
@@ -33,7 +33,7 @@ type Usage struct {
 	ReasoningTokens  int `json:"reasoning_tokens"` // of the completion's
 }
 
-func (u *Usage) add(more model.Usage) {
+func (u *Usage) add(more provider.Usage) {
 	*u = Usage{u.PromptTokens + more.Prompt, u.CompletionTokens + more.Completion, u.CachedTokens + more.Cached, u.ReasoningTokens + more.Reasoning}
 }
 

@@ -8,9 +8,9 @@ import (
 	"time"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/custom"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/store"
+	"agentd/agent/custom"
+	"agentd/agent/provider"
+	"agentd/agent/session/store"
 	"agentd/workspace"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
@@ -56,7 +56,7 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 	var kept []string
 	for _, entry := range slices.Backward(env) {
 		name, value, _ := strings.Cut(entry, "=")
-		if !slices.Contains(dropped, name) && (name == "PATH" || model.Redact(value, key) == value) {
+		if !slices.Contains(dropped, name) && (name == "PATH" || provider.Redact(value, key) == value) {
 			kept = append(kept, entry)
 		}
 		dropped = append(dropped, name) // the last of a name holds

@@ -10,14 +10,14 @@ import (
 	"sync"
 	"time"
 
+	"agentd/agent/call/breaker"
 	"agentd/agent/config"
 	"agentd/agent/guard"
-	"agentd/agent/internal/mcp"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/recovery"
-	"agentd/agent/internal/store"
-	"agentd/agent/internal/tool"
+	"agentd/agent/mcp"
 	"agentd/agent/policy"
+	"agentd/agent/provider"
+	"agentd/agent/session/store"
+	"agentd/agent/tool"
 	"agentd/internal/permission"
 	"agentd/internal/text"
 	"agentd/workspace"
@@ -52,13 +52,13 @@ type Run struct {
 	parent    *Run // of a helper, which has no log, inbox or door
 
 	// These belong to the run's own goroutine.
-	model        *model.Client
+	model        *provider.Client
 	conversation conversation
 	pilot        *pilot // nil unless the run is autonomous
 	servers      servers
 	visits       visits
 	guard        *guard.Guard
-	breakers     *recovery.Breakers
+	breakers     *breaker.Breakers
 	limiter      *policy.Limiter
 	steps        int
 	allowedSteps int

@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden files")

@@ -9,9 +9,9 @@ import (
 	"sync"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/mcp"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/tool"
+	"agentd/agent/mcp"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
@@ -55,7 +55,7 @@ func (r *Run) offerTools() (records []record) {
 
 // awaitServers has the tools known that a reply calls, though they were not on offer: the
 // user may have named one while its server was still starting.
-func (r *Run) awaitServers(ctx context.Context, calls []model.Call) error {
+func (r *Run) awaitServers(ctx context.Context, calls []provider.Call) error {
 	r.servers.unavailable = map[string]error{}
 	for _, call := range calls {
 		i := slices.IndexFunc(r.servers.all, func(s *mcp.Server) bool { return strings.HasPrefix(call.Name, tool.MCPPrefix(s)) })

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 )
 
 // A Session describes a stored conversation.

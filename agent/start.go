@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
+	"agentd/agent/call/breaker"
 	"agentd/agent/config"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/recovery"
-	"agentd/agent/internal/store"
-	"agentd/agent/internal/tool"
 	"agentd/agent/policy"
+	"agentd/agent/provider"
+	"agentd/agent/session/store"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
@@ -163,7 +163,7 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 	r.finder = finder
 	a.reviewed.Store(r.id, true)
 	r.guard = restoreGuard(settings.Guard.Limits(), log)
-	r.breakers = recovery.NewBreakers(settings.Breaker.Failures, settings.Breaker.Cooldown)
+	r.breakers = breaker.NewBreakers(settings.Breaker.Failures, settings.Breaker.Cooldown)
 	r.limiter = policy.NewLimiter(settings.Rate.Rate, settings.Rate.Tools)
 	r.warnOfPrice = func() bool {
 		_, told := a.unpriced.LoadOrStore(settings.Model.Name, true)
@@ -179,7 +179,7 @@ func (a *Agent) equip(r *Run, req Request, dir string, log []record) (warnings [
 	r.env.Tools, r.userDir = tools.WithSkills(skills), userDir(env)
 	r.servers = servers{all: a.mcpServers(settings, dir), builtIn: r.env.Tools}
 	options.Tools = r.env.Tools.Definitions()
-	r.model = model.New(options)
+	r.model = provider.New(options)
 	return append(warnings, unreadable...)
 }
 
@@ -256,6 +256,6 @@ func (a *Agent) begin(r *Run, req Request, warnings []string) error {
 	return nil
 }
 
-func (a *Agent) modelOptions(s *config.Settings) model.Options {
-	return model.Options{Model: s.Model, Retry: s.Retry, Key: a.options.Settings.Env.Key(s.Model), Budget: s.Limits.Cost, Transport: a.options.Transport}
+func (a *Agent) modelOptions(s *config.Settings) provider.Options {
+	return provider.Options{Model: s.Model, Retry: s.Retry, Key: a.options.Settings.Env.Key(s.Model), Budget: s.Limits.Cost, Transport: a.options.Transport}
 }

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/agent/internal/model"
+	"agentd/agent/provider"
 )
 
 // Stats sum up one session or several.
@@ -97,7 +97,7 @@ func (s *Stats) addBills(log []record) {
 		case Result:
 			u := r.Usage
 			counted, cost = u != Usage{} || r.FirstToken > 0, r.Cost
-			s.Usage.add(model.Usage{Prompt: u.PromptTokens, Completion: u.CompletionTokens, Cached: u.CachedTokens, Reasoning: u.ReasoningTokens})
+			s.Usage.add(provider.Usage{Prompt: u.PromptTokens, Completion: u.CompletionTokens, Cached: u.CachedTokens, Reasoning: u.ReasoningTokens})
 		case resultRecord:
 			if !counted && r.Cost > 0 {
 				cost = &r.Cost

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"agentd/agent/internal/model"
+	"agentd/agent/provider"
 	"agentd/internal/text"
 )
 
@@ -31,9 +31,9 @@ func (r *Run) catchUp() error {
 }
 
 // step asks the model once, and records its reply.
-func (r *Run) step(ctx context.Context) (model.Reply, error) {
+func (r *Run) step(ctx context.Context) (provider.Reply, error) {
 	if err := cmp.Or(r.catchUp(), ctx.Err()); err != nil {
-		return model.Reply{}, err
+		return provider.Reply{}, err
 	}
 	r.emit(Step{r.steps + 1})
 	reply, err := r.complete(ctx)
@@ -69,7 +69,7 @@ func (r *Run) spending() Spending {
 	return s
 }
 
-func (r *Run) redactCalls(calls []model.Call) []model.Call {
+func (r *Run) redactCalls(calls []provider.Call) []provider.Call {
 	calls = slices.Clone(calls)
 	for i := range calls {
 		calls[i].Arguments = r.redact(calls[i].Arguments)
@@ -79,10 +79,10 @@ func (r *Run) redactCalls(calls []model.Call) []model.Call {
 
 // complete calls the model. It compacts the history when that is too long, and asks the
 // user when the budget does not allow the call.
-func (r *Run) complete(ctx context.Context) (model.Reply, error) {
+func (r *Run) complete(ctx context.Context) (provider.Reply, error) {
 	const mostOverflows = 4
 	var reason string
-	observer := model.Observer{
+	observer := provider.Observer{
 		Text: func(delta string) { r.emit(Text{delta}) },
 		Retry: func(why string, wait time.Duration) {
 			reason = why
@@ -92,16 +92,16 @@ func (r *Run) complete(ctx context.Context) (model.Reply, error) {
 	}
 	history := &r.conversation.history
 	for overflows := 0; ; {
-		var reply model.Reply
+		var reply provider.Reply
 		err := r.makeRoom(ctx, observer)
 		if err == nil {
 			reply, err = r.model.Complete(ctx, history, observer)
 		}
 		switch stop, detail := stopFor(err); stop {
-		case Stop(model.Overflow):
+		case Stop(provider.Overflow):
 			// Without a step, the first compaction has done all that can be done.
 			if overflows++; overflows > mostOverflows || overflows > 1 && r.conversation.steps() == 0 {
-				return reply, &ending{Stop(model.Provider), detail + ". Even compacted, the prompt does not fit: give a shorter task, or choose a model with a larger context"}
+				return reply, &ending{Stop(provider.Provider), detail + ". Even compacted, the prompt does not fit: give a shorter task, or choose a model with a larger context"}
 			}
 			r.model.Learn(ctx, history, err)
 		case CostLimit:

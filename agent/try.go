@@ -7,17 +7,17 @@ import (
 	"strings"
 
 	"agentd/agent/config"
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/tool"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
 // trialClient returns a client outside any run. It does not retry, so that trouble shows at once.
-func (a *Agent) trialClient(s *config.Settings, tools ...model.Tool) *model.Client {
+func (a *Agent) trialClient(s *config.Settings, tools ...provider.Tool) *provider.Client {
 	s.Retry.Waits, s.Model.MaxOutputTokens = nil, min(s.Model.MaxOutputTokens, 2048)
 	options := a.modelOptions(s)
 	options.Tools = tools
-	return model.New(options)
+	return provider.New(options)
 }
 
 // Models returns the names of the models that the chosen server offers.
@@ -60,10 +60,10 @@ func (a *Agent) CheckModel(ctx context.Context) (Checkup, error) {
 	}
 	client := a.trialClient(settings, tool.Available("").Definitions()...)
 	defer client.Close()
-	var history model.History
-	history.Append(model.Message{Role: model.System, Text: basePrompt})
-	history.Append(model.Message{Role: model.User, Text: "Read the file " + file + " with the read_file tool."})
-	reply, err := client.Complete(ctx, &history, model.Observer{})
+	var history provider.History
+	history.Append(provider.Message{Role: provider.System, Text: basePrompt})
+	history.Append(provider.Message{Role: provider.User, Text: "Read the file " + file + " with the read_file tool."})
+	reply, err := client.Complete(ctx, &history, provider.Observer{})
 	checkup := Checkup{client.Context(ctx), client.Ledger.Priced()}
 	switch {
 	case err != nil:

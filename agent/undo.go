@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/agent/internal/store"
+	"agentd/agent/session/store"
 	"agentd/internal/text"
 	"agentd/workspace"
 )

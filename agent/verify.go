@@ -6,8 +6,8 @@ import (
 	"fmt"
 	"strings"
 
-	"agentd/agent/internal/model"
-	"agentd/agent/internal/tool"
+	"agentd/agent/provider"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
@@ -23,7 +23,7 @@ func (checkRecord) eventType() string { return "check" }
 const checkTool = "auto.check"
 
 func (r *Run) checkJob(id string) *job {
-	return r.newJob(model.Call{ID: id, Name: checkTool}, func() (tool.Call, error) { return tool.Check(r.settings.Auto.Check, r.env) })
+	return r.newJob(provider.Call{ID: id, Name: checkTool}, func() (tool.Call, error) { return tool.Check(r.settings.Auto.Check, r.env) })
 }
 
 // ownEdits names those of some files that the agent has changed.

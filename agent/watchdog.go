@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"agentd/agent/guard"
-	"agentd/internal/classify"
+	"agentd/agent/guard/classify"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"

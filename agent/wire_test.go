@@ -10,8 +10,8 @@ import (
 	"testing"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // sse answers with one event for each line.

@@ -13,8 +13,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentd/agent"
+	"agentd/agent/present/transcript"
 	"agentd/internal/text"
-	"agentd/internal/transcript"
 )
 
 // maxMessage is about what an editor shows of a message without cutting it.

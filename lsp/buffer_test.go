@@ -9,8 +9,8 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestAnOpenDocumentIsReadAndEditedInItsBuffer(t *testing.T) {

@@ -3,8 +3,8 @@ package lsp_test
 import (
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestACustomCommandIsACodeAction(t *testing.T) {

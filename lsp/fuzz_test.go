@@ -6,7 +6,7 @@ import (
 	"go.lsp.dev/protocol"
 	"pgregory.net/rapid"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func someEncoding(n uint8) encoding {

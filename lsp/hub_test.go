@@ -7,9 +7,9 @@ import (
 	"sync"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
 	"agentd/lsp"
+	"agentd/test/rig"
 )
 
 func TestEveryEditIsMadeOnceWhileEditorsComeAndGo(t *testing.T) {

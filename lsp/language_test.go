@@ -5,8 +5,8 @@ import (
 	"errors"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // The tests in real editors put gopls behind these requests.

@@ -7,7 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 	"pgregory.net/rapid"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 var utf16Units = encoding{units: protocol.PositionEncodingKindUTF16}

@@ -14,8 +14,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"agentd/agent"
+	"agentd/agent/present/transcript"
 	"agentd/internal/text"
-	"agentd/internal/transcript"
 	"agentd/workspace"
 )
 

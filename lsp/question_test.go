@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 const diagnostics = "textDocument/publishDiagnostics"

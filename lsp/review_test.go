@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // pending returns each hunk as "file:start-end:removed".

@@ -14,9 +14,9 @@ import (
 	"go.lsp.dev/uri"
 	"go.uber.org/goleak"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
 	"agentd/lsp"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) {

@@ -11,8 +11,8 @@ import (
 
 	"go.lsp.dev/uri"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // result returns what a command gives, as JSON.

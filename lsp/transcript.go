@@ -6,7 +6,7 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"agentd/internal/transcript"
+	"agentd/agent/present/transcript"
 )
 
 func (s *server) transcript(ctx context.Context, arg argument) (any, error) {

@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
 )

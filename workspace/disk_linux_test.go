@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func newView(t testing.TB, dir string, rules Rules) *View {

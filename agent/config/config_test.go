@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"agentd/agent/config"
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func withUserFile(t *testing.T, content string) (*rig.Project, config.Sources) {

@@ -10,7 +10,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"agentd/agent/config"
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestTheSchemaAgreesWithTheReader(t *testing.T) {

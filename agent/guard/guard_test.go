@@ -11,7 +11,7 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/guard"
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func limits() guard.Limits {

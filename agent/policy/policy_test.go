@@ -11,8 +11,8 @@ import (
 	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/permission"
-	"agentd/internal/rig"
 	"agentd/internal/script"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/internal/acp"
+	"agentd/acp"
 )
 
 func acpCommand() *cobra.Command {

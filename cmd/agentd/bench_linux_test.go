@@ -16,8 +16,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func reportMedian(b *testing.B, unit string, values []float64) {

@@ -14,8 +14,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

@@ -16,10 +16,10 @@ import (
 	"syscall"
 	"testing"
 
-	"agentd/internal/daemon"
-	"agentd/internal/rig"
+	"agentd/daemon"
 	. "agentd/internal/scripted"
 	"agentd/internal/text"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

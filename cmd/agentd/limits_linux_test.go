@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // capped returns agentd with at most 1 GiB of memory and 30 s of processor time.

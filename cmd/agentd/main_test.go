@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

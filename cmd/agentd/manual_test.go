@@ -5,8 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestTheManualHasEveryCommand(t *testing.T) {

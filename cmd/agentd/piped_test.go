@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestStandardInputIsTheTaskOrComesWithIt(t *testing.T) {

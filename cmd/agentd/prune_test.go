@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"agentd/agent"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestDeleteAndPrune(t *testing.T) {

@@ -16,9 +16,9 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/daemon"
-	"agentd/internal/rig"
+	"agentd/daemon"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // Each of these benchmarks is one long measurement, so run them with -benchtime 1x.

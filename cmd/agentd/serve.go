@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"agentd/internal/daemon"
+	"agentd/daemon"
 	"agentd/lsp"
 )
 

@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
-	"agentd/internal/transcript"
+	"agentd/agent/present/transcript"
 )
 
 func showCommand() *cobra.Command {

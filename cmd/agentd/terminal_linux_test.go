@@ -12,8 +12,8 @@ import (
 
 	"github.com/creack/pty"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // A terminal is agentd running in a real one.

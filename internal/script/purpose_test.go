@@ -5,8 +5,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
 	"agentd/internal/script"
+	"agentd/test/rig"
 )
 
 func parse(command string) *script.Script { return script.Parse(command, "", "") }

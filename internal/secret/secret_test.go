@@ -4,8 +4,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/secret"
+	"agentd/test/rig"
 )
 
 func TestWhichVariablesLookSecret(t *testing.T) {

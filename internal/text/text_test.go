@@ -11,8 +11,8 @@ import (
 	"pgregory.net/rapid"
 
 	"agentd/internal/fault"
-	"agentd/internal/rig"
 	"agentd/internal/text"
+	"agentd/test/rig"
 )
 
 func TestDecode(t *testing.T) {

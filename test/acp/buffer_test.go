@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

@@ -19,8 +19,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/jsonschema-go/jsonschema"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 const library = "github.com/coder/acp-go-sdk"

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 const tenLines = "1\n2\n3\n4\n5\n6\n7\n8\n9\n10\n"

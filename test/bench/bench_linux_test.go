@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // TestMain lets the test binary stand in for the program, when it has that name.

@@ -6,9 +6,9 @@ import (
 	"os"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/test/internal/plain"
 	"agentd/test/internal/tmux"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

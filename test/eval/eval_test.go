@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/tools/txtar"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

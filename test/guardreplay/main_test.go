@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestReplay(t *testing.T) {

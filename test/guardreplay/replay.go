@@ -7,7 +7,7 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/guard"
-	"agentd/internal/classify"
+	"agentd/agent/guard/classify"
 	"agentd/internal/script"
 )
 

@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/test/internal/plain"
 	"agentd/test/internal/tmux"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -15,8 +15,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 const platform = runtime.GOOS + "_" + runtime.GOARCH

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -3,8 +3,8 @@ package nvim
 import (
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestGopls(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
 	"agentd/test/internal/plain"
+	"agentd/test/rig"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // streaming sends some text, and then waits before it breaks off.

@@ -3,8 +3,8 @@ package nvim
 import (
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 const letters = "a\nb\nc\nd\ne\nf\ng\n"

@@ -5,8 +5,8 @@ import (
 	"os/exec"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 func TestServerDies(t *testing.T) {

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 const (

@@ -14,9 +14,9 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/internal/rig"
 	. "agentd/internal/scripted"
 	"agentd/lsp"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

@@ -14,7 +14,7 @@ import (
 
 	"go.uber.org/goleak"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 	"agentd/workspace"
 )
 

@@ -13,8 +13,8 @@ import (
 	"syscall"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // address is free, since the test has a network of its own.

@@ -12,8 +12,8 @@ import (
 	"syscall"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 const (

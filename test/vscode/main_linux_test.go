@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 const extensionDir = "../../editors/vscode"

@@ -7,8 +7,8 @@ import (
 	"runtime"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
+	"agentd/test/rig"
 )
 
 // TestPlatformPackage installs a .vsix as `make dist` packs it, and names no program.

@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 	"agentd/workspace/changes"
 )
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
 	"agentd/internal/scripted"
 	"agentd/test/internal/tmux"
+	"agentd/test/rig"
 )
 
 // An Editor is what a user types to get something done.

@@ -10,7 +10,7 @@ import (
 	"regexp"
 	"strings"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 const cellWidth, cellHeight = 9, 18

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 // A Screen is a terminal with one program in it, on a tmux server of its own.

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 // Each of its processes holds the output open for as long as it lives. With -m, a job gets

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestProfile(t *testing.T) {

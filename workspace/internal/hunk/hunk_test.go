@@ -8,8 +8,8 @@ import (
 
 	"pgregory.net/rapid"
 
-	"agentd/internal/rig"
 	"agentd/internal/text"
+	"agentd/test/rig"
 )
 
 // lines makes a line of each letter.

@@ -3,7 +3,7 @@ package hunk
 import (
 	"testing"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestAHunkThatWasDiscardedComesBackOnlyAsItWas(t *testing.T) {

@@ -8,7 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
-	"agentd/internal/rig"
+	"agentd/test/rig"
 )
 
 func TestTheShortcutFindsWhatTheExpressionFinds(t *testing.T) {

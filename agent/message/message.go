@@ -1,0 +1,73 @@
+// Package message owns the form of a conversation: messages, each a list of typed parts.
+// It is the same for every provider, and is what a session stores.
+package message
+
+import "strings"
+
+// A Role says whose a message is.
+type Role string
+
+// The roles.
+const (
+	System    Role = "system"
+	User      Role = "user"
+	Assistant Role = "assistant"
+	Tool      Role = "tool"
+)
+
+// A Message is one entry of a conversation. Its parts are shared between copies, so they
+// are replaced, and never changed in place.
+type Message struct {
+	Role  Role  `json:"role"`
+	Parts Parts `json:"parts"` // in the order in which they were made
+
+	// Origin names the model that wrote the message, which alone gets its reasoning back.
+	Origin string `json:"origin,omitempty"`
+}
+
+// New returns a message that is only text.
+func New(role Role, text string) Message {
+	return Message{Role: role, Parts: Parts{Text{Text: text}}}
+}
+
+// NewResult returns the message that answers a call.
+func NewResult(callID, text string) Message {
+	return Message{Role: Tool, Parts: Parts{Result{CallID: callID, Text: text}}}
+}
+
+// Text returns what the message says: its text and its results, without reasoning.
+func (m Message) Text() string {
+	var pieces []string
+	for _, part := range m.Parts {
+		switch part := part.(type) {
+		case Text:
+			pieces = append(pieces, part.Text)
+		case Result:
+			pieces = append(pieces, part.Text)
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+// Calls returns the calls among the parts.
+func (m Message) Calls() []Call {
+	var calls []Call
+	for _, part := range m.Parts {
+		if call, ok := part.(Call); ok {
+			calls = append(calls, call)
+		}
+	}
+	return calls
+}
+
+// Map returns the message with each part replaced by what change makes of it. A nil part is left out.
+func (m Message) Map(change func(Part) Part) Message {
+	parts := make(Parts, 0, len(m.Parts))
+	for _, part := range m.Parts {
+		if changed := change(part); changed != nil {
+			parts = append(parts, changed)
+		}
+	}
+	m.Parts = parts
+	return m
+}

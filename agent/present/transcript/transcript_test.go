@@ -1,0 +1,69 @@
+package transcript
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/yuin/goldmark"
+	"github.com/yuin/goldmark/ast"
+	"github.com/yuin/goldmark/extension"
+	source "github.com/yuin/goldmark/text"
+	"pgregory.net/rapid"
+
+	"agentd/agent"
+	"agentd/test/rig"
+)
+
+func TestOrdinaryMarkdownStaysAsItIs(t *testing.T) {
+	for _, s := range []string{
+		"## Done\n\n- `Vec<T>` and a[i] when a < b, or `` `x` ``\n- [ ] **more**, (`a || b`) at https://example.com/a",
+		"| a | b |\n|---|---|\n| `<br>` | `f[0](x)` |",
+		"```html\n<b>[a](b)</b>\n\n\t`\n```",
+	} {
+		rig.Equal(t, prose(s), s)
+	}
+	rig.Equal(t, prose("1. run\n   ~~~sh\n   cat <f\n     x"), "1. run\n```sh\ncat <f\n  x\n```")
+	rig.Equal(t, prose("<!-- ![a](b) \x1b[2J"), `&lt;!-- ![a]\(b) \x1b[2J`)
+}
+
+// outline returns the top-level blocks of a document, as a parser that is not ours sees them,
+// and the kinds of node in it that a viewer would act on.
+func outline(document string) (blocks, live []string) {
+	root := goldmark.New(goldmark.WithExtensions(extension.GFM)).Parser().Parse(source.NewReader([]byte(document)))
+	_ = ast.Walk(root, func(n ast.Node, entering bool) (ast.WalkStatus, error) {
+		switch n.Kind() {
+		case ast.KindHTMLBlock, ast.KindRawHTML, ast.KindImage, ast.KindLink:
+			live = append(live, n.Kind().String())
+		}
+		if entering && n.Parent() == root {
+			blocks = append(blocks, n.Kind().String())
+		}
+		return ast.WalkContinue, nil
+	})
+	return blocks, live
+}
+
+func TestNoTextLeavesItsPlace(t *testing.T) {
+	pieces := rapid.SampledFrom([]string{
+		"a", " ", "    ", "\t", "\n", "\n", "\n\n", "\r", "`", "`", "``", "```", "~~~", "`<b>`", `\`, "|", "\n|-|-|\n", "\n---\n", "- ", "> ", "1. ", "*",
+		"<b>", "<!--", "</blockquote>", "<", "![a](b)", "[a]", "]", "(b)", "\n[a]: b\n", "## You", "http://a.test/", "www.a.test", "a@b.test",
+	})
+	document := func(s string) string {
+		return Markdown(agent.Session{ID: "1"}, []agent.Event{
+			agent.Prompt{Text: s, About: s}, agent.Text{Text: s}, agent.Warning{Text: s}, agent.Notice{Text: s}, agent.Answer{Choice: s},
+			agent.ToolResult{Tool: s, Subject: strings.ReplaceAll(s, "\n", ""), Text: s}, agent.ToolResult{Tool: "a", Subject: "a\n" + s, Diff: s},
+			agent.Explanation{Text: s}, agent.Question{Text: s}, agent.Report{Text: s}, agent.Rollback{Reason: s}, agent.Result{Detail: s},
+		})
+	}
+	want, _ := outline(document("a"))
+	rig.Check(t, func(t *rapid.T) {
+		s := strings.Join(rapid.SliceOfN(pieces, 1, 25).Draw(t, "pieces"), "")
+		if strings.TrimSpace(s) == "" {
+			t.Skip()
+		}
+		if got, live := outline(document(s)); fmt.Sprint(got) != fmt.Sprint(want) || live != nil {
+			t.Fatalf("%q makes %v, with %v:\n%s", s, got, live, document(s))
+		}
+	})
+}

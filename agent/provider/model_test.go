@@ -1,0 +1,236 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"slices"
+	"strings"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"pgregory.net/rapid"
+
+	"agentd/agent/config"
+	"agentd/internal/scripted"
+	"agentd/test/rig"
+)
+
+const key = "made-up-key-for-a-test"
+
+func TestMain(m *testing.M) {
+	slog.SetDefault(slog.New(slog.DiscardHandler))
+	m.Run()
+}
+
+func options(url string) Options {
+	return Options{
+		Model: config.Model{Name: "gpt-5", BaseURL: url + "/", MaxOutputTokens: 1000, ContextTokens: 128000}, Key: key, Budget: 1,
+		Retry: config.Retry{Waits: []time.Duration{0, 0}, MaxRetryAfter: time.Minute, FirstByte: rig.Patience, Stall: rig.Patience},
+	}
+}
+
+func complete(t *testing.T, o Options) (Reply, *Error) {
+	c := New(o)
+	defer c.Close()
+	var h History
+	h.Append(Message{Role: User, Text: "hello"})
+	reply, err := c.Complete(t.Context(), &h, Observer{})
+	failure, _ := errors.AsType[*Error](err)
+	return reply, failure
+}
+
+func raw(status int, body string, header ...string) scripted.Reply {
+	return scripted.Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
+		if len(header) > 0 {
+			w.Header().Set(header[0], header[1])
+		}
+		w.WriteHeader(status)
+		_, _ = fmt.Fprint(w, body)
+	}}
+}
+
+func deltas(finish string, each ...string) scripted.Reply {
+	body := strings.Repeat(": keep-alive\n\n", 400)
+	for _, delta := range each {
+		body += `data: {"choices":[{"delta":` + delta + "}]}\r\n\r\n"
+	}
+	return raw(200, body+`data:{"choices":[{"finish_reason":"`+finish+`"}]}`)
+}
+
+func TestCallsAreAssembledHoweverTheyAreSplit(t *testing.T) {
+	call := func(fields string) string { return `{"tool_calls":[{` + fields + `}]}` }
+	const a, b = `"function":{"name":"f","arguments":"{\"n\":1}"}`, `"function":{"name":"f","arguments":"{\"n\":2}"}`
+	for name, pieces := range map[string][]string{
+		"interleaved": {
+			call(`"index":0,"id":"a","function":{"name":"f","arguments":"{\"n\""}`), call(`"index":1,"id":"b","function":{"name":"f"}`),
+			call(`"index":0,"function":{"arguments":":1}"}`), call(`"index":1,"function":{"arguments":"{\"n\":2}"}`),
+		},
+		"no index":      {call(`"id":"a",` + a), call(`"id":"b",` + b)},
+		"same index":    {call(`"index":0,"id":"a",` + a), call(`"index":0,"id":"b",` + b)},
+		"same id":       {call(`"index":0,"id":"a",` + a), call(`"index":1,"id":"a",` + b)},
+		"heading again": {call(`"index":0,"id":"a",` + a), call(`"index":0,"id":"a","function":{"name":"f","arguments":""}`), call(`"index":1,"id":"b",` + b)},
+		"nothing":       {call(a), call(b)},
+		"JSON, unquote": {call(`"function":{"name":"f","arguments":{"n":1}}`), call(`"function":{"name":"f","arguments":{"n":2}}`)},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := rig.NewProject(t)
+			p.Model.Play(deltas("stop", pieces...))
+			reply, failure := complete(t, options(p.URL))
+			if failure != nil || len(reply.Calls) != 2 {
+				t.Fatalf("got %+v, %v", reply, failure)
+			}
+			first, second := reply.Calls[0], reply.Calls[1]
+			rig.Equal(t, first.Arguments+second.Arguments, `{"n":1}{"n":2}`)
+			rig.Equal(t, first.ID != "" && second.ID != "" && first.ID != second.ID, true)
+			rig.Equal(t, p.Model.Requests()[0].Header.Get("Authorization"), "Bearer "+key)
+		})
+	}
+}
+
+func TestFailures(t *testing.T) {
+	for name, c := range map[string]struct {
+		reply    scripted.Reply
+		kind     Kind
+		requests int
+		says     string
+	}{
+		"bad key":         {raw(401, `{"error":{"message":"Wrong key `+key+`"}}`), Auth, 1, "Wrong key [key]"},
+		"no money":        {raw(429, `{"error":{"message":"Pay up","code":"insufficient_quota"}}`), Quota, 1, "Pay up"},
+		"rate limit":      {raw(429, `[{"error":{"message":"Slow down"}}]`, "Retry-After", "0"), RateLimit, 3, "Slow down"},
+		"a day's wait":    {raw(429, `{"error":"Later"}`, "Retry-After", "86400"), RateLimit, 1, "24h"},
+		"bad request":     {raw(400, `{"message":"No such field"}`), Provider, 1, "No such field"},
+		"busy upstream":   {raw(400, `{"error":{"message":"rate-limited upstream"}}`), Provider, 3, "upstream"},
+		"HTML error":      {raw(502, "<html>\n<h1>Bad Gateway</h1>"), Provider, 3, "<html> <h1>Bad Gateway"},
+		"HTML success":    {raw(200, "<html>Welcome"), Provider, 1, "model.base_url"},
+		"no such path":    {raw(404, ""), Provider, 1, "/v1"},
+		"redirect":        {raw(307, "", "Location", "/elsewhere"), Provider, 1, "/elsewhere"},
+		"error in stream": {raw(200, ": hi\n\ndata: {\"id\":1,\"error\":{\"code\":502,\"message\":\"Gone\"}}\n\n"), Provider, 3, "Gone"},
+		"cut stream":      {raw(200, `data: {"choices":[{"delta":{"content":"Half"}}]}`), Provider, 3, "cut off"},
+		"filtered":        {deltas("content_filter", `{"content":"I will"}`), Provider, 1, "content filter"},
+		"empty":           {raw(200, ""), Empty, 3, "empty"},
+		"only thought":    {deltas("length", `{"reasoning_content":"Hm"}`), Empty, 1, "max_output_tokens"},
+		"endless line":    {raw(200, "data: "+strings.Repeat("x", maxReplySize)), Provider, 1, "8 MiB"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := rig.NewProject(t)
+			p.Model.Play(c.reply, c.reply, c.reply)
+			_, failure := complete(t, options(p.URL))
+			if failure == nil {
+				t.Fatal("it did not fail")
+			}
+			rig.Equal(t, []any{failure.Kind, len(p.Model.Requests())}, []any{c.kind, c.requests})
+			rig.Contains(t, failure.Message, c.says)
+			rig.Lacks(t, failure.Message, key, "\n")
+		})
+	}
+}
+
+func TestAStalledStreamIsTriedAgain(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Model.Play(scripted.Reply{Raw: func(w http.ResponseWriter, r *http.Request) {
+		_, _ = fmt.Fprint(w, "data: {\"choices\":[{\"delta\":{\"content\":\"Void\"}}]}\n\n")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	}})
+	o := options(p.URL)
+	o.Retry.Stall = 200 * time.Millisecond
+	reply, _ := complete(t, o)
+	rig.Equal(t, reply.Text, "done")
+}
+
+func TestAnAddressThatNeverWorkedFailsAtOnce(t *testing.T) {
+	listener, err := net.Listen("tcp", "127.0.0.1:0")
+	rig.Must(t, err)
+	rig.Must(t, listener.Close())
+	o := options("http://" + listener.Addr().String())
+	o.Retry.Waits = []time.Duration{time.Hour}
+	_, failure := complete(t, o)
+	rig.Contains(t, failure.Message, listener.Addr().String(), "refused", "agentd setup")
+}
+
+func TestStoppingDuringAWaitSendsNothingMore(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Model.Play(raw(503, "down", "Retry-After", "50"))
+	ctx, stop := context.WithCancel(t.Context())
+	_, err := New(options(p.URL)).Complete(ctx, &History{}, Observer{Retry: func(_ string, wait time.Duration) {
+		rig.Equal(t, wait, 50*time.Second)
+		stop()
+	}})
+	rig.Equal(t, err, context.Canceled)
+	rig.Equal(t, len(p.Model.Requests()), 1)
+}
+
+// The provider bills at the known prices, for as much as it may: any number of tokens
+// up to a byte each, cached or not, reported or not.
+func TestTheLedgerNeverPassesItsCeiling(t *testing.T) {
+	rig.Check(t, func(t *rapid.T) {
+		input, limit := rapid.Float64Range(0, 20).Draw(t, "input price"), rapid.IntRange(1, 20000).Draw(t, "output limit")
+		p := &price{input, input / 10, input * 1.25, rapid.Float64Range(0, 80).Draw(t, "output price"), rapid.SampledFrom([]int{0, 20000}).Draw(t, "long"), 2, 1.5}
+		ceiling := rapid.Float64Range(0, 2).Draw(t, "ceiling")
+		l, bill, h, tokens := newLedger(p, ceiling), 0.0, &History{}, 0
+		for range 40 {
+			more := rapid.IntRange(1, 30000).Draw(t, "bytes")
+			h.encoded, tokens = append(h.encoded, make([]byte, more)...), tokens+rapid.IntRange(1, more).Draw(t, "tokens")
+			r, err := l.reserve(h.tokens(0, 1), limit)
+			if err != nil {
+				break
+			}
+			usage := Usage{Prompt: tokens, Completion: rapid.IntRange(0, r.output).Draw(t, "output"), Cached: rapid.IntRange(0, tokens).Draw(t, "cached")}
+			usage.CacheWrite = rapid.IntRange(0, tokens-usage.Cached).Draw(t, "written")
+			bill += p.of(usage)
+			generated, finished := 4*usage.Completion, rapid.Bool().Draw(t, "finished")
+			if finished {
+				h.countedSize, h.countedTokens = len(h.encoded), tokens
+			} else {
+				usage = Usage{}
+			}
+			l.settle(r, usage, generated, finished)
+		}
+		if bill > ceiling+1e-9 || *l.Spent() < bill-1e-9 || l.Overdrawn() != nil {
+			t.Fatalf("billed %v, counted %v", bill, *l.Spent())
+		}
+	})
+}
+
+func TestKeepAlivesCannotHoldARunForEver(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Model.Play(scripted.Reply{Raw: func(w http.ResponseWriter, r *http.Request) {
+		for r.Context().Err() == nil {
+			_, _ = fmt.Fprint(w, ": keep-alive\n\ndata: {\"choices\":[]}\n\n")
+		}
+	}})
+	o := options(p.URL)
+	o.Retry.FirstByte, o.Retry.Stall, o.Retry.Waits = 300*time.Millisecond, 300*time.Millisecond, nil
+	_, failure := complete(t, o)
+	rig.Contains(t, failure.Message, "went silent")
+}
+
+func TestAKeyThatArrivesInPiecesIsStillHidden(t *testing.T) {
+	var shown strings.Builder
+	add, flush := redacting(key, func(s string) { shown.WriteString(s) })
+	for _, r := range "It is " + key + ", not made-up" {
+		add(string(r))
+	}
+	flush()
+	rig.Equal(t, shown.String(), "It is [key], not made-up")
+	rig.Equal(t, Redact("use lm-studio", "lm-studio"), "use lm-studio")
+}
+
+func TestARateLimitIsWaitedOutForAsLongAsThereIsPatience(t *testing.T) {
+	for status, want := range map[int]time.Duration{http.StatusTooManyRequests: 58*time.Minute + 2*time.Second, http.StatusBadGateway: 2*time.Minute + 2*time.Second} {
+		synctest.Test(t, func(t *testing.T) {
+			server := &scripted.Model{}
+			server.Play(slices.Repeat([]scripted.Reply{raw(status, "Not now")}, 100)...)
+			o, started := options("http://scripted.invalid"), time.Now()
+			o.Transport, o.Patience, o.Retry.Waits = server, time.Hour, []time.Duration{2 * time.Second, 2 * time.Minute}
+			_, failure := complete(t, o)
+			rig.Contains(t, failure.Message, "Not now")
+			rig.Equal(t, time.Since(started), want)
+		})
+	}
+}

@@ -1,0 +1,141 @@
+package tool
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"agentd/agent/guard"
+	"agentd/agent/guard/classify"
+	"agentd/agent/policy"
+	"agentd/internal/fault"
+	"agentd/internal/script"
+	"agentd/internal/secret"
+	"agentd/internal/text"
+	"agentd/workspace"
+)
+
+var bash = tool{
+	"bash",
+	"Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it.",
+	func() Action { return &bashAction{} },
+}
+
+const (
+	defaultTimeout = 120 // seconds
+	maxTimeout     = 600
+)
+
+type bashAction struct {
+	Command    string  `json:"command"`
+	Timeout    float64 `json:"timeout,omitzero" doc:"seconds; 120 by default, at most 600"`
+	Background bool    `json:"background,omitzero" doc:"leave it running, such as a server"`
+
+	script   *script.Script
+	decision policy.Decision
+}
+
+func (a *bashAction) Validate(env Env) (string, error) {
+	if strings.TrimSpace(a.Command) == "" || strings.ContainsRune(a.Command, 0) {
+		return "", fault.New(fault.InvalidArgs, "command must be a shell command, without NUL bytes")
+	}
+	if a.Background && env.Processes == nil {
+		return "", fault.New(fault.InvalidArgs, "nothing can be left running here. Leave out background")
+	}
+	if _, mark := env.Secrets.Restore(a.Command, ""); mark != "" && mark != secret.KeyMark {
+		return "", errMark(mark)
+	}
+	a.script = script.Parse(a.Command, env.Files.Dir(), env.Home)
+	return a.Command, checkSeconds(&a.Timeout)
+}
+
+// checkSeconds brings a timeout into range.
+func checkSeconds(timeout *float64) error {
+	if *timeout < 0 {
+		return fault.New(fault.InvalidArgs, "timeout must be a number of seconds above 0. Leave it out for %d", defaultTimeout)
+	}
+	*timeout = min(cmp.Or(*timeout, defaultTimeout), maxTimeout)
+	return nil
+}
+
+func (a *bashAction) describe(c *Call, _ Env) {
+	s := a.script
+	c.Circuits, c.Canonical, c.Script, c.Alone = s.Programs(), s.Canonical(), a.Command, a.Background
+	c.Class, c.Effect, c.Sleeps = classify.Command(s), classify.HasEffect(s), s.Sleeps() > 0 && !a.Background
+	for _, r := range s.Redirects {
+		c.Outputs = append(c.Outputs, filepath.Clean(script.Path(r.Dir, r.Target.Text)))
+	}
+	if c.Class == guard.Exploration {
+		c.Target = s.Target()
+	}
+}
+
+func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
+	a.decision = p.Command(a.script)
+	return a.decision
+}
+
+func (a *bashAction) Preview(env Env) (string, string, error) {
+	where := env.Files.Dir()
+	if a.Background {
+		where += ", and leave it running"
+	}
+	subject, details := DescribeCommand(a.Command)
+	return fmt.Sprintf("Run %s in %s?", subject, where), details, nil
+}
+
+// DescribeCommand returns how a question names a command, and its details if it is too long for that.
+func DescribeCommand(script string) (subject, details string) {
+	const short = 100
+	if len(script) <= short && !strings.ContainsAny(script, "\r\n") {
+		return "`" + script + "`", ""
+	}
+	return "this command of " + text.Count(len(text.Lines(script)), "line"), script
+}
+
+func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
+	command := a.decision.Command
+	command.Script = a.Command
+	command.Timeout = seconds(a.Timeout)
+	command.ReadOnly = a.decision.ReadOnly
+	command.Granted = env.Granted
+	if a.Background {
+		p, notes, err := env.Processes.Start(ctx, env.Files, command)
+		if err != nil {
+			return Output{}, err
+		}
+		return Output{Text: strings.Join(append([]string{news(p)}, notes...), "\n"), Started: p.ID}, nil
+	}
+	ran, err := env.Files.Run(ctx, command)
+	var lines []string
+	if ran.Text != "" {
+		lines = append(lines, strings.TrimSuffix(ran.Text, "\n"))
+	}
+	if err == nil {
+		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
+	}
+	out := Output{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted, Barred: ran.Barred}
+	if err == nil {
+		out.Status, out.Printed = ran.Status, len(ran.Text)
+		out.Culprit, out.Symptom = a.diagnose(ran)
+	}
+	return out, err
+}
+
+// diagnose finds a fault of a program itself. A test that fails, even by a crash of the
+// code under test, is the program doing its job.
+func (a *bashAction) diagnose(ran workspace.Output) (culprit, symptom string) {
+	programs := a.script.Programs()
+	for _, program := range programs {
+		if strings.Contains(ran.Text, " "+program+": command not found") || ran.Status == 127 && strings.Contains(ran.Text, " "+program+": not found") {
+			return program, program + " is not installed"
+		}
+	}
+	signal, crashed := map[int]string{132: "SIGILL", 134: "SIGABRT", 135: "SIGBUS", 136: "SIGFPE", 137: "SIGKILL", 139: "SIGSEGV"}[ran.Status]
+	if crashed && a.script.Purpose() != script.Check {
+		return programs[0], "it crashed with " + signal
+	}
+	return "", ""
+}
