@@ -5,116 +5,100 @@ import (
 	"crypto/rand"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
 // A call is a tool call that the client is shown.
 type call struct {
-	agent.ToolCall
+	present.Change
 	id sdk.ToolCallId // the model's own may repeat within a session
 }
 
 func newCallID() sdk.ToolCallId { return sdk.ToolCallId(rand.Text()) }
 
-// look returns how a tool is shown: its kind, the start of its title, and whether its subject is a file.
-func look(tool string) (kind sdk.ToolKind, verb string, onFile bool) {
-	switch tool {
-	case "read_file":
-		return sdk.ToolKindRead, "Read", true
-	case "stat_file":
-		return sdk.ToolKindRead, "Look at", false
-	case "list_directory":
-		return sdk.ToolKindRead, "List", false
-	case "repo_map":
-		return sdk.ToolKindSearch, "Map", false
-	case "grep_files", "ast_grep":
-		return sdk.ToolKindSearch, "Search for", false
-	case "write_file":
-		return sdk.ToolKindEdit, "Write", true
-	case "edit_file":
-		return sdk.ToolKindEdit, "Edit", true
-	case "delete_file":
-		return sdk.ToolKindDelete, "Delete", true
-	case "bash", "auto.check":
-		return sdk.ToolKindExecute, "", false
-	case "create_plan", "update_task", "add_task", "add_task_note", "link_task_file", "list_tasks", "delegate":
-		return sdk.ToolKindThink, tool, false
-	}
-	return sdk.ToolKindOther, markdown(text.Brief(tool, 80)), false
+var toolKinds = map[tool.Kind]sdk.ToolKind{
+	tool.Reads: sdk.ToolKindRead, tool.Lists: sdk.ToolKindRead, tool.Searches: sdk.ToolKindSearch,
+	tool.Edits: sdk.ToolKindEdit, tool.Deletes: sdk.ToolKindDelete, tool.Runs: sdk.ToolKindExecute,
+	tool.Plans: sdk.ToolKindThink, tool.Thinks: sdk.ToolKindThink,
 }
 
-// title returns Markdown, except for a command or an edit, whose titles Zed shows as they are.
-func (c call) title() string {
-	kind, verb, _ := look(c.Tool)
-	subject := c.Subject
-	if subject != "" && kind != sdk.ToolKindExecute && kind != sdk.ToolKindEdit {
-		subject = text.CodeSpan(subject)
+// titleOf returns Markdown, except for a command or an edit, whose titles Zed shows as they are.
+func titleOf(row present.Row) string {
+	verb := row.Call.Verb
+	var title string
+	switch {
+	case row.Text == "":
+		title = markdown(verb)
+	case row.Call.Kind == tool.Runs:
+		title = row.Text
+	case row.Call.Kind == tool.Edits:
+		title = verb + " " + row.Text
+	default:
+		title = markdown(verb) + " " + text.CodeSpan(row.Text)
 	}
-	return text.Visible(cmp.Or(strings.TrimSpace(verb+" "+subject), c.Tool))
+	return text.Visible(title)
 }
 
-// location returns the file that a call is about, or none.
-func (r *relay) location(c call) []sdk.ToolCallLocation {
-	if _, _, onFile := look(c.Tool); !onFile || c.Subject == "" {
+// location returns the file that a call is about, or none. A folder is no place for an editor to go to.
+func (r *relay) location(c *present.Call) []sdk.ToolCallLocation {
+	if c.Path == "" || c.Kind == tool.Lists {
 		return nil
 	}
-	at := sdk.ToolCallLocation{Path: c.Subject}
-	if i := strings.LastIndexByte(at.Path, ':'); i > 0 && c.Tool == "read_file" {
-		if line, err := strconv.ParseInt(at.Path[i+1:], 10, 32); err == nil && line > 0 {
-			at.Path, at.Line = at.Path[:i], &line
-		}
-	}
+	at := sdk.ToolCallLocation{Path: c.Path}
 	if !filepath.IsAbs(at.Path) {
 		at.Path = filepath.Join(r.dir, at.Path)
 	}
 	at.Path = r.files.path(at.Path)
+	if c.Line > 0 {
+		at.Line = new(int64(c.Line))
+	}
 	return []sdk.ToolCallLocation{at}
 }
 
-func (r *relay) startCall(e agent.ToolCall) {
-	c := call{e, newCallID()}
+func (r *relay) startCall(change present.Change) {
+	c := call{Change: change, id: newCallID()}
 	r.calls = append(r.calls, c)
-	kind, _, _ := look(e.Tool)
-	start := sdk.StartToolCall(c.id, c.title(), sdk.WithStartKind(kind), sdk.WithStartStatus(sdk.ToolCallStatusInProgress))
-	start.ToolCall.Locations = r.location(c)
+	kind := cmp.Or(toolKinds[c.Row.Call.Kind], sdk.ToolKindOther)
+	start := sdk.StartToolCall(c.id, titleOf(c.Row), sdk.WithStartKind(kind), sdk.WithStartStatus(sdk.ToolCallStatusInProgress))
+	start.ToolCall.Locations = r.location(c.Row.Call)
 	r.update(start)
 }
 
-func (r *relay) endCall(result agent.ToolResult) {
-	i := slices.IndexFunc(r.calls, func(c call) bool { return c.ID == result.ID })
-	if i < 0 { // the run ended before the call began
+func (r *relay) endCall(change present.Change) {
+	i := slices.IndexFunc(r.calls, func(c call) bool { return c.Index == change.Index })
+	if i < 0 { // it began in a run that was cut short
 		return
 	}
-	c := r.calls[i]
+	id := r.calls[i].id
 	r.calls = slices.Delete(r.calls, i, i+1)
-	status, content, at := sdk.ToolCallStatusCompleted, []sdk.ToolCallContent{block(result.Text)}, r.location(c)
-	switch {
-	case result.Error != "":
-		status = sdk.ToolCallStatusFailed
-	case result.Diff != "" && at != nil:
-		content, at[0].Line = diffs(at[0].Path, result.Edit, result.Diff), new(int64(text.FirstChange(result.Diff)))
-	}
-	r.update(sdk.UpdateToolCall(c.id, sdk.WithUpdateStatus(status), sdk.WithUpdateContent(content), sdk.WithUpdateLocations(at)))
-}
 
-// closeCalls ends the calls that will get no result, so that none is left spinning.
-func (r *relay) closeCalls() {
-	r.closeQuestion("")
-	for _, c := range r.calls {
-		r.update(sdk.UpdateToolCall(c.id, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
+	result := change.Row.Call
+	status := sdk.ToolCallStatusFailed
+	if result.State == present.CallDone {
+		status = sdk.ToolCallStatusCompleted
 	}
-	r.calls = nil
+	output := cmp.Or(result.Output, change.Row.Remark)
+	if result.Refused {
+		output = change.Row.Remark + ": " + output
+	}
+	content := []sdk.ToolCallContent{block(output)}
+	at := r.location(result)
+	if result.Diff != "" && !result.Refused && at != nil {
+		content = diffs(at[0].Path, result.Edit, result.Diff)
+	}
+	r.update(sdk.UpdateToolCall(id, sdk.WithUpdateStatus(status), sdk.WithUpdateContent(content), sdk.WithUpdateLocations(at)))
 }
 
 // diffs returns a change as the file's old and new text. For a stored change, and for a
 // large file, it returns those of each hunk of the unified diff.
-func diffs(path string, edit *agent.Edit, unified string) (all []sdk.ToolCallContent) {
+func diffs(path string, edit *event.Edit, unified string) (all []sdk.ToolCallContent) {
 	const most = 1 << 20
 	switch {
 	case edit == nil || len(edit.Before)+len(edit.After) > most:

@@ -9,6 +9,8 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
 )
 
 const resumeHint = "Send /resume to go on."
@@ -16,7 +18,7 @@ const resumeHint = "Send /resume to go on."
 // offerCommandsAfter tells the client of the commands once a request has been answered,
 // which ends its context. Clients drop an update for a session that they do not know yet,
 // and Zed goes on dropping this one until it has drawn the session. So it is repeated.
-func (s *session) offerCommandsAfter(request context.Context) {
+func (s *openSession) offerCommandsAfter(request context.Context) {
 	context.AfterFunc(request, func() {
 		for _, wait := range []time.Duration{200 * time.Millisecond, 2 * time.Second, 10 * time.Second} {
 			time.AfterFunc(wait, func() { s.offerCommands() })
@@ -26,7 +28,7 @@ func (s *session) offerCommandsAfter(request context.Context) {
 
 // offerCommands sends agentd's own commands and the user's, which the agent expands itself.
 // It returns what is wrong with any that is left out.
-func (s *session) offerCommands() (problems []string) {
+func (s *openSession) offerCommands() (problems []string) {
 	if s.lasting.Err() != nil {
 		return nil
 	}
@@ -47,22 +49,23 @@ func (s *session) offerCommands() (problems []string) {
 	return problems
 }
 
-// carryOut does what a prompt says, which may be a command. The caller holds busy.
-func (s *session) carryOut(ctx context.Context, req agent.Request) (sdk.StopReason, error) {
+// carryOut does what a prompt says, which may be a command. The caller holds promptMu.
+func (s *openSession) carryOut(ctx context.Context, req agent.Request) (sdk.StopReason, error) {
 	switch req.Prompt {
 	case "/undo":
 		return sdk.StopReasonEndTurn, s.undo(ctx)
 	case "/resume":
-		if req.Prompt = ""; !s.stored() {
+		req.Prompt = ""
+		if !s.stored {
 			return "", errors.New("nothing has run in this session yet. Say what the agent should do")
 		}
 	}
 	return s.run(ctx, req)
 }
 
-func (s *session) undo(ctx context.Context) error {
-	undo, err := agent.Undo{}, agent.ErrNothingToUndo
-	if s.stored() {
+func (s *openSession) undo(ctx context.Context) error {
+	undo, err := event.Undo{}, agent.ErrNothingToUndo
+	if s.stored {
 		undo, err = s.agent.Undo(ctx, string(s.id))
 	}
 	switch {
@@ -71,7 +74,7 @@ func (s *session) undo(ctx context.Context) error {
 	case err != nil:
 		return err
 	default:
-		s.note(undo.String())
+		s.note(present.RowOfUndo(undo).String())
 	}
 	return nil
 }

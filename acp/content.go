@@ -16,8 +16,8 @@ import (
 
 // request turns the blocks of a prompt into a request. A file is named where it stood
 // in the text. A link is no more than that: the agent reads it, within its boundary.
-func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
-	req := agent.Request{Session: string(s.id), Attended: true, Extras: &agent.Extras{Settings: map[string]any{"mcp": s.mcp}}}
+func (s *openSession) request(blocks []sdk.ContentBlock) (agent.Request, error) {
+	req := agent.Request{Session: string(s.id), Attended: true, Settings: map[string]any{"mcp": s.mcp}}
 	var prompt, attached strings.Builder
 	mention := func(uri string) (agent.Focus, bool) {
 		name := uri
@@ -44,7 +44,7 @@ func (s *session) request(blocks []sdk.ContentBlock) (agent.Request, error) {
 			resource := block.Resource.Resource.TextResourceContents
 			if focus, isFile := mention(resource.Uri); isFile {
 				focus.Text, focus.Last = resource.Text, focus.First+len(text.Lines(resource.Text))-1
-				req.Extras.Context = append(req.Extras.Context, focus)
+				req.Context = append(req.Context, focus)
 			} else {
 				fmt.Fprintf(&attached, "\n\n%s:\n%s", text.CodeSpan(resource.Uri), text.Fence("", resource.Text))
 			}
@@ -80,7 +80,7 @@ func parseURI(uri string) (focus agent.Focus, isFile bool) {
 }
 
 // name returns what the model calls a file or a selection.
-func (s *session) name(focus agent.Focus) string {
+func (s *openSession) name(focus agent.Focus) string {
 	name := focus.Path
 	if below, err := filepath.Rel(s.files.path(s.dir), name); err == nil && filepath.IsLocal(below) {
 		name = filepath.ToSlash(below)

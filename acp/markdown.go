@@ -9,12 +9,14 @@ import (
 )
 
 // note shows agentd's own words, set apart from the model's.
-func (s *session) note(words string) {
+func (s *openSession) note(words string) {
 	s.update(sdk.UpdateAgentMessageText("\n\n> " + strings.ReplaceAll(markdown(words), "\n", "\n> ") + "\n\n"))
 }
 
 // think is like note, for a detail that a client may fold away.
-func (s *session) think(words string) { s.update(sdk.UpdateAgentThoughtText(markdown(words) + "\n\n")) }
+func (s *openSession) think(words string) {
+	s.update(sdk.UpdateAgentThoughtText(markdown(words) + "\n\n"))
+}
 
 // markdown keeps a text's lines, and lets nothing in it become a link, an image or HTML.
 func markdown(s string) string {

@@ -11,7 +11,7 @@ import (
 // useServers has the session's runs use the client's MCP servers too. One that agentd
 // cannot use costs only a warning. One whose name is in the settings is left out: the two
 // tables would be merged, and one server would get the other's secrets.
-func (s *session) useServers(servers []sdk.McpServer, own map[string]config.MCP) {
+func (s *openSession) useServers(servers []sdk.McpServer, own map[string]config.MCP) {
 	s.mcp = map[string]any{}
 	for _, server := range servers {
 		name, table := describeServer(server)

@@ -32,17 +32,17 @@ func allModes() []sdk.SessionMode {
 	}
 }
 
-func (s *session) currentMode() sdk.SessionModeId {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *openSession) currentMode() sdk.SessionModeId {
+	s.modeMu.Lock()
+	defer s.modeMu.Unlock()
 	return s.mode
 }
 
-func (s *session) modes() *sdk.SessionModeState {
+func (s *openSession) modes() *sdk.SessionModeState {
 	return &sdk.SessionModeState{CurrentModeId: s.currentMode(), AvailableModes: allModes()}
 }
 
-func (s *session) options() []sdk.SessionConfigOption {
+func (s *openSession) options() []sdk.SessionConfigOption {
 	var values sdk.SessionConfigSelectOptionsUngrouped
 	for _, m := range allModes() {
 		values = append(values, sdk.SessionConfigSelectOption{Value: sdk.SessionConfigValueId(m.Id), Name: m.Name, Description: m.Description})
@@ -54,14 +54,14 @@ func (s *session) options() []sdk.SessionConfigOption {
 
 // applyMode puts a request in the mode that the client shows. That goes for an
 // autonomous run that is resumed, too.
-func (s *session) applyMode(req *agent.Request) {
+func (s *openSession) applyMode(req *agent.Request) {
 	mode := string(s.currentMode())
 	if req.Auto = mode == autonomous; !req.Auto {
-		req.Extras.Settings["approval"], req.Extras.Settings["auto.approval"] = mode, mode
+		req.Settings["approval"], req.Settings["auto.approval"] = mode, mode
 	}
 }
 
-func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*session, error) {
+func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*openSession, error) {
 	session, err := s.session(id)
 	if err != nil {
 		return nil, err
@@ -69,10 +69,10 @@ func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*session, er
 	if !slices.ContainsFunc(allModes(), func(m sdk.SessionMode) bool { return m.Id == mode }) {
 		return nil, refusal(invalid, fmt.Errorf("%q is not one of the modes: read-only, ask, edits, contained, auto, autonomous", mode))
 	}
-	session.mu.Lock()
+	session.modeMu.Lock()
 	changed := session.mode != mode
 	session.mode = mode
-	session.mu.Unlock()
+	session.modeMu.Unlock()
 	if changed && session.files.turn.Load() != nil {
 		session.note("The new mode holds from your next message on. To apply it now, stop the agent and send /resume.")
 	}

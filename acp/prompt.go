@@ -8,7 +8,9 @@ import (
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
-	"agentd/agent/present/transcript"
+	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/internal/text"
 )
 
 // Prompt is one run. The connection ends ctx for a cancel, and for a newer prompt in the session.
@@ -21,8 +23,8 @@ func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.Prom
 	if err != nil {
 		return sdk.PromptResponse{}, refusal(invalid, err)
 	}
-	session.busy.Lock()
-	defer session.busy.Unlock()
+	session.promptMu.Lock()
+	defer session.promptMu.Unlock()
 	turn, stop := context.WithCancel(session.lasting)
 	defer stop()
 	defer context.AfterFunc(ctx, func() {
@@ -44,9 +46,10 @@ func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.Prom
 	return sdk.PromptResponse{StopReason: reason}, refusal(failed, err)
 }
 
-// run sees a run through. The caller holds busy.
-func (s *session) run(ctx context.Context, req agent.Request) (sdk.StopReason, error) {
-	if req.ID = s.unused; !s.stored() {
+// run sees a run through. The caller holds promptMu.
+func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReason, error) {
+	if !s.stored {
+		req.NewID = req.Session
 		req.Session = ""
 	}
 	s.applyMode(&req)
@@ -54,43 +57,30 @@ func (s *session) run(ctx context.Context, req agent.Request) (sdk.StopReason, e
 	if err != nil {
 		return "", err
 	}
-	s.unused = agent.SessionID{}
-	live := &relay{session: s, live: run}
-	for event := range run.Events() {
-		live.pass(event)
+	s.stored = true
+	live := newRelay(s, run)
+	for e := range run.Events() {
+		live.pass(run.View().Show(e))
 	}
-	switch _, result := run.Status(); result.Stop {
-	case agent.Cancelled:
+	switch stop := run.Result().Stop; {
+	case stop == event.Cancelled:
 		return sdk.StopReasonCancelled, nil
-	case agent.StepLimit, agent.TurnLimit, agent.CostLimit:
+	case stop.IsLimit():
 		return sdk.StopReasonMaxTurnRequests, nil
-	default:
-		if isFailure(result.Stop) {
-			return "", errors.New(ending(*result))
-		}
-		return sdk.StopReasonEndTurn, nil
+	case stop.IsFailure():
+		rows := run.View().Rows()
+		return "", errors.New(unfinished(rows[len(rows)-1]))
 	}
+	return sdk.StopReasonEndTurn, nil
 }
 
-func (s *session) stored() bool { return s.unused == agent.SessionID{} }
-
-// isFailure reports whether a stop is the fault of the model's server or of agentd.
-func isFailure(stop agent.Stop) bool {
-	switch stop {
-	case "auth", "quota", "rate_limit", "provider", "empty", agent.Internal:
-		return true
-	default:
-		return false
-	}
+// unfinished says why a run did not complete, and how to go on.
+func unfinished(ending present.Row) string {
+	return text.Join(": ", ending.Text, ending.Detail) + "\n" + resumeHint
 }
 
-// ending says why a run did not complete, and how to go on.
-func ending(result agent.Result) string {
-	return "The run " + transcript.Outcome(result) + "\n" + resumeHint
-}
-
-// warn tells the user what is wrong with the session's set-up, each thing once. The caller holds busy.
-func (s *session) warn(problems []string) {
+// warn tells the user what is wrong with the session's set-up, each thing once. The caller holds promptMu.
+func (s *openSession) warn(problems []string) {
 	for _, problem := range problems {
 		if !slices.Contains(s.warnings, problem) {
 			s.warnings = append(s.warnings, problem)

@@ -3,22 +3,22 @@ package acp
 import (
 	"context"
 	"slices"
-	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
 // optionKind gives each choice of a question another kind, since clients bind a key to each kind.
 func optionKind(choice string) sdk.PermissionOptionKind {
 	switch choice {
-	case "Allow", "Continue":
+	case event.ChoiceAllow, event.ChoiceContinue:
 		return sdk.PermissionOptionKindAllowOnce
-	case "Always Allow", "Always Allow Everywhere", "Reset All & Retry", "Rewind":
+	case event.ChoiceAlways, event.ChoiceEverywhere, event.ChoiceReset, event.ChoiceRewind:
 		return sdk.PermissionOptionKindAllowAlways
-	case "Save & Exit":
+	case event.ChoiceSave:
 		return sdk.PermissionOptionKindRejectAlways
 	}
 	return sdk.PermissionOptionKindRejectOnce
@@ -26,20 +26,20 @@ func optionKind(choice string) sdk.PermissionOptionKind {
 
 // openQuestion asks for permission. An approval is shown on its call, which is the oldest
 // that is open. Any other question is shown as a call of its own.
-func (r *relay) openQuestion(q agent.Question) {
-	title, more, _ := strings.Cut(q.Text, "\n")
-	if q.Kind == "approval" && len(r.calls) > 0 {
+func (r *relay) openQuestion(q *present.Question) {
+	r.question = q
+	if q.Kind == event.ApprovalQuestion && len(r.calls) > 0 {
 		r.asking = r.calls[0].id
 	} else {
 		r.asking = newCallID()
-		r.update(sdk.StartToolCall(r.asking, text.Visible(title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
+		r.update(sdk.StartToolCall(r.asking, text.Visible(q.Title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
 	}
 	if r.live == nil {
 		return
 	}
 	var content []sdk.ToolCallContent
-	if more != "" {
-		content = append(content, sdk.ToolContent(sdk.TextBlock(markdown(more))))
+	if q.Reason != "" {
+		content = append(content, sdk.ToolContent(sdk.TextBlock(markdown(q.Reason))))
 	}
 	if q.Diff && q.Path != "" {
 		content = append(content, diffs(r.files.path(q.Path), q.Edit, q.Details)...)
@@ -47,7 +47,7 @@ func (r *relay) openQuestion(q agent.Question) {
 		content = append(content, block(q.Details))
 	}
 	req := sdk.RequestPermissionRequest{SessionId: r.id, ToolCall: sdk.ToolCallUpdate{
-		ToolCallId: r.asking, Title: sdk.PatchSet(text.Visible(title)), Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content),
+		ToolCallId: r.asking, Title: sdk.PatchSet(text.Visible(q.Title)), Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content),
 	}}
 	for _, choice := range q.Choices {
 		req.Options = append(req.Options, sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice), Name: choice, Kind: optionKind(choice)})
@@ -59,7 +59,7 @@ func (r *relay) openQuestion(q agent.Question) {
 
 // await gives the run the client's answer. Without one the run is stopped: that is what a
 // cancelled request means, and after an error nobody else could answer.
-func (r *relay) await(ctx context.Context, q agent.Question, req sdk.RequestPermissionRequest) {
+func (r *relay) await(ctx context.Context, q *present.Question, req sdk.RequestPermissionRequest) {
 	response, err := r.conn.RequestPermission(ctx, req)
 	switch chosen := response.Outcome.Selected; {
 	case ctx.Err() != nil || gone(r.conn):
@@ -68,23 +68,23 @@ func (r *relay) await(ctx context.Context, q agent.Question, req sdk.RequestPerm
 	case err == nil && slices.Contains(q.Choices, string(chosen.OptionId)):
 		_ = r.live.Answer(q.ID, string(chosen.OptionId))
 	default:
-		r.note("The editor gave no answer to this question, so the run stops: " + q.Text)
+		r.note("The editor gave no answer to this question, so the run stops: " + q.Text())
 		r.live.Stop()
 	}
 }
 
-func (r *relay) closeQuestion(choice string) {
+func (r *relay) closeQuestion(row present.Row) {
 	if r.withdraw != nil {
 		r.withdraw()
 	}
 	switch {
 	case r.asking == "":
 	case len(r.calls) > 0 && r.calls[0].id == r.asking:
-		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateTitle(r.calls[0].title()), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
-	case choice == "":
+		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateTitle(titleOf(r.calls[0].Row)), sdk.WithUpdateStatus(sdk.ToolCallStatusInProgress)))
+	case row.Question.Choice == "":
 		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateStatus(sdk.ToolCallStatusFailed)))
 	default:
-		chosen := []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock("You chose " + choice + "."))}
+		chosen := []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(row.Text))}
 		r.update(sdk.UpdateToolCall(r.asking, sdk.WithUpdateStatus(sdk.ToolCallStatusCompleted), sdk.WithUpdateContent(chosen)))
 	}
 	r.asking = ""

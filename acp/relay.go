@@ -2,97 +2,119 @@ package acp
 
 import (
 	"context"
-	"fmt"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/plan"
+	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
-// A relay passes the events of a run, or of a stored session, on as updates.
+// A relay passes the rows of a run, or of a stored session, on as updates.
 type relay struct {
-	*session
+	*openSession
 	live *agent.Run // nil for a replay
 
-	calls    []call         // that have no result yet, in order
-	spoke    bool           // the last update was the model's text
-	asking   sdk.ToolCallId // the call that shows the open question
+	calls []call // that have no result yet, in order
+	spoke bool   // the last update was the model's text
+
+	question *present.Question
+	asking   sdk.ToolCallId // the call that shows it
 	withdraw context.CancelFunc
+	hasPlan  bool
 }
 
-func (r *relay) pass(event agent.Event) {
-	switch e := event.(type) {
-	case agent.Start:
-		if r.closeCalls(); e.Auto != nil && r.live != nil { // in a replay it would come before its prompt
-			r.note(e.Auto.String())
+func newRelay(s *openSession, live *agent.Run) *relay {
+	// A live run starts from a plan that the client may have, and that a new task ends.
+	return &relay{openSession: s, live: live, hasPlan: live != nil && len(live.View().Plan().Tasks) > 0}
+}
+
+func (r *relay) pass(patch present.Patch) {
+	for _, change := range patch.Changes {
+		r.show(change)
+		r.spoke = change.Row.Kind == present.AnswerRow
+	}
+	if patch.Append != "" {
+		r.update(sdk.UpdateAgentMessageText(patch.Append))
+	}
+	if plan := patch.Plan; plan != nil && (r.hasPlan || len(plan.Tasks) > 0) {
+		r.hasPlan = len(plan.Tasks) > 0
+		r.update(sdk.UpdatePlan(entries(plan)...))
+	}
+	if status := patch.Status; status != nil && status.Question != nil && status.Question != r.question {
+		r.openQuestion(status.Question)
+	}
+}
+
+func (r *relay) show(change present.Change) {
+	row := change.Row
+	switch row.Kind {
+	case present.PromptRow:
+		if row.Steers || r.live == nil { // the client shows what it has just sent
+			r.update(sdk.UpdateUserMessageText(row.Text))
 		}
-	case agent.Prompt:
-		if r.live == nil { // the client shows what it has just sent
-			r.update(sdk.UpdateUserMessageText(e.Text))
+	case present.AnswerRow:
+		r.showAnswer(change)
+	case present.CallRow:
+		if change.Before == nil {
+			r.startCall(change)
+		} else {
+			r.endCall(change)
 		}
-	case agent.Steering:
-		r.update(sdk.UpdateUserMessageText(e.Text))
-	case agent.Step:
+	case present.ChoiceRow:
+		r.closeQuestion(row)
+	case present.ReportRow:
+		r.update(sdk.UpdateAgentMessageText("\n\n" + text.Fence("", row.Report()) + "\n\n"))
+	case present.EndingRow:
+		r.showEnding(row)
+	case present.LimitsRow, present.RetryRow, present.UndoRow:
+		r.note(row.String())
+	default:
+		if row.Tone == present.Faint {
+			r.think(row.String())
+		} else {
+			r.note(row.String())
+		}
+	}
+}
+
+func (r *relay) showAnswer(change present.Change) {
+	if change.Before == nil {
 		if r.spoke { // clients join text for as long as nothing else comes between
 			r.update(sdk.UpdateAgentMessageText("\n\n"))
 		}
-	case agent.Text:
-		r.update(sdk.UpdateAgentMessageText(e.Text))
-	case agent.ToolCall:
-		r.startCall(e)
-	case agent.ToolResult:
-		r.endCall(e)
-	case agent.Question:
-		r.openQuestion(e)
-	case agent.Answer:
-		r.closeQuestion(e.Choice)
-	case agent.Plan:
-		r.update(sdk.UpdatePlan(entries(e)...))
-	case agent.Warning:
-		r.note(e.Text)
-	case agent.Retry:
-		r.note(agent.Countdown(e).String())
-	case agent.Report:
-		r.update(sdk.UpdateAgentMessageText("\n\n" + text.Fence("", e.Text) + "\n\n"))
-	case agent.Undo:
-		r.note(e.String())
-	case agent.Rollback:
-		r.closeCalls()
-		r.think(e.Reason)
-	case agent.Explanation:
-		r.think("Asked why, the model said: " + e.Text)
-	case agent.Turn:
-		if e.Number > 1 {
-			r.think(e.String())
-		}
-	case agent.Notice, agent.Compaction:
-		r.think(fmt.Sprint(e))
-	case agent.Result:
-		r.closeCalls()
-		// The user knows of their own cancel, and a failure is the prompt's error.
-		if known := e.Stop == agent.Cancelled && e.Detail == "" || r.live != nil && isFailure(e.Stop); e.Stop != agent.Completed && !known {
-			r.note(ending(e))
-		}
-	default:
-		return
+		r.update(sdk.UpdateAgentMessageText(change.Row.Text))
 	}
-	_, r.spoke = event.(agent.Text)
+	if change.Row.Remark != "" {
+		r.note(text.Capitalize(change.Row.Remark) + ".")
+	}
+}
+
+func (r *relay) showEnding(row present.Row) {
+	switch stop := row.Ending.Stop; {
+	case stop == event.Completed:
+	case stop == event.Cancelled && row.Detail == "": // the user knows of their own cancel
+	case r.live != nil && stop.IsFailure(): // it is the prompt's error
+	case r.live != nil && stop == event.Interrupted: // it is being resumed
+	default:
+		r.note(unfinished(row))
+	}
 }
 
 // entries returns a plan in the protocol's terms, which have no subtask and no skipped one.
-func entries(plan agent.Plan) []sdk.PlanEntry {
+func entries(shown *present.Plan) []sdk.PlanEntry {
 	all := []sdk.PlanEntry{}
-	for _, task := range plan.Tasks {
+	for _, task := range shown.Tasks {
 		entry := sdk.PlanEntry{Content: markdown(task.Title), Priority: sdk.PlanEntryPriorityMedium, Status: sdk.PlanEntryStatus(task.Status)}
-		switch task.Status {
-		case "skipped":
-			entry.Content += " (skipped)"
-			fallthrough
-		case "done":
+		if task.Status == plan.Done || task.Status == plan.Skipped {
 			entry.Status = sdk.PlanEntryStatusCompleted
 		}
-		if task.Parent != 0 {
+		if task.Status == plan.Skipped {
+			entry.Content += " (skipped)"
+		}
+		if task.Depth > 0 {
 			entry.Content = "↳ " + entry.Content
 		}
 		all = append(all, entry)

@@ -1,5 +1,5 @@
 // Package acp is the door for editors that speak the Agent Client Protocol, such as
-// Zed and the JetBrains IDEs. It only translates: prompts into runs, events into
+// Zed and the JetBrains IDEs. It only translates: prompts into runs, rows into
 // updates, and questions into requests for permission.
 package acp
 
@@ -14,8 +14,8 @@ import (
 
 	sdk "github.com/coder/acp-go-sdk"
 
-	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/event"
 )
 
 // lastWords is how long the runs get to end, once the client has gone or stopped reading.
@@ -28,9 +28,9 @@ type server struct {
 	conn    *sdk.AgentSideConnection
 	lasting context.Context // ends, as abandoned, with the connection
 
-	mu       sync.Mutex
-	fs       sdk.FileSystemCapabilities
-	sessions map[sdk.SessionId]*session
+	sessionsMu sync.Mutex // guards the rest
+	fs         sdk.FileSystemCapabilities
+	sessions   map[sdk.SessionId]*openSession
 }
 
 var _ sdk.AgentLoader = (*server)(nil)
@@ -39,7 +39,7 @@ var _ sdk.AgentLoader = (*server)(nil)
 // stopped, and can be resumed.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, version string) error {
 	lasting, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	s := &server{env: env, version: version, lasting: lasting, sessions: map[sdk.SessionId]*session{}}
+	s := &server{env: env, version: version, lasting: lasting, sessions: map[sdk.SessionId]*openSession{}}
 	input := &input{Reader: in, ready: make(chan struct{})}
 	s.conn = sdk.NewAgentSideConnection(s, out, input)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log a broken message, prompt and all
@@ -53,14 +53,14 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, ver
 			err = errors.New("the client sent a message of more than 10 MiB. Name a large file instead of attaching it")
 		}
 	}
-	end(agent.ErrAbandoned)
+	end(event.ErrAbandoned)
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)
-		s.mu.Lock()
+		s.sessionsMu.Lock()
 		sessions := s.sessions
-		s.sessions = map[sdk.SessionId]*session{}
-		s.mu.Unlock()
+		s.sessions = map[sdk.SessionId]*openSession{}
+		s.sessionsMu.Unlock()
 		for _, session := range sessions {
 			session.close()
 		}
@@ -88,8 +88,8 @@ func (in *input) Read(p []byte) (int, error) {
 }
 
 func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.InitializeResponse, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.sessionsMu.Lock()
+	defer s.sessionsMu.Unlock()
 	s.fs = req.ClientCapabilities.Fs
 	return sdk.InitializeResponse{
 		ProtocolVersion: sdk.ProtocolVersionNumber,

@@ -13,12 +13,14 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/present"
+	"agentd/agent/session"
 	"agentd/workspace"
 )
 
-// A session is one that the client has open. Each has a workspace of its own, since
+// An openSession is one that the client has open. Each has a workspace of its own, since
 // the client chooses the folders by session.
-type session struct {
+type openSession struct {
 	id      sdk.SessionId
 	dir     string // the real path at which relative ones start
 	conn    *sdk.AgentSideConnection
@@ -29,20 +31,20 @@ type session struct {
 	lasting context.Context
 	end     context.CancelFunc
 
-	busy     sync.Mutex      // held for a prompt, and guards these:
-	unused   agent.SessionID // the id, until the first run has started
-	warnings []string        // about the session's set-up
-	told     int             // how many of them the user has had
+	promptMu sync.Mutex // held for a prompt, and guards these:
+	stored   bool       // a run has started in it
+	warnings []string   // about the session's set-up
+	told     int        // how many of them the user has had
 
-	mu   sync.Mutex
-	mode sdk.SessionModeId
+	modeMu sync.Mutex
+	mode   sdk.SessionModeId
 }
 
 // newSession prepares a session in folders, of which the first is the main one.
-func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.McpServer) (*session, error) {
-	s.mu.Lock()
-	n := &session{id: id, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
-	s.mu.Unlock()
+func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.McpServer) (*openSession, error) {
+	s.sessionsMu.Lock()
+	n := &openSession{id: id, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
+	s.sessionsMu.Unlock()
 	n.ws = workspace.New(n.files)
 	n.agent = agent.New(agent.Options{Workspace: n.ws, Settings: config.Sources{Env: s.env}})
 	n.lasting, n.end = context.WithCancel(s.lasting)
@@ -69,35 +71,36 @@ func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.Mc
 }
 
 // close stops the session's run, and releases all that it has.
-func (s *session) close() {
+func (s *openSession) close() {
 	s.end()
-	s.busy.Lock()
-	defer s.busy.Unlock()
+	s.promptMu.Lock()
+	defer s.promptMu.Unlock()
 	_ = s.agent.Close()
 	s.ws.Close()
 }
 
 // update sends an update. It can fail only if the client has gone, which ends the session anyway.
-func (s *session) update(update sdk.SessionUpdate) {
+func (s *openSession) update(update sdk.SessionUpdate) {
 	_ = s.conn.SessionUpdate(context.Background(), sdk.SessionNotification{SessionId: s.id, Update: update})
 }
 
 // put makes a session the open one under its id, or leaves none for nil.
-func (s *server) put(id sdk.SessionId, next *session) {
-	s.mu.Lock()
+func (s *server) put(id sdk.SessionId, next *openSession) {
+	s.sessionsMu.Lock()
 	previous := s.sessions[id]
-	if delete(s.sessions, id); next != nil {
+	delete(s.sessions, id)
+	if next != nil {
 		s.sessions[id] = next
 	}
-	s.mu.Unlock()
+	s.sessionsMu.Unlock()
 	if previous != nil {
 		previous.close()
 	}
 }
 
-func (s *server) session(id sdk.SessionId) (*session, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+func (s *server) session(id sdk.SessionId) (*openSession, error) {
+	s.sessionsMu.Lock()
+	defer s.sessionsMu.Unlock()
 	if found := s.sessions[id]; found != nil {
 		return found, nil
 	}
@@ -105,26 +108,24 @@ func (s *server) session(id sdk.SessionId) (*session, error) {
 }
 
 func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
-	id := agent.NewSessionID()
-	n, err := s.newSession(sdk.SessionId(id.String()), append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
+	n, err := s.newSession(sdk.SessionId(session.NewID()), append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
 	if err != nil {
 		return sdk.NewSessionResponse{}, err
 	}
-	n.unused = id
 	s.put(n.id, n)
 	n.offerCommandsAfter(ctx)
 	return sdk.NewSessionResponse{SessionId: n.id, Modes: n.modes(), ConfigOptions: n.options()}, nil
 }
 
 // reopen opens a stored session. If it was open already, its run has ended by the return.
-func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string, servers []sdk.McpServer) (*session, agent.Session, error) {
+func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string, servers []sdk.McpServer) (*openSession, session.Info, error) {
 	n, err := s.newSession(id, folders, servers)
 	if err != nil {
-		return nil, agent.Session{}, err
+		return nil, session.Info{}, err
 	}
 	stored, err := n.agent.Session(string(id))
 	switch {
-	case errors.Is(err, agent.ErrStore):
+	case errors.Is(err, session.ErrStore):
 		err = refusal(failed, err)
 	case err != nil || stored.ID != string(id):
 		err = refusal(notFound, fmt.Errorf("there is no session %q. One is stored from its first prompt on", id))
@@ -136,6 +137,7 @@ func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string,
 		return nil, stored, err
 	}
 	n.dir = stored.Workspace
+	n.stored = true
 	s.put(id, n)
 	n.offerCommandsAfter(ctx)
 	return n, stored, nil
@@ -146,16 +148,18 @@ func (s *server) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (s
 	if err != nil {
 		return sdk.LoadSessionResponse{}, err
 	}
-	events, err := n.agent.Replay(stored)
+	events, err := n.agent.Events(stored)
 	if err != nil {
 		return sdk.LoadSessionResponse{}, refusal(failed, err)
 	}
-	past := &relay{session: n}
-	for _, event := range events {
-		past.pass(event)
+	view := present.New(stored.ID)
+	past := newRelay(n, nil)
+	for _, e := range events {
+		past.pass(view.Show(e))
 	}
-	if past.closeCalls(); stored.State == "interrupted" {
-		past.note("This run was cut short. " + resumeHint)
+	if !stored.IsRunning() {
+		view.Interrupt()
+		past.pass(view.Patch())
 	}
 	return sdk.LoadSessionResponse{Modes: n.modes(), ConfigOptions: n.options()}, nil
 }

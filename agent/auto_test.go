@@ -8,21 +8,22 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
 
 // fly plays a script in an autonomous run, and returns its result and its report.
-func (h *harness) fly(script ...Reply) (agent.Result, agent.Report) {
+func (h *harness) fly(script ...Reply) (event.Result, event.Report) {
 	h.t.Helper()
 	result := h.run(agent.Request{Auto: true}, script...)
-	return result, last[agent.Report](h)
+	return result, last[event.Report](h)
 }
 
 // last returns the last event of a type in the last run.
-func last[T agent.Event](h *harness) (found T) {
-	for _, event := range h.events {
-		if e, ok := event.(T); ok {
+func last[T event.Event](h *harness) (found T) {
+	for _, e := range h.events {
+		if e, ok := e.(T); ok {
 			found = e
 		}
 	}
@@ -46,7 +47,7 @@ func TestAPlanIsWorkedInOrder(t *testing.T) {
 3. [skipped] Third | result: not needed
 `)
 	rig.Contains(t, h.lastRequest("user"), "Go on with task 5: Then")
-	rig.Equal(t, []any{result.Stop, result.Text, fmt.Sprint(result.Tasks)}, []any{agent.Completed, "All done.", "{5 4 1}"})
+	rig.Equal(t, []any{result.Stop, result.Text, fmt.Sprint(result.Tasks)}, []any{event.Completed, "All done.", "{5 4 1}"})
 	rig.Equal(t, report.Text, `Report: completed on turn 2
   tasks   4 done, of which 1 verified; 1 skipped; 0 left
           [x] 1. First (verified: test -f a)
@@ -57,7 +58,7 @@ func TestAPlanIsWorkedInOrder(t *testing.T) {
   check   passed: test -f a -a -f b
   files   a, b, dir/part
   used    2 of 50 turns, $0.0000 of $0.50`)
-	rig.Equal(t, last[agent.Plan](h).Progress(), "5 of 5 tasks")
+	rig.Equal(t, h.view.Plan().Progress, "5 of 5 tasks")
 }
 
 func TestBadInputToThePlanTools(t *testing.T) {
@@ -92,10 +93,10 @@ func TestBeingStuckInATaskLeadsToOneRevision(t *testing.T) {
 	h := newAuto(t)
 	h.Write("a", "text")
 	result, report := h.fly(append([]Reply{MakePlan("Look")}, times(30, Read("a"))...)...)
-	rig.Equal(t, []any{result.Stop, strings.Count(h.lastRequest("user"), "You are stuck"), report.Turns}, []any{agent.Stuck, 1, 2})
+	rig.Equal(t, []any{result.Stop, strings.Count(h.lastRequest("user"), "You are stuck"), report.Turns}, []any{event.Stuck, 1, 2})
 
 	result, _ = h.fly(slices.Concat([]Reply{MakePlan("Look")}, times(7, Read("a")), []Reply{Mark(1, "skipped")})...)
-	rig.Equal(t, result.Stop, agent.Completed)
+	rig.Equal(t, result.Stop, event.Completed)
 }
 
 func TestAReplacedPlanHidesNothing(t *testing.T) {
@@ -108,10 +109,10 @@ func TestAReplacedPlanHidesNothing(t *testing.T) {
 func TestAFollowUpNeedsAPlanOfItsOwn(t *testing.T) {
 	h := newAuto(t)
 	h.fly(MakePlan("One"), Write("a", ""), Mark(1, "done"))
-	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}).Stop, agent.NoPlan)
-	rig.Equal(t, last[agent.Report](h).Files, []string{})
-	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.NoPlan)
-	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}, MakePlan("Two"), Mark(1, "done")).Stop, agent.Completed)
+	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}).Stop, event.NoPlan)
+	rig.Equal(t, last[event.Report](h).Files, []string{})
+	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, event.NoPlan)
+	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "more", Auto: true}, MakePlan("Two"), Mark(1, "done")).Stop, event.Completed)
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "why?"}, Call("list_tasks")).Tasks.Total, 0)
 	rig.Contains(t, h.lastRequest(""), "not autonomous", "error: unknown_tool")
 }
@@ -120,10 +121,10 @@ func TestTheFinalCheck(t *testing.T) {
 	h := newAuto(t, `auto.check = "cat verdict; test -f fixed"`)
 	h.Write("verdict", "two tests fail\n")
 	result, report := h.fly(MakePlan("Build"), Mark(1, "done"))
-	rig.Equal(t, []any{result.Stop, report.Checked, report.Turns, strings.Count(h.lastRequest("user"), "two tests fail")}, []any{agent.Unverified, false, 3, 2})
+	rig.Equal(t, []any{result.Stop, report.Checked, report.Turns, strings.Count(h.lastRequest("user"), "two tests fail")}, []any{event.Unverified, false, 3, 2})
 
 	result, report = h.fly(MakePlan("Build"), Mark(1, "done"), Say("Done."), Write("fixed", ""), Say("Now it is."))
-	rig.Equal(t, []any{result.Stop, result.Text, report.Checked}, []any{agent.Completed, "Now it is.", true})
+	rig.Equal(t, []any{result.Stop, result.Text, report.Checked}, []any{event.Completed, "Now it is.", true})
 }
 
 func TestChecksGoThroughThePolicy(t *testing.T) {
@@ -146,7 +147,7 @@ func TestChecksGoThroughThePolicy(t *testing.T) {
 func TestTheStepLimitEndsOnlyATurn(t *testing.T) {
 	h := newAuto(t, "limits.steps = 2", "auto.turns = 2")
 	result, report := h.fly(MakePlan("Build"), Write("a", ""), Write("b", ""), Write("c", ""), Write("d", ""), Write("e", ""), Write("f", ""))
-	rig.Equal(t, []any{result.Stop, result.Steps, report.Files}, []any{agent.TurnLimit, 6, []string{"a", "b", "c", "d", "e"}})
+	rig.Equal(t, []any{result.Stop, result.Steps, report.Files}, []any{event.TurnLimit, 6, []string{"a", "b", "c", "d", "e"}})
 	rig.Contains(t, h.lastRequest("user"), "90% of the turns", "wrapping up")
 	rig.Equal(t, report.Tasks[0].Attempts, 0)
 }
@@ -162,7 +163,7 @@ func TestTheModelHearsOfTheMoney(t *testing.T) {
 	rig.Lacks(t, h.body(1), "70%")
 	rig.Contains(t, h.body(2), "70% of the budget")
 	rig.Contains(t, h.body(4), "90% of the budget")
-	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{agent.CostLimit, 5})
+	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{event.CostLimit, 5})
 	rig.Contains(t, report.Text, "stopped (cost_limit) on turn 1", "$0.9900 of $1.00")
 }
 
@@ -170,7 +171,7 @@ func TestFailuresOfTheProviderInAnAutonomousRun(t *testing.T) {
 	h := newAuto(t)
 	limited := times(6, refuse(http.StatusTooManyRequests, "Slow down"))
 	result, report := h.fly(slices.Concat([]Reply{MakePlan("Build")}, limited, []Reply{refuse(http.StatusBadGateway, "Down"), Say("Planned."), refuse(http.StatusPaymentRequired, "Your account is empty")})...)
-	rig.Equal(t, []any{result.Stop, result.Steps}, []any{agent.Stop("quota"), 2})
+	rig.Equal(t, []any{result.Stop, result.Steps}, []any{event.Stop("quota"), 2})
 	rig.Contains(t, report.Text, "stopped (quota) on turn 2", "Your account is empty", "1 left")
 }
 
@@ -180,8 +181,8 @@ func TestASummaryKeepsThePlan(t *testing.T) {
 	for i := range 6 {
 		script = append(script, Write(fmt.Sprint(i), strings.Repeat("text ", 400)))
 	}
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if e, ok := event.(agent.Turn); ok && e.Number > 1 {
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if e, ok := e.(event.Turn); ok && e.Number > 1 {
 			run.Stop()
 		}
 	}
@@ -194,12 +195,12 @@ func TestNothingFollowsTheWrapUp(t *testing.T) {
 	steered := Say("Done.").After(func() { rig.Must(t, h.steer("And more")) })
 	result, report := h.fly(MakePlan("One"), Mark(1, "done"), steered, steered, steered)
 	rig.Equal(t, []any{result.Steps, report.Turns}, []any{4, 2})
-	rig.Contains(t, last[agent.Warning](h).Text, "before the model read your last message")
+	rig.Contains(t, last[event.Warning](h).Text, "before the model read your last message")
 }
 
 func TestAResumedRunGetsNoLooserAMode(t *testing.T) {
 	h := newAuto(t)
-	h.run(agent.Request{Auto: true, Extras: &agent.Extras{Settings: map[string]any{"auto.approval": "read-only"}}})
+	h.run(agent.Request{Auto: true, Settings: map[string]any{"auto.approval": "read-only"}})
 	h.run(agent.Request{Session: "last"}, Write("a", ""))
 	rig.Failed(t, h.Results()[0], "denied")
 }
@@ -216,5 +217,5 @@ func TestAnUnknownPriceIsToldBeforeTheFirstCall(t *testing.T) {
 	h := newAuto(t)
 	h.serve(chatPath, nil, `model.provider = "openrouter"`, "# no _price", "sandbox.enabled = false")
 	h.fly(refuse(http.StatusUnauthorized, "{}"))
-	rig.Contains(t, last[agent.Warning](h).Text, "the cost limit cannot hold")
+	rig.Contains(t, last[event.Warning](h).Text, "the cost limit cannot hold")
 }

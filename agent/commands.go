@@ -3,14 +3,12 @@ package agent
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 	"unicode"
 
 	"agentd/agent/config"
 	"agentd/agent/custom"
-	"agentd/internal/text"
 	"agentd/workspace"
 )
 
@@ -26,13 +24,13 @@ func (a *Agent) Commands() (commands []Command, problems []string) {
 	prompts, problems := a.commands()
 	commands = []Command{}
 	for _, p := range prompts {
-		commands = append(commands, Command{p.Name, p.Description})
+		commands = append(commands, Command{Name: p.Name, Description: p.Description})
 	}
 	return commands, problems
 }
 
 func (a *Agent) commands() ([]custom.Prompt, []string) {
-	env := a.options.Settings.Env
+	env := a.env()
 	var folders []custom.Folder
 	for _, dir := range a.options.Workspace.Folders() {
 		folders = append(folders, custom.Folder{Path: filepath.Join(dir, ".agentd", "commands"), Read: func(path string) (string, error) {
@@ -42,7 +40,7 @@ func (a *Agent) commands() ([]custom.Prompt, []string) {
 		}})
 	}
 	if dir := userDir(env); dir != "" {
-		folders = append(folders, custom.Folder{Path: filepath.Join(dir, "commands"), Read: readOwnFile})
+		folders = append(folders, custom.Folder{Path: filepath.Join(dir, "commands"), Read: custom.ReadOwn})
 	}
 	return custom.Commands(folders...)
 }
@@ -50,16 +48,21 @@ func (a *Agent) commands() ([]custom.Prompt, []string) {
 // expand puts a command's prompt in a request that names one, or whose prompt starts with
 // a slash and its name.
 func (a *Agent) expand(req *Request) error {
-	name, arguments := req.Command, req.Prompt
-	if rest, slashed := strings.CutPrefix(req.Prompt, "/"); name == "" && slashed {
+	name := req.Command
+	arguments := req.Prompt
+	if name == "" {
+		rest, slashed := strings.CutPrefix(req.Prompt, "/")
+		if !slashed {
+			return nil
+		}
 		end := strings.IndexFunc(rest+" ", unicode.IsSpace)
-		name, arguments = rest[:end], strings.TrimSpace(rest[end:])
-	} else if name == "" {
-		return nil
+		name = rest[:end]
+		arguments = strings.TrimSpace(rest[end:])
 	}
 	commands, problems := a.commands()
 	if command, found := custom.Find(commands, name); found {
-		req.Prompt, req.ReadOnly = command.Expand(arguments), req.ReadOnly || command.ReadOnly
+		req.Prompt = command.Expand(arguments)
+		req.ReadOnly = req.ReadOnly || command.ReadOnly
 		return nil
 	}
 	for _, problem := range problems {
@@ -81,21 +84,6 @@ func userDir(env config.Env) string {
 	return filepath.Dir(env.UserFile())
 }
 
-// readOwnFile reads a file that the user keeps beside their settings.
-func readOwnFile(path string) (string, error) {
-	if info, err := os.Stat(path); err != nil {
-		return "", err
-	} else if !info.Mode().IsRegular() || info.Size() > maxPrompt {
-		return "", errors.New("it is no regular file of at most 1 MiB")
-	}
-	data, err := os.ReadFile(path)
-	content, _, isText := text.Decode(data)
-	if err == nil && !isText {
-		err = errors.New("it is a binary file")
-	}
-	return content, err
-}
-
 // ownSkills returns the user's folders of skills.
 func ownSkills(env config.Env) (dirs []string) {
 	if dir := userDir(env); dir != "" {
@@ -114,8 +102,8 @@ func (a *Agent) skills(files *workspace.View) ([]custom.Prompt, []string) {
 			folders = append(folders, custom.Folder{Path: filepath.Join(dir, owner, "skills"), Read: files.Peek})
 		}
 	}
-	for _, dir := range ownSkills(a.options.Settings.Env) {
-		folders = append(folders, custom.Folder{Path: dir, Read: readOwnFile})
+	for _, dir := range ownSkills(a.env()) {
+		folders = append(folders, custom.Folder{Path: dir, Read: custom.ReadOwn})
 	}
 	return custom.Skills(folders...)
 }

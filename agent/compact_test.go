@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -56,7 +57,7 @@ func TestOldOutputIsDroppedBeforeTheContextIsFull(t *testing.T) {
 	rig.Lacks(t, h.lastRequest("user"), "summarised")
 	h.with(func(a *agent.Agent) {
 		session, _ := a.Session("last")
-		events, _ := a.Replay(session)
+		events, _ := a.Events(session)
 		rig.Contains(t, fmt.Sprint(events), "text of file 0")
 	})
 }
@@ -69,7 +70,7 @@ func TestASummaryKeepsWhatTheUserSaid(t *testing.T) {
 	for i := range 40 {
 		script = append(script, Read(fmt.Sprint(i)).Saying(strings.Repeat("Thinking aloud. ", 150)))
 	}
-	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "and always use tabs"}, script...).Stop, agent.Completed)
+	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "and always use tabs"}, script...).Stop, event.Completed)
 	rig.Contains(t, h.lastRequest("user"), "the first task", "and always use tabs", "early.txt", "The notes of the model.")
 	rig.Equal(t, *refused, 0)
 
@@ -107,7 +108,7 @@ func TestOneHugeMessageDoesNotEndASession(t *testing.T) {
 		h := newHarness(t)
 		h.withWindow(40000, refusal)
 		h.run(agent.Request{Prompt: first.prompt}, first.script...)
-		rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "short"}).Stop, agent.Completed)
+		rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "short"}).Stop, event.Completed)
 	}
 }
 

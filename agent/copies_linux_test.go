@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 	"agentd/workspace"
@@ -22,11 +23,11 @@ func newContained(t *testing.T, settings ...string) *harness {
 }
 
 // alone runs some calls in an autonomous run, and returns their results and its report.
-func (h *harness) alone(script ...Reply) (results []string, report agent.Report) {
+func (h *harness) alone(script ...Reply) (results []string, report event.Report) {
 	h.t.Helper()
 	h.run(agent.Request{Auto: true}, append(append([]Reply{MakePlan("Do it")}, script...), Mark(1, "done"))...)
-	for _, event := range h.events {
-		if last, ok := event.(agent.Report); ok {
+	for _, e := range h.events {
+		if last, ok := e.(event.Report); ok {
 			report = last
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -73,7 +74,7 @@ func TestSkillsAreListedAndLoadedOnDemand(t *testing.T) {
 	rig.Contains(t, results[0], ".claude/Skills/pdf", "First open the form.")
 	rig.Contains(t, results[1]+results[2], "See steps.txt.", "push it")
 	rig.Failed(t, results[3], "not_found")
-	rig.Contains(t, last[agent.Warning](h).Text, "broken/SKILL.md:1: ", "description")
+	rig.Contains(t, last[event.Warning](h).Text, "broken/SKILL.md:1: ", "description")
 }
 
 func TestADelegateOnlyReadsAndReportsBack(t *testing.T) {
@@ -96,7 +97,7 @@ func TestADelegateSharesTheBudgetAndTheStop(t *testing.T) {
 	costly := Read("a")
 	costly.Tokens = 9900
 	result := h.run(agent.Request{}, Call("delegate", "task", "Look"), costly)
-	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{agent.CostLimit, 2})
+	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{event.CostLimit, 2})
 
 	h.Write("a", "text")
 	h.complete(append(append([]Reply{Call("delegate", "task", "Look")}, times(7, Read("a"))...), Say("Only this."))...)
@@ -106,5 +107,5 @@ func TestADelegateSharesTheBudgetAndTheStop(t *testing.T) {
 		h.with(func(a *agent.Agent) { _, _ = a.Stop("") })
 		<-r.Context().Done()
 	}})
-	rig.Equal(t, result.Stop, agent.Cancelled)
+	rig.Equal(t, result.Stop, event.Cancelled)
 }

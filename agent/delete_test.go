@@ -9,13 +9,14 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
 
 func (h *harness) delete(id string) (err error) {
 	h.with(func(a *agent.Agent) {
-		var session agent.Session
+		var session session.Info
 		if session, err = a.Session(id); err == nil {
 			_, err = a.Delete(session)
 		}
@@ -72,12 +73,12 @@ func TestDeletingSparesASessionInUse(t *testing.T) {
 	h := newHarness(t)
 	var err error
 	id := h.run(agent.Request{}, Say("done").After(func() { err = h.delete("last") })).Session
-	rig.Equal(t, errors.Is(err, agent.ErrInUse), true)
+	rig.Equal(t, errors.Is(err, session.ErrInUse), true)
 	h.with(func(a *agent.Agent) {
 		listed, err := a.Session(id)
 		rig.Must(t, err)
 		h.run(agent.Request{Session: id, Prompt: "more"}, Bash("sleep 0.002")) // so that the clock has moved
 		deleted, err := a.Delete(listed)
-		rig.Equal(t, []any{len(deleted), errors.Is(err, agent.ErrInUse), h.Rows("sessions")}, []any{0, true, 1})
+		rig.Equal(t, []any{len(deleted), errors.Is(err, session.ErrInUse), h.Rows("sessions")}, []any{0, true, 1})
 	})
 }

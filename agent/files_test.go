@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -40,8 +41,8 @@ func TestALinkSwappedDuringTheQuestionIsCheckedAgain(t *testing.T) {
 	h.Write("dir/a.txt", "text\n")
 	h.Write("../other/a.txt", "text\n")
 	h.answers = []string{"Allow"}
-	h.onEvent = func(_ *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.Question); ok {
+	h.onEvent = func(_ *agent.Run, e event.Event) {
+		if _, ok := e.(event.Question); ok {
 			h.sh("rm -r dir && ln -s ../other dir")
 		}
 	}

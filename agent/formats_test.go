@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -35,7 +36,7 @@ func TestEveryReleasedFormatOpensWhole(t *testing.T) {
 				session, err := a.Session("last")
 				rig.Must(t, err)
 				rig.Equal(t, []string{session.Title, session.State, session.Result.Text}, []string{"Change one to two", "completed", "Added b."})
-				events, err := a.Replay(session)
+				events, err := a.Events(session)
 				rig.Must(t, err)
 				rig.Contains(t, fmt.Sprint(events), "-one\n+two", "no progress", "Always Allow", "Changed one to two.", "Now add b")
 			})
@@ -84,12 +85,12 @@ func TestAStoredAutonomousRunGoesOn(t *testing.T) {
 		sessions, err := a.Sessions(false)
 		rig.Must(t, err)
 		id = sessions[1].ID
-		events, err := a.Replay(sessions[1])
+		events, err := a.Events(sessions[1])
 		rig.Must(t, err)
 		rig.Contains(t, fmt.Sprint(events), "Use tabs", "background process p1", "[x] 1. Write c (verified", "passed: test -f c.txt", "turn 3 of 50")
 	})
 	result := h.run(agent.Request{Session: id}, Mark(1, "done"), Mark(2, "done"))
-	rig.Equal(t, []any{result.Stop, result.Tasks.Done}, []any{agent.Completed, 2})
+	rig.Equal(t, []any{result.Stop, result.Tasks.Done}, []any{event.Completed, 2})
 	rig.Contains(t, h.lastRequest(""), "error: interrupted", "Keep it short")
 }
 

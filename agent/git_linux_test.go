@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -102,8 +103,8 @@ func TestUndoDropsNoCommitOfTheUsersAndNoneThatWasPushed(t *testing.T) {
 
 	// The user commits while the command still runs.
 	h = newRepository(t)
-	h.onEvent = func(_ *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.ToolCall); ok {
+	h.onEvent = func(_ *agent.Run, e event.Event) {
+		if _, ok := e.(event.ToolCall); ok {
 			rig.Await(t, "the commit", func() bool { return h.Has("../committed") })
 			h.sh("git commit -q --allow-empty -m mine; touch ../go")
 		}

@@ -8,13 +8,15 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
 
 func times(n int, replies ...Reply) []Reply { return slices.Repeat(replies, n) }
 
-func (h *harness) stats() (stats agent.Stats) {
+func (h *harness) stats() (stats session.Stats) {
 	h.with(func(a *agent.Agent) {
 		sessions, err := a.Sessions(false)
 		rig.Must(h.t, err)
@@ -28,7 +30,7 @@ func TestALoopWithNobodyToAskEndsAsStuck(t *testing.T) {
 	h := newAuto(t)
 	h.Write("test.sh", "date +%T.%N; echo FAIL; exit 1")
 	result := h.run(agent.Request{}, times(20, Bash("sh test.sh > out.log; cat out.log"))...)
-	rig.Equal(t, []any{result.Stop, result.Steps}, []any{agent.Stuck, 7})
+	rig.Equal(t, []any{result.Stop, result.Steps}, []any{event.Stuck, 7})
 	rig.Contains(t, result.Detail, "same bash call 5 times")
 	rig.Failed(t, h.Results()[5], "blocked")
 
@@ -45,7 +47,7 @@ func TestWhatACommandChangesCountsForMoreThanItsName(t *testing.T) {
 	h.Write("flag", "left\n")
 	h.Write("check.sh", "sed 'y/leftrigh/righleft/' flag > t; mv t flag")
 	result := h.run(agent.Request{}, times(30, Bash("sh check.sh"))...)
-	rig.Equal(t, result.Stop, agent.Stuck)
+	rig.Equal(t, result.Stop, event.Stuck)
 	rig.Contains(t, result.Detail, "to and fro")
 }
 
@@ -61,11 +63,11 @@ func TestTheStuckQuestion(t *testing.T) {
 		rig.Equal(t, h.questions[0].Choices, []string{"Continue", "Rewind", "Skip This Step", "Save & Exit"})
 		rig.Equal(t, []bool{strings.HasPrefix(results[6], want[0]), strings.HasPrefix(results[7], want[1])}, []bool{true, true})
 	}
-	for choice, stop := range map[string]agent.Stop{"Save & Exit": agent.Saved, "": agent.Stuck} {
+	for choice, stop := range map[string]event.Stop{"Save & Exit": event.Saved, "": event.Stuck} {
 		h := newHarness(t)
 		h.answers = []string{choice}
 		rig.Equal(t, h.run(agent.Request{}, times(20, Call("no_such_tool"))...).Stop, stop)
-		rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.Completed)
+		rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, event.Completed)
 	}
 }
 
@@ -169,7 +171,7 @@ func TestTheInterrogator(t *testing.T) {
 	rig.Contains(t, h.questions[0].Details, "I hoped that it would change.")
 	h.with(func(a *agent.Agent) {
 		session, _ := a.Session("last")
-		events, _ := a.Replay(session)
+		events, _ := a.Events(session)
 		rig.Contains(t, fmt.Sprint(events), "repeat I hoped")
 	})
 

@@ -11,6 +11,8 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/event"
+	"agentd/agent/present"
 	"agentd/internal/scripted"
 	"agentd/test/rig"
 	"agentd/workspace"
@@ -31,9 +33,10 @@ type harness struct {
 	folders []string
 	answers []string // to the next questions; with none at the start of a run, nobody can be asked
 
-	events    []agent.Event // of the last run
-	questions []agent.Question
-	onEvent   func(*agent.Run, agent.Event)
+	events    []event.Event      // of the last run
+	view      *present.Presenter // of its session, with all events so far
+	questions []event.Question
+	onEvent   func(*agent.Run, event.Event)
 }
 
 func newHarness(t testing.TB, settings ...string) *harness {
@@ -67,7 +70,7 @@ func (h *harness) with(use func(*agent.Agent)) {
 	use(a)
 }
 
-func (h *harness) run(req agent.Request, script ...scripted.Reply) (result agent.Result) {
+func (h *harness) run(req agent.Request, script ...scripted.Reply) (result event.Result) {
 	h.t.Helper()
 	h.Model.Play(script...)
 	h.events, h.questions, req.Attended = nil, nil, len(h.answers) > 0
@@ -77,22 +80,24 @@ func (h *harness) run(req agent.Request, script ...scripted.Reply) (result agent
 	h.with(func(a *agent.Agent) {
 		run, err := a.Start(h.t.Context(), req)
 		rig.Must(h.t, err)
-		for event := range run.Events() {
-			h.events = append(h.events, event)
+		h.view = run.View()
+		for e := range run.Events() {
+			h.view.Show(e)
+			h.events = append(h.events, e)
 			if h.onEvent != nil {
-				h.onEvent(run, event)
+				h.onEvent(run, e)
 			}
-			switch event := event.(type) {
-			case agent.Question:
-				if h.questions = append(h.questions, event); len(h.answers) == 0 {
-					h.t.Errorf("an unexpected question: %s", event.Text)
+			switch e := e.(type) {
+			case event.Question:
+				if h.questions = append(h.questions, e); len(h.answers) == 0 {
+					h.t.Errorf("an unexpected question: %s", e.Text)
 					run.Stop()
 					continue
 				}
-				rig.Must(h.t, run.Answer(event.ID, h.answers[0]))
+				rig.Must(h.t, run.Answer(e.ID, h.answers[0]))
 				h.answers = h.answers[1:]
-			case agent.Result:
-				result = event
+			case event.Result:
+				result = e
 			}
 		}
 	})
@@ -103,7 +108,7 @@ func (h *harness) run(req agent.Request, script ...scripted.Reply) (result agent
 // complete plays a script to its end in a new session, and returns the tool results.
 func (h *harness) complete(script ...scripted.Reply) []string {
 	h.t.Helper()
-	if result := h.run(agent.Request{}, script...); result.Stop != agent.Completed {
+	if result := h.run(agent.Request{}, script...); result.Stop != event.Completed {
 		h.t.Fatalf("the run did not complete: %+v", result)
 	}
 	return h.Results()

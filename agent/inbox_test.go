@@ -10,7 +10,8 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/agent/session/store"
+	"agentd/agent/event"
+	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -33,7 +34,7 @@ func TestSteeringThatArrivesWithTheFinalAnswerIsRead(t *testing.T) {
 		rig.Equal(t, h.run(agent.Request{Auto: auto}, script...).Text, "With tabs.")
 		rig.Contains(t, h.lastRequest("user"), "Use tabs")
 		rig.Lacks(t, h.lastRequest("user"), "secret-key")
-		rig.Equal(t, errors.Is(h.steer("Too late"), agent.ErrNotRunning), true)
+		rig.Equal(t, errors.Is(h.steer("Too late"), session.ErrNotRunning), true)
 	}
 }
 
@@ -42,15 +43,15 @@ func TestSteeringIsReadOrRefusedButNeverLost(t *testing.T) {
 	for range 20 {
 		var sending sync.WaitGroup
 		var taken []string
-		h.onEvent = func(run *agent.Run, event agent.Event) {
-			if _, ok := event.(agent.Start); ok {
+		h.onEvent = func(run *agent.Run, e event.Event) {
+			if _, ok := e.(event.Start); ok {
 				sending.Go(func() {
 					for i := 0; i < 30 && run.Steer(fmt.Sprintf("message %d.", i)) == nil; i++ {
 						taken = append(taken, fmt.Sprintf("message %d.", i))
 					}
 				})
 			}
-			if _, ok := event.(agent.Result); ok {
+			if _, ok := e.(event.Result); ok {
 				sending.Wait()
 			}
 		}
@@ -63,8 +64,8 @@ func TestSteeringIsReadOrRefusedButNeverLost(t *testing.T) {
 func TestSteeringWithTooMuchContextIsRefused(t *testing.T) {
 	h := newHarness(t)
 	started := make(chan *agent.Run, 1)
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.Start); ok {
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if _, ok := e.(event.Start); ok {
 			started <- run
 		}
 	}
@@ -84,9 +85,9 @@ func TestSteeringOutlivesAStop(t *testing.T) {
 			rig.Must(t, err)
 		})
 	}))
-	rig.Equal(t, result.Stop, agent.Cancelled)
-	rig.Contains(t, last[agent.Warning](h).Text, "before the model read your last message")
-	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.Completed)
+	rig.Equal(t, result.Stop, event.Cancelled)
+	rig.Contains(t, last[event.Warning](h).Text, "before the model read your last message")
+	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, event.Completed)
 	rig.Contains(t, h.lastRequest("user"), "Use tabs")
 }
 
@@ -94,8 +95,8 @@ func TestGuidanceTakesThePlaceOfACall(t *testing.T) {
 	h := newHarness(t, `approval = "ask"`)
 	path := h.Write("a", "1\n2\n3\n4\n5\n6\n")
 	h.answers = []string{"Allow"} // it comes too late
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if q, ok := event.(agent.Question); ok {
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if q, ok := e.(event.Question); ok {
 			rig.Equal(t, []any{q.Path, q.Line}, []any{path, 5})
 			rig.Must(t, run.Guide(q.ID, "Spell it out"))
 		}
@@ -107,9 +108,9 @@ func TestGuidanceTakesThePlaceOfACall(t *testing.T) {
 func TestAMessageLeftByACrashComesBeforeTheNextTask(t *testing.T) {
 	h := newHarness(t)
 	h.run(agent.Request{})
-	sessions, err := store.Open(config.Env(h.Env).StateDir())
+	sessions, err := session.Open(config.Env(h.Env).StateDir())
 	rig.Must(t, err)
-	_, err = sessions.Post(last[agent.Start](h).Session, store.Record{Kind: "steer", Data: []byte(`{"text":"Older"}`)}, false)
+	err = sessions.Leave(last[event.Start](h).Session, session.Steering{Steering: event.Steering{Text: "Older"}})
 	rig.Must(t, errors.Join(err, sessions.Close()))
 	h.run(agent.Request{Session: "last", Prompt: "Newer"})
 	rig.Contains(t, h.lastRequest("user"), "Older\nNewer")
@@ -118,7 +119,7 @@ func TestAMessageLeftByACrashComesBeforeTheNextTask(t *testing.T) {
 func TestStopMeansTheRunThatBeganLast(t *testing.T) {
 	h := newHarness(t)
 	h.run(agent.Request{})
-	older := last[agent.Start](h).Session
+	older := last[event.Start](h).Session
 	stall := Reply{Raw: func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }}
 	h.Model.Play(stall, stall)
 	h.with(func(a *agent.Agent) {

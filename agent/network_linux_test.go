@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -104,8 +105,8 @@ pathlib.Path("port").write_text(str(server.server_port))
 server.serve_forever()`)
 	h.Write("a.txt", "apples")
 	var browsed []byte
-	h.onEvent = func(_ *agent.Run, event agent.Event) {
-		if result, ok := event.(agent.ToolResult); ok && strings.HasPrefix(result.Text, "apples") {
+	h.onEvent = func(_ *agent.Run, e event.Event) {
+		if result, ok := e.(event.ToolResult); ok && strings.HasPrefix(result.Text, "apples") {
 			response, err := (&http.Client{Transport: &http.Transport{DisableKeepAlives: true}}).Get("http://127.0.0.1:" + h.Read("port") + "/a.txt")
 			rig.Must(t, err)
 			defer response.Body.Close()
@@ -189,8 +190,8 @@ func TestOnlyTheSessionsOwnUnixSocketsAreOpen(t *testing.T) {
 func TestTheTimeOfAQuestionIsNotTheCommands(t *testing.T) {
 	h, s := newContained(t), newService(t)
 	h.answers = []string{"Allow"}
-	h.onEvent = func(_ *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.Question); ok {
+	h.onEvent = func(_ *agent.Run, e event.Event) {
+		if _, ok := e.(event.Question); ok {
 			rig.Await(t, "the timeout to pass", func() bool { return h.Has("late") })
 		}
 	}

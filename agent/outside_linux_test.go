@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -51,8 +52,8 @@ func TestFilesThatRunByThemselvesChangeOnlyWithAYes(t *testing.T) {
 func TestAQuestionShowsTheCommandOnceAndItsPrefixCanBeEdited(t *testing.T) {
 	h := newContained(t, edits)
 	h.answers = []string{"Deny"} // it comes too late
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if q, ok := event.(agent.Question); ok {
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if q, ok := e.(event.Question); ok {
 			rig.Equal(t, strings.Count(q.Text, "mkdir"), 1)
 			rig.Equal(t, run.AllowPrefix(q.ID, "rm") != nil, true)
 			rig.Must(t, run.AllowPrefix(q.ID, " mkdir  -p"))

@@ -3,46 +3,16 @@ package agent
 import (
 	"slices"
 
-	"agentd/agent/session/store"
-	"agentd/internal/permission"
+	"agentd/agent/session"
 )
 
-// everywhere stands in the store for all workspaces.
-const everywhere = "*"
-
-// A rememberedGrant is one "Always Allow", with the workspace that it is for.
-type rememberedGrant struct {
-	permission.Grant
-	workspace string
-}
-
-func rememberedIn(s *store.Store, dir string) (all []rememberedGrant, err error) {
-	for _, workspace := range []string{dir, everywhere} {
-		stored, err := s.Grants(workspace)
-		if err != nil {
-			return nil, err
-		}
-		for _, g := range stored {
-			all = append(all, rememberedGrant{permission.Grant(g), workspace})
-		}
-	}
-	return all, nil
-}
-
-func grantsOf(s *store.Store, dir string) (grants []permission.Grant, err error) {
-	all, err := rememberedIn(s, dir)
-	for _, g := range all {
-		grants = append(grants, g.Grant)
-	}
-	return grants, err
-}
-
 // Permissions describes each "Always Allow" that holds in the first folder, in a stable order.
-func (a *Agent) Permissions() (descriptions []string, err error) {
-	_, all, err := a.remembered()
-	for _, g := range all {
-		description := g.String()
-		if g.workspace == everywhere {
+func (a *Agent) Permissions() ([]string, error) {
+	_, all, err := a.grants()
+	var descriptions []string
+	for _, grant := range all {
+		description := grant.String()
+		if grant.Everywhere {
 			description += ", in every workspace"
 		}
 		descriptions = append(descriptions, description)
@@ -52,24 +22,31 @@ func (a *Agent) Permissions() (descriptions []string, err error) {
 
 // Revoke forgets the permissions at these indexes of [Agent.Permissions].
 func (a *Agent) Revoke(indexes []int) error {
-	s, all, err := a.remembered()
-	for i := 0; i < len(all) && err == nil; i++ {
-		if slices.Contains(indexes, i) {
-			err = s.Revoke(all[i].workspace, store.Grant(all[i].Grant))
+	grants, all, err := a.grants()
+	if err != nil {
+		return err
+	}
+	for i, grant := range all {
+		if !slices.Contains(indexes, i) {
+			continue
+		}
+		if err := grants.Revoke(grant); err != nil {
+			return err
 		}
 	}
-	return err
+	return nil
 }
 
-func (a *Agent) remembered() (*store.Store, []rememberedGrant, error) {
+func (a *Agent) grants() (session.Grants, []session.Grant, error) {
 	dir, err := a.folder("")
 	if err != nil {
-		return nil, nil, err
+		return session.Grants{}, nil, err
 	}
-	s, err := a.openStore()
+	store, err := a.openStore()
 	if err != nil {
-		return nil, nil, err
+		return session.Grants{}, nil, err
 	}
-	all, err := rememberedIn(s, dir)
-	return s, all, err
+	grants := store.Grants(dir)
+	all, err := grants.List()
+	return grants, all, err
 }

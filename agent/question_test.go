@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -44,8 +45,8 @@ func TestAYesDoesNotCoverTextWrittenSinceThePreview(t *testing.T) {
 	h := newHarness(t, `approval = "ask"`)
 	h.Write("a.txt", "old\n")
 	h.answers = []string{"Allow"}
-	h.onEvent = func(_ *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.Question); ok {
+	h.onEvent = func(_ *agent.Run, e event.Event) {
+		if _, ok := e.(event.Question); ok {
 			h.Write("a.txt", "the user's\n")
 		}
 	}
@@ -76,13 +77,12 @@ func TestAlwaysAllowLastsUntilItIsRevoked(t *testing.T) {
 func TestOnlyTheFirstRealAnswerCounts(t *testing.T) {
 	h := newHarness(t, edits)
 	h.answers = []string{"Allow"} // too late
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if q, ok := event.(agent.Question); ok {
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if q, ok := e.(event.Question); ok {
 			rig.Must(t, run.Answer(q.ID, ""))
 			rig.Must(t, run.Answer("another", "Allow"))
 			rig.Contains(t, fmt.Sprint(run.Answer(q.ID, "Maybe")), "not one of the choices")
-			state, _ := run.Status()
-			rig.Equal(t, state, "waiting")
+			rig.Equal(t, run.Waiting(), true)
 			rig.Must(t, run.Answer(q.ID, "Deny"))
 		}
 	}
@@ -112,10 +112,10 @@ func TestTheRecoveryQuestion(t *testing.T) {
 	h := newHarness(t)
 	h.answers = []string{"Save & Exit"}
 	saved := h.run(agent.Request{}, script...)
-	rig.Equal(t, saved.Stop, agent.Saved)
+	rig.Equal(t, saved.Stop, event.Saved)
 	rig.Equal(t, h.questions[0].Choices, []string{"Reset All & Retry", "Continue", "Skip This Step", "Save & Exit"})
 	rig.Contains(t, h.questions[0].Text+h.questions[0].Details, "Open circuits: sleep", "sleep 603: the command was ended after 10ms")
-	rig.Equal(t, h.run(agent.Request{Session: saved.Session}, Bash("sleep 0")).Stop, agent.Completed)
+	rig.Equal(t, h.run(agent.Request{Session: saved.Session}, Bash("sleep 0")).Stop, event.Completed)
 	rig.Worked(t, h.Results()[5])
 }
 

@@ -2,101 +2,99 @@ package agent
 
 import (
 	"context"
-	"iter"
+	"slices"
 	"time"
 
-	"agentd/agent/plan"
-	"agentd/agent/provider"
-	"agentd/agent/tool"
+	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/agent/session"
 )
 
-// Replay returns the events of all of a session's runs, as far as they are stored.
-func (a *Agent) Replay(session Session) ([]Event, error) {
-	s, err := a.openStore()
+// A Replay tells the events of a stored session, which any process may be running. What the
+// model says comes a step at a time.
+type Replay struct {
+	id     string
+	store  *session.Store
+	reader *session.Reader
+	queued []string
+
+	// Running says whether some process held the session when Next last looked.
+	Running bool
+}
+
+// Replay returns the replay of a session, at its start.
+func (a *Agent) Replay(info session.Info) (*Replay, error) {
+	store, err := a.openStore()
 	if err != nil {
 		return nil, err
 	}
-	log, err := readLog(s, session.ID)
-	return new(replay).feed(log), err
+	return &Replay{id: info.ID, store: store, reader: store.Reader(info.ID)}, nil
 }
 
-// Follow is like Replay, and goes on for as long as any process runs the session. What
-// the model says comes a step at a time. An error is the last thing that it yields.
-func (a *Agent) Follow(ctx context.Context, session Session) iter.Seq2[Event, error] {
-	return func(yield func(Event, error) bool) {
-		s, err := a.openStore()
-		var past replay
-		for last, running := int64(0), true; err == nil && running; {
-			running = s.Running(session.ID) // first, so that the last records are not missed
-			stored, readErr := s.Records(session.ID, last)
-			var log []record
-			if log, err = decodeLog(session.ID, stored, readErr); len(log) > 0 {
-				last = stored[len(stored)-1].ID
-			}
-			for _, event := range past.feed(log) {
-				if !yield(event, nil) {
-					return
-				}
-			}
-			if running {
-				select {
-				case <-time.After(100 * time.Millisecond):
-				case <-ctx.Done():
-					err = ctx.Err()
-				}
-			}
-		}
-		if err != nil {
-			yield(nil, err)
-		}
+// Next returns the events that have been stored since the last call.
+func (r *Replay) Next() ([]event.Event, error) {
+	r.Running = r.store.IsRunning(r.id) // first, so that the last records are not missed
+	events, err := r.reader.Next()
+	if err != nil {
+		return nil, err
+	}
+	queued, err := r.store.Queued(r.id)
+	if !slices.Equal(queued, r.queued) {
+		r.queued = queued
+		events = append(events, event.Queued{Texts: queued})
+	}
+	return events, err
+}
+
+// Wait lets a moment pass in which a run may write more.
+func (r *Replay) Wait(ctx context.Context) error {
+	select {
+	case <-time.After(100 * time.Millisecond):
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
 	}
 }
 
-// A replay is the fold of a log into events.
-type replay struct {
-	events    []Event
-	steps     int
-	open      []provider.Call // calls without a result
-	announced bool            // the first of them has its event
-	plan      plan.Plan
+// Into gives a presenter the events that have been stored since the last call. A run that
+// no process holds and that has no result, it shows as cut short.
+func (r *Replay) Into(view *present.Presenter) error {
+	events, err := r.Next()
+	if err != nil {
+		return err
+	}
+	for _, e := range events {
+		view.Apply(e)
+	}
+	view.Elsewhere = r.Running
+	if !r.Running {
+		view.Interrupt()
+	}
+	return nil
 }
 
-// feed returns the events of the next records.
-func (p *replay) feed(log []record) []Event {
-	p.events = nil
-	for _, r := range log {
-		switch r := r.(type) {
-		case Start:
-			p.steps = 0
-		case replyRecord:
-			p.steps, p.open = p.steps+1, r.Calls
-			if p.events = append(p.events, Step{p.steps}); r.Text != "" {
-				p.events = append(p.events, Text{r.Text})
-			}
-		case rollbackRecord:
-			p.open, p.announced = nil, false
-		case Question, Explanation:
-			p.announce()
-		case checkRecord:
-			p.events = append(p.events, ToolCall{r.ID, r.Tool, r.Subject})
-		case resultRecord:
-			p.announce()
-			p.open, p.announced = p.open[min(1, len(p.open)):], false
-		}
-		if event := eventOf(r); event != nil {
-			p.events = append(p.events, event)
-		}
-		if change := planChange(r); change != nil {
-			p.plan.Apply(*change)
-			p.events = append(p.events, planEvent(&p.plan))
-		}
+// View returns a stored session as it is shown now.
+func (a *Agent) View(info session.Info) (*present.Presenter, error) {
+	replay, err := a.Replay(info)
+	if err != nil {
+		return nil, err
 	}
-	p.announce()
-	return p.events
+	view := present.New(info.ID)
+	return view, replay.Into(view)
 }
 
-func (p *replay) announce() {
-	if len(p.open) > 0 && !p.announced {
-		p.events, p.announced = append(p.events, ToolCall{p.open[0].ID, p.open[0].Name, tool.Subject(p.open[0])}), true
+// Events returns those of a stored session, as `agentd show --json` prints them.
+func (a *Agent) Events(info session.Info) ([]event.Event, error) {
+	replay, err := a.Replay(info)
+	if err != nil {
+		return nil, err
 	}
+	events, err := replay.Next()
+	return slices.DeleteFunc(events, IsLiveOnly), err
+}
+
+// IsLiveOnly reports whether an event is one that scripts are not given in a replay.
+func IsLiveOnly(e event.Event) bool {
+	_, isSpending := e.(event.Spending)
+	return isSpending
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -17,11 +18,11 @@ func (h *harness) abandon(auto bool, settings map[string]any, script ...Reply) {
 	ctx, cancel := context.WithCancelCause(h.t.Context())
 	defer cancel(nil)
 	h.Model.Play(append(script, Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
-		cancel(agent.ErrAbandoned)
+		cancel(event.ErrAbandoned)
 		<-r.Context().Done()
 	}})...)
 	h.with(func(a *agent.Agent) {
-		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: auto, Extras: &agent.Extras{Settings: settings}})
+		run, err := a.Start(ctx, agent.Request{Prompt: "go", Auto: auto, Settings: settings})
 		rig.Must(h.t, err)
 		for range run.Events() {
 		}
@@ -36,8 +37,8 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	costly.Tokens = 2000
 	h.abandon(true, map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}, Reply{Tokens: 100}, costly, Say("Planned."))
 	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
-	start := last[agent.Start](h)
-	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[agent.Turn](h).Number}, []any{"edits", 0.3, 2})
+	start := last[event.Start](h)
+	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[event.Turn](h).Number}, []any{"edits", 0.3, 2})
 	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.213 0.213")
 	h.with(func(a *agent.Agent) {
 		_, unfinished := a.Unfinished()
@@ -48,7 +49,7 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 func TestAnAbandonedRunKeepsItsCheck(t *testing.T) {
 	h := newAuto(t)
 	h.abandon(true, map[string]any{"auto.check": "false"}, MakePlan("Build"))
-	rig.Equal(t, h.run(agent.Request{Session: "last"}, Mark(1, "done")).Stop, agent.Unverified)
+	rig.Equal(t, h.run(agent.Request{Session: "last"}, Mark(1, "done")).Stop, event.Unverified)
 }
 
 func TestAnAbandonedRunGetsNoLooserAMode(t *testing.T) {
@@ -72,5 +73,5 @@ func TestAResumedRunGoesByTheTokensThatWereCounted(t *testing.T) {
 	}
 	h.abandon(true, nil, append(script, Call("list_tasks"))...)
 	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
-	rig.Equal(t, []any{result.Stop, *result.Cost <= 0.5}, []any{agent.Completed, true})
+	rig.Equal(t, []any{result.Stop, *result.Cost <= 0.5}, []any{event.Completed, true})
 }

@@ -1,31 +1,29 @@
 package agent
 
 import (
-	"io"
 	"os"
 	"slices"
 	"strings"
-	"time"
 
 	"agentd/agent/config"
 	"agentd/agent/custom"
 	"agentd/agent/provider"
-	"agentd/agent/session/store"
+	"agentd/agent/session"
 	"agentd/workspace"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
 )
 
-// rules returns the bounds that the settings put on a session's work in a folder.
-func (a *Agent) rules(session, dir string, s *config.Settings, sessions *store.Store) workspace.Rules {
-	env := a.options.Settings.Env
+// rules returns the bounds that the settings put on a session's work in a folder. Without a store, nothing is kept for undo.
+func (a *Agent) rules(id, dir string, s *config.Settings, store *session.Store) workspace.Rules {
+	env := a.env()
 	executable, _ := os.Executable()
 	readable := slices.Clip(s.Permissions.Readable)
 	for _, dir := range ownSkills(env) {
 		readable = append(readable, custom.Places(dir)...)
 	}
 	networks := map[config.Network]sandbox.Network{config.NetworkHosts: sandbox.Gated, config.NetworkOpen: sandbox.Open, config.NetworkCut: sandbox.Cut}
-	return workspace.Rules{
+	rules := workspace.Rules{
 		Private:   []string{env.UserFile(), env.StateDir(), executable},
 		Protected: s.Permissions.Protected,
 		Commands: command.Bounds{
@@ -36,12 +34,15 @@ func (a *Agent) rules(session, dir string, s *config.Settings, sessions *store.S
 			Hosts:      s.Sandbox.Hosts,
 			Readable:   readable,
 			Writable:   s.Sandbox.Writable,
-			Scratch:    store.CacheFolder(env.StateDir(), dir),
+			Scratch:    session.CacheFolder(env.StateDir(), dir),
 		},
-		Journal: journal{sessions, session, time.Now().Format("2006-01-02T150405.000")},
 		Review:  a.options.Review,
-		Session: session,
+		Session: id,
 	}
+	if store != nil {
+		rules.Journal = store.Journal(id)
+	}
+	return rules
 }
 
 // commandEnv returns the environment for commands: the user's, without the key,
@@ -64,17 +65,11 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 	return kept
 }
 
-// A journal keeps a session's content for undo in the store.
-type journal struct {
-	*store.Store
-	session string
-	batch   string // names the folder of what one undo rescues
-}
-
-func (j journal) Put(content io.Reader, size int64) (string, error) {
-	return j.Store.Put(j.session, content, size)
-}
-
-func (j journal) Rescue(name string, content io.Reader) (string, error) {
-	return j.Store.Rescue(j.batch, name, content)
+// openFiles returns the files as a session may use them between runs. The caller must close them.
+func (a *Agent) openFiles(info session.Info, store *session.Store) (*workspace.View, error) {
+	settings, _, err := a.load(info.Workspace, nil)
+	if err != nil {
+		return nil, err
+	}
+	return a.options.Workspace.View(info.Workspace, a.rules(info.ID, info.Workspace, settings, store), nil), nil
 }

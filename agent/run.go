@@ -5,236 +5,121 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"log/slog"
-	"runtime/debug"
-	"sync"
-	"time"
+	"strings"
+	"sync/atomic"
 
-	"agentd/agent/call/breaker"
-	"agentd/agent/config"
-	"agentd/agent/guard"
-	"agentd/agent/mcp"
-	"agentd/agent/policy"
-	"agentd/agent/provider"
-	"agentd/agent/session/store"
-	"agentd/agent/tool"
-	"agentd/internal/permission"
-	"agentd/internal/text"
-	"agentd/workspace"
-	"agentd/workspace/files"
+	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/agent/question"
+	"agentd/agent/session"
 )
 
-// A Run is the agent working in a session until it stops. Its exported methods
-// are safe for concurrent use.
+// A Run is a door's handle on the agent working in a session. Its methods are safe for concurrent use.
 type Run struct {
-	id       string // of the session
-	nonce    string
-	settings *config.Settings
-	attended bool // questions can be asked
-	events   *queue
-	cancel   context.CancelCauseFunc
-	steered  chan struct{}
-	requests chan request  // of calls that wait for a yes
-	ended    chan struct{} // closed when no more of those are answered
-	standing []permission.Grant
-	refusals refusals
+	id     string
+	store  *session.Store
+	view   *present.Presenter
+	events *queue
+	asker  *question.Asker
+	cancel context.CancelCauseFunc
+	live   atomic.Pointer[launch] // nil once the session has been let go
 
-	ws        *workspace.Workspace
-	rules     workspace.Rules
-	env       tool.Env
-	policy    *policy.Policy
-	store     *store.Store
-	release   func()
-	processes *processes
-	commands  *sessionCommands
-	finder    *files.Finder
-	userDir   string
-	parent    *Run // of a helper, which has no log, inbox or door
+	done   chan struct{}
+	result event.Result // set before done is closed
+}
 
-	// These belong to the run's own goroutine.
-	model        *provider.Client
-	conversation conversation
-	pilot        *pilot // nil unless the run is autonomous
-	servers      servers
-	visits       visits
-	guard        *guard.Guard
-	breakers     *breaker.Breakers
-	limiter      *policy.Limiter
-	steps        int
-	allowedSteps int
-	questions    int
-	firstTokens  time.Duration // of all steps together
-	warnOfPrice  func() bool   // true only the first time
-	mistakes     int           // replies in a row that misused a tool
-	discarded    Discarded
-	explanation  string    // the model's, of the present episode
-	lastRecovery time.Time // when the recovery question was last answered
-
-	mu      sync.Mutex
-	waiting *pending
-	result  *Result
+func newRun(id string, store *session.Store, view *present.Presenter) *Run {
+	return &Run{id: id, store: store, view: view, events: newQueue(), done: make(chan struct{})}
 }
 
 // Session returns the id of the run's session.
 func (r *Run) Session() string { return r.id }
 
-// Events yields the run's events, the last of which is its [Result]. It can be
-// used once.
-func (r *Run) Events() iter.Seq[Event] { return r.events.all() }
+// Events yields the run's events, the last of which is its [event.Result]. It can be used once.
+func (r *Run) Events() iter.Seq[event.Event] { return r.events.all() }
+
+// View returns the presenter of the run's session, which has had all that came before the
+// run. It is for the reader of [Run.Events] to show it those.
+func (r *Run) View() *present.Presenter { return r.view }
 
 // Stop cancels the run, and returns at once.
 func (r *Run) Stop() { r.cancel(nil) }
 
-// Status returns "running", "waiting" for an answer, or "ended" with the result.
-func (r *Run) Status() (string, *Result) {
-	r.mu.Lock()
-	defer r.mu.Unlock()
-	switch {
-	case r.result != nil:
-		return "ended", r.result
-	case r.waiting != nil:
-		return "waiting", nil
+// Done is closed when the run has ended.
+func (r *Run) Done() <-chan struct{} { return r.done }
+
+// Result returns how the run ended, or nil if it has not.
+func (r *Run) Result() *event.Result {
+	select {
+	case <-r.done:
+		return &r.result
+	default:
+		return nil
 	}
-	return "running", nil
 }
 
-func (r *Run) run(ctx context.Context, timeout time.Duration) {
-	if timeout > 0 {
-		timer := time.AfterFunc(timeout, func() { r.cancel(&ending{TimedOut, fmt.Sprintf("the run reached its timeout of %v", timeout)}) })
-		defer timer.Stop()
-	}
-	var watching sync.WaitGroup
-	watching.Go(func() { r.watchInbox(ctx) })
-	watching.Go(func() { r.store.UseCaches(r.env.Files.Dir()) })
-	if r.settings.Approval.RunsCommands() && r.settings.Sandbox.Enabled {
-		watching.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
-	}
-	r.commands.run.Store(r)
-	answer, err := r.work(ctx)
-	r.commands.run.Store(nil)
-	close(r.ended)
-	if cause := context.Cause(ctx); err != nil && cause != nil {
-		if own, ok := errors.AsType[*ending](cause); ok {
-			err = own
-		} else if err = context.Canceled; errors.Is(cause, ErrAbandoned) {
-			err = &ending{Cancelled, ErrAbandoned.Error()}
-		}
-	}
-	if ctx.Err() != nil || r.pilot != nil {
-		r.processes.Close()
-	}
-	r.cancel(nil)
-	watching.Wait()
-	result := r.conclude(answer, err)
+// Waiting reports whether the run has an open question.
+func (r *Run) Waiting() bool { return r.asker.Waiting() }
 
-	// Whoever hears of the end must be able to continue the session at once.
-	r.close()
-	r.mu.Lock()
-	r.result = &result
-	r.mu.Unlock()
-	r.emit(result)
+func (r *Run) finish(result event.Result) {
+	r.result = result
+	close(r.done)
+	r.events.add(result)
 }
 
-// work goes on until there is a final answer, and nothing in the inbox that it has missed.
-func (r *Run) work(ctx context.Context) (answer string, err error) {
-	defer recoverAs(&err)
-	mcp.Prepare(ctx, r.servers.all)
-	r.allowedSteps = r.settings.Limits.Steps
-	for closed := false; !closed && err == nil; {
-		if r.pilot != nil {
-			answer, err = r.pilot.fly(ctx)
-		} else {
-			answer, err = r.turn(ctx)
-		}
-		if err == nil {
-			closed, err = r.store.CloseInbox(r.id, r.pilot != nil && r.pilot.Turn > r.pilot.Turns) // nothing follows a wrap-up
-		}
-	}
-	return answer, err
+// Answer answers a question. The first answer wins, and a late one is harmless. An empty
+// choice dismisses the question, except that an approval stays open.
+func (r *Run) Answer(question, choice string) error { return r.asker.Answer(question, choice) }
+
+// AllowPrefix answers an approval with "Always Allow" for the commands that start with some words.
+func (r *Run) AllowPrefix(question, prefix string) error {
+	return r.asker.AllowPrefix(question, prefix)
 }
 
-func (r *Run) close() {
-	r.model.Close()
-	r.env.Files.Close()
-	r.finder.Close()
-	r.release()
-	r.conversation = conversation{} // a door may keep the run for its result
+// Guide answers a question in words, which the model gets in place of the call that was
+// asked about. At a limit the question stays open.
+func (r *Run) Guide(question, words string) error {
+	if err := r.Steer(words); err != nil {
+		return err
+	}
+	return r.asker.Guided(question)
 }
 
-// turn takes steps until the model gives its final answer, or has used up its steps.
-func (r *Run) turn(ctx context.Context) (answer string, err error) {
-	for ctx.Err() == nil {
-		if r.steps == r.allowedSteps {
-			if r.pilot != nil || r.parent != nil {
-				return "", errTurnOver
-			}
-			limit := r.settings.Limits.Steps
-			reached := &ending{StepLimit, "the run reached its limit of " + text.Count(r.steps, "step")}
-			if err := r.askToGoOn(ctx, reached, text.Count(limit, "more step")); err != nil {
-				return "", err
-			}
-			r.allowedSteps += limit
-		}
-		reply, err := r.step(ctx)
-		if err == nil {
-			err = r.serveWaiting(ctx)
-		}
-		if err != nil || len(reply.Calls) == 0 {
-			return reply.Text, err
-		}
-		if err := r.askForMoney(ctx, r.model.Ledger.Overdrawn()); err != nil {
-			return "", err
-		}
-		if err := r.confirmMode(); err != nil {
-			return "", err
-		}
-		if err := r.awaitServers(ctx, reply.Calls); err != nil {
-			return "", err
-		}
-		dropped, err := r.backtrack(reply)
-		if err == nil && !dropped {
-			err = r.runCalls(ctx, reply.Calls)
-		}
-		if wanted, ok := errors.AsType[*rewind](err); ok {
-			err = r.rewind(ctx, wanted.Verdict)
-		}
-		if err != nil {
-			return "", err
-		}
+// Steer gives the model a message at its next step. Once that has succeeded, the run does
+// not complete before the model has read it; if it stops first, the session keeps it.
+func (r *Run) Steer(words string, foci ...Focus) error {
+	if len(foci) > maxContext+1 { // the first may be what a request has as its focus
+		return tooMuchContext(foci)
 	}
-	return "", ctx.Err()
-}
-
-// record appends to the log, all or nothing.
-func (r *Run) record(records ...record) error {
-	if r.parent == nil {
-		if err := appendLog(r.store, r.id, records...); err != nil {
-			return err
-		}
+	words, err := checkSteering(words)
+	if err != nil {
+		return err
 	}
-	r.absorb(records)
+	l := r.live.Load()
+	if l == nil {
+		return fmt.Errorf("%w in session %s", session.ErrNotRunning, r.id)
+	}
+	var mail session.Steering
+	mail.Text = l.session.Redact(words)
+	mail.About, mail.Attached = l.attach(foci)
+	if err := r.store.Deliver(r.id, mail); err != nil {
+		return err
+	}
+	l.peek()
 	return nil
 }
 
-// absorb lets the history, the guard and the door know of records that are in the log.
-func (r *Run) absorb(records []record) {
-	for _, rec := range records {
-		r.conversation.fold(rec)
-		tellGuard(r.guard, rec)
-		if event := eventOf(rec); event != nil {
-			r.emit(event)
-		}
-		if planChange(rec) != nil {
-			r.emit(planEvent(&r.conversation.plan))
-		}
-	}
-}
+// Tell gives the model a message of agentd's own at its next step. Unlike the user's words,
+// it does not start the guard again.
+func (r *Run) Tell(words string) error { return r.store.Post(r.id, event.Notice{Text: words}) }
 
-// recoverAs turns a panic into an error, so that a bug ends one call or one run
-// and not the server. It must be deferred directly.
-func recoverAs(err *error) {
-	if cause := recover(); cause != nil {
-		slog.Error("panic", "cause", cause, "stack", string(debug.Stack()))
-		*err = fmt.Errorf("a bug in agentd: %v", cause)
+func checkSteering(words string) (string, error) {
+	words = strings.TrimSpace(words)
+	switch {
+	case words == "":
+		return "", errors.New("the message is empty. Say what the agent should do differently")
+	case len(words) > maxPrompt:
+		return "", errors.New("the message is longer than 1 MiB. Put the material in a file, and name that")
 	}
+	return words, nil
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -99,12 +100,12 @@ func TestTheStepLimit(t *testing.T) {
 	script := []Reply{Read("a"), Read("b"), Read("c"), Read("d"), Read("e")}
 	for _, c := range []struct {
 		answers []string
-		stop    agent.Stop
+		stop    event.Stop
 		steps   int
 	}{
-		{nil, agent.StepLimit, 2},
-		{[]string{""}, agent.StepLimit, 2},
-		{[]string{"Continue", "Save & Exit"}, agent.Saved, 4},
+		{nil, event.StepLimit, 2},
+		{[]string{""}, event.StepLimit, 2},
+		{[]string{"Continue", "Save & Exit"}, event.Saved, 4},
 	} {
 		h := newHarness(t, "limits.steps = 2")
 		h.answers = c.answers
@@ -118,7 +119,7 @@ func TestTheCostLimit(t *testing.T) {
 	costly := Read("a")
 	costly.Tokens = 1200
 	result := h.run(agent.Request{}, costly, costly, costly)
-	rig.Equal(t, []any{result.Stop, result.Steps}, []any{agent.CostLimit, 2})
+	rig.Equal(t, []any{result.Stop, result.Steps}, []any{event.CostLimit, 2})
 	rig.Equal(t, 0.24 < *result.Cost && *result.Cost <= 0.25, true)
 	rig.Equal(t, h.Model.Requests()[1].MaxTokens < 1300, true)
 }
@@ -134,13 +135,13 @@ func stall(started func()) Reply {
 
 func TestAStalledStreamCanBeStoppedOrTimeOut(t *testing.T) {
 	h := newHarness(t)
-	rig.Equal(t, h.run(agent.Request{Timeout: 100 * time.Millisecond}, stall(func() {})).Stop, agent.TimedOut)
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.Text); ok {
+	rig.Equal(t, h.run(agent.Request{Timeout: 100 * time.Millisecond}, stall(func() {})).Stop, event.TimedOut)
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if _, ok := e.(event.Text); ok {
 			run.Stop()
 		}
 	}
-	rig.Equal(t, h.run(agent.Request{}, stall(func() {})).Stop, agent.Cancelled)
+	rig.Equal(t, h.run(agent.Request{}, stall(func() {})).Stop, event.Cancelled)
 }
 
 // holder is a command whose child leaves its session and holds a FIFO open. The
@@ -170,17 +171,17 @@ func TestStoppingEndsACommandAndTheSessionGoesOn(t *testing.T) {
 		h := newHarness(t, edits, sandbox)
 		command, awaitGone := holder(h)
 		h.answers = []string{"Allow"}
-		h.onEvent = func(run *agent.Run, event agent.Event) {
-			if _, ok := event.(agent.Answer); ok {
+		h.onEvent = func(run *agent.Run, e event.Event) {
+			if _, ok := e.(event.Answer); ok {
 				rig.Await(t, "the command to start", func() bool { return h.Has("started") })
 				run.Stop()
 			}
 		}
 		stopped := h.run(agent.Request{}, Bash(command+"; sleep 600").And(Write("never", "")))
-		rig.Equal(t, stopped.Stop, agent.Cancelled)
+		rig.Equal(t, stopped.Stop, event.Cancelled)
 		awaitGone()
 
-		rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.Completed)
+		rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, event.Completed)
 		rig.Failed(t, h.Results()[0], "interrupted")
 		rig.Failed(t, h.Results()[1], "interrupted")
 		rig.Equal(t, h.Has("never"), false)
@@ -235,7 +236,7 @@ func TestTheThirdIdenticalResultWarns(t *testing.T) {
 		}
 	}
 	rig.Equal(t, warned, []int{7, 8})
-	notices := slices.DeleteFunc(h.events, func(e agent.Event) bool { _, ok := e.(agent.Warning); return !ok })
+	notices := slices.DeleteFunc(h.events, func(e event.Event) bool { _, ok := e.(event.Warning); return !ok })
 	rig.Equal(t, len(notices), 1)
 	rig.Contains(t, fmt.Sprint(notices), "progress")
 }
@@ -254,9 +255,9 @@ func TestASessionRunsOnlyOnceAtATime(t *testing.T) {
 
 func TestASlowDoorDoesNotHoldUpTheRun(t *testing.T) {
 	h := newHarness(t)
-	h.onEvent = func(run *agent.Run, _ agent.Event) {
-		rig.Await(t, "the run to end", func() bool { _, result := run.Status(); return result != nil })
+	h.onEvent = func(run *agent.Run, _ event.Event) {
+		rig.Await(t, "the run to end", func() bool { return run.Result() != nil })
 	}
 	h.run(agent.Request{}, Read("a"), Say("One two three."))
-	rig.Equal(t, h.events[len(h.events)-3], agent.Event(agent.Text{Text: "One two three."}))
+	rig.Equal(t, h.events[len(h.events)-3], event.Event(event.Text{Text: "One two three."}))
 }

@@ -5,14 +5,14 @@ import (
 
 	"agentd/agent/config"
 	"agentd/internal/secret"
-	"agentd/workspace"
 	"agentd/workspace/files"
 )
 
 // findSecrets returns every secret that can be known beforehand, and a finder that adds those
 // of files as they change. The caller must close the finder.
 func (a *Agent) findSecrets(model config.Model) (*secret.Set, *files.Finder) {
-	env, secrets := a.options.Settings.Env, &secret.Set{}
+	env := a.env()
+	secrets := &secret.Set{}
 	secrets.AddKey(env.Key(model))
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
@@ -32,20 +32,4 @@ func (a *Agent) Redact(dir, text string) string {
 	defer finder.Close()
 	finder.Refresh()
 	return secrets.Redact(text)
-}
-
-func (r *Run) redact(s string) string { return r.env.Secrets.Redact(s) }
-
-// learnSecrets looks for new ones in what a call has read or changed, before its result is used.
-func (r *Run) learnSecrets(j *job, deltas []workspace.Delta) {
-	paths := j.decision.Opens
-	for _, d := range deltas {
-		path, _, _ := d.Versions()
-		paths = append(paths, path)
-	}
-	r.finder.Refresh(paths...)
-	r.env.Secrets.Add(files.SecretsInOutput(j.output.Text + "\n" + j.output.Diff)...)
-	if j.decision.PrintsSecrets {
-		r.env.Secrets.Add(secret.InSecretFile("token", j.output.Text)...)
-	}
 }

@@ -1,71 +1,61 @@
 package agent
 
 import (
-	"encoding/json"
+	"cmp"
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
-	"agentd/agent/session/store"
+	"agentd/agent/session"
 )
 
-// A Session describes a stored conversation.
-type Session struct {
-	ID        string    `json:"id"`
-	Workspace string    `json:"workspace"`
-	Title     string    `json:"title"`
-	Created   time.Time `json:"created"`
-	Updated   time.Time `json:"updated"`
-
-	// State is the [Stop] of its last run, or "running", or "interrupted" if the
-	// process died in mid-run.
-	State  string  `json:"state"`
-	Result *Result `json:"result,omitempty"` // of its last run, if that has ended
-}
-
-const runningState, interruptedState = "running", "interrupted"
+// Last stands for the workspace's newest session, wherever an id is wanted.
+const Last = "last"
 
 // ErrNoSessions means that nothing has been run in the workspace.
 var ErrNoSessions = errors.New("there is no session in this workspace yet")
 
 // Sessions returns the sessions of the workspace, or of all workspaces, newest first.
-func (a *Agent) Sessions(everywhere bool) ([]Session, error) {
+func (a *Agent) Sessions(everywhere bool) ([]session.Info, error) {
 	return a.findSessions(everywhere, "", -1)
 }
 
-// Session finds a session by its id or a unique start of it. "last" stands for
-// the workspace's newest.
-func (a *Agent) Session(id string) (Session, error) {
-	prefix, limit := id, -1
-	if id == "last" || id == "" {
-		prefix, limit = "", 1
+// Session finds a session by its id or a unique start of it.
+func (a *Agent) Session(id string) (session.Info, error) {
+	if id == Last || id == "" {
+		return a.newestSession()
 	}
-	found, err := a.findSessions(prefix != "", prefix, limit)
+	found, err := a.findSessions(true, id, -1)
 	switch {
 	case err != nil:
-		return Session{}, err
-	case len(found) == 0 && prefix == "":
-		return Session{}, ErrNoSessions
+		return session.Info{}, err
 	case len(found) == 0:
-		return Session{}, fmt.Errorf("there is no session %q. `agentd sessions` lists them", id)
-	case len(found) > 1 && prefix != "":
-		return Session{}, fmt.Errorf("%d sessions start with %q. Give more of the id", len(found), id)
+		return session.Info{}, fmt.Errorf("there is no session %q. `agentd sessions` lists them", id)
+	case len(found) > 1:
+		return session.Info{}, fmt.Errorf("%d sessions start with %q. Give more of the id", len(found), id)
+	}
+	return found[0], nil
+}
+
+func (a *Agent) newestSession() (session.Info, error) {
+	found, err := a.findSessions(false, "", 1)
+	if err != nil || len(found) == 0 {
+		return session.Info{}, cmp.Or(err, ErrNoSessions)
 	}
 	return found[0], nil
 }
 
 // ownSession is like Session, for one that is to be worked on.
-func (a *Agent) ownSession(id string) (Session, error) {
-	s, err := a.Session(id)
-	if err == nil && !slices.Contains(a.options.Workspace.Folders(), s.Workspace) {
-		err = fmt.Errorf("session %s belongs to %s. Work on it there", s.ID, s.Workspace)
+func (a *Agent) ownSession(id string) (session.Info, error) {
+	info, err := a.Session(id)
+	if err == nil && !slices.Contains(a.options.Workspace.Folders(), info.Workspace) {
+		err = fmt.Errorf("session %s belongs to %s. Work on it there", info.ID, info.Workspace)
 	}
-	return s, err
+	return info, err
 }
 
-func (a *Agent) findSessions(everywhere bool, prefix string, limit int) ([]Session, error) {
-	s, err := a.openStore()
+func (a *Agent) findSessions(everywhere bool, prefix string, limit int) ([]session.Info, error) {
+	store, err := a.openStore()
 	if err != nil {
 		return nil, err
 	}
@@ -73,29 +63,42 @@ func (a *Agent) findSessions(everywhere bool, prefix string, limit int) ([]Sessi
 	if everywhere {
 		folders = []string{""}
 	}
-	all := []Session{}
+	all := []session.Info{}
 	for _, folder := range folders {
-		stored, err := s.Sessions(folder, prefix, limit)
+		found, err := store.List(folder, prefix, limit)
 		if err != nil {
-			return nil, storeError{err}
+			return nil, err
 		}
-		for _, row := range stored {
-			all = append(all, describeSession(s, row))
-		}
+		all = append(all, found...)
 	}
-	slices.SortStableFunc(all, func(a, b Session) int { return b.Updated.Compare(a.Updated) })
+	slices.SortStableFunc(all, func(a, b session.Info) int { return b.Updated.Compare(a.Updated) })
 	return all, nil
 }
 
-func describeSession(s *store.Store, row store.Session) Session {
-	session := Session{
-		ID: row.ID, Workspace: row.Workspace, Title: row.Title, State: interruptedState,
-		Created: time.UnixMilli(row.Created), Updated: time.UnixMilli(row.Last.Time),
+// Unfinished returns the workspace's newest session, if its run was cut short by a crash
+// or a closed editor. It makes no store where there is none.
+func (a *Agent) Unfinished() (session.Info, bool) {
+	if !session.Exists(a.env().StateDir()) {
+		return session.Info{}, false
 	}
-	if row.Last.Kind == (Result{}).eventType() && json.Unmarshal(row.Last.Data, &session.Result) == nil {
-		session.State = string(session.Result.Stop)
-	} else if s.Running(row.ID) {
-		session.State = runningState
+	info, err := a.newestSession()
+	return info, err == nil && (info.Crashed() || info.Result != nil && info.Result.Abandoned)
+}
+
+// Stats sums up sessions.
+func (a *Agent) Stats(sessions ...session.Info) (session.Stats, error) {
+	store, err := a.openStore()
+	if err != nil {
+		return session.Stats{}, err
 	}
-	return session
+	return store.Stats(sessions...)
+}
+
+// Delete removes sessions for good, and returns those that it removed: see [session.Store.Delete].
+func (a *Agent) Delete(sessions ...session.Info) ([]session.Info, error) {
+	store, err := a.openStore()
+	if err != nil {
+		return nil, err
+	}
+	return store.Delete(sessions...)
 }

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 	"agentd/workspace"
@@ -83,8 +84,8 @@ func TestUndoKeepsWhatTheUserSavedDuringACommand(t *testing.T) {
 	h.Write("theirs", "old\n")
 	h.Write("both", "old\n")
 	h.Write("mode", "old\n")
-	h.onEvent = func(_ *agent.Run, event agent.Event) {
-		if _, ok := event.(agent.ToolCall); ok {
+	h.onEvent = func(_ *agent.Run, e event.Event) {
+		if _, ok := e.(event.ToolCall); ok {
 			rig.Await(t, "the command", func() bool { return h.Has("started") })
 			h.sh("echo mine > theirs; echo mine >> both; echo mine > mode; echo mine > new; touch go")
 		}

@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -107,7 +108,7 @@ func TestEachProviderGetsItsReasoningBack(t *testing.T) {
 			h.Write("a", "apples\n")
 			h.serve(wire.path, nil, fmt.Sprintf("model.provider = %q", provider), "model.temperature = 0")
 			result := h.run(agent.Request{}, wire.calls, wire.final)
-			rig.Equal(t, []any{result.Stop, result.Text, result.Usage.CachedTokens}, []any{agent.Completed, "Done.", 1000})
+			rig.Equal(t, []any{result.Stop, result.Text, result.Usage.CachedTokens}, []any{event.Completed, "Done.", 1000})
 			rig.Contains(t, h.body(1), wire.echo, "apples", `"temperature":0,`)
 			rig.Contains(t, h.Model.Requests()[0].Header.Get(wire.header), "made-up-key")
 			rig.Equal(t, strings.Contains(h.body(0), "cache_control"), provider == "anthropic")
@@ -130,7 +131,7 @@ func TestEachProviderGetsItsReasoningBack(t *testing.T) {
 			for next, other := range wires {
 				if next != provider && (next == "anthropic" || next == "openai" || next == "gemini") {
 					h.serve(other.path, nil, fmt.Sprintf("model.provider = %q", next))
-					rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "go on"}, other.final).Stop, agent.Completed)
+					rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "go on"}, other.final).Stop, event.Completed)
 					body := h.body(len(h.Model.Requests()) - 1)
 					rig.Contains(t, body, "apples")
 					rig.Lacks(t, body, "SIGNED")
@@ -144,7 +145,7 @@ func TestErrorsOfTheOtherFormats(t *testing.T) {
 	for _, c := range []struct {
 		provider string
 		reply    Reply
-		stop     agent.Stop
+		stop     event.Stop
 		requests int
 	}{
 		{"anthropic", refuse(529, `{"type":"error","error":{"type":"overloaded_error","message":"Words"}}`), "provider", 3},
@@ -188,7 +189,7 @@ func TestACutStreamMayHaveReasonedUpToItsLimit(t *testing.T) {
 	for _, request := range h.Model.Requests() {
 		billed += float64(request.MaxTokens) * 5 / 1e6
 	}
-	rig.Equal(t, []any{result.Stop, 0 < billed && billed <= *result.Cost && *result.Cost <= 0.12}, []any{agent.CostLimit, true})
+	rig.Equal(t, []any{result.Stop, 0 < billed && billed <= *result.Cost && *result.Cost <= 0.12}, []any{event.CostLimit, true})
 }
 
 func TestARequestThatIsTurnedAwayCostsOnlyWhatWasReported(t *testing.T) {
@@ -197,7 +198,7 @@ func TestARequestThatIsTurnedAwayCostsOnlyWhatWasReported(t *testing.T) {
 	h.serve(wires["anthropic"].path, nil, `model.provider = "anthropic"`, "model.input_price = 1", "model.output_price = 15")
 	result := h.run(agent.Request{}, sse(overloaded), sse(`{"type":"error","error":{"type":"rate_limit_error","message":"Wait"}}`),
 		sse(`{"type":"message_start","message":{"usage":{"input_tokens":1000}}}`+"\n"+overloaded))
-	rig.Equal(t, []any{result.Stop, *result.Cost}, []any{agent.Stop("provider"), 0.001})
+	rig.Equal(t, []any{result.Stop, *result.Cost}, []any{event.Stop("provider"), 0.001})
 }
 
 func TestCallsThatComeWholeCountTowardsTheLimitOnAReply(t *testing.T) {
@@ -223,7 +224,7 @@ func TestALocalServerIsAskedForItsContext(t *testing.T) {
 			rig.Equal(t, len(request.Body)/4+request.MaxTokens <= 4000, true)
 		}
 		result := h.run(agent.Request{Prompt: h.Read("long")})
-		rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{agent.Stop("provider"), 2})
+		rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{event.Stop("provider"), 2})
 		rig.Contains(t, result.Detail, "context only 4000")
 	}
 }
@@ -250,7 +251,7 @@ func TestWhereTheCostComesFrom(t *testing.T) {
 	rig.Equal(t, cost(h, final), "0.000700") // 100 + 1000 × 0.1 + 200 × 1.25 + 50 × 5
 	h.Configure(`model.provider = "anthropic"`, "model.input_price = 2", "model.output_price = 10")
 	rig.Equal(t, cost(h, final), "0.001400")
-	rig.Equal(t, h.stats().Usage, agent.Usage{PromptTokens: 3900, CompletionTokens: 150, CachedTokens: 3000})
+	rig.Equal(t, h.stats().Usage, event.Usage{PromptTokens: 3900, CompletionTokens: 150, CachedTokens: 3000})
 
 	h = newHarness(t)
 	h.serve(chatPath, map[string]string{"/v1/generation": `{"data":{"total_cost":0.25}}`}, `model.provider = "openrouter"`, unpriced)
@@ -261,8 +262,8 @@ func TestWhereTheCostComesFrom(t *testing.T) {
 func TestAHigherBillStopsTheRunAtOnce(t *testing.T) {
 	h := newHarness(t, "limits.cost = 1")
 	result := h.run(agent.Request{}, sse(`{"choices":[{"delta":{"tool_calls":[{"function":{"name":"write_file","arguments":"{\"path\":\"a\",\"content\":\"\"}"}}]},"finish_reason":"stop"}],"usage":{"cost":2}}`))
-	rig.Equal(t, []any{result.Stop, *result.Cost, h.Has("a")}, []any{agent.CostLimit, 2.0, false})
-	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, agent.Completed) // the budget is the run's
+	rig.Equal(t, []any{result.Stop, *result.Cost, h.Has("a")}, []any{event.CostLimit, 2.0, false})
+	rig.Equal(t, h.run(agent.Request{Session: "last"}).Stop, event.Completed) // the budget is the run's
 }
 
 func TestAWaitCountsDownAndIsNoStep(t *testing.T) {
@@ -271,16 +272,16 @@ func TestAWaitCountsDownAndIsNoStep(t *testing.T) {
 		w.Header().Set("Retry-After", "Fri, 01 Jan 2010 00:00:00 GMT")
 		w.WriteHeader(http.StatusTooManyRequests)
 	}})
-	rig.Equal(t, []any{result.Stop, result.Steps}, []any{agent.Completed, 1})
+	rig.Equal(t, []any{result.Stop, result.Steps}, []any{event.Completed, 1})
 
 	data := strings.Replace(h.Read("../settings/config.toml"), `"1ms"`, `"2m"`, 1)
 	rig.Must(t, os.WriteFile(h.Config, []byte(data), 0o600))
-	h.onEvent = func(run *agent.Run, event agent.Event) {
-		if countdown, ok := event.(agent.Countdown); ok {
-			rig.Contains(t, countdown.String(), "trying again in 1:", "Busy")
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if countdown, ok := e.(event.Countdown); ok && countdown.Seconds > 0 {
+			rig.Contains(t, h.view.Status().Doing+h.view.Status().Retry, "Trying again in 1:", "Busy")
 			run.Stop()
 		}
 	}
-	rig.Equal(t, h.run(agent.Request{}, refuse(503, "Busy")).Stop, agent.Cancelled)
+	rig.Equal(t, h.run(agent.Request{}, refuse(503, "Busy")).Stop, event.Cancelled)
 	rig.Equal(t, len(h.Model.Requests()), 3)
 }

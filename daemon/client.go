@@ -3,7 +3,6 @@ package daemon
 import (
 	"bufio"
 	"context"
-	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -14,14 +13,12 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/gofrs/flock"
-
 	"agentd/agent/config"
 )
 
 const (
-	startTime = 10 * time.Second
-	maxStderr = 1 << 20
+	answerTime = 10 * time.Second // for a daemon to start, or to stop
+	maxStderr  = 1 << 20
 )
 
 var (
@@ -43,21 +40,23 @@ type Client struct {
 // Dial connects to the daemon. If there is none, it starts this program with args.
 // Several clients may do so at once: the daemons that do not get the lock exit.
 func Dial(ctx context.Context, env config.Env, version string, args ...string) (*Client, error) {
-	env = anchored(env)
-	dir, err := folder(env)
+	env = withAbsolutePaths(env)
+	dir, err := ensureFolder(env)
 	if err != nil {
 		return nil, err
 	}
-	ctx, cancel := context.WithTimeout(ctx, startTime)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
 	var exited <-chan struct{} // nil while no daemon of ours is starting
-	for pause := 2 * time.Millisecond; ; pause = min(pause*3/2, 500*time.Millisecond) {
-		c, err := greet(ctx, dir, hello{Version: version, Env: env})
+	pause := 2 * time.Millisecond
+	for {
+		c, err := connect(ctx, dir, hello{Version: version, Env: env})
 		if !errors.Is(err, ErrAbsent) && !errors.Is(err, errLeaving) {
 			return c, err
 		}
 		if exited == nil {
-			if exited, err = start(dir, env, args); err != nil {
+			exited, err = startDaemon(dir, env, args)
+			if err != nil {
 				return nil, fmt.Errorf("cannot start the daemon: %w", err)
 			}
 		}
@@ -66,6 +65,7 @@ func Dial(ctx context.Context, env config.Env, version string, args ...string) (
 			return nil, fmt.Errorf("the daemon did not start: see %s", filepath.Join(dir, stderrName))
 		case <-time.After(pause):
 		}
+		pause = min(pause*3/2, 500*time.Millisecond)
 		select {
 		case <-exited:
 			exited = nil
@@ -76,51 +76,84 @@ func Dial(ctx context.Context, env config.Env, version string, args ...string) (
 
 // Stop has the daemon stop its runs, and waits until it has exited.
 func Stop(ctx context.Context, env config.Env) error {
-	dir, err := folder(env)
+	dir, err := ensureFolder(env)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := context.WithTimeout(ctx, startTime)
+	ctx, cancel := context.WithTimeout(ctx, answerTime)
 	defer cancel()
-	if _, err := greet(ctx, dir, hello{Stop: true}); !errors.Is(err, errLeaving) {
-		return err
+	found := false // a daemon has shown itself, if only by its lock
+	told := false
+	for {
+		// Once one has been told, any daemon that answers would be the next one.
+		if !told {
+			_, err := connect(ctx, dir, hello{Stop: true})
+			told = errors.Is(err, errLeaving)
+			if !told && !errors.Is(err, ErrAbsent) {
+				return err
+			}
+		}
+		locked, err := isLocked(dir)
+		if err != nil {
+			return err
+		}
+		found = found || told || locked
+		if !found {
+			return ErrAbsent
+		}
+		if !locked {
+			return nil
+		}
+		select {
+		case <-time.After(10 * time.Millisecond):
+		case <-ctx.Done():
+			if told {
+				return fmt.Errorf("the daemon has not exited yet: %w", ctx.Err())
+			}
+			return fmt.Errorf("a daemon is running, but has no socket in %s. End its `agentd serve` process yourself; its runs can be resumed", dir)
+		}
 	}
-	lock := flock.New(filepath.Join(dir, lockName))
-	defer lock.Close()
-	if _, err := lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
-		return fmt.Errorf("the daemon has not exited yet: %w", err)
-	}
-	return nil
 }
 
-func greet(ctx context.Context, dir string, h hello) (*Client, error) {
+// connect returns ErrAbsent if nothing can be reached, and errLeaving if the daemon is exiting.
+func connect(ctx context.Context, dir string, h hello) (*Client, error) {
 	conn, err := atSocket(dir, func(address string) (*net.UnixConn, error) {
 		return net.DialUnix("unix", nil, &net.UnixAddr{Name: address})
 	})
 	if err != nil {
 		return nil, ErrAbsent
 	}
-	defer context.AfterFunc(ctx, func() { _ = conn.Close() })()
-	token, _ := os.ReadFile(filepath.Join(dir, tokenName)) // only now is it sure to be this daemon's
-	h.Token = string(token)
-	c := &Client{conn, bufio.NewReader(conn)}
-	if err := c.introduce(ctx, h); err != nil {
+	keepOpen := context.AfterFunc(ctx, func() { _ = conn.Close() })
+	defer keepOpen()
+	c := &Client{conn: conn, in: bufio.NewReader(conn)}
+	if err := c.sayHello(ctx, dir, h); err != nil {
 		_ = conn.Close()
 		return nil, err
 	}
 	return c, nil
 }
 
-func (c *Client) introduce(ctx context.Context, h hello) error {
-	// The hello holds the keys.
-	if err := checkPeer(c.conn); errors.Is(err, os.ErrNotExist) {
+func (c *Client) sayHello(ctx context.Context, dir string, h hello) error {
+	// The hello holds the keys, so the daemon is checked before it is sent.
+	err := checkPeer(c.conn)
+	if errors.Is(err, os.ErrNotExist) {
 		return errLeaving
-	} else if err != nil {
+	}
+	if err != nil {
 		return fmt.Errorf("the daemon cannot be trusted: %w", err)
 	}
+
+	// Only now that we are connected is the token sure to be this daemon's.
+	token, err := os.ReadFile(filepath.Join(dir, tokenName))
+	if len(token) == 0 && !errors.Is(err, os.ErrPermission) {
+		return ErrAbsent // it was removed, and the daemon is about to restore it
+	}
+	h.Token = string(token)
+
 	_ = json.NewEncoder(c.conn).Encode(h) // a refusal may have come first
 	var w welcome
-	switch err := readLine(c.in, &w); {
+	err = readLine(c.in, &w)
+	switch {
 	case ctx.Err() != nil:
 		return errors.New("the daemon does not answer")
 	case err != nil || w.Leaving:
@@ -131,8 +164,8 @@ func (c *Client) introduce(ctx context.Context, h hello) error {
 	return nil
 }
 
-// start starts a daemon that shares nothing with the editor: no terminal, no pipe, no folder.
-func start(dir string, env config.Env, args []string) (exited <-chan struct{}, err error) {
+// startDaemon starts a daemon that shares nothing with the editor: no terminal, no pipe, no folder.
+func startDaemon(dir string, env config.Env, args []string) (exited <-chan struct{}, err error) {
 	program, err := os.Executable()
 	if err != nil {
 		return nil, err
@@ -147,7 +180,10 @@ func start(dir string, env config.Env, args []string) (exited <-chan struct{}, e
 	}
 	defer stderr.Close()
 	cmd := exec.Command(program, args...)
-	cmd.Dir, cmd.Env, cmd.Stderr, cmd.SysProcAttr = dir, ownEnv(env), stderr, detached()
+	cmd.Dir = filepath.Dir(dir) // not dir, which may be removed under it
+	cmd.Env = daemonEnv(env)
+	cmd.Stderr = stderr
+	cmd.SysProcAttr = detached()
 	if err := cmd.Start(); err != nil {
 		return nil, err
 	}
@@ -162,13 +198,14 @@ func start(dir string, env config.Env, args []string) (exited <-chan struct{}, e
 // Relay passes bytes between an editor and the daemon, until either goes away or ctx ends.
 func (c *Client) Relay(ctx context.Context, in io.Reader, out io.Writer) error {
 	defer c.conn.Close()
-	defer context.AfterFunc(ctx, func() { _ = c.conn.Close() })()
+	keepOpen := context.AfterFunc(ctx, func() { _ = c.conn.Close() })
+	defer keepOpen()
 	go func() {
 		_, _ = io.Copy(c.conn, in)
 		_ = c.conn.CloseWrite()
 	}()
 	for {
-		kind, content, err := c.receive()
+		kind, content, err := readPacket(c.in)
 		switch {
 		case ctx.Err() != nil, kind == packetEnd && len(content) == 0:
 			return nil
@@ -181,14 +218,4 @@ func (c *Client) Relay(ctx context.Context, in io.Reader, out io.Writer) error {
 			return nil // the editor has gone
 		}
 	}
-}
-
-func (c *Client) receive() (kind byte, content []byte, err error) {
-	var head [5]byte
-	if _, err := io.ReadFull(c.in, head[:]); err != nil {
-		return 0, nil, err
-	}
-	content = make([]byte, binary.BigEndian.Uint32(head[1:]))
-	_, err = io.ReadFull(c.in, content)
-	return head[0], content, err
 }

@@ -1,5 +1,9 @@
-// Package daemon lets one process serve all of a user's editors, over a socket in
-// the state folder. It carries bytes, and knows nothing of what they say.
+// Package daemon owns the socket in the state folder, and the life of the one process that
+// serves all of a user's editors there. It carries bytes, and knows nothing of what they say.
+//
+// A lock says whether a daemon lives, and the socket is the only way to it. No process is
+// ever signalled by its number, which may have passed to another. So a daemon whose files
+// are removed makes them anew, and a client that finds the lock held waits for that.
 //
 // A client sends a hello and gets a welcome, each a line of JSON. From then on it
 // sends the editor's bytes as they are. The daemon answers in packets, so that the
@@ -17,28 +21,10 @@ import (
 	"agentd/agent/config"
 )
 
-type hello struct {
-	Token   string     `json:"token"`
-	Version string     `json:"version"`
-	Env     config.Env `json:"env"`
-	Stop    bool       `json:"stop,omitempty"` // the daemon is to exit
-}
-
-type welcome struct {
-	Refusal string `json:"refusal,omitempty"`
-	Leaving bool   `json:"leaving,omitempty"` // the daemon is exiting, and another can be started
-}
-
-// A packet is its kind, the length of its content in four bytes, and the content.
-const (
-	packetData = 'd'
-	packetEnd  = 'e' // with the text of an error, if there was one
-)
-
 // The files in the daemon's folder.
 const (
 	socketName = "socket"
-	lockName   = "lock"   // held by the daemon for as long as it listens
+	lockName   = "lock"   // held by the daemon for as long as it lives
 	tokenName  = "token"  // a client must know it; Landlock hides files from a command, but not sockets
 	stderrName = "stderr" // of a daemon that a client started
 )
@@ -47,9 +33,9 @@ const (
 // can share a daemon only if it agrees with it on these.
 var processWide = []string{"HTTP_PROXY", "http_proxy", "HTTPS_PROXY", "https_proxy", "NO_PROXY", "no_proxy", "SSL_CERT_FILE", "SSL_CERT_DIR"}
 
-// ownEnv returns what a daemon gets of the environment of the client that starts
+// daemonEnv returns what a daemon gets of the environment of the client that starts
 // it. It will serve other clients too, so it gets no key.
-func ownEnv(env config.Env) config.Env {
+func daemonEnv(env config.Env) config.Env {
 	own := config.Env{"AGENTD_STATE_DIR=" + env.StateDir()}
 	for _, name := range slices.Concat(processWide, []string{"PATH", "TMPDIR", "TEMP", "SystemRoot", "SYSTEMROOT", "AGENTD_LOG"}) {
 		if value := env.Get(name); value != "" {
@@ -59,8 +45,8 @@ func ownEnv(env config.Env) config.Env {
 	return own
 }
 
-// anchored makes agentd's own paths absolute, since the daemon works in another folder.
-func anchored(env config.Env) config.Env {
+// withAbsolutePaths makes agentd's own paths absolute, since the daemon works in another folder.
+func withAbsolutePaths(env config.Env) config.Env {
 	env = slices.Clip(env)
 	for _, name := range []string{"AGENTD_CONFIG", "AGENTD_STATE_DIR", "AGENTD_LOG"} {
 		if path := env.Get(name); path != "" && !filepath.IsAbs(path) {
@@ -72,8 +58,8 @@ func anchored(env config.Env) config.Env {
 	return env
 }
 
-// folder returns the daemon's folder, which it makes if need be, and closes to others.
-func folder(env config.Env) (string, error) {
+// ensureFolder returns the daemon's folder, which it makes if need be, and closes to others.
+func ensureFolder(env config.Env) (string, error) {
 	if env.StateDir() == "" {
 		return "", errors.New("there is no state folder for the daemon's socket. Set HOME or AGENTD_STATE_DIR")
 	}
@@ -90,13 +76,16 @@ func folder(env config.Env) (string, error) {
 
 // atSocket calls use with an address of the socket in dir. An address may have only
 // about 100 bytes, so a longer one goes by an alias of the folder.
-func atSocket[T any](dir string, use func(address string) (T, error)) (result T, err error) {
-	if len(dir) > 90 {
-		var release func()
-		if dir, release, err = alias(dir); err != nil {
-			return result, err
-		}
-		defer release()
+func atSocket[T any](dir string, use func(address string) (T, error)) (T, error) {
+	const longestFolder = 90
+	if len(dir) <= longestFolder {
+		return use(filepath.Join(dir, socketName))
 	}
-	return use(filepath.Join(dir, socketName))
+	alias, release, err := shortAlias(dir)
+	if err != nil {
+		var none T
+		return none, err
+	}
+	defer release()
+	return use(filepath.Join(alias, socketName))
 }

@@ -1,7 +1,6 @@
 package daemon
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"net"
@@ -18,13 +17,9 @@ import (
 // of the agent's could otherwise start a run without one, since the socket and the
 // token are not hidden from it if its run has another state folder.
 func checkPeer(conn *net.UnixConn) error {
-	raw, err := conn.SyscallConn()
+	peer, err := peerCredentials(conn)
 	if err != nil {
 		return err
-	}
-	var peer *unix.Ucred
-	if failed := raw.Control(func(fd uintptr) { peer, err = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) }); cmp.Or(failed, err) != nil {
-		return cmp.Or(failed, err)
 	}
 	if int(peer.Uid) != os.Geteuid() {
 		return errOtherUser
@@ -50,6 +45,22 @@ func checkPeer(conn *net.UnixConn) error {
 	return nil
 }
 
+func peerCredentials(conn *net.UnixConn) (*unix.Ucred, error) {
+	raw, err := conn.SyscallConn()
+	if err != nil {
+		return nil, err
+	}
+	var peer *unix.Ucred
+	var optionErr error
+	err = raw.Control(func(fd uintptr) {
+		peer, optionErr = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return peer, optionErr
+}
+
 var (
 	errOtherUser = errors.New("it belongs to another user")
 	errConfined  = errors.New("one of the two is in a sandbox or a container")
@@ -65,15 +76,16 @@ func confinementOf(process string) (confinement, error) {
 	if err != nil {
 		return confinement{}, err
 	}
-	namespace, err := os.Readlink("/proc/" + process + "/ns/user")
-	if _, own := os.Lstat("/proc/self/ns/user"); own != nil {
-		err = nil // the kernel has no such namespaces
+	found := confinement{noPrivileges: strings.Contains(string(status), "\nNoNewPrivs:\t1")}
+	if _, err := os.Lstat("/proc/self/ns/user"); err != nil {
+		return found, nil // the kernel has no such namespaces
 	}
-	return confinement{namespace, strings.Contains(string(status), "\nNoNewPrivs:\t1")}, err
+	found.namespace, err = os.Readlink("/proc/" + process + "/ns/user")
+	return found, err
 }
 
-// alias goes through /proc, where no command can put a link of its own.
-func alias(dir string) (short string, release func(), err error) {
+// shortAlias goes through /proc, where no command can put a link of its own.
+func shortAlias(dir string) (short string, release func(), err error) {
 	f, err := os.Open(dir)
 	if err != nil {
 		return "", nil, err

@@ -11,12 +11,14 @@ import (
 // checkPeer admits every peer: here the rights on the folder and the token are the only guards.
 func checkPeer(*net.UnixConn) error { return nil }
 
-func alias(dir string) (short string, release func(), err error) {
+// shortAlias returns a link to dir in a temporary folder that is closed to others.
+func shortAlias(dir string) (short string, release func(), err error) {
 	temp, err := os.MkdirTemp("", "agentd-")
 	if err != nil {
 		return "", nil, err
 	}
-	short, release = filepath.Join(temp, "d"), func() { _ = os.RemoveAll(temp) }
+	short = filepath.Join(temp, "d")
+	release = func() { _ = os.RemoveAll(temp) }
 	if err := os.Symlink(dir, short); err != nil {
 		release()
 		return "", nil, err

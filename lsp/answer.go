@@ -12,7 +12,8 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
 	"agentd/agent/present/transcript"
 	"agentd/internal/text"
 )
@@ -20,40 +21,42 @@ import (
 // maxMessage is about what an editor shows of a message without cutting it.
 const maxMessage = 160
 
-// showResult tells an editor without a plugin how a run ended. A report, or an
-// answer that is too long for a message, becomes a document.
-func (s *server) showResult(result agent.Result, report string) {
-	answer := lastWords(result, report)
+// showEnding tells an editor without a plugin how a run ended. A report, or an answer that
+// is too long for a message, becomes a document.
+func (s *server) showEnding(session string, row present.Row) {
+	ending := row.Ending
+	words := lastWords(ending)
+	completed := ending.Stop == event.Completed
 	switch {
-	case result.Stop == agent.Cancelled, result.Stop == agent.Saved:
-		s.show(protocol.MessageTypeInfo, result.Summary())
-	case result.Stop != agent.Completed:
-		s.show(protocol.MessageTypeError, transcript.Outcome(result))
-	case report != "":
-		s.show(protocol.MessageTypeInfo, result.Summary())
-	case len(answer) <= maxMessage && !strings.Contains(answer, "\n"):
-		s.show(protocol.MessageTypeInfo, answer)
+	case row.Tone == present.Error:
+		s.show(protocol.MessageTypeError, row.Outcome())
+	case !completed || ending.Report != "":
+		s.show(protocol.MessageTypeInfo, text.Uncapitalize(row.Text))
+	case len(words) <= maxMessage && !strings.Contains(words, "\n"):
+		s.show(protocol.MessageTypeInfo, words)
 		return
 	}
-	if result.Stop != agent.Completed && report == "" {
+	if !completed && ending.Report == "" {
 		return
 	}
-	if u, err := s.writePage(answerPage(result), answer+"\n"); err != nil {
-		s.show(protocol.MessageTypeInfo, answer)
-	} else if !s.showPage(u, false) {
-		s.show(protocol.MessageTypeInfo, fmt.Sprintf("%s The whole answer is in %s", text.Brief(cmp.Or(strings.TrimSpace(result.Text), report), maxMessage), u.FsPath()))
+	page, err := s.writePage(answerPage(session), words+"\n")
+	if err != nil {
+		s.show(protocol.MessageTypeInfo, words)
+	} else if !s.showPage(page, false) {
+		start := text.Brief(cmp.Or(ending.Answer, ending.Report), maxMessage)
+		s.show(protocol.MessageTypeInfo, fmt.Sprintf("%s The whole answer is in %s", start, page.FsPath()))
 	}
 }
 
 // lastWords returns a run's final answer and its report, if it has them, as Markdown.
-func lastWords(result agent.Result, report string) string {
-	if report != "" {
-		report = "\n\n" + transcript.Report(report)
+func lastWords(ending *present.Ending) string {
+	if ending.Report == "" {
+		return ending.Answer
 	}
-	return strings.TrimSpace(strings.TrimSpace(result.Text) + report)
+	return text.Join("\n\n", ending.Answer, transcript.Report(ending.Report))
 }
 
-func answerPage(result agent.Result) string { return result.Session + "-answer.md" }
+func answerPage(session string) string { return session + "-answer.md" }
 
 // writePage writes a document for the user to read. Pages are only copies of what
 // the store holds, so old ones are cleared away.

@@ -50,8 +50,8 @@ func (s *server) auto(ctx context.Context, arg argument) (any, error) {
 }
 
 func (s *server) promptAt(arg argument) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	if d := s.documents[arg.URI]; d != nil && arg.Range != nil {
 		return commentPrompt(s.encoding.mapper(d.text.String()), *arg.Range)
 	}
@@ -80,13 +80,16 @@ func (s *server) startOn(ctx context.Context, arg argument, req agent.Request) (
 }
 
 func (s *server) start(ctx context.Context, arg argument, req agent.Request) (any, error) {
-	req.Focus, req.Extras = s.focus(arg), &agent.Extras{Context: s.context(arg)}
+	req.Focus = s.focus(arg)
+	req.Context = s.context(arg)
 	jsonrpc2.Async(ctx) // only now that the selection has been taken
 	return s.launch(arg, req)
 }
 
 func (s *server) launch(arg argument, req agent.Request) (any, error) {
-	req.Session, req.Attended, req.Extras.Settings = arg.Session, true, s.switches()
+	req.Session = arg.Session
+	req.Attended = true
+	req.Settings = s.switches()
 	started, err := s.agent.Start(s.lasting, req)
 	if err != nil {
 		return nil, err

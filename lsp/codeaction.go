@@ -9,8 +9,8 @@ import (
 )
 
 func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	u := normal(params.TextDocument.URI)
 	actions := []protocol.CommandOrCodeAction{}
 	offer := func(kind protocol.CodeActionKind, command protocol.Command, fixes []protocol.Diagnostic) {

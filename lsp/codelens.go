@@ -8,8 +8,8 @@ import (
 )
 
 func (s *server) CodeLens(_ context.Context, params *protocol.CodeLensParams) ([]protocol.CodeLens, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	u, lenses := normal(params.TextDocument.URI), []protocol.CodeLens{}
 	for _, q := range s.inlineQuestions()[u] {
 		for _, command := range q.commands() {

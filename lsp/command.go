@@ -6,6 +6,8 @@ import (
 	"errors"
 	"fmt"
 
+	"agentd/agent"
+
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -23,6 +25,7 @@ type argument struct {
 	Prefix      string                `json:"prefix,omitzero"`
 	Context     []place               `json:"context,omitzero"`
 	Name        string                `json:"name,omitzero"`
+	Dismiss     bool                  `json:"dismiss,omitzero"`
 	Hunk        string                `json:"hunk,omitzero"`
 	Model       string                `json:"model,omitzero"`
 	Approval    string                `json:"approval,omitzero"`
@@ -46,6 +49,7 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.steer":      (*server).steer,
 	"agentd.send":       (*server).send,
 	"agentd.sessions":   (*server).sessions,
+	"agentd.view":       (*server).view,
 	"agentd.replay":     (*server).replay,
 	"agentd.configure":  (*server).configure,
 	"agentd.models":     (*server).models,
@@ -86,12 +90,23 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	result, err := command(s, ctx, arg)
 	if err != nil {
 		// Some editors only log a failed command.
-		if !s.can.events {
+		if !s.can.plugin() {
 			s.show(protocol.MessageTypeError, err.Error())
 		}
-		return nil, jsonrpc2.NewError(codeRequestFailed, inert(err.Error()))
+		return nil, failure(err)
 	}
 	return json.Marshal(result)
+}
+
+// failure returns a command's error, with a kind by which a plugin can offer the way out.
+func failure(err error) *jsonrpc2.Error {
+	kind := "failed"
+	if errors.Is(err, agent.ErrNoModel) {
+		kind = "no_model"
+	}
+	failed := jsonrpc2.NewError(codeRequestFailed, inert(err.Error()))
+	failed.Data = jsonrpc2.RawMessage(encode(map[string]string{"kind": kind}))
+	return failed
 }
 
 func decodeArgument(arguments []protocol.LSPAny) (arg argument, err error) {

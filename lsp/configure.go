@@ -51,9 +51,9 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 			switched[key] = value
 		}
 	}
-	s.mu.Lock()
+	s.stateMu.Lock()
 	s.switched = switched
-	s.mu.Unlock()
+	s.stateMu.Unlock()
 
 	c := configuration{Approvals: approvals}
 	for _, preset := range config.Presets() {
@@ -74,8 +74,8 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 
 // switches returns the settings that agentd.configure has set.
 func (s *server) switches() map[string]any {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	return s.switched
 }
 

@@ -24,8 +24,8 @@ func (s *server) customCommands() []agent.Command {
 }
 
 func (s *server) listCommands(context.Context, argument) (any, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	return s.customCommands(), nil
 }
 

@@ -13,8 +13,7 @@ func TestACustomCommandIsACodeAction(t *testing.T) {
 	p.Write(".agentd/commands/audit.md", "Audit this.")
 	p.Write(".agentd/commands/empty.md", "")
 	e.AwaitState(e.Pick(e.Actions(b, b.RangeOf("code"))["Agent: audit"]).Session, "ended")
-	rig.Equal(t, lastRequest(p, "user"), "Audit this.")
-	rig.Contains(t, lastRequest(p, "system"), "has selected a.txt:1")
+	rig.Contains(t, lastRequest(p, "user"), "Audit this.\n\nThe user has selected a.txt:1")
 
 	var listed []rig.Object
 	e.Call("workspace/executeCommand", rig.Command{Command: "agentd.commands"}, &listed)

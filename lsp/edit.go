@@ -39,8 +39,8 @@ func (e editor) Delete(ctx context.Context, path string) error {
 
 // documentAt returns the URI and the version of a file, which is -1 if it is not open.
 func (e editor) documentAt(path string) (uri.URI, int32) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	e.stateMu.Lock()
+	defer e.stateMu.Unlock()
 	u, version := uri.File(path), int32(-1)
 	for _, d := range e.documents {
 		if d.path == path {

@@ -21,11 +21,11 @@ func (s *server) focus(arg argument) *agent.Focus {
 	}
 	f := &agent.Focus{Path: pathOf(arg.URI)}
 	content, open := "", false
-	s.mu.Lock()
+	s.stateMu.Lock()
 	if d := s.documents[arg.URI]; d != nil {
 		content, f.Language, open = d.text.String(), d.language, true
 	}
-	s.mu.Unlock()
+	s.stateMu.Unlock()
 	if folder := s.ws.FolderOf(f.Path); !open && f.Path != "" && folder != "" {
 		files := s.ws.View(folder, workspace.Rules{}, nil)
 		content, _ = files.Read(f.Path)

@@ -14,9 +14,9 @@ import (
 // its runs keep. When it goes away, they pass to the newest editor that has their
 // folder open, now or later. Until then they work on disk, and their questions wait.
 type Hub struct {
-	mu       sync.Mutex
-	attached []*server // oldest first
-	detached []*server // their editors have gone
+	serversMu sync.Mutex
+	attached  []*server // oldest first
+	detached  []*server // their editors have gone
 }
 
 // Serve is like the function [Serve], but the editor's runs go on without it, until
@@ -32,19 +32,19 @@ func (h *Hub) attach(s *server) {
 	if h == nil {
 		return
 	}
-	h.mu.Lock()
+	h.serversMu.Lock()
 	if !slices.Contains(h.attached, s) && s.present.Err() == nil {
 		h.attached = append(h.attached, s)
 	}
-	h.mu.Unlock()
+	h.serversMu.Unlock()
 	h.place()
 }
 
 // detach lets a server's runs, and those that had passed to it, go on without its editor.
 func (h *Hub) detach(s *server) {
 	defer h.place()
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	h.serversMu.Lock()
+	defer h.serversMu.Unlock()
 	h.attached = slices.DeleteFunc(h.attached, func(other *server) bool { return other == s })
 	h.detached = append(h.detached, s)
 
@@ -59,8 +59,8 @@ func (h *Hub) forget(s *server) {
 	if h == nil {
 		return
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	h.serversMu.Lock()
+	defer h.serversMu.Unlock()
 	for _, list := range []*[]*server{&h.attached, &h.detached} {
 		*list = slices.DeleteFunc(*list, func(other *server) bool { return other == s })
 	}
@@ -71,8 +71,8 @@ func (h *Hub) place() {
 	if h == nil {
 		return
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
+	h.serversMu.Lock()
+	defer h.serversMu.Unlock()
 	for _, s := range slices.Backward(h.attached) {
 		done, ok := s.enter()
 		if !ok {
@@ -103,9 +103,9 @@ func (s *server) adopt(home *server) {
 	for _, j := range home.going() {
 		s.runOf(j) // at once, so that the editor's next command finds it
 		s.spawn(func() {
-			j.mu.Lock()
-			defer j.mu.Unlock()
-			j.tell(nil)
+			j.viewMu.Lock()
+			defer j.viewMu.Unlock()
+			j.toEditor(func(*server, *run) {})
 		})
 	}
 }

@@ -6,6 +6,7 @@ import (
 	"sync/atomic"
 
 	"agentd/agent"
+	"agentd/agent/event"
 )
 
 // A job is a run of the agent's, whichever editor hears of it, or none.
@@ -16,91 +17,85 @@ type job struct {
 	folder atomic.Pointer[string] // nil until its first event
 	told   atomic.Bool            // its last event has been passed on
 
-	mu    sync.Mutex // held while an event is passed on, which keeps them in order
-	recap recap
+	viewMu sync.Mutex // held while an event is passed on, which keeps them in order; guards the run's view too
+	recap  recap
 }
 
-// A recap holds the latest of the events that tell how a run stands.
-type recap struct {
-	start, plan, turn, usage, step, question agent.Event
+// A recap holds the latest of the events that tell how a run stands, for an editor that comes to it late.
+type recap map[string]event.Event
 
-	report string // of an autonomous run that is about to end
-}
+var recapOrder = []string{"start", "plan", "turn", "usage", "step", "question"}
 
-func (r *recap) add(event agent.Event) {
-	switch e := event.(type) {
-	case agent.Start:
-		r.start = event
-	case agent.Plan:
-		r.plan = event
-	case agent.Turn:
-		r.turn = event
-	case agent.Spending:
-		r.usage = event
-	case agent.Report:
-		r.report = e.Text
-	case agent.Step:
-		r.step = event
-	case agent.Question:
-		r.question = event
-	case agent.Answer:
-		r.question = nil
+func (r recap) add(e event.Event) {
+	switch {
+	case slices.Contains(recapOrder, e.Type()):
+		r[e.Type()] = e
+	case e.Type() == "answer":
+		delete(r, "question")
+	case e.Type() == "result":
+		clear(r)
 	}
 }
 
-func (r *recap) events() []agent.Event {
-	return slices.DeleteFunc([]agent.Event{r.start, r.plan, r.turn, r.usage, r.step, r.question}, func(e agent.Event) bool { return e == nil })
+func (r recap) events() []event.Event {
+	var events []event.Event
+	for _, name := range recapOrder {
+		if e := r[name]; e != nil {
+			events = append(events, e)
+		}
+	}
+	return events
 }
 
 // follow passes a run's events on until it ends.
 func (s *server) follow(started *agent.Run, arg argument) {
-	j := &job{Run: started, home: s, from: anchor{uri: arg.URI}}
+	j := &job{Run: started, home: s, from: anchor{uri: arg.URI}, recap: recap{}}
 	if arg.Range != nil {
 		j.from.line = arg.Range.Start.Line
 	}
-	s.mu.Lock()
+	s.stateMu.Lock()
 	s.jobs = append(s.jobs, j)
-	s.mu.Unlock()
+	s.stateMu.Unlock()
 	s.runOf(j)
 	s.running.Go(func() {
-		for event := range j.Events() {
-			survive(func() { j.pass(event) })
+		for e := range j.Events() {
+			survive(func() { j.pass(e) })
 		}
 		j.told.Store(true)
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		s.stateMu.Lock()
+		defer s.stateMu.Unlock()
 		s.jobs = slices.DeleteFunc(s.jobs, func(other *job) bool { return other == j })
 	})
 }
 
 // going returns the jobs that were started here and have not ended.
 func (s *server) going() []*job {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	return slices.Clone(s.jobs)
 }
 
-func (j *job) pass(event agent.Event) {
-	if start, ok := event.(agent.Start); ok {
+func (j *job) pass(e event.Event) {
+	if start, ok := e.(event.Start); ok {
 		j.folder.Store(&start.Workspace)
 		defer j.home.hub.place() // in case the editor left as the run began
 	}
-	j.mu.Lock()
-	defer j.mu.Unlock()
-	heard := j.tell(event)
-	j.recap.add(event)
-	if result, ok := event.(agent.Result); ok {
-		if !heard && j.home.lasting.Err() == nil {
-			j.home.noteResult(*j.folder.Load(), result, j.recap.report)
-		}
-		j.recap = recap{}
+	j.viewMu.Lock()
+	defer j.viewMu.Unlock()
+	heard := j.toEditor(func(s *server, r *run) { s.relay(r, e, j.View().Show(e)) })
+	if !heard {
+		j.View().Show(e)
+	}
+	j.recap.add(e)
+	if _, ended := e.(event.Result); ended && !heard && j.home.lasting.Err() == nil {
+		rows := j.View().Rows()
+		j.home.noteEnding(*j.folder.Load(), j.Session(), rows[len(rows)-1])
 	}
 }
 
-// tell passes an event, unless that is nil, to the editor that the job has now, and
-// reports whether there is one. An editor that is new to the job first gets the
-// recap. The caller holds the lock.
-func (j *job) tell(event agent.Event) bool {
+// toEditor calls tell with the editor that the job has now, and reports whether there is
+// one. An editor that is new to the job first catches up. The caller holds viewMu.
+func (j *job) toEditor(tell func(*server, *run)) bool {
 	s := j.home.host.Load()
 	done, ok := s.enter()
 	if !ok {
@@ -108,14 +103,9 @@ func (j *job) tell(event agent.Event) bool {
 	}
 	defer done()
 	r := s.runOf(j)
-	if !r.caughtUp {
-		r.caughtUp = true
-		for i, past := range j.recap.events() {
-			s.relay(r, past, i == 0)
-		}
+	if past := j.recap.events(); !r.begun && len(past) > 0 {
+		s.catchUp(r, past)
 	}
-	if event != nil {
-		s.relay(r, event, false)
-	}
+	tell(s, r)
 	return true
 }

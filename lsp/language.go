@@ -10,10 +10,10 @@ import (
 	"strings"
 	"time"
 
+	"agentd/agent/tool/language"
+
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
-
-	"agentd/agent"
 )
 
 // languages reach the other language servers of whichever editor has a server's runs now.
@@ -48,22 +48,22 @@ func request[T any](ctx context.Context, s *server, patience time.Duration, meth
 	return result, err
 }
 
-func (s *server) locations(ctx context.Context, patience time.Duration, method string, params map[string]any) ([]agent.Location, error) {
+func (s *server) locations(ctx context.Context, patience time.Duration, method string, params map[string]any) ([]language.Location, error) {
 	found, err := request[[]struct {
 		URI     uri.URI        `json:"uri"`
 		Range   protocol.Range `json:"range"`
 		Message string         `json:"message"`
 	}](ctx, s, patience, method, params)
-	var all []agent.Location
+	var all []language.Location
 	for _, f := range found {
 		if path := pathOf(normal(f.URI)); path != "" {
-			all = append(all, agent.Location{Path: path, Line: int(f.Range.Start.Line) + 1, Message: f.Message})
+			all = append(all, language.Location{Path: path, Line: int(f.Range.Start.Line) + 1, Message: f.Message})
 		}
 	}
 	return all, err
 }
 
-func (l languages) Errors(ctx context.Context, path string, wait time.Duration) ([]agent.Location, error) {
+func (l languages) Errors(ctx context.Context, path string, wait time.Duration) ([]language.Location, error) {
 	s, err := l.host()
 	if err != nil {
 		return nil, err
@@ -72,12 +72,12 @@ func (l languages) Errors(ctx context.Context, path string, wait time.Duration) 
 	return s.locations(ctx, wait+replyTime, "agentd/diagnostics", map[string]any{"uri": u, "wait": wait.Milliseconds()})
 }
 
-func (s *server) cursorParams(at agent.Cursor, key, value string) map[string]any {
+func (s *server) cursorParams(at language.Cursor, key, value string) map[string]any {
 	u, _ := editor{s}.documentAt(at.Path)
 	return map[string]any{"uri": u, "position": s.encoding.mapper(at.Text).position(at.Offset), key: value}
 }
 
-func (l languages) Locate(ctx context.Context, kind string, at agent.Cursor) ([]agent.Location, error) {
+func (l languages) Locate(ctx context.Context, kind string, at language.Cursor) ([]language.Location, error) {
 	s, err := l.host()
 	if err != nil {
 		return nil, err
@@ -85,7 +85,7 @@ func (l languages) Locate(ctx context.Context, kind string, at agent.Cursor) ([]
 	return s.locations(ctx, answerTime, "agentd/locations", s.cursorParams(at, "kind", kind))
 }
 
-func (l languages) Rename(ctx context.Context, at agent.Cursor, name string, read func(string) (string, error)) ([]agent.Rewrite, error) {
+func (l languages) Rename(ctx context.Context, at language.Cursor, name string, read func(string) (string, error)) ([]language.Rewrite, error) {
 	s, err := l.host()
 	if err != nil {
 		return nil, err
@@ -95,9 +95,9 @@ func (l languages) Rename(ctx context.Context, at agent.Cursor, name string, rea
 		Changes map[uri.URI][]protocol.TextEdit `json:"changes"`
 	}](ctx, s, answerTime, "agentd/rename", s.cursorParams(at, "newName", name))
 	after := s.texts()
-	var rewrites []agent.Rewrite
+	var rewrites []language.Rewrite
 	for _, u := range slices.Sorted(maps.Keys(answer.Changes)) {
-		r := agent.Rewrite{Path: pathOf(normal(u))}
+		r := language.Rewrite{Path: pathOf(normal(u))}
 		// The edits are of no use unless it is certain which text they are for.
 		var open bool
 		if r.Before, open = after[normal(u)]; !open {
@@ -117,8 +117,8 @@ func (l languages) Rename(ctx context.Context, at agent.Cursor, name string, rea
 }
 
 func (s *server) texts() map[uri.URI]string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	all := map[uri.URI]string{}
 	for u, d := range s.documents {
 		all[u] = d.text.String()

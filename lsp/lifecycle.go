@@ -20,12 +20,16 @@ type abilities struct {
 	progress    bool
 	lensRefresh bool
 	deleteFiles bool
-	events      bool // a plugin takes agentd/event, and shows answers and errors itself
+	view        bool // a plugin takes agentd/view, and shows warnings and questions itself
+	events      bool // it takes agentd/event
 	review      bool // it takes agentd/review, and shows the hunks
 	language    bool // it answers for the other language servers
 
 	alwaysFocuses bool // on a document that it is asked to show
 }
+
+// plugin reports whether there is one, which shows answers and the errors of commands itself.
+func (can abilities) plugin() bool { return can.view || can.events }
 
 func abilitiesOf(c protocol.ClientCapabilities) abilities {
 	var can abilities
@@ -36,10 +40,13 @@ func abilitiesOf(c protocol.ClientCapabilities) abilities {
 		can.deleteFiles = w.WorkspaceEdit != nil && slices.Contains(w.WorkspaceEdit.ResourceOperations, protocol.ResourceOperationKindDelete)
 	}
 	var experimental struct {
-		Agentd struct{ Events, Review, Language bool }
+		Agentd struct{ View, Events, Review, Language bool }
 	}
 	_ = json.Unmarshal(c.Experimental, &experimental)
-	can.events, can.review, can.language = experimental.Agentd.Events, experimental.Agentd.Review, experimental.Agentd.Language
+	can.view = experimental.Agentd.View
+	can.events = experimental.Agentd.Events
+	can.review = experimental.Agentd.Review
+	can.language = experimental.Agentd.Language
 	return can
 }
 
@@ -59,12 +66,13 @@ func encodingOf(params *protocol.InitializeParams) encoding {
 
 // Initialize touches nothing on disk but the folders' own names.
 func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams) (*protocol.InitializeResult, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	if s.agent != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is initialized already")
 	}
-	s.can, s.encoding = abilitiesOf(params.Capabilities), encodingOf(params)
+	s.can = abilitiesOf(params.Capabilities)
+	s.encoding = encodingOf(params)
 	s.can.alwaysFocuses = strings.EqualFold(params.ClientInfo.Name, "helix")
 	s.sources = config.Sources{Env: s.options.Env}
 	_ = json.Unmarshal(params.InitializationOptions, &s.sources.Editor) // anything but an object means no options

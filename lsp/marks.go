@@ -37,18 +37,18 @@ func (s *server) fileHunks(path string) fileHunks {
 // marks keep the editor's picture of the hunks up to date. That is done a moment after a
 // change and beside the handlers, so a keystroke never waits for a diff.
 type marks struct {
-	mu    sync.Mutex
-	stale map[string]bool // by real path
+	staleMu sync.Mutex
+	stale   map[string]bool // by real path
 
-	publishing sync.Mutex
-	shown      map[string][]wireHunk
+	shownMu sync.Mutex // held through a publication, which keeps them in order
+	shown   map[string][]wireHunk
 }
 
 // hunksChanged may be called with the server's lock held.
 func (s *server) hunksChanged(path string) {
 	const moment = 20 * time.Millisecond
-	s.marks.mu.Lock()
-	defer s.marks.mu.Unlock()
+	s.marks.staleMu.Lock()
+	defer s.marks.staleMu.Unlock()
 	if s.marks.stale == nil {
 		s.marks.stale = map[string]bool{}
 		time.AfterFunc(moment, func() { s.beside(s.publishHunks) })
@@ -58,19 +58,21 @@ func (s *server) hunksChanged(path string) {
 
 func (s *server) publishHunks() {
 	m := &s.marks
-	m.publishing.Lock()
-	defer m.publishing.Unlock()
-	m.mu.Lock()
-	stale, moved := m.stale, false
+	m.shownMu.Lock()
+	defer m.shownMu.Unlock()
+	m.staleMu.Lock()
+	stale := m.stale
 	m.stale = nil
-	m.mu.Unlock()
+	m.staleMu.Unlock()
+	moved := false
 	for path := range stale {
 		f := s.fileHunks(path)
 		if s.can.review && len(f.Hunks)+len(m.shown[path]) > 0 {
 			s.notify("agentd/review", f)
 		}
 		moved = moved || !slices.Equal(f.Hunks, m.shown[path])
-		if m.shown[path] = f.Hunks; len(f.Hunks) == 0 {
+		m.shown[path] = f.Hunks
+		if len(f.Hunks) == 0 {
 			delete(m.shown, path)
 		}
 	}

@@ -13,8 +13,8 @@ import (
 
 	"go.lsp.dev/protocol"
 
-	"agentd/agent"
-	"agentd/agent/present/transcript"
+	"agentd/agent/event"
+	"agentd/agent/present"
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -63,20 +63,24 @@ func (s *server) readNotes() {
 				}
 				n.Text += " " + u.FsPath()
 			}
-			if level := protocol.MessageTypeInfo; os.Remove(path) == nil {
-				if n.Warning {
-					level = protocol.MessageTypeWarning
-				}
-				s.show(level, n.Text)
+			if os.Remove(path) != nil {
+				continue
 			}
+			level := protocol.MessageTypeInfo
+			if n.Warning {
+				level = protocol.MessageTypeWarning
+			}
+			s.show(level, n.Text)
 		}
 	}
 }
 
-func (s *server) noteResult(folder string, result agent.Result, report string) {
-	n := note{Text: "While the editor was closed, a run " + transcript.Outcome(result) + ".", Warning: result.Stop != agent.Completed}
-	if answer := lastWords(result, report); answer != "" {
-		n.Text, n.Page, n.Content = n.Text+" Read more in", answerPage(result), answer+"\n"
+func (s *server) noteEnding(folder, session string, row present.Row) {
+	n := note{Text: "A run ended while the editor was closed: " + row.Outcome() + ".", Warning: row.Ending.Stop != event.Completed}
+	if words := lastWords(row.Ending); words != "" {
+		n.Text += " Read more in"
+		n.Page = answerPage(session)
+		n.Content = words + "\n"
 	}
 	s.leaveNote(folder, n)
 	s.hub.place()
@@ -97,10 +101,11 @@ func (s *server) noteOrphan(o workspace.Orphan) {
 		n.Text += " They are not on disk, and since they may hold a secret no copy was kept."
 	default:
 		n.Text += " They are not on disk. If you want them, they are in"
-		n.Page, n.Content = fmt.Sprintf("%s-%.6s.diff", text.Head(filepath.Base(o.Path), 100), rand.Text()), o.Diff
+		n.Page = fmt.Sprintf("%s-%.6s.diff", text.Head(filepath.Base(o.Path), 100), rand.Text())
+		n.Content = o.Diff
 	}
 	s.leaveNote(folder, n)
 	if r := s.find(func(r *run) bool { return !r.ended() && r.home.ws.FolderOf(o.Path) != "" }); r != nil && !o.Written {
-		_ = r.Steer("[agentd] The editor closed without saving " + o.Path + ", so the edits made to it there are gone. Read it again before you rely on them.")
+		_ = r.Tell("The editor closed without saving " + o.Path + ", so the edits made to it there are gone. Read it again before you rely on them.")
 	}
 }

@@ -1,16 +1,16 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
-	"strings"
 	"sync"
 	"time"
 
 	"go.lsp.dev/protocol"
 
-	"agentd/agent"
+	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
@@ -18,10 +18,10 @@ import (
 type progress struct {
 	server *server
 	token  protocol.String
-	step   int
-	plan   *agent.Plan // nil until the run has one
+	status present.Status
+	plan   *present.Plan
 
-	mu      sync.Mutex
+	shownMu sync.Mutex
 	shown   bool // the editor has agreed
 	waiting any  // the last value from before that
 }
@@ -30,32 +30,22 @@ func newProgress(s *server) *progress {
 	return &progress{server: s, token: protocol.String("agentd-" + rand.Text())}
 }
 
-func (p *progress) relay(event agent.Event) {
-	switch e := event.(type) {
-	case agent.Start:
-		p.begin(e.Auto != nil)
-	case agent.Plan:
-		p.plan = &e
-		p.report("working")
-	case agent.Step:
-		p.step = e.Number
-		p.report("waiting for the model")
-	case agent.ToolCall:
-		p.report(e.Tool + " " + e.Subject)
-	case agent.Retry:
-		p.wait(agent.Countdown(e))
-	case agent.Countdown:
-		p.wait(e)
-	case agent.Compaction:
-		p.report(e.String())
-	case agent.Question:
-		p.report("waiting for your answer")
-	case agent.Rollback:
-		p.report(e.Reason)
-	case agent.Answer:
-		p.report("working")
-	case agent.Result:
-		p.send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: new(e.Summary())})
+// show takes a snapshot, and then the patches that follow it.
+func (p *progress) show(patch present.Patch) {
+	if patch.Status == nil && patch.Plan == nil {
+		return
+	}
+	if patch.Snapshot {
+		p.begin(patch.Status.Auto)
+	}
+	if patch.Status != nil {
+		p.status = *patch.Status
+	}
+	p.plan = cmp.Or(patch.Plan, p.plan)
+	if p.status.State == present.Idle {
+		p.send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: new(text.Uncapitalize(p.status.Outcome))})
+	} else if p.status.Step > 0 {
+		p.report()
 	}
 }
 
@@ -86,46 +76,37 @@ func (p *progress) create(begin *protocol.WorkDoneProgressBegin) {
 	if p.server.client.WorkDoneProgressCreate(ctx, &protocol.WorkDoneProgressCreateParams{Token: p.token}) != nil {
 		return
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.shownMu.Lock()
+	defer p.shownMu.Unlock()
 	p.shown = true
-	if p.notify(begin); p.waiting != nil {
+	p.notify(begin)
+	if p.waiting != nil {
 		p.notify(p.waiting)
 	}
 }
 
-func (p *progress) report(doing string) { p.say(text.Brief(doing, 100)) }
-
-func (p *progress) wait(c agent.Countdown) {
-	if _, words, ok := strings.Cut(c.Reason, " answered "); ok {
-		c.Reason = words // there is no room for the address
+func (p *progress) report() {
+	doing := p.status.Doing
+	if p.status.Retry != "" {
+		doing += ": " + text.Brief(p.status.Retry, 100) + " (agentd.stop stops)"
 	}
-	p.say(text.Brief(c.String(), 120) + " (agentd.stop stops)")
-}
-
-func (p *progress) say(doing string) {
-	message := fmt.Sprintf("step %d: %s", p.step, inert(doing))
-	report := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: &message}
-	if p.plan != nil && len(p.plan.Tasks) > 0 {
-		message = inert(text.Brief(p.plan.Progress(), 80)) + " · " + message
-		report.Percentage = new(percentage(p.plan))
+	message := fmt.Sprintf("step %d: %s", p.status.Step, text.Uncapitalize(doing))
+	report := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true)}
+	if plan := p.plan; p.status.Auto && len(plan.Tasks) > 0 {
+		inHand := ""
+		if plan.Current >= 0 {
+			inHand = plan.Tasks[plan.Current].Title
+		}
+		message = text.Brief(text.Join(": ", plan.Progress, inHand), 80) + " · " + message
+		report.Percentage = new(uint32(100 * plan.Closed / len(plan.Tasks)))
 	}
+	report.Message = new(inert(message))
 	p.send(report)
 }
 
-func percentage(plan *agent.Plan) uint32 {
-	over := 0
-	for _, task := range plan.Tasks {
-		if task.Status == "done" || task.Status == "skipped" {
-			over++
-		}
-	}
-	return uint32(100 * over / len(plan.Tasks))
-}
-
 func (p *progress) send(value any) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.shownMu.Lock()
+	defer p.shownMu.Unlock()
 	if p.shown {
 		p.notify(value)
 	} else {

@@ -10,32 +10,46 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
 // A question is asked in two ways at once, since neither works in every editor: as
 // a pop-up, and inline as a diagnostic whose quick fixes and lenses are its choices.
 
-const (
-	questionSource = "agentd"
+const questionSource = "agentd"
 
-	// choiceGuide answers a question with words of the user's. Only a plugin can ask for those.
-	choiceGuide = "Give Guidance…"
-)
-
-func (s *server) openQuestion(r *run, q agent.Question) {
-	ctx, withdraw := context.WithCancel(s.present)
+// setQuestion shows the question that a run waits on, or for nil takes the last one away.
+func (s *server) setQuestion(r *run, q *present.Question) {
 	var about anchor
-	if q.Path != "" && q.Line > 0 {
+	if q != nil && q.Path != "" && q.Line > 0 {
 		about.uri, _ = editor{s}.documentAt(q.Path)
 		about.line = uint32(q.Line - 1)
 	}
-	s.mu.Lock()
-	r.question, r.asked, r.about, r.withdraw = &q, q.ID, about, withdraw
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if r.question == q {
+		return
+	}
+	if r.question != nil {
+		r.withdraw()
+	}
+	r.question = q
+	r.about = about
 	s.publishQuestions()
-	s.mu.Unlock()
+	if q == nil {
+		return
+	}
+	r.asked = q.ID
+	var open context.Context
+	open, r.withdraw = context.WithCancel(s.present)
+	if !s.can.view {
+		s.popUp(open, r, q)
+	}
+}
 
+func (s *server) popUp(ctx context.Context, r *run, q *present.Question) {
 	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: "agentd: " + questionText(q, 1500)}
 	for _, choice := range q.Choices {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
@@ -49,53 +63,43 @@ func (s *server) openQuestion(r *run, q agent.Question) {
 	})
 }
 
-func (s *server) closeQuestion(r *run) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if r.question != nil {
-		r.question = nil
-		r.withdraw()
-		s.publishQuestions()
-	}
-}
-
-func questionText(q agent.Question, most int) string {
+func questionText(q *present.Question, most int) string {
 	details := text.Head(q.Details, most)
 	if len(details) < len(q.Details) {
 		details += "\n[" + text.Count(len(q.Details)-len(details), "more byte") + "; the transcript has them all]"
 	}
-	return inert(strings.TrimSpace(q.Text + "\n" + details))
+	return inert(strings.TrimSpace(q.Text() + "\n" + details))
 }
 
 func (s *server) choose(_ context.Context, arg argument) (any, error) {
 	choice := cmp.Or(arg.Choice, strings.TrimSpace(arg.Prompt))
-	if choice == "" {
+	if choice == "" && !arg.Dismiss {
 		return nil, errors.New("agentd.choose needs a choice")
 	}
-	if choice == choiceGuide && (arg.Choice == "" || strings.TrimSpace(arg.Prompt) == "") {
+	if choice == event.ChoiceGuide && (arg.Choice == "" || strings.TrimSpace(arg.Prompt) == "") {
 		return nil, errors.New("guidance needs a prompt: what the agent should do instead")
 	}
 	meant := map[string]*run{}
-	s.mu.Lock()
+	s.stateMu.Lock()
 	for _, r := range s.runs {
 		if r.question != nil && strings.HasPrefix(r.Session(), arg.Session) && (arg.Question == "" || arg.Question == r.question.ID) {
 			meant[r.question.ID] = r
 		}
 	}
-	s.mu.Unlock()
+	s.stateMu.Unlock()
 	if len(meant) > 1 {
 		return nil, errors.New("several questions are open. Name the question or its session")
 	}
 	for id, r := range meant {
-		if choice == choiceGuide {
+		if choice == event.ChoiceGuide {
 			return nil, r.Guide(id, arg.Prompt)
 		}
-		if arg.Prefix != "" && choice == "Always Allow" {
+		if arg.Prefix != "" && choice == event.ChoiceAlways {
 			return nil, r.AllowPrefix(id, arg.Prefix)
 		}
 		return nil, r.Answer(id, choice)
 	}
-	if choice != choiceGuide {
+	if choice != event.ChoiceGuide {
 		return nil, nil // it has been answered already
 	}
 	// The question was closed while the user typed.
@@ -107,7 +111,7 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 
 // An inlineQuestion is an open question at its place in a document.
 type inlineQuestion struct {
-	agent.Question
+	*present.Question
 	diagnostic protocol.Diagnostic
 }
 
@@ -127,11 +131,11 @@ func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 			continue
 		}
 		for d, line := range s.placesOf(r) {
-			placed[d.uri] = append(placed[d.uri], inlineQuestion{*r.question, protocol.Diagnostic{
+			placed[d.uri] = append(placed[d.uri], inlineQuestion{r.question, protocol.Diagnostic{
 				Range:    s.encoding.lineRange(d.text, line),
 				Severity: protocol.DiagnosticSeverityWarning,
 				Source:   protocol.NewOptional(questionSource),
-				Message:  protocol.String(questionText(*r.question, 8000)),
+				Message:  protocol.String(questionText(r.question, 8000)),
 				Data:     encode(argument{Question: r.question.ID}),
 			}})
 		}
@@ -155,7 +159,7 @@ func (s *server) placesOf(r *run) map[*document]uint32 {
 		return nil
 	}
 	places := map[*document]uint32{d: line}
-	if about := s.documents[r.about.uri]; about == d || about != nil && s.can.events {
+	if about := s.documents[r.about.uri]; about == d || about != nil && s.can.plugin() {
 		places[about] = r.about.line
 	}
 	return places
@@ -186,7 +190,8 @@ func (s *server) publishQuestions() {
 	for u, questions := range placed {
 		params := &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: []protocol.Diagnostic{}}
 		for _, q := range questions {
-			params.Diagnostics, s.marked[u] = append(params.Diagnostics, q.diagnostic), true
+			params.Diagnostics = append(params.Diagnostics, q.diagnostic)
+			s.marked[u] = true
 		}
 		s.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
 	}

@@ -8,34 +8,33 @@ import (
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
-	"go.lsp.dev/protocol"
 
 	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/agent/session"
 )
 
 // A run is a job as one editor is shown it.
 type run struct {
 	*job
 	progress *progress
-	caughtUp bool // the editor knows how the job stands; guarded by the job's lock
+	begun    bool // the editor has had the run's start; guarded by the job's viewMu
 
-	// Guarded by the server's lock.
+	// Guarded by the server's stateMu.
 	origin   anchor // where it started from, if in a document
 	about    anchor // the code that its question is about, if known
-	question *agent.Question
+	question *present.Question
 	asked    string             // the id of its last question
 	withdraw context.CancelFunc // ends the wait for the question's pop-up
 }
 
-func (r *run) ended() bool {
-	_, result := r.Status()
-	return result != nil
-}
+func (r *run) ended() bool { return r.Result() != nil }
 
 // runOf returns the run that shows a job here, which it makes if there is none.
 func (s *server) runOf(j *job) *run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	if i := slices.IndexFunc(s.runs, func(r *run) bool { return r.job == j }); i >= 0 {
 		return s.runs[i]
 	}
@@ -46,43 +45,10 @@ func (s *server) runOf(j *job) *run {
 	return r
 }
 
-// relay passes an event on to the editor. attached marks the start of a run that was under way already.
-func (s *server) relay(r *run, event agent.Event, attached bool) {
-	if s.can.events {
-		if data, err := agent.MarshalEvent(event); err == nil {
-			s.notify("agentd/event", struct {
-				Session  string          `json:"session"`
-				Event    protocol.LSPAny `json:"event"`
-				Attached bool            `json:"attached,omitzero"`
-			}{r.Session(), data, attached})
-		}
-	}
-	r.progress.relay(event)
-	switch event := event.(type) {
-	case agent.Start:
-		if event.Auto != nil && !attached && !s.can.events {
-			s.show(protocol.MessageTypeInfo, event.Auto.String())
-		}
-	case agent.Warning:
-		s.show(protocol.MessageTypeWarning, event.Text)
-	case agent.Undo:
-		s.showUndo(event)
-	case agent.Question:
-		s.openQuestion(r, event)
-	case agent.Answer:
-		s.closeQuestion(r)
-	case agent.Result:
-		s.closeQuestion(r)
-		if !s.can.events {
-			s.showResult(event, r.recap.report)
-		}
-	}
-}
-
 // find returns the newest run that satisfies ok, or nil.
 func (s *server) find(ok func(*run) bool) *run {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	for _, r := range slices.Backward(s.runs) {
 		if ok(r) {
 			return r
@@ -96,18 +62,18 @@ func (s *server) sessionOf(arg argument) string {
 	if newest := s.find(func(*run) bool { return true }); arg.Session == "" && newest != nil {
 		return newest.Session()
 	}
-	return cmp.Or(arg.Session, "last")
+	return cmp.Or(arg.Session, agent.Last)
 }
 
 // live returns the newest run here that is going, or that of one session, or nil.
-func (s *server) live(session string) *run {
-	return s.find(func(r *run) bool { return !r.ended() && strings.HasPrefix(r.Session(), session) })
+func (s *server) live(id string) *run {
+	return s.find(func(r *run) bool { return !r.ended() && strings.HasPrefix(r.Session(), id) })
 }
 
 // stop stops the newest run that is going, or that of one session, in any process.
 // If there is none, the user has what they wanted.
 func (s *server) stop(ctx context.Context, arg argument) (any, error) {
-	if arg.Session == "last" {
+	if arg.Session == agent.Last {
 		arg.Session = ""
 	}
 	if r := s.live(arg.Session); r != nil {
@@ -115,7 +81,7 @@ func (s *server) stop(ctx context.Context, arg argument) (any, error) {
 		return nil, nil
 	}
 	jsonrpc2.Async(ctx)
-	if _, err := s.agent.Stop(arg.Session); !errors.Is(err, agent.ErrNotRunning) && !errors.Is(err, agent.ErrNoSessions) {
+	if _, err := s.agent.Stop(arg.Session); !errors.Is(err, session.ErrNotRunning) && !errors.Is(err, agent.ErrNoSessions) {
 		return nil, err
 	}
 	return nil, nil
@@ -125,24 +91,29 @@ func (s *server) status(ctx context.Context, arg argument) (any, error) {
 	type status struct {
 		Session string `json:"session"`
 		State   string `json:"state"`
-		*agent.Result
+		*event.Result
 	}
 	id := s.sessionOf(arg)
 	if r := s.find(func(r *run) bool { return r.Session() == id }); r != nil {
-		state, result := r.Status()
-		return status{id, state, result}, nil
+		if result := r.Result(); result != nil {
+			return status{id, "ended", result}, nil
+		}
+		if r.Waiting() {
+			return status{id, present.Waiting, nil}, nil
+		}
+		return status{id, present.Running, nil}, nil
 	}
 	jsonrpc2.Async(ctx)
 	switch stored, err := s.agent.Session(id); {
 	case errors.Is(err, agent.ErrNoSessions):
-		return status{State: "idle"}, nil
+		return status{State: present.Idle}, nil
 	case err != nil:
 		return nil, err
 	case stored.Result != nil:
 		return status{stored.ID, "ended", stored.Result}, nil
-	case stored.State == "running":
-		return status{stored.ID, "running", nil}, nil
+	case stored.IsRunning():
+		return status{stored.ID, present.Running, nil}, nil
 	default:
-		return status{stored.ID, "idle", nil}, nil
+		return status{stored.ID, present.Idle, nil}, nil
 	}
 }

@@ -1,6 +1,13 @@
 // Package lsp is the editor's door to the agent: a language server that turns
 // commands into runs, and a run's events and questions into LSP messages. It only
 // translates, with one file for each feature.
+//
+// # Locks
+//
+// A goroutine takes locks in this order: Hub.serversMu, job.viewMu, viewing.sessionMu,
+// marks.shownMu, server.stateMu, those of the workspace, marks.staleMu, progress.shownMu,
+// and last stream.backlogMu. server.undoMu comes before all but the hub's. Nothing waits
+// for the editor while it holds server.stateMu, since every message from the editor needs that.
 package lsp
 
 import (
@@ -20,6 +27,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/event"
 	"agentd/workspace"
 )
 
@@ -42,7 +50,7 @@ type server struct {
 	client  protocol.Client
 	ws      *workspace.Workspace
 	work    sync.WaitGroup // what must end before the connection does
-	undoing sync.Mutex
+	undoMu  sync.Mutex     // held through an undo
 	review  *workspace.Review
 	marks   marks
 
@@ -53,13 +61,15 @@ type server struct {
 	running sync.WaitGroup
 	host    atomic.Pointer[server] // whose editor hears of this server's runs: at first its own
 
+	viewing viewing
+
 	// Set by initialize, and constant from then on.
 	agent    *agent.Agent
 	sources  config.Sources
 	can      abilities
 	encoding encoding
 
-	mu        sync.Mutex
+	stateMu   sync.Mutex // guards the rest
 	closing   bool
 	documents map[uri.URI]*document
 	touches   int              // counts opens and changes
@@ -88,19 +98,21 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 	present, closing := context.WithCancel(s.ctx)
 	lasting, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)
-	defer context.AfterFunc(ctx, func() { abandon(agent.ErrAbandoned) })()
-	s.present, s.lasting = present, lasting
+	defer context.AfterFunc(ctx, func() { abandon(event.ErrAbandoned) })()
+	s.present = present
+	s.lasting = lasting
 	s.leave = sync.OnceFunc(func() {
 		s.stopWork()
 		closing()
 		if hub == nil || ctx.Err() != nil {
-			abandon(agent.ErrAbandoned)
+			abandon(event.ErrAbandoned)
 		} else {
 			hub.detach(s)
 		}
 	})
 	s.ws = workspace.New(editor{s})
-	s.review, s.marks.shown = workspace.NewReview(s.ws, s.hunksChanged), map[string][]wireHunk{}
+	s.review = workspace.NewReview(s.ws, s.hunksChanged)
+	s.marks.shown = map[string][]wireHunk{}
 	stream := newStream(in, out, s.end)
 	s.conn = jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))
 	s.client = protocol.ClientDispatcher(s.conn)
@@ -120,8 +132,8 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 	hub.forget(s)
 	s.review.Close()
 	s.ws.Close()
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	if s.agent != nil {
 		_ = s.agent.Close()
 	}
@@ -129,8 +141,8 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 
 // stopWork lets nothing new begin for the editor.
 func (s *server) stopWork() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	s.closing = true
 	for _, stop := range s.watches {
 		stop()
@@ -181,8 +193,8 @@ func (s *server) Request(_ context.Context, method string, _ any) (any, error) {
 
 // enter registers work that the server must wait for, unless it is closing.
 func (s *server) enter() (done func(), ok bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	if s.closing {
 		return nil, false
 	}

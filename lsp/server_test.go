@@ -64,11 +64,11 @@ func TestEachCodeActionWorksWhenSentBack(t *testing.T) {
 		p.Model.Play(Write(title, ""))
 		e.AwaitState(e.Pick(actions[title]).Session, "ended")
 		rig.Contains(t, lastRequest(p, "user"), prompt)
-		rig.Contains(t, lastRequest(p, "system"), "selected a b/é.go:3:\n```plaintext\n🚀, x\n```", "line 3: undefined: x (compiler)")
+		rig.Contains(t, lastRequest(p, "user"), "selected a b/é.go:3:\n```plaintext\n🚀, x\n```", "line 3: undefined: x (compiler)")
 		rig.Equal(t, p.Has(title), title != "Explain with agent")
 	}
 	e.AwaitState(e.Pick(e.Actions(b, b.RangeOf("retry"))["Ask agent"]).Session, "ended")
-	rig.Equal(t, lastRequest(p, "user"), "make this retry")
+	rig.Contains(t, lastRequest(p, "user"), "make this retry\n\nThe user has selected")
 }
 
 func TestPromptsAndSessions(t *testing.T) {

@@ -9,6 +9,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/session"
 )
 
 func (s *server) sessions(ctx context.Context, _ argument) (any, error) {
@@ -16,30 +18,29 @@ func (s *server) sessions(ctx context.Context, _ argument) (any, error) {
 	return s.agent.Sessions(false)
 }
 
-// stored returns the session that a command means, and its events.
-func (s *server) stored(ctx context.Context, arg argument) (agent.Session, []agent.Event, error) {
+// stored returns the session that a command means.
+func (s *server) stored(ctx context.Context, arg argument) (session.Info, error) {
 	id := s.sessionOf(arg)
 	jsonrpc2.Async(ctx)
-	session, err := s.agent.Session(id)
-	if err != nil {
-		return session, nil, err
-	}
-	events, err := s.agent.Replay(session)
-	return session, events, err
+	return s.agent.Session(id)
 }
 
 func (s *server) replay(ctx context.Context, arg argument) (any, error) {
-	session, events, err := s.stored(ctx, arg)
+	info, err := s.stored(ctx, arg)
+	if err != nil {
+		return nil, err
+	}
+	events, err := s.agent.Events(info)
 	if err != nil {
 		return nil, err
 	}
 	encoded := make([]json.RawMessage, len(events))
-	for i, event := range events {
-		if encoded[i], err = agent.MarshalEvent(event); err != nil {
+	for i, e := range events {
+		if encoded[i], err = event.Marshal(e); err != nil {
 			return nil, err
 		}
 	}
-	return map[string]any{"session": session.ID, "state": session.State, "events": encoded}, nil
+	return map[string]any{"session": info.ID, "state": info.State, "events": encoded}, nil
 }
 
 func (s *server) resume(ctx context.Context, arg argument) (any, error) {
@@ -50,11 +51,11 @@ func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 // offerToResume asks about a run that a crash or a closed editor cut short.
 func (s *server) offerToResume() {
 	const resume = "Resume"
-	session, ok := s.agent.Unfinished()
+	info, ok := s.agent.Unfinished()
 	if !ok {
 		return
 	}
-	offer := fmt.Sprintf("The run %q was cut short.", session.Title)
+	offer := fmt.Sprintf("The run %q was cut short.", info.Title)
 	picked, err := s.client.ShowMessageRequest(s.present, &protocol.ShowMessageRequestParams{
 		Type: protocol.MessageTypeInfo, Message: "agentd: " + inert(offer) + " Resume it?",
 		Actions: []protocol.MessageActionItem{{Title: resume}, {Title: "Not Now"}},
@@ -64,7 +65,7 @@ func (s *server) offerToResume() {
 	case err != nil:
 		s.show(protocol.MessageTypeInfo, offer+" The command agentd.resume goes on with it.")
 	case picked != nil && picked.Title == resume:
-		if _, err := s.launch(argument{Session: session.ID}, agent.Request{Extras: &agent.Extras{}}); err != nil {
+		if _, err := s.launch(argument{Session: info.ID}, agent.Request{}); err != nil {
 			s.show(protocol.MessageTypeError, err.Error())
 		}
 	}

@@ -15,13 +15,13 @@ func (s *server) watchSettings() {
 	for _, folder := range s.ws.Folders() {
 		files = append(files, filepath.Join(folder, config.WorkspaceFile))
 	}
-	s.mu.Lock()
+	s.stateMu.Lock()
 	for _, file := range files {
 		if file != "" && s.watches[file] == nil && !s.closing {
 			s.watches[file] = s.ws.WatchFile(file, s.checkSettings)
 		}
 	}
-	s.mu.Unlock()
+	s.stateMu.Unlock()
 	s.checkSettings()
 }
 
@@ -41,8 +41,8 @@ func (s *server) checkSettings() {
 			break
 		}
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	switch complaint {
 	case s.complaint:
 	case "":

@@ -9,6 +9,7 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"agentd/agent"
+	"agentd/agent/session"
 )
 
 func (s *server) steer(ctx context.Context, arg argument) (any, error) {
@@ -27,7 +28,7 @@ func (s *server) send(ctx context.Context, arg argument) (any, error) {
 		return nil, err
 	}
 	if arg.Session != "" {
-		if told, err := s.tell(arg.Session, req); !errors.Is(err, agent.ErrNotRunning) {
+		if told, err := s.tell(arg.Session, req); !errors.Is(err, session.ErrNotRunning) {
 			return told, err
 		}
 	}
@@ -40,24 +41,21 @@ func (s *server) message(ctx context.Context, arg argument) (agent.Request, erro
 		return agent.Request{}, errors.New("the prompt is empty. Say what the agent should know or do")
 	}
 	defer jsonrpc2.Async(ctx) // once the selection has been taken
-	return agent.Request{Prompt: arg.Prompt, Focus: s.focus(arg), Extras: &agent.Extras{Context: s.context(arg)}}, nil
+	return agent.Request{Prompt: arg.Prompt, Focus: s.focus(arg), Context: s.context(arg)}, nil
 }
 
 // tell puts a message in the inbox of a run in any process.
-func (s *server) tell(session string, req agent.Request) (any, error) {
-	if session == "last" {
-		session = ""
+func (s *server) tell(id string, req agent.Request) (any, error) {
+	if id == agent.Last {
+		id = ""
 	}
-	if req.Focus != nil {
-		req.Extras.Context = append([]agent.Focus{*req.Focus}, req.Extras.Context...)
-	}
-	if r := s.live(session); r != nil {
-		return inSession(r.Session()), r.Steer(req.Prompt, req.Extras.Context...)
+	if r := s.live(id); r != nil {
+		return inSession(r.Session()), r.Steer(req.Prompt, req.Foci()...)
 	}
 	// Only that run's own rules can say whether the model may see the code.
-	for _, f := range req.Extras.Context {
+	for _, f := range req.Foci() {
 		req.Prompt += fmt.Sprintf("\nSee %s:%d-%d.", f.Path, f.First, f.Last)
 	}
-	told, err := s.agent.Steer(session, req.Prompt)
+	told, err := s.agent.Steer(id, req.Prompt)
 	return inSession(told.ID), err
 }

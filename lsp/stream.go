@@ -29,10 +29,10 @@ type stream struct {
 	in   *bufio.Reader
 	fail func(error) // called when either direction is lost
 
-	mu      sync.Mutex
-	backlog []byte
-	wake    chan struct{} // nil once closed
-	flushed chan struct{}
+	backlogMu sync.Mutex
+	backlog   []byte
+	wake      chan struct{} // nil once closed
+	flushed   chan struct{}
 }
 
 func newStream(in io.Reader, out io.Writer, fail func(error)) *stream {
@@ -98,8 +98,8 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 	if err != nil {
 		return 0, err
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.backlogMu.Lock()
+	defer s.backlogMu.Unlock()
 	if len(s.backlog) > maxBacklog {
 		err := errors.New("the editor has stopped reading")
 		s.fail(err)
@@ -116,10 +116,10 @@ func (s *stream) Write(_ context.Context, message jsonrpc2.Message) (int64, erro
 func (s *stream) drain(wake <-chan struct{}, out io.Writer) {
 	defer close(s.flushed)
 	for range wake {
-		s.mu.Lock()
+		s.backlogMu.Lock()
 		frames := s.backlog
 		s.backlog = nil
-		s.mu.Unlock()
+		s.backlogMu.Unlock()
 		if _, err := out.Write(frames); err != nil {
 			s.fail(io.EOF)
 			return
@@ -129,12 +129,12 @@ func (s *stream) drain(wake <-chan struct{}, out io.Writer) {
 
 // Close gives what is still to be written a moment to go out.
 func (s *stream) Close() error {
-	s.mu.Lock()
+	s.backlogMu.Lock()
 	if s.wake != nil {
 		close(s.wake)
 		s.wake = nil
 	}
-	s.mu.Unlock()
+	s.backlogMu.Unlock()
 	select {
 	case <-s.flushed:
 	case <-time.After(200 * time.Millisecond):

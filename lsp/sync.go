@@ -39,8 +39,8 @@ func normal(u uri.URI) uri.URI {
 
 func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocumentParams) error {
 	item := params.TextDocument
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	u := normal(uri.URI(strings.Clone(string(item.URI))))
 	d := &document{uri: u, path: pathOf(u), language: strings.Clone(string(item.LanguageID))}
 	if d.path != "" {
@@ -53,8 +53,8 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 }
 
 func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocumentParams) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	d := s.documents[normal(params.TextDocument.URI)]
 	if d == nil {
 		return fmt.Errorf("%s is not open", params.TextDocument.URI)
@@ -92,8 +92,8 @@ func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocument
 }
 
 func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocumentParams) error {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
 	u := normal(params.TextDocument.URI)
 	delete(s.documents, u)
 	s.ws.CloseBuffer(pathOf(u))

@@ -31,7 +31,12 @@ func (g Guard) Limits() guard.Limits {
 		tools[name] = guard.Loop(loop)
 	}
 	return guard.Limits{
-		Loop: guard.Loop(g.Loop), Tools: tools,
-		Exploration: g.Exploration, Checkpoint: g.Checkpoint, Looks: g.Looks, Status: g.Status, Patience: g.Patience,
+		Loop:        guard.Loop(g.Loop),
+		Tools:       tools,
+		Exploration: g.Exploration,
+		Checkpoint:  g.Checkpoint,
+		Looks:       g.Looks,
+		Status:      g.Status,
+		Patience:    g.Patience,
 	}
 }

@@ -7,7 +7,6 @@ import (
 	"maps"
 	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"agentd/internal/text"
@@ -34,14 +33,15 @@ type problem struct{ key, reason string }
 
 // applyTo overwrites what the layer sets, and reports every wrong key in it.
 func (l *layer) applyTo(s *Settings) error {
-	l.applyTable(reflect.ValueOf(s).Elem(), "", l.values, "")
+	const maxProblems = 10
+	l.applyTable(reflect.ValueOf(s).Elem(), "", l.values, rules{})
 	if len(l.problems) == 0 {
 		return nil
 	}
 	places := locate(l.source)
 	slices.SortStableFunc(l.problems, func(a, b problem) int { return cmp.Compare(places.line(a.key), places.line(b.key)) })
 	var errs []error
-	for _, p := range l.problems[:min(len(l.problems), 10)] {
+	for _, p := range l.problems[:min(len(l.problems), maxProblems)] {
 		where := l.origin
 		if line := places.line(p.key); line > 0 {
 			where = fmt.Sprintf("%s:%d", where, line)
@@ -51,35 +51,46 @@ func (l *layer) applyTo(s *Settings) error {
 	return errors.Join(errs...)
 }
 
-func (l *layer) applyTable(target reflect.Value, prefix string, table map[string]any, trust string) {
+func (l *layer) reject(key, reason string) {
+	l.problems = append(l.problems, problem{key: key, reason: reason})
+}
+
+func (l *layer) applyTable(target reflect.Value, prefix string, table map[string]any, r rules) {
 	for _, name := range slices.Sorted(maps.Keys(table)) {
-		value := table[name]
 		if target.Kind() == reflect.Map {
-			l.applyEntry(target, prefix, name, value, trust)
-			continue
+			l.applyEntry(target, prefix, name, table[name], r)
+		} else {
+			l.applyField(target, prefix, name, table[name], r)
 		}
-		if head, rest, dotted := strings.Cut(name, "."); dotted {
-			name, value = head, map[string]any{rest: value}
-		}
-		fields := slices.DeleteFunc(reflect.VisibleFields(target.Type()), func(f reflect.StructField) bool { return f.Anonymous || !f.IsExported() })
-		i := slices.IndexFunc(fields, func(f reflect.StructField) bool { return f.Tag.Get("key") == name })
-		if i < 0 {
-			l.problems = append(l.problems, problem{prefix + name, unknownKey(name, fields)})
-			continue
-		}
-		l.applyValue(target.FieldByIndex(fields[i].Index), prefix+name, value, fields[i].Tag, strictest(trust, fields[i].Tag.Get("trust")))
 	}
 }
 
+// applyField sets one key of a table whose keys are fixed.
+func (l *layer) applyField(table reflect.Value, prefix, name string, value any, r rules) {
+	// Flags and editors give "limits.steps" where a file has a table in a table.
+	if first, rest, dotted := strings.Cut(name, "."); dotted {
+		name = first
+		value = map[string]any{rest: value}
+	}
+	fields := keyedFields(table.Type())
+	for _, field := range fields {
+		if keyOf(field) == name {
+			l.applyValue(table.FieldByIndex(field.Index), prefix+name, value, r.forField(field))
+			return
+		}
+	}
+	l.reject(prefix+name, unknownKey(name, fields))
+}
+
 // applyEntry sets one entry of a table whose keys the user chooses.
-func (l *layer) applyEntry(table reflect.Value, prefix, name string, value any, trust string) {
+func (l *layer) applyEntry(table reflect.Value, prefix, name string, value any, r rules) {
 	entry := reflect.New(table.Type().Elem()).Elem()
 	if had := table.MapIndex(reflect.ValueOf(name)); had.IsValid() {
 		entry.Set(had)
 	}
-	l.applyValue(entry, prefix+name, value, "", trust)
-	if l.untrusted && trust != "" {
-		return
+	l.applyValue(entry, prefix+name, value, rules{trust: r.trust})
+	if l.untrusted && r.trust != "" {
+		return // it has been checked, but may not add even an empty entry
 	}
 	if table.IsNil() {
 		table.Set(reflect.MakeMap(table.Type()))
@@ -87,31 +98,29 @@ func (l *layer) applyEntry(table reflect.Value, prefix, name string, value any, 
 	table.SetMapIndex(reflect.ValueOf(name), entry)
 }
 
-func (l *layer) applyValue(target reflect.Value, key string, value any, tag reflect.StructTag, trust string) {
+func (l *layer) applyValue(target reflect.Value, key string, value any, r rules) {
 	if value == nil {
 		return // JSON's null
 	}
 	if target.Kind() == reflect.Struct || target.Kind() == reflect.Map {
-		table, isTable := value.(map[string]any)
-		// Lua cannot tell an empty table from an empty list.
-		if list, isList := value.([]any); !isTable && (!isList || len(list) > 0) {
-			l.problems = append(l.problems, problem{key, "must be a table, such as [" + key + "]"})
+		table, ok := asTable(value)
+		if !ok {
+			l.reject(key, "must be a table, such as ["+key+"]")
+			return
 		}
-		l.applyTable(target, key+".", table, trust)
+		l.applyTable(target, key+".", table, r)
 		return
 	}
-	next, err := convert(value, target.Type(), tag.Get("min") != "")
-	if least, _ := strconv.Atoi(tag.Get("min")); err == nil && least > 1 && next.Int() < int64(least) {
-		err = fmt.Errorf("must be at least %d", least)
-	} else if err == nil {
+	next, err := convert(value, target.Type(), r.least)
+	if err == nil {
 		err = validate(key, next.Interface())
 	}
 	switch {
 	case err != nil:
-		l.problems = append(l.problems, problem{key, err.Error()})
-	case l.untrusted && (trust == "needed" || trust == "lower" && magnitude(next) > magnitude(target)):
+		l.reject(key, err.Error())
+	case l.untrusted && needsTrust(r, target, next):
 		l.ignored = append(l.ignored, key)
-	case tag.Get("merge") == "append":
+	case r.appends:
 		target.Set(reflect.AppendSlice(target, next))
 	default:
 		target.Set(next)
@@ -119,11 +128,20 @@ func (l *layer) applyValue(target reflect.Value, key string, value any, tag refl
 	}
 }
 
-func strictest(outer, inner string) string {
-	if outer == "needed" {
-		return outer
+// asTable also takes an empty list, which Lua cannot tell from an empty table.
+func asTable(value any) (map[string]any, bool) {
+	if list, isList := value.([]any); isList {
+		return nil, len(list) == 0
 	}
-	return cmp.Or(inner, outer)
+	table, ok := value.(map[string]any)
+	return table, ok
+}
+
+func needsTrust(r rules, current, next reflect.Value) bool {
+	if r.trust == trustToRaise {
+		return magnitude(next) > magnitude(current)
+	}
+	return r.trust == trustNeeded
 }
 
 // magnitude orders the values of a setting from the strictest.
@@ -143,7 +161,7 @@ func unknownKey(name string, fields []reflect.StructField) string {
 	}
 	var known []string
 	for _, f := range fields {
-		key := f.Tag.Get("key")
+		key := keyOf(f)
 		if text.Distance(key, strings.ToLower(name)) <= 2 {
 			return fmt.Sprintf("unknown key. Did you mean %q?", key)
 		}

@@ -33,19 +33,11 @@ func Load(src Sources) (*Settings, []string, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	local := &layer{}
-	if src.Dir != "" {
-		if local, err = readLayer(filepath.Join(src.Dir, WorkspaceFile)); err != nil {
-			return nil, nil, err
-		}
-		local.untrusted = len(local.values) > 0 && !trusted(src.Env, local)
+	local, err := workspaceLayer(src.Env, src.Dir)
+	if err != nil {
+		return nil, nil, err
 	}
-	env := &layer{origin: "the environment", values: map[string]any{}}
-	for variable, key := range map[string]string{"AGENTD_PROVIDER": "model.provider", "AGENTD_MODEL": "model.name", "AGENTD_BASE_URL": "model.base_url"} {
-		if value := src.Env.Get(variable); value != "" {
-			env.values[key] = value
-		}
-	}
+	env := environmentLayer(src.Env)
 	editor := &layer{origin: "the editor's initializationOptions", values: src.Editor}
 	flags := &layer{origin: "the command line", values: src.Flags}
 
@@ -68,6 +60,33 @@ func Load(src Sources) (*Settings, []string, error) {
 			local.origin, strings.Join(local.ignored, ", ")))
 	}
 	return settings, warnings, nil
+}
+
+func workspaceLayer(env Env, dir string) (*layer, error) {
+	if dir == "" {
+		return &layer{}, nil
+	}
+	l, err := readLayer(filepath.Join(dir, WorkspaceFile))
+	if err != nil {
+		return nil, err
+	}
+	l.untrusted = len(l.values) > 0 && !trusted(env, l)
+	return l, nil
+}
+
+func environmentLayer(env Env) *layer {
+	keys := map[string]string{
+		"AGENTD_PROVIDER": "model.provider",
+		"AGENTD_MODEL":    "model.name",
+		"AGENTD_BASE_URL": "model.base_url",
+	}
+	l := &layer{origin: "the environment", values: map[string]any{}}
+	for variable, key := range keys {
+		if value := env.Get(variable); value != "" {
+			l.values[key] = value
+		}
+	}
+	return l
 }
 
 // readLayer reads a settings file. One that does not exist is an empty layer.
@@ -97,16 +116,20 @@ func parseLayer(path string, data []byte) (*layer, error) {
 	}
 	l := &layer{origin: path, data: data, source: source, encoding: encoding}
 	if !strings.Contains(source, "\n") {
-		l.source = strings.ReplaceAll(source, "\r", "\n")
+		l.source = strings.ReplaceAll(source, "\r", "\n") // TOML knows no bare CR as a line ending
 	}
-	err := toml.Unmarshal([]byte(l.source), &l.values)
-	if err == nil {
-		return l, nil
+	if err := toml.Unmarshal([]byte(l.source), &l.values); err != nil {
+		return nil, l.syntaxError(err)
 	}
+	return l, nil
+}
+
+// syntaxError puts an error of the TOML parser in the form file:line: key: reason.
+func (l *layer) syntaxError(err error) error {
 	reason := strings.TrimPrefix(err.Error(), "toml: ")
 	bad, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
-		return nil, fmt.Errorf("%s: %s", path, reason)
+		return fmt.Errorf("%s: %s", l.origin, reason)
 	}
 	line, _ := bad.Position()
 	// Only the key is quoted, since the value could be a secret put there by mistake.
@@ -115,5 +138,5 @@ func parseLayer(path string, data []byte) (*layer, error) {
 			reason = text.Brief(key, 60) + ": " + reason
 		}
 	}
-	return nil, fmt.Errorf("%s:%d: %s", path, line, reason)
+	return fmt.Errorf("%s:%d: %s", l.origin, line, reason)
 }

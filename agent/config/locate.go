@@ -20,35 +20,42 @@ func locate(source string) places {
 	found := places{}
 	var p unstable.Parser
 	p.Reset([]byte(source))
-	var visit func(prefix string, node *unstable.Node) string
-	visit = func(prefix string, node *unstable.Node) string {
-		key, at := prefix, place{header: node.Kind != unstable.KeyValue}
-		for parts := node.Key(); parts.Next(); {
-			key = strings.TrimPrefix(key+"."+string(parts.Node().Data), ".")
-			at.line = p.Shape(parts.Node().Raw).Start.Line
-			if _, known := found[key]; !known {
-				found[key] = place{line: at.line}
-			}
-		}
-		if !at.header {
-			value := node.Value()
-			at.start, at.end = int(value.Raw.Offset), int(value.Raw.Offset+value.Raw.Length)
-			for inner := value.Children(); value.Kind == unstable.InlineTable && inner.Next(); {
-				visit(key, inner.Node())
-			}
-		}
-		found[key] = at
-		return key
-	}
 	table := ""
 	for p.NextExpression() {
 		if node := p.Expression(); node.Kind == unstable.KeyValue {
-			visit(table, node)
+			found.add(&p, table, node)
 		} else {
-			table = visit("", node)
+			table = found.add(&p, "", node)
 		}
 	}
 	return found
+}
+
+// add notes a header or a pair in a table, and returns its whole key.
+func (p places) add(parser *unstable.Parser, table string, node *unstable.Node) string {
+	key := table
+	at := place{header: node.Kind != unstable.KeyValue}
+	for parts := node.Key(); parts.Next(); {
+		part := parts.Node()
+		key = strings.TrimPrefix(key+"."+string(part.Data), ".")
+		at.line = parser.Shape(part.Raw).Start.Line
+		// A table that only a dotted key implies stands where it is first named.
+		if _, known := p[key]; !known {
+			p[key] = place{line: at.line}
+		}
+	}
+	if !at.header {
+		value := node.Value()
+		at.start = int(value.Raw.Offset)
+		at.end = at.start + int(value.Raw.Length)
+		if value.Kind == unstable.InlineTable {
+			for pairs := value.Children(); pairs.Next(); {
+				p.add(parser, key, pairs.Node())
+			}
+		}
+	}
+	p[key] = at
+	return key
 }
 
 // line returns the line of a key, or 0.

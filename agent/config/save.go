@@ -26,6 +26,7 @@ func SaveModel(env Env, values map[string]any) error {
 		return err
 	}
 	source := text.LF(l.source)
+	// Each new key goes in at the top of the table, so the last goes first.
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(values))) {
 		if source, err = setModelKey(source, key, values[key]); err != nil {
 			return err
@@ -41,14 +42,24 @@ func SaveModel(env Env, values map[string]any) error {
 	return replaceFile(path, data)
 }
 
-func setModelKey(source, key string, value any) (string, error) {
-	encoded, err := toml.Marshal(map[string]any{key: value})
+// tomlLiteral prefers double quotes, as the manual does, to the library's single ones.
+func tomlLiteral(value any) (string, error) {
+	encoded, err := toml.Marshal(map[string]any{"key": value})
 	if err != nil {
 		return "", err
 	}
-	literal := strings.TrimSpace(strings.TrimPrefix(string(encoded), key+" ="))
-	if inner := strings.Trim(literal, "'"); inner != literal && !strings.ContainsAny(inner, `"\`) {
-		literal = `"` + inner + `"`
+	literal := strings.TrimSpace(strings.TrimPrefix(string(encoded), "key ="))
+	inner := strings.Trim(literal, "'")
+	if inner != literal && !strings.ContainsAny(inner, `"\`) {
+		return `"` + inner + `"`, nil
+	}
+	return literal, nil
+}
+
+func setModelKey(source, key string, value any) (string, error) {
+	literal, err := tomlLiteral(value)
+	if err != nil {
+		return "", err
 	}
 	line := key + " = " + literal + "\n"
 	if source != "" && !strings.HasSuffix(source, "\n") {
@@ -58,12 +69,13 @@ func setModelKey(source, key string, value any) (string, error) {
 	if at, ok := found["model."+key]; ok {
 		return source[:at.start] + literal + source[at.end:], nil
 	}
-	switch table, ok := found["model"]; {
+	table, hasTable := found["model"]
+	switch {
 	case value == "":
 		return source, nil
 	case table.header:
 		return strings.Join(slices.Insert(text.Lines(source), table.line, line), ""), nil
-	case ok:
+	case hasTable: // by dotted keys, after which TOML allows no header
 		return "model." + line + source, nil
 	case source != "":
 		source += "\n"

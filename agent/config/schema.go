@@ -4,92 +4,89 @@ import (
 	"encoding/json"
 	"math"
 	"reflect"
-	"strconv"
 	"time"
+
+	"github.com/google/jsonschema-go/jsonschema"
 )
 
-// Schema returns a JSON Schema for a settings file. It is made from the tags that drive
-// the reader, so the two cannot drift apart.
+// Schema returns a JSON Schema for a settings file. It is made from the types and the tags
+// that drive the reader, so the two cannot drift apart.
 func Schema() []byte {
-	root := setting{value: reflect.ValueOf(defaults()).Elem()}.schema()
+	root, err := jsonschema.For[Settings](&jsonschema.ForOptions{TypeSchemas: valueSchemas()})
+	if err != nil {
+		panic(err) // only a change to the type Settings can cause this
+	}
+	annotate(root, reflect.ValueOf(defaults()).Elem(), rules{}, true)
+
+	model := root.Properties["model"].Properties
+	model["wire"].Enum = append([]any{""}, asList(wireFormats)...)
+	model["provider"].Enum = append([]any{""}, asList(presetNames())...)
+
 	// Draft 7 is the newest that the language servers for TOML know.
-	root["$schema"], root["title"] = "http://json-schema.org/draft-07/schema#", "agentd's settings"
+	root.Schema = "http://json-schema.org/draft-07/schema#"
+	root.Title = "agentd's settings"
 	data, _ := json.MarshalIndent(root, "", "  ")
 	return data
 }
 
-// A setting is a key or a table, as the schema describes it.
-type setting struct {
-	key   string
-	value reflect.Value // its default
-	tag   reflect.StructTag
-	trust string
-	entry bool // it is in a list, or in a table whose keys the user chooses, and so has no default
+// valueSchemas says what [convert] accepts, where that is not all that the Go type can hold.
+func valueSchemas() map[reflect.Type]*jsonschema.Schema {
+	const duration = `^\+?(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`
+	least := new(0.0)
+	most := new(float64(math.MaxInt32))
+	return map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[int]():           {Type: "integer", Minimum: least, Maximum: most},
+		reflect.TypeFor[float64]():       {Type: "number", Minimum: least, Maximum: most},
+		reflect.TypeFor[time.Duration](): {Type: "string", Pattern: duration, Examples: []any{"30s", "2m"}},
+		reflect.TypeFor[Approval]():      {Type: "string", Enum: asList(Approvals())},
+		reflect.TypeFor[Network]():       {Enum: []any{NetworkHosts, true, false}},
+	}
 }
 
-func (s setting) element(t reflect.Type) setting {
-	return setting{key: s.key + ".*", value: reflect.Zero(t), trust: s.trust, entry: true}
-}
-
-func (s setting) schema() map[string]any {
-	t := s.value.Type()
-	switch t.Kind() {
+// annotate adds to an inferred schema what the tags and the defaults say. Nothing has a
+// default in a table whose keys the user chooses.
+func annotate(schema *jsonschema.Schema, value reflect.Value, r rules, hasDefault bool) {
+	switch value.Kind() {
 	case reflect.Struct:
-		properties := map[string]any{}
-		for _, f := range reflect.VisibleFields(t) {
-			if key := f.Tag.Get("key"); key != "" {
-				properties[key] = setting{s.key + "." + key, s.value.FieldByIndex(f.Index), f.Tag, strictest(s.trust, f.Tag.Get("trust")), s.entry}.schema()
-			}
+		// The library names a property after its Go field, and requires each.
+		byKey := map[string]*jsonschema.Schema{}
+		for _, field := range keyedFields(value.Type()) {
+			property := schema.Properties[field.Name]
+			annotate(property, value.FieldByIndex(field.Index), r.forField(field), hasDefault)
+			byKey[keyOf(field)] = property
 		}
-		return map[string]any{"type": "object", "properties": properties, "additionalProperties": false}
+		schema.Properties = byKey
+		schema.PropertyOrder = nil
+		schema.Required = nil
 	case reflect.Map:
-		return map[string]any{"type": "object", "additionalProperties": s.element(t.Elem()).schema()}
+		annotate(schema.AdditionalProperties, reflect.Zero(value.Type().Elem()), rules{trust: r.trust}, false)
+	default:
+		annotateValue(schema, r)
+		if hasDefault && value.Kind() != reflect.Pointer {
+			schema.Default, _ = json.Marshal(asWritten(value))
+		}
 	}
-	schema := s.shape(t)
-	if !s.entry && t.Kind() != reflect.Pointer {
-		schema["default"] = asWritten(s.value)
-	}
-	switch s.trust {
-	case "needed":
-		schema["description"] = "A workspace's .agentd.toml can set this only after `agentd trust`."
-	case "lower":
-		schema["description"] = "A workspace's .agentd.toml can raise or loosen this only after `agentd trust`."
-	}
-	return schema
 }
 
-// shape says which values [convert] and [validate] accept for a key of type t.
-func (s setting) shape(t reflect.Type) map[string]any {
-	least, _ := strconv.Atoi(s.tag.Get("min"))
-	switch kind := t.Kind(); {
-	case t == reflect.TypeFor[time.Duration]():
-		return map[string]any{"type": "string", "pattern": `^\+?(0|(([0-9]+\.?[0-9]*|\.[0-9]+)(ns|us|µs|μs|ms|s|m|h))+)$`, "examples": []string{"30s", "2m"}}
-	case t == reflect.TypeFor[Approval]():
-		return map[string]any{"type": "string", "enum": Approvals()}
-	case t == reflect.TypeFor[Network]():
-		return map[string]any{"enum": []any{NetworkHosts, true, false}}
-	case kind == reflect.Pointer:
-		return s.shape(t.Elem())
-	case kind == reflect.Slice:
-		return map[string]any{"type": "array", "items": s.shape(t.Elem())}
-	case kind == reflect.Bool:
-		return map[string]any{"type": "boolean"}
-	case kind == reflect.Int:
-		return map[string]any{"type": "integer", "minimum": least, "maximum": math.MaxInt32}
-	case kind == reflect.Float64 && least > 0:
-		return map[string]any{"type": "number", "exclusiveMinimum": 0, "maximum": math.MaxInt32}
-	case kind == reflect.Float64:
-		return map[string]any{"type": "number", "minimum": 0, "maximum": math.MaxInt32}
-	case s.key == ".model.wire":
-		return map[string]any{"type": "string", "enum": []string{"", "chat", "responses", "messages"}}
-	case s.key == ".model.provider":
-		names := []string{""}
-		for _, preset := range Presets() {
-			names = append(names, preset.Name)
-		}
-		return map[string]any{"type": "string", "enum": names}
+func annotateValue(schema *jsonschema.Schema, r rules) {
+	// The library allows null first for a pointer or a slice, and TOML has no null.
+	if len(schema.Types) == 2 {
+		schema.Type = schema.Types[1]
+		schema.Types = nil
 	}
-	return map[string]any{"type": "string"}
+	if schema.Type == "integer" {
+		schema.Minimum = new(float64(r.least))
+	}
+	if schema.Type == "number" && r.least > 0 {
+		schema.Minimum = nil
+		schema.ExclusiveMinimum = new(0.0)
+	}
+	switch r.trust {
+	case trustNeeded:
+		schema.Description = "A workspace's .agentd.toml can set this only after `agentd trust`."
+	case trustToRaise:
+		schema.Description = "A workspace's .agentd.toml can raise or loosen this only after `agentd trust`."
+	}
 }
 
 // asWritten returns a value as a settings file has it.
@@ -103,6 +100,14 @@ func asWritten(v reflect.Value) any {
 	list := []any{}
 	for _, item := range v.Seq2() {
 		list = append(list, asWritten(item))
+	}
+	return list
+}
+
+func asList(words []string) []any {
+	list := make([]any, len(words))
+	for i, word := range words {
+		list[i] = word
 	}
 	return list
 }

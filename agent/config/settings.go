@@ -1,5 +1,5 @@
-// Package config reads agentd's settings from their layers, and writes the
-// user's choice of model.
+// Package config owns agentd's settings: their defaults, the layers that they are read from,
+// the trust in a workspace's file, and the saving of the user's choice of model.
 package config
 
 import (
@@ -170,13 +170,28 @@ func defaults() *Settings {
 			Stall:         90 * time.Second,
 		},
 	}
-	s.Limits.Steps, s.Limits.Cost = 150, 5
-	s.Auto.Approval, s.Auto.Turns, s.Auto.Cost = Auto, 50, 0.5
-	s.Guard = Guard{Enabled: true, Loop: Loop{Repeats: 3, Limit: 5}, Exploration: 24, Checkpoint: 48, Looks: 5, Status: 3, Patience: 15 * time.Minute}
-	s.Breaker.Failures, s.Breaker.Cooldown, s.Breaker.Quiet = 3, 30*time.Second, 30*time.Second
-	s.Backtrack.MaxRetries, s.Backtrack.InjectUserMessage = 5, true
+	s.Limits.Steps = 150
+	s.Limits.Cost = 5
+	s.Auto.Approval = Auto
+	s.Auto.Turns = 50
+	s.Auto.Cost = 0.5
+	s.Guard = Guard{
+		Enabled:     true,
+		Loop:        Loop{Repeats: 3, Limit: 5},
+		Exploration: 24,
+		Checkpoint:  48,
+		Looks:       5,
+		Status:      3,
+		Patience:    15 * time.Minute,
+	}
+	s.Breaker.Failures = 3
+	s.Breaker.Cooldown = 30 * time.Second
+	s.Breaker.Quiet = 30 * time.Second
+	s.Backtrack.MaxRetries = 5
+	s.Backtrack.InjectUserMessage = true
 	s.Editor.DiagnosticsWait = 1500 * time.Millisecond
-	s.Sandbox.Enabled, s.Sandbox.Network = true, NetworkHosts
+	s.Sandbox.Enabled = true
+	s.Sandbox.Network = NetworkHosts
 	s.Rate.Rate = Rate{Changes: 300, Window: time.Minute, Burst: 5000, PerSecond: 50}
 	return s
 }

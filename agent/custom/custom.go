@@ -1,5 +1,6 @@
-// Package custom finds the prompts that users keep in files: instructions, commands and
-// skills. Names are matched in any letter case, and a broken file costs only itself.
+// Package custom owns the finding and reading of the prompts that users keep in files:
+// instructions, commands and skills. Names are matched in any letter case, and a broken file
+// costs only itself.
 package custom
 
 import (
@@ -16,6 +17,7 @@ import (
 const (
 	maxPrompts     = 100 // commands, and skills
 	maxFile        = 256 << 10
+	maxName        = 64
 	maxDescription = 1024
 )
 
@@ -33,101 +35,130 @@ type Prompt struct {
 
 // Find returns the prompt with a name.
 func Find(prompts []Prompt, name string) (Prompt, bool) {
-	if i := slices.IndexFunc(prompts, func(p Prompt) bool { return strings.EqualFold(p.Name, strings.TrimSpace(name)) }); i >= 0 {
-		return prompts[i], true
+	name = strings.TrimSpace(name)
+	for _, p := range prompts {
+		if strings.EqualFold(p.Name, name) {
+			return p, true
+		}
 	}
 	return Prompt{}, false
 }
 
+type kind int
+
+const (
+	command kind = iota
+	skill
+)
+
 // Commands returns the Markdown files of the folders in order of name, and what is wrong
 // with any. Of two with one name, the earlier folder's holds.
-func Commands(folders ...Folder) ([]Prompt, []string) {
-	return gather(folders, func(dir, entry string) (path, name string) {
-		if ext := filepath.Ext(entry); strings.EqualFold(ext, ".md") || strings.EqualFold(ext, ".markdown") {
-			return filepath.Join(dir, entry), strings.TrimSuffix(entry, ext)
-		}
-		return "", ""
-	}, false)
-}
+func Commands(folders ...Folder) ([]Prompt, []string) { return gather(command, folders) }
 
 // Skills is like Commands, for the folders in them that have a SKILL.md.
-func Skills(folders ...Folder) ([]Prompt, []string) {
-	return gather(folders, func(dir, entry string) (path, name string) {
+func Skills(folders ...Folder) ([]Prompt, []string) { return gather(skill, folders) }
+
+// promptFile returns the file and the name of the prompt that an entry of dir stands for. The
+// path is "" if it stands for none.
+func (k kind) promptFile(dir, entry string) (path, name string) {
+	if k == skill {
 		return Named(filepath.Join(dir, entry), "SKILL.md"), entry
-	}, true)
+	}
+	ext := filepath.Ext(entry)
+	if !strings.EqualFold(ext, ".md") && !strings.EqualFold(ext, ".markdown") {
+		return "", ""
+	}
+	return filepath.Join(dir, entry), strings.TrimSuffix(entry, ext)
 }
 
-func gather(folders []Folder, file func(dir, entry string) (path, name string), isSkill bool) (all []Prompt, problems []string) {
+func gather(k kind, folders []Folder) (all []Prompt, problems []string) {
 	for _, folder := range folders {
-		folder.Path = Named(filepath.Dir(folder.Path), filepath.Base(folder.Path))
-		entries, _ := os.ReadDir(folder.Path)
+		dir, entries := listFolder(folder.Path)
 		for _, entry := range entries {
-			path, name := file(folder.Path, entry.Name())
-			if strings.HasPrefix(entry.Name(), ".") { // such as an editor's lock, or macOS's ._ files
-				continue
-			} else if path == "" {
-				if entry.IsDir() && !isSkill {
-					problems = append(problems, filepath.Join(folder.Path, entry.Name())+" is left out: commands in subfolders are not read")
+			if strings.HasPrefix(entry.Name(), ".") {
+				continue // such as an editor's lock, or macOS's ._ files
+			}
+			path, name := k.promptFile(dir, entry.Name())
+			if path == "" {
+				if k == command && entry.IsDir() {
+					problems = append(problems, filepath.Join(dir, entry.Name())+" is left out: commands in subfolders are not read")
 				}
 				continue
 			}
-			p, err := load(folder, path, name, isSkill)
-			if _, taken := Find(all, p.Name); err != nil {
-				problems = append(problems, err.Error())
-			} else if !taken && len(all) == maxPrompts {
-				return all, append(problems, fmt.Sprintf("%s and those after it are left out: %d is the most.", path, maxPrompts))
-			} else if !taken {
-				all = append(all, p)
+			p, bad := load(k, folder, path, name)
+			if bad != nil {
+				problems = append(problems, fmt.Sprintf("%s:%d: %s, so the file is left out", path, bad.line, bad.why))
+				continue
 			}
+			if _, taken := Find(all, p.Name); taken {
+				continue
+			}
+			if len(all) == maxPrompts {
+				return all, append(problems, fmt.Sprintf("%s and those after it are left out: %d is the most.", path, maxPrompts))
+			}
+			all = append(all, p)
 		}
 	}
 	slices.SortFunc(all, func(a, b Prompt) int { return strings.Compare(strings.ToLower(a.Name), strings.ToLower(b.Name)) })
 	return all, problems
 }
 
-func load(folder Folder, path, name string, isSkill bool) (Prompt, error) {
-	problem := func(line int, why string) (Prompt, error) {
-		return Prompt{}, fmt.Errorf("%s:%d: %s, so the file is left out", path, line, why)
-	}
+// listFolder returns a folder's path as it is spelled on disk, and its entries if it exists.
+func listFolder(path string) (string, []os.DirEntry) {
+	path = Named(filepath.Dir(path), filepath.Base(path))
+	entries, _ := os.ReadDir(path)
+	return path, entries
+}
+
+func load(k kind, folder Folder, path, name string) (Prompt, *mistake) {
 	if info, err := os.Stat(path); err == nil && info.Size() > maxFile {
-		return problem(1, "it is over 256 KiB")
+		return Prompt{}, &mistake{1, "it is over 256 KiB"}
 	}
 	content, err := folder.Read(path)
 	if err != nil {
-		return problem(1, text.FirstSentence(err.Error()))
+		return Prompt{}, &mistake{1, text.FirstSentence(err.Error())}
 	}
-	head, body, bad := split(Plain(content))
-	flag, _, _ := strings.Cut(strings.ToLower(head["read_only"].text), " #")
-	readOnly, known := map[string]bool{"true": true, "yes": true, "on": true, "false": false, "no": false, "off": false, "": false}[strings.TrimSpace(flag)]
-	switch {
-	case bad != nil:
-		return problem(bad.line, bad.why)
-	case !known:
-		return problem(head["read_only"].line, "read_only must be true or false")
-	case body == "":
-		return problem(1, "it has no instructions")
-	case isSkill && head["description"].text == "":
-		return problem(1, `it must start with a "description:" between two lines of "---"`)
-	case isSkill:
+	head, body, bad := splitFrontMatter(Plain(content))
+	if bad != nil {
+		return Prompt{}, bad
+	}
+	readOnly, ok := head["read_only"].asBool()
+	if !ok {
+		return Prompt{}, &mistake{head["read_only"].line, "read_only must be true or false"}
+	}
+	if body == "" {
+		return Prompt{}, &mistake{1, "it has no instructions"}
+	}
+	description := head["description"].text
+	if k == skill {
+		if description == "" {
+			return Prompt{}, &mistake{1, `it must start with a "description:" between two lines of "---"`}
+		}
 		name = cmp.Or(head["name"].text, name)
 	}
-	first, _, _ := strings.Cut(body, "\n")
+	if description == "" {
+		firstLine, _, _ := strings.Cut(body, "\n")
+		description = text.Brief(strings.TrimLeft(firstLine, "# "), 80)
+	}
 	return Prompt{
-		Name: strings.ReplaceAll(text.Brief(name, 64), " ", "-"), Body: body, Path: path,
-		Description: text.Brief(cmp.Or(head["description"].text, text.Brief(strings.TrimLeft(first, "# "), 80)), maxDescription),
+		Name:        strings.ReplaceAll(text.Brief(name, maxName), " ", "-"),
+		Description: text.Brief(description, maxDescription),
+		Body:        body,
+		Path:        path,
 		ReadOnly:    readOnly,
 	}, nil
 }
 
 // Plain returns a file's text with LF endings, and no space around it.
 func Plain(content string) string {
-	return strings.TrimSpace(strings.ReplaceAll(text.LF(strings.TrimPrefix(content, "\ufeff")), "\r", "\n"))
+	content = strings.TrimPrefix(content, "\ufeff")
+	content = strings.ReplaceAll(text.LF(content), "\r", "\n")
+	return strings.TrimSpace(content)
 }
 
 // Places returns the folders of the skills in dir, to which links may lead.
 func Places(dir string) (all []string) {
-	dir = Named(filepath.Dir(dir), filepath.Base(dir))
-	entries, _ := os.ReadDir(dir)
+	dir, entries := listFolder(dir)
 	for _, entry := range entries {
 		if path := Named(filepath.Join(dir, entry.Name()), "SKILL.md"); path != "" {
 			all = append(all, filepath.Dir(path))
@@ -140,21 +171,28 @@ func Places(dir string) (all []string) {
 // extension is that of a folder. It tries the usual spellings instead of listing a folder that may be huge.
 func Named(dir string, names ...string) string {
 	for _, name := range names {
-		ext := filepath.Ext(name)
-		for _, stem := range spellings(strings.TrimSuffix(name, ext)) {
-			for _, ext := range slices.Compact([]string{ext, strings.ToUpper(ext)}) {
-				if info, err := os.Stat(filepath.Join(dir, stem+ext)); err == nil && info.IsDir() == (ext == "") {
-					return filepath.Join(dir, stem+ext)
-				}
+		wantFolder := filepath.Ext(name) == ""
+		for _, spelling := range spellings(name) {
+			path := filepath.Join(dir, spelling)
+			if info, err := os.Stat(path); err == nil && info.IsDir() == wantFolder {
+				return path
 			}
 		}
 	}
 	return ""
 }
 
-func spellings(word string) []string {
-	lower := strings.ToLower(word)
-	return slices.Compact([]string{word, lower, strings.ToUpper(word[:1]) + lower[1:]})
+// spellings returns a name as it is given, and then in the other usual letter cases.
+func spellings(name string) []string {
+	ext := filepath.Ext(name)
+	given := strings.TrimSuffix(name, ext)
+	lower := strings.ToLower(given)
+	capitalised := strings.ToUpper(given[:1]) + lower[1:]
+	var all []string
+	for _, stem := range slices.Compact([]string{given, lower, capitalised}) {
+		all = append(all, stem+ext, stem+strings.ToUpper(ext))
+	}
+	return slices.Compact(all)
 }
 
 // Expand returns a command's prompt, with what the user added in place of $ARGUMENTS, or

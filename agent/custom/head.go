@@ -10,35 +10,53 @@ import (
 
 const maxHead = 16 << 10
 
+// A value is what the front matter gives a key. The zero value is that of a key left out.
 type value struct {
 	text string
 	line int
 }
 
+func (v value) asBool() (truth, ok bool) {
+	// A comment is still there if the value was read leniently.
+	word, _, _ := strings.Cut(strings.ToLower(v.text), " #")
+	switch strings.TrimSpace(word) {
+	case "true", "yes", "on":
+		return true, true
+	case "false", "no", "off", "":
+		return false, true
+	}
+	return false, false
+}
+
+// A mistake is why a file is left out.
 type mistake struct {
 	line int
 	why  string
 }
 
-// split returns the plain values of a file's front matter, by keys in lower case, and the
-// text after it.
-func split(content string) (head map[string]value, body string, bad *mistake) {
+// splitFrontMatter returns the plain values of a file's front matter, by keys in lower case,
+// and the text after it.
+func splitFrontMatter(content string) (head map[string]value, body string, bad *mistake) {
 	lines := strings.Split(content, "\n")
 	isFence := func(line string) bool { return strings.TrimRight(line, " \t") == "---" }
 	if !isFence(lines[0]) {
 		return nil, content, nil
 	}
-	end := 1 + slices.IndexFunc(lines[1:], isFence)
-	if end == 0 {
+	lines = lines[1:]
+	end := slices.IndexFunc(lines, isFence)
+	if end < 0 {
 		return nil, "", &mistake{1, `no second "---" ends the front matter`}
 	}
-	if head, bad = parseHead(lines[1:end]); bad != nil {
-		// People write "description: Use when: …", and other agents let them.
-		if lenient, again := parseHead(quoted(lines[1:end])); again == nil {
-			head, bad = lenient, nil
-		}
+	body = strings.TrimSpace(strings.Join(lines[end+1:], "\n"))
+	head, bad = parseHead(lines[:end])
+	if bad == nil {
+		return head, body, nil
 	}
-	return head, strings.TrimSpace(strings.Join(lines[end+1:], "\n")), bad
+	// People write "description: Use when: …", and other agents let them.
+	if lenient, stillBad := parseHead(quoteValues(lines[:end])); stillBad == nil {
+		return lenient, body, nil
+	}
+	return nil, body, bad
 }
 
 func parseHead(lines []string) (map[string]value, *mistake) {
@@ -48,10 +66,7 @@ func parseHead(lines []string) (map[string]value, *mistake) {
 	}
 	var document yaml.Node // a node expands no alias
 	if err := yaml.Unmarshal([]byte(source), &document); err != nil {
-		bad := &mistake{line: 2}
-		_, _ = fmt.Sscanf(err.Error(), "yaml: line %d:", &bad.line)
-		bad.why = "the front matter is not YAML (" + err.Error()[strings.LastIndex(err.Error(), ": ")+2:] + ")"
-		return nil, bad
+		return nil, yamlMistake(err.Error())
 	}
 	head := map[string]value{}
 	for _, root := range document.Content {
@@ -59,20 +74,34 @@ func parseHead(lines []string) (map[string]value, *mistake) {
 			return nil, &mistake{root.Line, `the front matter must have lines such as "description: …"`}
 		}
 		for pair := range slices.Chunk(root.Content, 2) {
-			head[strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")] = value{strings.TrimSpace(pair[1].Value), pair[0].Line}
+			key := strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")
+			head[key] = value{text: strings.TrimSpace(pair[1].Value), line: pair[0].Line}
 		}
 	}
 	return head, nil
 }
 
-// quoted makes a string of the value on each line that is a whole entry.
-func quoted(lines []string) []string {
+// yamlMistake reads the library's message, since its errors have no field for the line.
+func yamlMistake(message string) *mistake {
+	line := 2 // the first of the front matter
+	_, _ = fmt.Sscanf(message, "yaml: line %d:", &line)
+	reason := message[strings.LastIndex(message, ": ")+2:]
+	return &mistake{line, "the front matter is not YAML (" + reason + ")"}
+}
+
+// quoteValues makes a string of the value on each line that is a whole entry.
+func quoteValues(lines []string) []string {
 	lines = slices.Clone(lines)
 	for i, line := range lines {
-		key, rest, ok := strings.Cut(line, ":")
-		if rest = strings.TrimSpace(rest); ok && rest != "" && !strings.ContainsAny(key, " \t") && !strings.ContainsAny(rest[:1], `"'|>`) {
-			lines[i] = key + ": '" + strings.ReplaceAll(rest, "'", "''") + "'"
+		key, rest, _ := strings.Cut(line, ":")
+		rest = strings.TrimSpace(rest)
+		if rest == "" || strings.ContainsAny(key, " \t") {
+			continue
 		}
+		if strings.ContainsAny(rest[:1], `"'|>`) {
+			continue // it is a string already
+		}
+		lines[i] = key + ": '" + strings.ReplaceAll(rest, "'", "''") + "'"
 	}
 	return lines
 }

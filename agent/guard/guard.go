@@ -1,4 +1,4 @@
-// Package guard judges whether a run is making progress. It is pure: observations
+// Package guard owns the judgement of whether a run is making progress. It is pure: observations
 // go in, and verdicts come out.
 //
 // It compares not only calls, but their results and the state of the workspace. A
@@ -72,12 +72,12 @@ func (v Verdict) IsLoop() bool { return v.Level > Fine && v.Kind != Exploring &&
 
 // A Guard watches one session. Its memory is bounded.
 type Guard struct {
-	limits  Limits
-	loops   loops
-	stall   stall
-	waited  time.Duration
-	quiet   int  // calls since the last warning of a loop
-	episode bool // a loop has been warned of, and may not be over
+	limits    Limits
+	loops     loops
+	stall     stall
+	waited    time.Duration
+	sinceLoop int  // calls since the last warning of a loop
+	inEpisode bool // a loop has been warned of, and may not be over
 }
 
 // New returns a guard.
@@ -90,23 +90,33 @@ func New(limits Limits) *Guard {
 // Reset starts every streak again. That is for a message from the user, and never for
 // one of agentd's own, which would hide a loop.
 func (g *Guard) Reset() {
-	most := g.limits.Limit
-	for _, own := range g.limits.Tools {
-		most = max(most, own.Limit, own.Repeats)
+	*g = Guard{limits: g.limits, loops: loops{size: g.limits.callsKept()}}
+}
+
+// callsKept returns how many calls the guard must remember for the highest limit to be reached.
+func (l Limits) callsKept() int {
+	const callsPerRound = 16
+	const most = 4096
+	rounds := max(l.Limit, l.Repeats)
+	for _, own := range l.Tools {
+		rounds = max(rounds, own.Limit, own.Repeats)
 	}
-	*g = Guard{limits: g.limits, loops: loops{size: min(16*(max(most, g.limits.Repeats)+1), 4096)}}
+	return min(callsPerRound*(rounds+1), most)
 }
 
 // Reprieve lets the run go on after it was stuck, with its loop still blocked.
-func (g *Guard) Reprieve() { g.loops.blockedAt, g.loops.warnedAt = 0, 0 }
+func (g *Guard) Reprieve() {
+	g.loops.blockedAt = 0
+	g.loops.warnedAt = 0
+}
 
 // Disturb says that someone else has changed the workspace, so that a check may now
 // have a reason to be run again.
 func (g *Guard) Disturb() { g.loops.outside++ }
 
-func (g *Guard) loop(tool string) Loop {
+func (g *Guard) loopLimits(tool string) Loop {
 	own := g.limits.Tools[tool]
-	l := Loop{cmp.Or(own.Repeats, g.limits.Repeats), cmp.Or(own.Limit, g.limits.Limit)}
+	l := Loop{Repeats: cmp.Or(own.Repeats, g.limits.Repeats), Limit: cmp.Or(own.Limit, g.limits.Limit)}
 	if own.Limit == 0 {
 		l.Limit = max(l.Limit, l.Repeats)
 	}
@@ -117,8 +127,8 @@ func (g *Guard) loop(tool string) Loop {
 // Block, or Stuck if the model has been blocked before. Only the observation's Step,
 // Tool, Class and Call are used. It changes nothing.
 func (g *Guard) Check(o Observation) Verdict {
-	v := g.loops.check(o, g.loop(o.Tool))
-	v.New = v.Level > Fine && !g.episode
+	v := g.loops.check(o, g.loopLimits(o.Tool))
+	v.New = v.Level > Fine && !g.inEpisode
 	return v
 }
 
@@ -126,30 +136,38 @@ func (g *Guard) Check(o Observation) Verdict {
 func (g *Guard) Observe(o Observation) Verdict {
 	if o.Blocked {
 		g.loops.block(o)
-		g.quiet, g.episode = 0, true
+		g.noteLoop()
 		return Verdict{}
 	}
 	if o.Change != 0 {
 		g.waited = 0
 	}
+	g.waited += o.Waited
 	// While the agent waits on purpose, the world is taken to move on.
-	if g.waited += o.Waited; o.Waited > 0 && g.waited <= g.limits.Patience {
+	if o.Waited > 0 && g.waited <= g.limits.Patience {
 		g.loops.time++
 		g.stall = stall{}
 	}
-	v, polling := g.loops.observe(o, g.loop(o.Tool))
+	v, polling := g.loops.observe(o, g.loopLimits(o.Tool))
 	limits := g.limits
 	limits.Looks = max(limits.Looks, g.limits.Tools[o.Tool].Repeats)
-	if other := g.stall.observe(o, polling, limits); v.Level == Fine {
-		v = other
+	stalled := g.stall.observe(o, polling, limits) // it counts the call even if a loop is what is reported
+	if v.Level == Fine {
+		v = stalled
 	}
 	switch {
 	case v.IsLoop():
-		v.New, g.quiet, g.episode = !g.episode, 0, true
-	case g.quiet < longestCycle:
-		g.quiet++
+		v.New = !g.inEpisode
+		g.noteLoop()
+	case g.sinceLoop < longestCycle:
+		g.sinceLoop++
 	default:
-		g.episode = false
+		g.inEpisode = false
 	}
 	return v
+}
+
+func (g *Guard) noteLoop() {
+	g.sinceLoop = 0
+	g.inEpisode = true
 }

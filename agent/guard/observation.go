@@ -99,11 +99,9 @@ func ResultDigest(result string) Digest {
 		if !isDigit(result[i]) {
 			continue
 		}
-		end := i
-		for end < len(result) && (isDigit(result[end]) || isSeparator(result[end]) && end+1 < len(result) && isDigit(result[end+1])) {
-			end++
-		}
-		if unit := timeUnit(result[end:]); unit > 0 || isClock(result[i:end]) || namesTime(result[:i]) {
+		end := numberEnd(result, i)
+		unit := timeUnit(result[end:])
+		if unit > 0 || isClock(result[i:end]) || namesTime(result[:i]) {
 			d.add(result[added:i])
 			end += unit
 			added = end
@@ -114,7 +112,18 @@ func ResultDigest(result string) Digest {
 	return d.sum()
 }
 
-func isDigit(c byte) bool     { return c-'0' <= 9 }
+// numberEnd returns the end of the number that starts at i, with the separators between its digits.
+func numberEnd(s string, i int) int {
+	for ; i < len(s); i++ {
+		joinsDigits := isSeparator(s[i]) && i+1 < len(s) && isDigit(s[i+1])
+		if !isDigit(s[i]) && !joinsDigits {
+			break
+		}
+	}
+	return i
+}
+
+func isDigit(c byte) bool     { return '0' <= c && c <= '9' }
 func isLetter(c byte) bool    { return (c|0x20)-'a' < 26 }
 func isSeparator(c byte) bool { return c == '.' || c == ',' || c == ':' }
 
@@ -124,8 +133,15 @@ func namesTime(s string) bool {
 	for end > 0 && len(s)-end < 3 && (s[end-1] == ' ' || s[end-1] == ':' || s[end-1] == '=' || s[end-1] == '"') {
 		end--
 	}
+	if end == len(s) {
+		return false // nothing parts the number from the word before it
+	}
 	for _, label := range [...]string{"time", "took", "elapsed", "duration", "timestamp"} {
-		if end < len(s) && end >= len(label) && s[end-1]|0x20 == label[len(label)-1] && strings.EqualFold(s[end-len(label):end], label) {
+		// This runs for every number of every result, so one byte is compared first.
+		if end < len(label) || s[end-1]|0x20 != label[len(label)-1] {
+			continue
+		}
+		if strings.EqualFold(s[end-len(label):end], label) {
 			return true
 		}
 	}

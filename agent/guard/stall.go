@@ -16,27 +16,38 @@ type status struct {
 }
 
 func (s *stall) observe(o Observation, polling bool, limits Limits) Verdict {
-	v := Verdict{Level: Warn, Tool: o.Tool}
 	if o.Class == Mutation || o.Class == Validation {
 		*s = stall{}
 		return Verdict{}
 	}
 	if o.Target != s.target || o.Target == 0 || polling {
-		s.target, s.looks = o.Target, 0
+		s.target = o.Target
+		s.looks = 0
 	}
 	s.looks++
-	if o.Class == Exploration && !polling {
+	explores := o.Class == Exploration && !polling
+	if explores {
 		s.explored++
 	}
+	sameStatuses := 0
+	if o.Class == Status {
+		sameStatuses = s.countStatus(o)
+	}
+	v := Verdict{Level: Warn, Tool: o.Tool}
 	switch {
-	case o.Class == Status && s.countStatus(o) >= limits.Status:
-		v.Kind, v.Count = SameStatus, s.statuses[len(s.statuses)-1].count
+	case o.Class == Status && sameStatuses >= limits.Status:
+		v.Kind = SameStatus
+		v.Count = sameStatuses
 	case o.Target != 0 && s.looks >= limits.Looks:
-		v.Kind, v.Count = SameTarget, s.looks
+		v.Kind = SameTarget
+		v.Count = s.looks
 	case s.explored >= limits.Checkpoint:
-		v.Kind, v.Count = Checkpoint, s.explored
-	case s.explored == limits.Exploration && o.Class == Exploration && !polling:
-		v.Kind, v.Count, v.New = Exploring, s.explored, true
+		v.Kind = Checkpoint
+		v.Count = s.explored
+	case explores && s.explored == limits.Exploration:
+		v.Kind = Exploring
+		v.Count = s.explored
+		v.New = true
 	default:
 		return Verdict{}
 	}
@@ -52,6 +63,9 @@ func (s *stall) countStatus(o Observation) int {
 		s.statuses = slices.Delete(s.statuses, i, i+1)
 	}
 	seen.count++
-	s.statuses = append(s.statuses[max(len(s.statuses)+1-kept, 0):], seen)
+	s.statuses = append(s.statuses, seen)
+	if len(s.statuses) > kept {
+		s.statuses = s.statuses[1:]
+	}
 	return seen.count
 }

@@ -8,6 +8,8 @@ import (
 	"reflect"
 	"slices"
 	"time"
+
+	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 )
 
 const (
@@ -29,45 +31,91 @@ type catalog struct {
 	Tools  []Tool    `json:"tools"`
 }
 
-func recall(file string) (c catalog) {
-	if data, err := os.ReadFile(file); err != nil || json.Unmarshal(data, &c) != nil {
+// loadCatalog returns the empty catalog if the file is missing or damaged.
+func loadCatalog(file string) catalog {
+	data, err := os.ReadFile(file)
+	if err != nil {
+		return catalog{}
+	}
+	var c catalog
+	if err := json.Unmarshal(data, &c); err != nil {
 		return catalog{}
 	}
 	return c
 }
 
-func (c catalog) remember(file string) {
-	if data, err := json.Marshal(c); err == nil && filepath.IsAbs(file) && os.MkdirAll(filepath.Dir(file), 0o700) == nil {
-		_ = os.WriteFile(file, data, 0o600)
+// save ignores a failure, which only costs a start of the server next time.
+func (c catalog) save(file string) {
+	if !filepath.IsAbs(file) {
+		return // there is no state folder
 	}
+	data, err := json.Marshal(c)
+	if err != nil {
+		return
+	}
+	if err := os.MkdirAll(filepath.Dir(file), 0o700); err != nil {
+		return
+	}
+	_ = os.WriteFile(file, data, 0o600)
 }
 
-// list asks for the server's tools, page by page.
-func (s *Server) list(l *link) error {
-	ctx, cancel := context.WithTimeout(l.life, s.settings.Timeout)
+// listTools brings the catalog up to date.
+func (s *Server) listTools(inst *instance) error {
+	tools, err := s.fetchTools(inst)
+	if err != nil {
+		return err
+	}
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if reflect.DeepEqual(tools, s.catalog.Tools) {
+		tools = s.catalog.Tools // see [Server.Tools]
+	}
+	s.catalog = catalog{Tried: true, Listed: time.Now(), Tools: tools}
+	s.catalog.save(s.catalogFile)
+	return nil
+}
+
+// fetchTools asks for the server's tools, page by page.
+func (s *Server) fetchTools(inst *instance) ([]Tool, error) {
+	if !mayHaveTools(inst.session.InitializeResult().Capabilities) {
+		return nil, nil
+	}
+	ctx, cancel := context.WithTimeout(inst.life, s.settings.Timeout)
 	defer cancel()
 	var tools []Tool
 	listed := 0
-	if can := l.session.InitializeResult().Capabilities; can == nil || can.Tools != nil || can.Prompts == nil && can.Resources == nil {
-		for tool, err := range l.session.Tools(ctx, nil) {
-			if err != nil {
-				return err
-			} else if listed++; listed > maxListed {
-				break
-			}
-			wanted := tool != nil && tool.Name != "" && (len(s.settings.Tools) == 0 || slices.Contains(s.settings.Tools, tool.Name))
-			if wanted && !slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == tool.Name }) {
-				schema, _ := json.Marshal(tool.InputSchema)
-				tools = append(tools, Tool{tool.Name, s.redact(tool.Description), schema})
-			}
+	for tool, err := range inst.session.Tools(ctx, nil) {
+		if err != nil {
+			return nil, err
 		}
+		listed++
+		if listed > maxListed {
+			break
+		}
+		if tool == nil || !s.offers(tool.Name) {
+			continue
+		}
+		if slices.ContainsFunc(tools, func(t Tool) bool { return t.Name == tool.Name }) {
+			continue
+		}
+		schema, _ := json.Marshal(tool.InputSchema)
+		tools = append(tools, Tool{Name: tool.Name, Description: s.redact(tool.Description), Schema: schema})
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if reflect.DeepEqual(tools, s.catalog.Tools) {
-		tools = s.catalog.Tools
+	return tools, nil
+}
+
+// mayHaveTools also holds for a server that declares nothing at all.
+func mayHaveTools(declared *sdk.ServerCapabilities) bool {
+	if declared == nil || declared.Tools != nil {
+		return true
 	}
-	s.catalog = catalog{true, time.Now(), tools}
-	s.catalog.remember(s.file)
-	return nil
+	return declared.Prompts == nil && declared.Resources == nil
+}
+
+// offers reports whether the settings let the model have a tool.
+func (s *Server) offers(name string) bool {
+	if name == "" {
+		return false
+	}
+	return len(s.settings.Tools) == 0 || slices.Contains(s.settings.Tools, name)
 }

@@ -19,10 +19,11 @@ var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile
 
 // environment returns the variables that the server's settings name, and no others.
 func (s *Server) environment() ([]string, error) {
-	names, wanted := s.settings.Inherit, map[string]string{}
+	names := s.settings.Inherit
 	if names == nil {
 		names = inherited
 	}
+	wanted := map[string]string{}
 	for _, name := range names {
 		if s.place.Env.Get(name) != "" {
 			wanted[name] = "${" + name + "}"
@@ -89,7 +90,8 @@ func secretsIn(address string) (secrets []string) {
 	password, _ := u.User.Password()
 	secrets = append(secrets, cmp.Or(password, u.User.Username()))
 	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		if name, value, _ := strings.Cut(pair, "="); secretName().MatchString(name) {
+		name, value, _ := strings.Cut(pair, "=")
+		if secretName().MatchString(name) {
 			meant, _ := url.QueryUnescape(value)
 			secrets = append(secrets, value, meant)
 		}

@@ -17,9 +17,11 @@ func keepMessages(messages io.Writer, printed io.Reader, others io.Writer) error
 	lines := bufio.NewScanner(printed)
 	lines.Buffer(nil, maxBytes)
 	for lines.Scan() {
-		line, to := lines.Bytes(), others
+		line := lines.Bytes()
+		to := others
 		if message := messageIn(line); message != nil {
-			line, to = message, messages
+			line = message
+			to = messages
 		}
 		if _, err := to.Write(append(slices.Clip(line), '\n')); err != nil {
 			return err
@@ -32,18 +34,26 @@ type fields = map[string]json.RawMessage
 
 // messageIn returns the message that ends a line, mended as far as need be, or nil.
 func messageIn(line []byte) []byte {
-	line = bytes.TrimSpace(line[max(bytes.IndexByte(line, '{'), 0):])
-	var message, result fields
-	if json.Unmarshal(line, &message) != nil || string(message["jsonrpc"]) != `"2.0"` {
+	start := bytes.IndexByte(line, '{')
+	if start < 0 {
 		return nil
 	}
-	if id := string(message["id"]); message["method"] == nil && (id == "" || id == "null") {
+	line = bytes.TrimSpace(line[start:])
+	var message fields
+	if err := json.Unmarshal(line, &message); err != nil || string(message["jsonrpc"]) != `"2.0"` {
+		return nil
+	}
+	id := string(message["id"])
+	if message["method"] == nil && (id == "" || id == "null") {
 		return nil // an answer to a notification
 	}
-	if json.Unmarshal(message["result"], &result) != nil {
+	var result fields
+	if err := json.Unmarshal(message["result"], &result); err != nil {
 		return line
 	}
-	if mended := mendEach(result, "content", mendBlock); mendEach(result, "tools", mendTool) || mended {
+	mendedContent := mendEach(result, "content", mendBlock)
+	mendedTools := mendEach(result, "tools", mendTool)
+	if mendedContent || mendedTools {
 		message["result"], _ = json.Marshal(result)
 		line, _ = json.Marshal(message)
 	}

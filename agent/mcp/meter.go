@@ -35,23 +35,25 @@ func (m *meter) reader(r io.Reader) io.Reader { return io.TeeReader(r, m) }
 
 func (m *meter) writer(w io.Writer) io.Writer { return io.MultiWriter(m, w) }
 
+const tailBytes = 500
+
 // A tail keeps the end of what a server has printed beside its messages.
 type tail struct {
-	mu   sync.Mutex
-	kept []byte
+	keptMu sync.Mutex
+	kept   []byte
 }
 
 func (t *tail) Write(p []byte) (int, error) {
-	const most = 500
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.kept = append(t.kept, p[max(len(p)-most, 0):]...)
-	t.kept = t.kept[max(len(t.kept)-most, 0):]
+	t.keptMu.Lock()
+	defer t.keptMu.Unlock()
+	t.kept = lastBytes(append(t.kept, lastBytes(p)...))
 	return len(p), nil
 }
 
+func lastBytes(p []byte) []byte { return p[max(len(p)-tailBytes, 0):] }
+
 func (t *tail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return text.Brief(strings.ToValidUTF8(string(t.kept), ""), 500)
+	t.keptMu.Lock()
+	defer t.keptMu.Unlock()
+	return text.Brief(strings.ToValidUTF8(string(t.kept), ""), tailBytes)
 }

@@ -1,7 +1,11 @@
-// Package mcp keeps the user's MCP servers.
+// Package mcp owns the user's MCP servers: their processes, their connections and the lists
+// of their tools.
 //
 // A server's tools are remembered on disk, so that it need not be started before one of
 // them is called. One that fails is ended, and started anew for the next call.
+//
+// The order of the mutexes is Pool.serversMu, Server.stateMu, tail.keptMu. None is nested in
+// another, but [Pool.Close] holds the first while it waits for goroutines that take the others.
 package mcp
 
 import (
@@ -25,8 +29,8 @@ const firstListTime = 750 * time.Millisecond
 // A Pool holds servers from one run to the next. The zero Pool is ready, and safe for
 // concurrent use.
 type Pool struct {
-	mu      sync.Mutex
-	servers map[string]*Server // by all that they are started from
+	serversMu sync.Mutex
+	servers   map[string]*Server // by serverID
 }
 
 // A Place is what servers are started for.
@@ -38,23 +42,31 @@ type Place struct {
 
 // Servers returns those of some settings, in order of name. It starts none.
 func (p *Pool) Servers(settings map[string]config.MCP, place Place) (all []*Server) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.serversMu.Lock()
+	defer p.serversMu.Unlock()
+	if p.servers == nil {
+		p.servers = map[string]*Server{}
+	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
-		if s := settings[name]; len(s.Command) == 0 && s.URL == "" {
+		own := settings[name]
+		if len(own.Command) == 0 && own.URL == "" {
 			continue // that is how a stronger layer switches one off
 		}
-		data, _ := json.Marshal([]any{name, settings[name], place.Dir})
-		id := fmt.Sprintf("%.16x", sha256.Sum256(data))
-		if p.servers == nil {
-			p.servers = map[string]*Server{}
-		}
+		id := serverID(name, own, place.Dir)
 		if p.servers[id] == nil {
-			p.servers[id] = newServer(name, settings[name], place, filepath.Join(place.Env.StateDir(), "mcp", id+".json"))
+			catalogFile := filepath.Join(place.Env.StateDir(), "mcp", id+".json")
+			p.servers[id] = newServer(name, own, place, catalogFile)
 		}
 		all = append(all, p.servers[id])
 	}
 	return all
+}
+
+// serverID is a digest of all that a server is started from, so that a change of settings
+// gives a new server with a catalog of its own.
+func serverID(name string, settings config.MCP, dir string) string {
+	data, _ := json.Marshal([]any{name, settings, dir})
+	return fmt.Sprintf("%.16x", sha256.Sum256(data))
 }
 
 // Prepare starts, side by side, the servers whose tools are unknown or were listed long
@@ -78,8 +90,8 @@ func Prepare(ctx context.Context, servers []*Server) {
 
 // Close ends every server.
 func (p *Pool) Close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.serversMu.Lock()
+	defer p.serversMu.Unlock()
 	var closing sync.WaitGroup
 	for _, s := range p.servers {
 		closing.Go(s.close)

@@ -21,7 +21,8 @@ func (s *Server) render(result *sdk.CallToolResult) (string, error) {
 	for _, content := range result.Content {
 		switch c := content.(type) {
 		case *sdk.TextContent:
-			parts, hasText = append(parts, c.Text), true
+			parts = append(parts, c.Text)
+			hasText = true
 		case *sdk.ImageContent:
 			opaque(cmp.Or(c.MIMEType, "an image"), c.Data)
 		case *sdk.AudioContent:

@@ -24,120 +24,154 @@ const defaultTimeout = 2 * time.Minute
 type Server struct {
 	Name string
 
-	settings config.MCP
-	place    Place
-	file     string // where its catalog is remembered
-	life     context.Context
-	end      context.CancelFunc
-	work     sync.WaitGroup
-
-	mu      sync.Mutex
-	catalog catalog
-	link    *link // nil unless it is running or starting
-	trouble error // of a start, which nobody has heard of yet
-}
-
-// A link is one life of a server. Its session and its error are set before ready is closed.
-type link struct {
-	ready, over chan struct{}
-	drop        context.CancelCauseFunc
+	settings    config.MCP
+	place       Place
+	catalogFile string
 	life        context.Context
-	meter       meter
-	session     *sdk.ClientSession
-	err         error
-	changed     chan struct{} // the server has said that its tools have
-	lastWords   tail
+	end         context.CancelFunc
+	goroutines  sync.WaitGroup
+
+	stateMu  sync.Mutex // guards the fields below, and the writing of catalogFile
+	catalog  catalog
+	current  *instance // the latest, which may have ended; nil before the first
+	startErr error     // why a start has failed, until somebody has heard of it
 }
 
-func newServer(name string, settings config.MCP, place Place, file string) *Server {
-	s := &Server{Name: name, settings: settings, place: place, file: file, catalog: recall(file)}
-	s.settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
+// An instance is one life of a server: one process, or one session over HTTP.
+type instance struct {
+	life context.Context // its cause says why the instance has ended
+	end  context.CancelCauseFunc
+
+	ready   chan struct{} // closed once session and err are set
+	session *sdk.ClientSession
+	err     error
+
+	ended        chan struct{} // closed once nothing of it is left
+	toolsChanged chan struct{} // holds a token if the server has said so
+	meter        meter
+	printed      tail
+}
+
+func newInstance(ctx context.Context) *instance {
+	inst := &instance{
+		ready:        make(chan struct{}),
+		ended:        make(chan struct{}),
+		toolsChanged: make(chan struct{}, 1),
+	}
+	inst.life, inst.end = context.WithCancelCause(ctx)
+	inst.meter.flooded = func() { inst.end(errFlood) }
+	return inst
+}
+
+func newServer(name string, settings config.MCP, place Place, catalogFile string) *Server {
+	settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
+	s := &Server{Name: name, settings: settings, place: place, catalogFile: catalogFile, catalog: loadCatalog(catalogFile)}
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
 
 func (s *Server) close() {
 	s.end()
-	s.work.Wait()
+	s.goroutines.Wait()
 }
 
 // Tools returns the tools as far as they are known, and once each why a start has failed.
 // The slice is the same until they change.
 func (s *Server) Tools() ([]Tool, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	trouble := s.trouble
-	s.trouble = nil
-	return s.catalog.Tools, trouble
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	err := s.startErr
+	s.startErr = nil
+	return s.catalog.Tools, err
 }
 
+// prepare starts the server if its catalog is stale. isFirst is set if it has never been tried.
 func (s *Server) prepare() (ready <-chan struct{}, isFirst bool) {
-	s.mu.Lock()
+	s.stateMu.Lock()
 	known := s.catalog
 	if !known.Tried {
 		s.catalog.Tried = true
-		s.catalog.remember(s.file) // so that one which hangs is waited for only once
+		s.catalog.save(s.catalogFile) // so that one which hangs is waited for only once
 	}
-	s.mu.Unlock()
+	s.stateMu.Unlock()
 	if time.Since(known.Listed) < catalogLife {
 		return nil, false
 	}
 	return s.start().ready, !known.Tried
 }
 
-// start returns the server's present life, which it begins if there is none.
-func (s *Server) start() *link {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.link == nil || s.link.life.Err() != nil {
-		l := &link{ready: make(chan struct{}), over: make(chan struct{}), changed: make(chan struct{}, 1)}
-		l.life, l.drop = context.WithCancelCause(s.life)
-		l.meter.flooded = func() { l.drop(errFlood) }
-		s.link = l
-		s.work.Go(func() { s.serve(l) })
+// start returns the instance that is running, or else begins one.
+func (s *Server) start() *instance {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if s.current == nil || s.current.life.Err() != nil {
+		inst := newInstance(s.life)
+		s.current = inst
+		s.goroutines.Go(func() { s.supervise(inst) })
 	}
-	return s.link
+	return s.current
 }
 
-// serve sees one life of the server through.
-func (s *Server) serve(l *link) {
-	defer close(l.over)
-	limit := time.AfterFunc(s.settings.Timeout, func() { l.drop(fmt.Errorf("it did not start in %v", s.settings.Timeout)) })
-	hangUp, err := s.connect(l)
+// supervise sees an instance through from its start to its end.
+func (s *Server) supervise(inst *instance) {
+	defer close(inst.ended)
+	deadline := time.AfterFunc(s.settings.Timeout, func() {
+		inst.end(fmt.Errorf("it did not start in %v", s.settings.Timeout))
+	})
+	hangUp, err := s.connect(inst)
 	if err == nil {
-		err = s.list(l)
+		err = s.listTools(inst)
 	}
-	if limit.Stop(); err != nil {
-		l.drop(err)
-		hangUp()
-		l.err = s.failure(l, "could not be started")
+	deadline.Stop()
+	if err != nil {
+		inst.end(err)
+		hangUp() // first, so that all that it has printed is in
+		inst.err = s.failure(inst, "could not be started")
 		slog.Warn("an MCP server could not be started", "server", s.Name)
-		s.mu.Lock()
-		s.trouble = l.err
-		s.mu.Unlock()
-		close(l.ready)
+		s.setStartErr(inst.err)
+		close(inst.ready)
 		return
 	}
 	defer hangUp()
-	close(l.ready)
-	s.work.Go(func() { l.drop(cmp.Or(l.session.Wait(), errors.New("it has exited"))) })
-	for l.life.Err() == nil {
+	close(inst.ready)
+	s.goroutines.Go(func() {
+		err := inst.session.Wait()
+		if err == nil {
+			err = errors.New("it has exited")
+		}
+		inst.end(err)
+	})
+	s.followToolChanges(inst)
+}
+
+func (s *Server) setStartErr(err error) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	s.startErr = err
+}
+
+// followToolChanges lists the tools again whenever they have changed, until the instance ends.
+func (s *Server) followToolChanges(inst *instance) {
+	const pause = 100 * time.Millisecond // for a server that reports changes without end
+	for {
 		select {
-		case <-l.life.Done():
-		case <-l.changed:
-			_ = s.list(l) // else the old list holds
-			select {
-			case <-l.life.Done():
-			case <-time.After(100 * time.Millisecond): // for one that says so without end
-			}
+		case <-inst.life.Done():
+			return
+		case <-inst.toolsChanged:
+		}
+		_ = s.listTools(inst) // else the old list holds
+		select {
+		case <-inst.life.Done():
+			return
+		case <-time.After(pause):
 		}
 	}
 }
 
-// failure says why a life has ended.
-func (s *Server) failure(l *link, what string) error {
-	cause := text.Brief(s.redact(context.Cause(l.life).Error()), 300) // a secret that is cut would be missed
-	if words := l.lastWords.String(); words != "" {
+// failure says why an instance has ended.
+func (s *Server) failure(inst *instance, what string) error {
+	cause := text.Brief(s.redact(context.Cause(inst.life).Error()), 300) // a secret that is cut would be missed
+	if words := inst.printed.String(); words != "" {
 		cause += "; it last printed: " + words
 	}
 	return fault.Breakdown(fault.Failed, "the MCP server %s %s: %s", s.Name, what, s.redact(cause))
@@ -149,12 +183,12 @@ func (s *Server) Start(ctx context.Context) error {
 	return err
 }
 
-func (s *Server) running(ctx context.Context) (*link, error) {
-	l := s.start()
+func (s *Server) running(ctx context.Context) (*instance, error) {
+	inst := s.start()
 	select {
-	case <-l.ready:
-		_, _ = s.Tools() // the caller hears of any trouble
-		return l, l.err
+	case <-inst.ready:
+		s.setStartErr(nil) // the caller hears of it
+		return inst, inst.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
@@ -162,43 +196,44 @@ func (s *Server) running(ctx context.Context) (*link, error) {
 
 // Call calls a tool by the server's own name for it, and returns its result as text.
 func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage) (string, error) {
-	l, err := s.running(ctx)
+	inst, err := s.running(ctx)
 	if err != nil {
 		return "", err
 	}
 	calling, cancel := context.WithTimeout(ctx, s.settings.Timeout)
 	defer cancel()
-	defer context.AfterFunc(l.life, cancel)()
-	l.meter.reset()
-	result, err := l.session.CallTool(calling, &sdk.CallToolParams{Name: tool, Arguments: arguments})
+	unbind := context.AfterFunc(inst.life, cancel)
+	defer unbind()
+	inst.meter.reset()
+	result, err := inst.session.CallTool(calling, &sdk.CallToolParams{Name: tool, Arguments: arguments})
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:
-		s.catchUp(l)
+		s.catchUp(inst)
 		return s.render(result)
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
-		l.drop(err)
+		inst.end(err)
 		return "", fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %v, and is started anew for the next call. This one may have had an effect", s.Name, s.settings.Timeout)
 	case refused && refusal.Code == jsonrpc.CodeInvalidParams:
 		return "", fault.New(fault.InvalidArgs, "%s", s.redact(refusal.Message))
-	case refused && l.life.Err() == nil && !isLocal(refusal):
+	case refused && inst.life.Err() == nil && !isLocal(refusal):
 		return "", fault.Breakdown(fault.Failed, "the MCP server %s answered: %s", s.Name, s.redact(refusal.Message))
 	}
-	l.drop(err)
-	<-l.over
-	return "", s.failure(l, "failed, and is started anew for the next call")
+	inst.end(err)
+	<-inst.ended
+	return "", s.failure(inst, "failed, and is started anew for the next call")
 }
 
 // isLocal reports whether an error is the SDK's own, for a connection that it has lost.
 func isLocal(e *jsonrpc.Error) bool { return -32005 <= e.Code && e.Code <= -32003 }
 
 // catchUp lists the tools at once if the call has changed them, so that the next step has them.
-func (s *Server) catchUp(l *link) {
+func (s *Server) catchUp(inst *instance) {
 	select {
-	case <-l.changed:
-		_ = s.list(l)
+	case <-inst.toolsChanged:
+		_ = s.listTools(inst)
 	default:
 	}
 }

@@ -11,46 +11,64 @@ import (
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
+
+	"agentd/internal/procgroup"
 )
 
 // spawn starts a server that speaks on its standard input and output. stop ends it with
 // its children, and waits for that.
-func (s *Server) spawn(l *link) (transport sdk.Transport, stop func(), err error) {
+func (s *Server) spawn(inst *instance) (transport sdk.Transport, stop func(), err error) {
 	const grace = 300 * time.Millisecond // to exit by itself, once its input is closed
 	program, err := s.findProgram()
 	if err != nil {
 		return nil, nil, err
 	}
 	cmd := exec.Command(program, s.settings.Command[1:]...)
-	if cmd.Env, err = s.environment(); err != nil {
+	cmd.Env, err = s.environment()
+	if err != nil {
 		return nil, nil, err
 	}
-	printed, output := io.Pipe()
-	cmd.Dir, cmd.SysProcAttr, cmd.WaitDelay = s.place.Dir, apart(), grace
-	cmd.Stdout, cmd.Stderr = l.meter.writer(output), l.meter.writer(&l.lastWords)
+	cmd.Dir = s.place.Dir
+	cmd.WaitDelay = grace // a child may hold its output open after it has exited
+
+	// What it prints flows through output to keepMessages, and from there through messages to the SDK.
+	output, outputWriter := io.Pipe()
+	messages, messagesWriter := io.Pipe()
+	cmd.Stdout = inst.meter.writer(outputWriter)
+	cmd.Stderr = inst.meter.writer(&inst.printed)
 	input, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := cmd.Start(); err != nil {
+	kill, err := procgroup.Start(cmd)
+	if err != nil {
 		return nil, nil, err
 	}
-	messages, filtered := io.Pipe()
 	exited := make(chan struct{})
-	s.work.Go(func() {
+	s.goroutines.Go(func() {
 		defer close(exited)
-		_ = output.CloseWithError(fmt.Errorf("it has exited (%w)", cmp.Or(cmd.Wait(), io.EOF)))
+		err := cmd.Wait()
+		if err == nil {
+			err = io.EOF
+		}
+		_ = outputWriter.CloseWithError(fmt.Errorf("it has exited (%w)", err))
 	})
-	s.work.Go(func() { _ = filtered.CloseWithError(keepMessages(filtered, printed, &l.lastWords)) })
-	return &sdk.IOTransport{Reader: messages, Writer: input, MaxLineLength: maxBytes}, sync.OnceFunc(func() {
-		_, _, _ = input.Close(), printed.Close(), messages.Close()
+	s.goroutines.Go(func() {
+		err := keepMessages(messagesWriter, output, &inst.printed)
+		_ = messagesWriter.CloseWithError(err)
+	})
+	stop = sync.OnceFunc(func() {
+		_ = input.Close()
+		_ = output.Close()
+		_ = messages.Close()
 		select {
 		case <-exited:
 		case <-time.After(grace):
 		}
-		killAll(cmd.Process)
+		kill()
 		<-exited
-	}), nil
+	})
+	return &sdk.IOTransport{Reader: messages, Writer: input, MaxLineLength: maxBytes}, stop, nil
 }
 
 // findProgram looks on the user's PATH, which need not be this process's.

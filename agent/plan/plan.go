@@ -1,4 +1,4 @@
-// Package plan is the state of an autonomous run's work. It is pure: a plan is the fold
+// Package plan owns the goal and the tasks of an autonomous run. It is pure: a plan is the fold
 // of the changes in a session's log.
 package plan
 
@@ -78,7 +78,9 @@ type Change struct {
 // Apply makes a change.
 func (p *Plan) Apply(c Change) {
 	if c.Goal != "" {
-		p.Goal, p.Tasks, p.Earlier = c.Goal, nil, append(p.Earlier, p.Tasks...)
+		p.Goal = c.Goal
+		p.Earlier = append(p.Earlier, p.Tasks...)
+		p.Tasks = nil
 	}
 	for _, draft := range c.Add {
 		p.add(draft, p.Find(c.After), p.Find(c.Parent))
@@ -88,10 +90,14 @@ func (p *Plan) Apply(c Change) {
 		return
 	}
 	if c.Status != "" {
-		p.mark(t, c.Status)
-		t.Result, t.Verified = cmp.Or(c.Result, t.Result), c.Verified
+		p.setStatus(t, c.Status)
+		t.Result = cmp.Or(c.Result, t.Result)
+		t.Verified = c.Verified
 	}
-	if t.WasStuck = t.WasStuck || c.Stuck; c.Failed {
+	if c.Stuck {
+		t.WasStuck = true
+	}
+	if c.Failed {
 		t.Attempts++
 	}
 	if c.Note != "" {
@@ -100,6 +106,8 @@ func (p *Plan) Apply(c Change) {
 	t.link(c.File)
 }
 
+// add puts a task behind after and all its subtasks, or else behind those of parent, or else
+// at the end. Without a parent of its own it is a sibling of after.
 func (p *Plan) add(draft Draft, after, parent *Task) {
 	t := &Task{ID: len(p.Tasks) + 1, Title: draft.Title, Check: draft.Check, Status: Pending}
 	at := len(p.Tasks)
@@ -112,17 +120,18 @@ func (p *Plan) add(draft Draft, after, parent *Task) {
 		at = slices.Index(p.Tasks, before) + 1 + len(p.Below(before))
 	}
 	p.Tasks = slices.Insert(p.Tasks, at, t)
-	p.mark(t, Pending)
+	p.setStatus(t, Pending) // which opens the tasks that it is a part of
 }
 
-// mark keeps two things true: one task is worked on at a time, and none is closed while
+// setStatus keeps two things true: one task is worked on at a time, and none is closed while
 // a part of it is open.
-func (p *Plan) mark(t *Task, status Status) {
+func (p *Plan) setStatus(t *Task, status Status) {
 	t.Status = status
 	for _, other := range p.Tasks {
 		switch {
 		case t.Open() && !other.Open() && p.within(t, other):
-			other.Status, other.Verified = Pending, false
+			other.Status = Pending
+			other.Verified = false
 		case status == Skipped && other.Open() && p.within(other, t):
 			other.Status = Skipped
 		case status == InProgress && other.Status == InProgress && other != t && !p.within(t, other):
@@ -150,15 +159,21 @@ func (p *Plan) Below(t *Task) []*Task {
 
 // Find returns the task with an id, or nil.
 func (p *Plan) Find(id int) *Task {
-	if id < 1 || id > len(p.Tasks) {
+	if id < 1 {
 		return nil
 	}
-	return p.Tasks[slices.IndexFunc(p.Tasks, func(t *Task) bool { return t.ID == id })]
+	for _, t := range p.Tasks {
+		if t.ID == id {
+			return t
+		}
+	}
+	return nil
 }
 
 // Current returns the task that is being worked on, or else the next. It is nil if none
 // is left.
 func (p *Plan) Current() *Task {
+	// Those in progress are a task and the ones that it is a part of, so the last is the innermost.
 	candidates := p.Tasks
 	for _, t := range p.Tasks {
 		if t.Status == InProgress {

@@ -13,32 +13,42 @@ func (p *Plan) Listing(most int) string {
 	if len(p.Tasks) == 0 {
 		return "There is no plan yet. Call create_plan."
 	}
-	share := max(most/len(p.Tasks)-30, 20)
+	const (
+		lineOverhead = 30 // about what a line's number and status take
+		shortestLine = 20
+		currentLine  = 3000 // the current task gets so much, however many others there are
+		longestGoal  = 1000
+	)
+	share := max(most/len(p.Tasks)-lineOverhead, shortestLine)
 	var b strings.Builder
-	fmt.Fprintf(&b, "Goal: %s\n", text.Brief(p.Goal, 1000))
+	fmt.Fprintf(&b, "Goal: %s\n", text.Brief(p.Goal, longestGoal))
 	current := p.Current()
 	for _, t := range p.Tasks {
 		line := t.Title
 		if t.Parent != 0 {
 			line = fmt.Sprintf("(part of %d) %s", t.Parent, line)
 		}
-		if line += t.details(); t != current {
+		line += t.details()
+		if t != current {
 			line = text.Brief(line, share)
 		}
-		fmt.Fprintf(&b, "%d. [%s] %s\n", t.ID, t.Status, text.Brief(line, max(share, 3000)))
+		line = text.Brief(line, max(share, currentLine))
+		fmt.Fprintf(&b, "%d. [%s] %s\n", t.ID, t.Status, line)
 	}
 	return b.String()
 }
 
 func (t *Task) details() string {
 	var b strings.Builder
-	for _, detail := range [][2]string{
-		{"check", t.Check}, {"result", t.Result}, {"notes", strings.Join(t.Notes, " / ")}, {"files", strings.Join(t.Files, ", ")},
-	} {
-		if detail[1] != "" {
-			fmt.Fprintf(&b, " | %s: %s", detail[0], detail[1])
+	add := func(label, value string) {
+		if value != "" {
+			fmt.Fprintf(&b, " | %s: %s", label, value)
 		}
 	}
+	add("check", t.Check)
+	add("result", t.Result)
+	add("notes", strings.Join(t.Notes, " / "))
+	add("files", strings.Join(t.Files, ", "))
 	if t.Attempts > 0 {
 		b.WriteString(" | " + text.Count(t.Attempts, "failed attempt"))
 	}

@@ -27,14 +27,14 @@ func (p *Policy) Command(line *script.Script) Decision {
 	if errors.Is(line.Err, script.ErrTooLong) {
 		d.Refusal = fault.New(fault.TooLarge, "the command was not run: %v. Write it to a file with write_file, and run that", line.Err)
 	} else if line.Err != nil {
-		unparsed := d.wholeNeed(fmt.Sprintf("the command cannot be parsed (%v)", line.Err))
-		d.effect(unparsed)
+		unparsed := d.wholeLineNeed(fmt.Sprintf("the command cannot be parsed (%v)", line.Err))
+		d.noteEffect(unparsed)
 		if len(p.deny) > 0 {
 			d.need(unparsed)
 		}
 	}
 	for _, what := range line.Opaque {
-		d.effect(d.wholeNeed("it uses " + what + ", which can have any effect"))
+		d.noteEffect(d.wholeLineNeed("it uses " + what + ", which can have any effect"))
 	}
 	for _, c := range line.Commands {
 		d.checkDeny(c)
@@ -53,15 +53,16 @@ func (p *Policy) Command(line *script.Script) Decision {
 	return d.Decision
 }
 
-// wholeNeed is a need that only a yes to this very line meets.
-func (d *lineDecision) wholeNeed(reason string) permission.Need {
+// wholeLineNeed is a need that only a yes to this very line meets.
+func (d *lineDecision) wholeLineNeed(reason string) permission.Need {
 	return permission.Need{Reason: reason, Grant: permission.Grant{Kind: permission.Script, Value: d.line.Source}}
 }
 
-// effect notes a part that is not read-only, and so runs unasked only where it is contained.
-func (d *lineDecision) effect(need permission.Need) {
+// noteEffect notes a part that is not read-only, and so runs unasked only where it is contained.
+func (d *lineDecision) noteEffect(need permission.Need) {
 	d.ReadOnly = false
-	switch mode := d.policy.mode; {
+	mode := d.policy.mode
+	switch {
 	case mode == config.ReadOnly && d.Refusal == nil:
 		d.Refusal = fault.New(fault.Denied, "this run is read-only, and %s. Use read_file, grep_files or a command that only reads", need.Reason)
 	case !mode.RunsCommands():
@@ -78,16 +79,20 @@ func (d *lineDecision) checkEffect(c script.Command) {
 	if len(d.line.Commands) == 1 {
 		subject = "it"
 	}
-	switch beyond := d.checkReads(c); {
+	beyond := d.checkReads(c)
+	switch {
 	case c.Pushes() && !c.Inner && p.mode != config.ReadOnly:
 		d.checkPush(c)
-	case c.Inner, c.ReadOnly() && beyond == "":
+	case c.Inner:
+		// The command that runs it answers for it.
+	case c.ReadOnly() && beyond == "":
+		// It needs nothing.
 	case p.allowed(c):
 		d.ReadOnly = false
 	case c.ReadOnly():
-		d.effect(p.commandNeed(c, d.line, subject+" reads "+beyond))
+		d.noteEffect(p.commandNeed(c, d.line, subject+" reads "+beyond))
 	default:
-		d.effect(p.commandNeed(c, d.line, subject+" can change things"))
+		d.noteEffect(p.commandNeed(c, d.line, subject+" can change things"))
 	}
 }
 
@@ -103,25 +108,26 @@ func (d *lineDecision) checkPush(c script.Command) {
 }
 
 func (d *lineDecision) checkRedirect(r script.Redirect) {
-	files, path := d.policy.files, script.Path(r.Dir, r.Target.Text)
+	files := d.policy.files
+	path := script.Path(r.Dir, r.Target.Text)
 	err := files.CheckRead(path)
 	if r.Writes {
 		err = files.CheckWrite(path)
 	}
 	outside := fault.KindOf(err) == fault.OutsideWorkspace
 	if !outside {
-		d.policy.open(&d.Decision, path, err)
+		d.policy.applyPathCheck(&d.Decision, path, err)
 	}
 	switch {
 	case r.Target.Dynamic:
-		d.effect(d.wholeNeed("it redirects to or from a file that is not known"))
+		d.noteEffect(d.wholeLineNeed("it redirects to or from a file that is not known"))
 	case r.Writes:
-		d.effect(d.wholeNeed("it writes " + files.Name(path)))
+		d.noteEffect(d.wholeLineNeed("it writes " + files.Name(path)))
 		if need, needed := files.StartupNeed(path); needed {
 			d.need(need)
 		}
 	case outside:
-		d.effect(d.wholeNeed("it reads " + r.Target.Text + ", outside the workspace"))
+		d.noteEffect(d.wholeLineNeed("it reads " + r.Target.Text + ", outside the workspace"))
 		d.checkHidden(path)
 	}
 }
@@ -130,14 +136,15 @@ func (d *lineDecision) checkRedirect(r script.Redirect) {
 // make git run anything later, outside the sandbox, so they change only on a yes.
 func (d *lineDecision) checkGit() {
 	line := d.line
-	alone := len(line.Opaque) == 0 && !line.RedirectsToFile() &&
-		!slices.ContainsFunc(line.Commands, func(c script.Command) bool { return !c.ReadOnly() && !c.PlainGit() })
+	otherWriter := func(c script.Command) bool { return !c.ReadOnly() && !c.PlainGit() }
+	alone := len(line.Opaque) == 0 && !line.RedirectsToFile() && !slices.ContainsFunc(line.Commands, otherWriter)
 	for _, c := range line.Commands {
 		if c.Program() != "git" {
 			continue
 		}
 		use := command.GitWrites
-		switch configures, keepsBooks := c.ConfiguresGit(); {
+		configures, keepsBooks := c.ConfiguresGit()
+		switch {
 		case c.ReadOnly():
 			use = command.GitReads
 		case configures && !c.Inner:
@@ -172,14 +179,16 @@ func (d *lineDecision) checkLogin() {
 		always bool
 	)
 	for _, c := range d.line.Commands {
-		its, itsAlways := c.Login()
-		switch {
-		case c.ReadOnly() && !c.Inner:
+		if c.ReadOnly() && !c.Inner {
 			continue
-		case its == "" || login != "" && its != login:
+		}
+		its, itsAlways := c.Login()
+		if its == "" || login != "" && its != login {
 			return
 		}
-		users, login, always = append(users, c), its, always || itsAlways
+		users = append(users, c)
+		login = its
+		always = always || itsAlways
 	}
 	if login == "" || len(d.line.Opaque) > 0 {
 		return
@@ -209,7 +218,7 @@ func (d *lineDecision) checkDeny(c script.Command) {
 		case yes:
 			d.Refusal = fault.New(fault.Denied, "the user's settings forbid `%s`. Do the task without it, and do not work around the rule", r)
 		case maybe:
-			d.need(d.wholeNeed("it cannot be checked against permissions.deny unless it is written out"))
+			d.need(d.wholeLineNeed("it cannot be checked against permissions.deny unless it is written out"))
 		case no:
 		}
 	}

@@ -29,17 +29,24 @@ type limit struct {
 
 // NewLimiter returns a limiter with the usual rate, and others for some tools.
 func NewLimiter(usual config.Rate, others map[string]config.Rate) *Limiter {
-	return &Limiter{usual, others, map[string]*limit{}}
+	return &Limiter{usual: usual, others: others, tools: map[string]*limit{}}
 }
 
-func (l *Limiter) of(tool string) *limit {
+func (l *Limiter) rateOf(tool string) config.Rate {
+	own := l.others[tool]
+	return config.Rate{
+		Changes:   cmp.Or(own.Changes, l.usual.Changes),
+		Window:    cmp.Or(own.Window, l.usual.Window),
+		Burst:     cmp.Or(own.Burst, l.usual.Burst),
+		PerSecond: cmp.Or(own.PerSecond, l.usual.PerSecond),
+	}
+}
+
+// currentLimit returns a tool's limit, with its window moved up to now.
+func (l *Limiter) currentLimit(tool string) *limit {
 	t := l.tools[tool]
 	if t == nil {
-		own := l.others[tool]
-		t = &limit{Rate: config.Rate{
-			Changes: cmp.Or(own.Changes, l.usual.Changes), Window: cmp.Or(own.Window, l.usual.Window),
-			Burst: cmp.Or(own.Burst, l.usual.Burst), PerSecond: cmp.Or(own.PerSecond, l.usual.PerSecond),
-		}}
+		t = &limit{Rate: l.rateOf(tool)}
 		t.bucket = rate.NewLimiter(rate.Limit(t.PerSecond), t.Burst)
 		l.tools[tool] = t
 	}
@@ -51,15 +58,18 @@ func (l *Limiter) of(tool string) *limit {
 
 // Review adds a need to a decision if the tool's window is full. It consumes nothing.
 func (l *Limiter) Review(tool string, d *Decision) {
-	if t := l.of(tool); !d.ReadOnly && len(t.changes) >= t.Changes {
-		d.needGrant(fmt.Sprintf("%s has been called %d times within %v, which is unusually often", tool, len(t.changes), t.Window), permission.Rate, tool)
+	t := l.currentLimit(tool)
+	if d.ReadOnly || len(t.changes) < t.Changes {
+		return
 	}
+	reason := fmt.Sprintf("%s has been called %d times within %v, which is unusually often", tool, len(t.changes), t.Window)
+	d.needGrant(reason, permission.Rate, tool)
 }
 
 // Take counts a call that is about to run, or refuses it. A yes to a full window
 // starts a new one, so that the user is not asked again at the very next call.
 func (l *Limiter) Take(tool string, d Decision) error {
-	t := l.of(tool)
+	t := l.currentLimit(tool)
 	if !t.bucket.Allow() {
 		return fault.New(fault.RateLimited, "%s is called more than %g times a second. Do other work first, or do more in each call", tool, t.PerSecond)
 	}

@@ -1,4 +1,5 @@
-// Package policy decides whether a call runs, is asked about, or is refused.
+// Package policy owns the decision whether a call runs, is asked about, or is refused, and the
+// limits on how often a tool is called. It asks nobody and runs nothing itself.
 package policy
 
 import (
@@ -44,7 +45,7 @@ type Policy struct {
 
 // New returns a policy.
 func New(mode config.Approval, settings Settings, files Files) *Policy {
-	return &Policy{mode, settings, parseRules(settings.Allow), parseRules(settings.Deny), files}
+	return &Policy{mode: mode, settings: settings, allow: parseRules(settings.Allow), deny: parseRules(settings.Deny), files: files}
 }
 
 // A Decision is what to do with a call. The zero Decision lets it run.
@@ -66,13 +67,18 @@ type Decision struct {
 // Unmet returns the needs that neither the settings nor an earlier "Always Allow" meet.
 func (p *Policy) Unmet(d Decision, remembered []permission.Grant) []permission.Need {
 	allowed := slices.Concat(d.Allowed, p.Standing())
-	return slices.DeleteFunc(slices.Clone(d.Needs), func(n permission.Need) bool { return n.MetBy(remembered) || slices.Contains(allowed, n.Grant) })
+	isMet := func(n permission.Need) bool { return n.MetBy(remembered) || slices.Contains(allowed, n.Grant) }
+	return slices.DeleteFunc(slices.Clone(d.Needs), isMet)
 }
 
+// need adds a need, unless the decision has it already.
 func (d *Decision) need(n permission.Need) {
-	if !slices.ContainsFunc(d.Needs, func(known permission.Need) bool { return known.Reason == n.Reason && known.Grant == n.Grant }) {
-		d.Needs = append(d.Needs, n)
+	for _, known := range d.Needs {
+		if known.Reason == n.Reason && known.Grant == n.Grant {
+			return
+		}
 	}
+	d.Needs = append(d.Needs, n)
 }
 
 func (d *Decision) needGrant(reason, kind, value string) {
@@ -82,7 +88,7 @@ func (d *Decision) needGrant(reason, kind, value string) {
 // Read decides about reading a file.
 func (p *Policy) Read(path string) Decision {
 	d := Decision{ReadOnly: true}
-	p.open(&d, path, p.files.CheckRead(path))
+	p.applyPathCheck(&d, path, p.files.CheckRead(path))
 	return d
 }
 
@@ -95,7 +101,7 @@ func (p *Policy) Edit(path string, deletes bool) Decision {
 	}
 	// A link is deleted without being followed, so where it leads does not matter.
 	if err := p.files.CheckWrite(path); !deletes || fault.KindOf(err) == fault.Denied {
-		p.open(&d, path, err)
+		p.applyPathCheck(&d, path, err)
 	}
 	if need, needed := p.files.StartupNeed(path); needed {
 		d.need(need)
@@ -110,6 +116,7 @@ func (p *Policy) Edit(path string, deletes bool) Decision {
 func (p *Policy) Rename(path string) Decision {
 	d := p.Edit(path, false)
 	if p.mode == config.Ask {
+		// The last need is the mode's, and a yes to this one file must not meet it.
 		d.Needs[len(d.Needs)-1].Grant.Value = "any file by a rename"
 	}
 	return d
@@ -130,9 +137,9 @@ func (p *Policy) Tool(name string) (d Decision) {
 	return d
 }
 
-// open adds the outcome of a check on a path: a secret file needs a yes in every
+// applyPathCheck adds the outcome of a check on a path: a secret file needs a yes in every
 // mode, and anything else that failed is refused.
-func (p *Policy) open(d *Decision, path string, err error) {
+func (p *Policy) applyPathCheck(d *Decision, path string, err error) {
 	if fault.KindOf(err) == fault.Denied {
 		name := p.files.Name(path)
 		d.needGrant(name+" may hold secrets", permission.Secret, name)

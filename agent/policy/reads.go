@@ -15,8 +15,11 @@ import (
 // show. It returns what the command reads beyond them and is not refused, or "".
 func (d *lineDecision) checkReads(c script.Command) (beyond string) {
 	reads := c.Reads()
+	showsHistory := c.Program() == "git" && c.ReadOnly() && !reads.NamesOnly
 	for _, path := range append(reads.Paths, c.Dir) {
-		d.PrintsSecrets = d.PrintsSecrets || c.Program() == "git" && c.ReadOnly() && !reads.NamesOnly && files.NamedSecret(path)
+		if showsHistory && files.NamedSecret(path) {
+			d.PrintsSecrets = true
+		}
 		if d.checkPath(path, reads.NamesOnly) {
 			beyond = d.policy.files.Name(path) + ", outside the workspace"
 		}
@@ -58,10 +61,12 @@ func (d *lineDecision) checkPath(path string, namesOnly bool) (outside bool) {
 	if _, missing := os.Lstat(path); missing != nil {
 		return false
 	}
-	switch kind := fault.KindOf(err); {
+	kind := fault.KindOf(err)
+	switch {
 	case kind == fault.Denied && namesOnly:
+		// The name of a secret file is no secret.
 	case kind == fault.Denied, kind == fault.Protected:
-		d.policy.open(&d.Decision, path, err)
+		d.policy.applyPathCheck(&d.Decision, path, err)
 	default:
 		d.checkHidden(path)
 		return true
@@ -79,7 +84,8 @@ func (d *lineDecision) checkHidden(path string) {
 // the line could mind, the search sees it as empty. git would show that as a change.
 func (d *lineDecision) checkSwept(path string, byGit bool) {
 	view := d.policy.files
-	onlyReads := len(d.line.Opaque) == 0 && !slices.ContainsFunc(d.line.Commands, func(c script.Command) bool { return !c.ReadOnly() || c.Program() == "git" })
+	couldMind := func(c script.Command) bool { return !c.ReadOnly() || c.Program() == "git" }
+	onlyReads := len(d.line.Opaque) == 0 && !slices.ContainsFunc(d.line.Commands, couldMind)
 	if !byGit && onlyReads && view.CanMask() {
 		d.Command.Masked = append(d.Command.Masked, path)
 		return

@@ -26,7 +26,11 @@ func (p *Policy) commandNeed(c script.Command, line *script.Script, reason strin
 		return need // elsewhere the same words run other code
 	}
 	routine := c.Routine()
-	for length := 1; length <= min(len(c.Words), max(longestPrefix, routine)) && !c.Words[length-1].Dynamic; length++ {
+	longest := min(len(c.Words), max(longestPrefix, routine))
+	for length := 1; length <= longest; length++ {
+		if c.Words[length-1].Dynamic {
+			break
+		}
 		start := script.Command{Env: c.Env, Words: c.Words[:length]}
 		if routine == 0 && c.Steered() && start.Routine() > 0 {
 			continue // a yes to `go test` is none to `go test -exec`
@@ -34,7 +38,8 @@ func (p *Policy) commandNeed(c script.Command, line *script.Script, reason strin
 		prefix := permission.Grant{Kind: permission.Prefix, Value: start.String()}
 		need.Others = append(need.Others, prefix)
 		if length == routine {
-			need.Grant, need.Rule = prefix, prefix.Value
+			need.Grant = prefix
+			need.Rule = prefix.Value
 		}
 	}
 	return need
@@ -61,27 +66,32 @@ func (p *Policy) Standing() (grants []permission.Grant) {
 
 // Setting returns the line of settings that would meet a need, or "" if only a yes can.
 func Setting(need permission.Need) string {
-	key, value := "permissions.allow", need.Rule
-	switch need.Grant.Kind {
-	case permission.Host, permission.Socket:
-		key, value = "sandbox.hosts", need.Grant.Value
-	case permission.Variable:
-		key, value = "sandbox.env", need.Grant.Value
-	case permission.Read, permission.Secret:
-		key, value = "permissions.readable", need.Grant.Value
-	case permission.Write, permission.Edit:
-		key, value = "sandbox.writable", need.Grant.Value
-	case permission.NoCopy:
-		if !need.Once {
-			key, value = "sandbox.writable", need.Grant.Value
-		}
-	case permission.GitSetting:
-		value = "git config " + need.Grant.Value
-	case permission.Tool:
-		value = need.Grant.Value
-	}
+	key, value := settingFor(need)
 	if value == "" {
 		return ""
 	}
 	return fmt.Sprintf("%s = [%q]", key, value)
+}
+
+func settingFor(need permission.Need) (key, value string) {
+	granted := need.Grant.Value
+	switch need.Grant.Kind {
+	case permission.Host, permission.Socket:
+		return "sandbox.hosts", granted
+	case permission.Variable:
+		return "sandbox.env", granted
+	case permission.Read, permission.Secret:
+		return "permissions.readable", granted
+	case permission.Write, permission.Edit:
+		return "sandbox.writable", granted
+	case permission.NoCopy:
+		if !need.Once {
+			return "sandbox.writable", granted
+		}
+	case permission.GitSetting:
+		return "permissions.allow", "git config " + granted
+	case permission.Tool:
+		return "permissions.allow", granted
+	}
+	return "permissions.allow", need.Rule
 }

@@ -37,6 +37,7 @@ func (r rule) allows(c script.Command) bool {
 	return r[len(c.Env):].starts(c.Words) == yes
 }
 
+// An answer says whether a rule matches. It is maybe if that depends on a word that is not known.
 type answer int
 
 const (
@@ -62,18 +63,21 @@ func (r rule) starts(words []script.Word) answer {
 // denies matches loosely: the program in any folder, and the rest of the rule
 // after any options, so that "git push" covers `/usr/bin/git -C api push`.
 func (r rule) denies(c script.Command) answer {
-	switch {
-	case c.Words[0].Dynamic && (!c.Inner || len(c.Words) == 1 && c.Words[0].Text == ""):
+	// Of the words that are guessed to be a wrapper's program, most are mere arguments. A
+	// lone empty one stands for a script that could not be read.
+	unreadScript := len(c.Words) == 1 && c.Words[0].Text == ""
+	if c.Words[0].Dynamic && (!c.Inner || unreadScript) {
 		return maybe
-	case c.Program() != filepath.Base(r[0]):
+	}
+	if c.Program() != filepath.Base(r[0]) {
 		return no
 	}
-	best, args := no, c.Words[1:]
+	args := c.Words[1:]
 	isOption := func(i int) bool { return i >= 0 && strings.HasPrefix(args[i].Text, "-") }
-	for i := 0; ; i++ {
-		best = max(best, r[1:].starts(args[i:]))
-		if i == len(args) || !isOption(i) && !isOption(i-1) {
-			return best
-		}
+	best := r[1:].starts(args)
+	// A word after an option may be its value, so that is skipped too.
+	for i := 0; i < len(args) && (isOption(i) || isOption(i-1)); i++ {
+		best = max(best, r[1:].starts(args[i+1:]))
 	}
+	return best
 }

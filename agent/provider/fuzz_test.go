@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"agentd/agent/message"
 	"agentd/internal/scripted"
 )
 
@@ -31,21 +32,25 @@ func FuzzStream(f *testing.F) {
 		server := &scripted.Model{}
 		server.Play(raw(200, body, "Content-Type", "text/event-stream"))
 		o := options("http://scripted.invalid")
-		o.Transport, o.Retry.Waits, o.Model.Wire, o.Tools = server, nil, []string{"chat", "responses", "messages"}[wire%3], []Tool{{Name: "f"}}
-		o.Model.InputPrice, o.Model.OutputPrice = new(1.0), new(1.0)
+		o.Transport = server
+		o.Retry.Waits = nil
+		o.Model.Wire = []string{"chat", "responses", "messages"}[wire%3]
+		o.Tools = []Tool{{Name: "f"}}
+		o.Model.InputPrice = new(1.0)
+		o.Model.OutputPrice = new(1.0)
 		c := New(o)
 		var h History
-		h.Append(Message{Role: User, Text: "hello"})
+		h.Append(message.New(message.User, "hello"))
 		reply, err := c.Complete(t.Context(), &h, Observer{})
-		if _, unfit := json.Marshal([]any{reply, c.Ledger.Spent()}); unfit != nil || *c.Ledger.Spent() < 0 {
+		if _, unfit := json.Marshal([]any{reply.Message, reply.Usage, reply.Cost, c.Ledger.Spent()}); unfit != nil || *c.Ledger.Spent() < 0 {
 			t.Fatalf("it cannot be stored, or has earned money: %v", unfit)
 		}
 		if err != nil {
 			return
 		}
 		h.Append(reply.Message)
-		for _, call := range reply.Calls {
-			h.Append(Message{Role: Result, CallID: call.ID})
+		for _, call := range reply.Calls() {
+			h.Append(message.NewResult(call.ID, ""))
 		}
 		c.Ledger.Raise(1e9)
 		_, err = c.Complete(t.Context(), &h, Observer{})

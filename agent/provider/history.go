@@ -1,106 +1,47 @@
 package provider
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
+
+	"agentd/agent/message"
 )
 
-// A Role says whose a message is.
-type Role string
-
-// The roles.
-const (
-	System    Role = "system"
-	User      Role = "user"
-	Assistant Role = "assistant"
-	Result    Role = "tool"
-)
-
-// A Message is one entry of a conversation.
-type Message struct {
-	Role   Role
-	Text   string
-	CallID string // of a result
-
-	// Of the assistant:
-	Calls     []Call
-	Reasoning string
-	Thoughts  []Thought
-	Variant   string // how the server put it, where that must be echoed: the name of the reasoning's field, or the phase
-	Origin    string // the model that wrote it, which alone gets its reasoning back
-}
-
-// Detach drops the reasoning that holds only after exactly the messages before it. On
-// Chat Completions that is Claude's alone, and Gemini insists on getting its own back.
-func (m *Message) Detach() {
-	if !strings.HasPrefix(m.Origin, "chat ") || strings.Contains(m.Origin, "claude") {
-		m.Thoughts = nil
-	}
-}
-
-// A Call is the model's request to run a tool. It is stored in this form.
-type Call struct {
-	ID        string          `json:"id"`
-	Name      string          `json:"name"`
-	Arguments string          `json:"arguments"`       // as the model wrote them, or as they were mended
-	Extra     json.RawMessage `json:"extra,omitempty"` // what the provider wants back with the call
-	Cut       bool            `json:"cut,omitempty"`   // the output limit ended it
-}
-
-// A Thought is signed or encrypted reasoning, which goes back to the provider as it
-// came. It is stored in this form.
-type Thought struct {
-	Data  json.RawMessage `json:"data"`
-	After int             `json:"after,omitempty"` // so many calls of its message
-}
-
-// A Tool describes a tool to the model.
-type Tool struct {
-	Name        string `json:"name"`
-	Description string `json:"description"`
-	Parameters  any    `json:"parameters"`
-}
-
-// A History is a conversation, for one client. Each message is encoded once, so that a
-// step costs the same however many came before, and so that each request extends the
-// last byte for byte, which prompt caches need.
+// A History is a conversation, for one client and those derived from it. Each message is encoded
+// once, so that a step costs the same however many came before, and so that each request
+// extends the last byte for byte, which prompt caches need. The zero value is empty.
 type History struct {
-	messages []Message
-	callIDs  map[string]bool
+	messages []message.Message
+	callIDs  map[string]bool // all that were ever used, also in messages that are gone
 
 	encoded []byte
-	ends    []int // of each message that is encoded
+	ends    []int // where each message that is encoded ends
 
-	// The size of the last request whose tokens the provider reported, and those.
-	countedSize, countedTokens int
-	countedBeside              int // the size of its tools
-
-	recalled count // stands for those once the history is encoded
+	counted  countedRequest
+	recalled recalledCount // becomes counted once the history is encoded
 }
 
-// A count is the tokens that a model has reported for the first messages.
-type count struct {
-	origin           string
-	messages, tokens int
+// A countedRequest is the last request whose tokens the provider reported.
+type countedRequest struct {
+	tokens       int // 0 if there was none
+	historyBytes int
+	toolBytes    int
 }
 
-// Recall notes what a model reported for a request with all the messages so far. Without
-// it, a history that is read back would have to be reserved for at a token a byte.
-func (h *History) Recall(origin string, usage Usage) {
-	if h.countedTokens == 0 && usage.usable() {
-		h.recalled = count{origin, len(h.messages), usage.Prompt}
-	}
+// A recalledCount is the tokens that a model once reported for the first messages.
+type recalledCount struct {
+	origin   string
+	messages int
+	tokens   int
 }
 
 // Messages returns the messages, which the caller must not change.
-func (h *History) Messages() []Message { return h.messages }
+func (h *History) Messages() []message.Message { return h.messages }
 
 // Append adds a message.
-func (h *History) Append(m Message) {
+func (h *History) Append(m message.Message) {
 	h.messages = append(h.messages, m)
-	for _, call := range m.Calls {
+	for _, call := range m.Calls() {
 		if h.callIDs == nil {
 			h.callIDs = map[string]bool{}
 		}
@@ -110,55 +51,97 @@ func (h *History) Append(m Message) {
 
 // Cut keeps only the first n messages.
 func (h *History) Cut(n int) {
+	h.messages = slices.Clip(h.messages[:n])
 	h.recalled.messages = min(h.recalled.messages, n)
-	if h.messages = h.messages[:n]; n >= len(h.ends) {
+	if n >= len(h.ends) {
 		return
 	}
 	size := 0
-	if h.ends = h.ends[:n]; n > 0 {
+	if n > 0 {
 		size = h.ends[n-1]
 	}
+	h.ends = h.ends[:n]
+	// The transport may still be reading the old bytes, so they are not written over.
+	h.encoded = slices.Clip(h.encoded[:size])
 	// What is left has no more tokens than were counted.
-	h.encoded, h.countedSize = slices.Clip(h.encoded[:size]), min(h.countedSize, size)
+	h.counted.historyBytes = min(h.counted.historyBytes, size)
 }
 
 // Replace starts over with other messages.
-func (h *History) Replace(messages []Message) { *h = History{messages: messages, callIDs: h.callIDs} }
-
-// encodeWith encodes the messages that are new.
-func (h *History) encodeWith(c *Client) {
-	// A long history that is read back would be copied many times over as it grows.
-	size := 0
-	for _, m := range h.messages[len(h.ends):] {
-		size += len(m.Text)*9/8 + 200
+func (h *History) Replace(messages []message.Message) {
+	*h = History{callIDs: h.callIDs}
+	for _, m := range messages {
+		h.Append(m)
 	}
-	h.encoded = slices.Grow(h.encoded, size)
+}
+
+// Recall notes what a model reported for a request with all the messages so far. Without
+// it, a history that is read back would have to be reserved for at a token a byte.
+func (h *History) Recall(origin string, usage Usage) {
+	if h.counted.tokens == 0 && usage.usable() {
+		h.recalled = recalledCount{origin: origin, messages: len(h.messages), tokens: usage.Prompt}
+	}
+}
+
+// noteUsage takes the provider's count for the request that was just made.
+func (h *History) noteUsage(usage Usage, toolBytes int) {
+	if usage.usable() {
+		h.counted = countedRequest{tokens: usage.Prompt, historyBytes: len(h.encoded), toolBytes: toolBytes}
+	}
+}
+
+// encodeFor encodes the messages that are new.
+func (h *History) encodeFor(profile *Profile) {
+	// A long history that is read back would be copied many times over as it grows.
+	expected := 0
+	for _, m := range h.messages[len(h.ends):] {
+		expected += len(m.Text())*9/8 + 200
+	}
+	h.encoded = slices.Grow(h.encoded, expected)
+
 	for i := len(h.ends); i < len(h.messages); i++ {
-		h.encoded = c.format.appendMessage(h.encoded, c.sendable(h.messages[i]), h.messages[:i])
+		var previous message.Role
+		if i > 0 {
+			previous = h.messages[i-1].Role
+		}
+		h.encoded = profile.wire.codec.appendMessage(h.encoded, profile.sendable(h.messages[i]), previous)
 		h.ends = append(h.ends, len(h.encoded))
 	}
-	if r := h.recalled; r.messages > 0 && r.origin == c.Origin() {
-		h.countedSize, h.countedTokens = h.ends[r.messages-1], r.tokens
+
+	// Another model's count says nothing, since it has other tokens.
+	if h.recalled.messages > 0 && h.recalled.origin == profile.origin {
+		h.counted.historyBytes = h.ends[h.recalled.messages-1]
+		h.counted.tokens = h.recalled.tokens
 	}
-	h.recalled = count{}
+	h.recalled = recalledCount{}
 }
 
-// tokens estimates a request that has so many bytes beside the messages, with so many
-// bytes to a token for what the provider has not counted yet. For 1 that is a bound.
-func (h *History) tokens(beside, bytesEach int) int {
-	if h.countedTokens == 0 {
-		return (len(h.encoded) + beside) / bytesEach
-	}
-	return h.countedTokens + (len(h.encoded)-h.countedSize+max(beside-h.countedBeside, 0))/bytesEach
+// likelyTokens estimates the prompt of the next request.
+func (h *History) likelyTokens(toolBytes int) int {
+	return h.counted.tokens + h.uncountedBytes(toolBytes)/bytesPerToken
 }
 
-// identify gives a new id to each call whose own is missing or taken.
-func (h *History) identify(calls []Call) {
-	used := map[string]bool{"": true}
-	for i := range calls {
-		for n := len(h.callIDs) + i; used[calls[i].ID] || h.callIDs[calls[i].ID]; n++ {
-			calls[i].ID = fmt.Sprintf("call%05d", n)
+// mostTokens bounds the prompt of the next request: no token is shorter than a byte.
+func (h *History) mostTokens(toolBytes int) int {
+	return h.counted.tokens + h.uncountedBytes(toolBytes)
+}
+
+func (h *History) uncountedBytes(toolBytes int) int {
+	return len(h.encoded) - h.counted.historyBytes + max(toolBytes-h.counted.toolBytes, 0)
+}
+
+// withUniqueCallIDs gives a new id to each call of a reply whose own is missing or taken.
+func (h *History) withUniqueCallIDs(reply message.Message) message.Message {
+	inReply := map[string]bool{}
+	return reply.Map(func(part message.Part) message.Part {
+		call, ok := part.(message.Call)
+		if !ok {
+			return part
 		}
-		used[calls[i].ID] = true
-	}
+		for n := len(h.callIDs) + len(inReply); call.ID == "" || inReply[call.ID] || h.callIDs[call.ID]; n++ {
+			call.ID = fmt.Sprintf("call%05d", n)
+		}
+		inReply[call.ID] = true
+		return call
+	})
 }

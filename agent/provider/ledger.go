@@ -5,30 +5,19 @@ import "fmt"
 // leastOutput is the fewest output tokens for which a call is worth making.
 const leastOutput = 256
 
-// Usage is what the provider says that a call used. It is stored in this form.
-type Usage struct {
-	Prompt     int      `json:"prompt_tokens"`     // the cached ones and those written to the cache included
-	Completion int      `json:"completion_tokens"` // the reasoning included
-	Cached     int      `json:"cached_tokens,omitempty"`
-	CacheWrite int      `json:"cache_write_tokens,omitempty"`
-	Reasoning  int      `json:"reasoning_tokens,omitempty"`
-	Cost       *float64 `json:"cost,omitempty"` // in USD, from the few that report it
-}
-
-func (u Usage) usable() bool {
-	return u.Prompt > 0 && min(u.Completion, u.Cached, u.CacheWrite, u.Reasoning) >= 0 && u.Cached+u.CacheWrite <= u.Prompt && max(u.Prompt, u.Completion) < 1<<31
-}
-
 // A Ledger keeps a run's spending under its ceiling.
 type Ledger struct {
 	price   *price // nil if unknown
 	ceiling float64
-	spent   float64
-	used    Usage   // as reported
-	billed  bool    // the provider has reported a cost
-	markup  float64 // the most by which a bill has been above our price
-	last    float64 // the cost of the last call
-	paid    func(total float64)
+	onPaid  func(total float64)
+
+	spent    float64
+	used     Usage   // as reported
+	lastCost float64 // of the last call
+	markup   float64 // the most by which a bill has been above our price
+
+	billed  bool // the provider has reported a cost
+	guessed bool // the cost of some call came from neither a bill nor reported usage
 }
 
 func newLedger(p *price, ceiling float64) *Ledger {
@@ -43,6 +32,10 @@ func (l *Ledger) Spent() *float64 {
 	return new(l.spent)
 }
 
+// Estimated reports whether any part of [Ledger.Spent] was counted at its worst or guessed,
+// as for a stream that was cut or stopped.
+func (l *Ledger) Estimated() bool { return l.guessed && l.Spent() != nil }
+
 // Priced reports whether a call's cost can be foreseen, which the ceiling needs.
 func (l *Ledger) Priced() bool { return l.price != nil }
 
@@ -54,7 +47,8 @@ func (l *Ledger) Raise(usd float64) { l.ceiling = max(l.ceiling, l.spent) + usd 
 
 // Overdrawn returns an error if a bill above the known prices has passed the ceiling.
 func (l *Ledger) Overdrawn() error {
-	if l.spent <= l.ceiling+1e-12 {
+	const rounding = 1e-12
+	if l.spent <= l.ceiling+rounding {
 		return nil
 	}
 	return &Error{Kind: CostLimit, Message: fmt.Sprintf("the provider has billed $%.4f, more than could be foreseen, and the limit is $%.2f", l.spent, l.ceiling)}
@@ -64,48 +58,69 @@ func (l *Ledger) Overdrawn() error {
 type reservation struct{ prompt, output int }
 
 // reserve admits a request of at most so many tokens, with as much of the wanted
-// output as is affordable. With no price, all there is to go by is the last bill.
-func (l *Ledger) reserve(prompt, output int) (reservation, error) {
-	r, left := reservation{prompt, output}, l.ceiling-l.spent
-	if p := l.price; p == nil {
-		left -= l.last
+// output as is affordable.
+func (l *Ledger) reserve(prompt, wantedOutput int) (reservation, error) {
+	output := wantedOutput
+	left := l.ceiling - l.spent
+	if l.price == nil {
+		left -= l.lastCost // the last bill is all there is to go by
 	} else {
-		left -= l.markup * p.worst(prompt, 0)
-		if each := l.markup * (p.worst(prompt, 1e6) - p.worst(prompt, 0)) / 1e6; each > 0 && left < each*float64(output) {
-			r.output = int(left / each)
+		left -= l.markup * l.price.worst(prompt, 0)
+		perToken := l.markup * l.price.perOutputToken(prompt)
+		if perToken > 0 && left < perToken*float64(wantedOutput) {
+			output = int(left / perToken)
 		}
 	}
-	if left < 0 || r.output < min(leastOutput, output) {
-		return r, &Error{Kind: CostLimit, Message: fmt.Sprintf("the run has cost $%.4f, and one more call could pass its limit of $%.2f", l.spent, l.ceiling)}
+	if left < 0 || output < min(leastOutput, wantedOutput) {
+		return reservation{}, &Error{Kind: CostLimit, Message: fmt.Sprintf("the run has cost $%.4f, and one more call could pass its limit of $%.2f", l.spent, l.ceiling)}
 	}
-	return r, nil
+	return reservation{prompt: prompt, output: output}, nil
 }
 
 // settle pays for a call that generated so many tokens at most, and returns its cost. What
 // was not reported, as when a stream is cut, counts at its worst.
-func (l *Ledger) settle(r reservation, usage Usage, generated int, finished bool) (cost float64) {
+func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished bool) float64 {
 	if usage.usable() {
-		u := &l.used
-		u.Prompt, u.Completion, u.Cached, u.Reasoning = u.Prompt+usage.Prompt, u.Completion+usage.Completion, u.Cached+usage.Cached, u.Reasoning+usage.Reasoning
+		l.used.addTokens(usage)
 	}
-	if !finished {
-		usage.Completion = max(usage.Completion, min(generated, r.output))
+	mostGenerated = min(mostGenerated, r.output)
+	exact := usage.usable()
+	if !finished && usage.Completion < mostGenerated {
+		usage.Completion = mostGenerated
+		exact = false
 	}
+
+	var cost float64
 	switch {
+	case usage.Cost != nil && *usage.Cost >= 0:
+		cost = *usage.Cost
+		l.noteBill(cost, r, usage)
 	case l.price == nil:
+		l.guessed = true // it counts as nothing beside the calls that had a bill
 	case usage.usable():
 		cost = l.price.of(usage)
+		l.guessed = l.guessed || (!exact && cost > 0)
 	default:
-		cost = l.price.worst(r.prompt, min(generated, r.output))
+		cost = l.price.worst(r.prompt, mostGenerated)
+		l.guessed = l.guessed || cost > 0
 	}
-	if usage.Cost != nil && *usage.Cost >= 0 {
-		if cost > 0 {
-			l.markup = max(l.markup, *usage.Cost/l.price.worst(max(usage.Prompt, r.prompt), max(usage.Completion, r.output)))
-		}
-		cost, l.billed = *usage.Cost, true
-	}
-	if l.spent, l.last = l.spent+cost, cost; cost > 0 && l.paid != nil {
-		l.paid(l.spent)
+
+	l.spent += cost
+	l.lastCost = cost
+	if cost > 0 && l.onPaid != nil {
+		l.onPaid(l.spent)
 	}
 	return cost
+}
+
+// noteBill makes later reservations dearer if a bill was above the worst that our price allows.
+func (l *Ledger) noteBill(bill float64, r reservation, usage Usage) {
+	l.billed = true
+	if l.price == nil {
+		return
+	}
+	worst := l.price.worst(max(usage.Prompt, r.prompt), max(usage.Completion, r.output))
+	if worst > 0 {
+		l.markup = max(l.markup, bill/worst)
+	}
 }

@@ -1,106 +1,94 @@
 package provider
 
 import (
-	"cmp"
-	"context"
-	"encoding/json"
-	"strings"
-
 	"github.com/sashabaranov/go-openai"
+
+	"agentd/agent/message"
 )
 
-// responsesFormat is OpenAI's Responses API, with nothing stored at the provider.
-type responsesFormat struct{}
+// responsesCodec is OpenAI's Responses API, with nothing stored at the provider.
+type responsesCodec struct{}
 
-func (responsesFormat) tool(tool Tool) object {
-	// Strict is the default here, and would make every optional argument required.
-	return object{"type": "function", "name": tool.Name, "description": tool.Description, "parameters": tool.Parameters, "strict": false}
+func (responsesCodec) offer(tool Tool) object {
+	return object{
+		"type":        openai.ToolTypeFunction,
+		"name":        tool.Name,
+		"description": tool.Description,
+		"parameters":  tool.Parameters,
+		"strict":      false, // the default would make every optional argument required
+	}
 }
 
-func (responsesFormat) appendMessage(encoded []byte, m Message, _ []Message) []byte {
-	add := func(item any) { encoded = appendItem(encoded, item) }
-	if m.Role == Result {
-		add(object{"type": "function_call_output", "call_id": PlainName(m.CallID), "output": m.Text})
-		return encoded
+func (responsesCodec) appendMessage(encoded []byte, m message.Message, _ message.Role) []byte {
+	if m.Role == message.User && hasImage(m) {
+		return appendItem(encoded, openai.ResponseInputMessage{Role: string(m.Role), Content: responsesContent(m)})
 	}
-	inOrder(m, func(thought json.RawMessage) { add(thought) },
-		func() {
-			item := object{"role": m.Role, "content": m.Text}
-			if m.Variant != "" {
-				item["phase"] = m.Variant
-			}
-			add(item)
-		},
-		func(call Call) {
-			add(object{"type": "function_call", "call_id": PlainName(call.ID), "name": call.Name, "arguments": call.Arguments})
-		})
+	for _, part := range m.Parts {
+		if item := responsesItem(m.Role, part); item != nil {
+			encoded = appendItem(encoded, item)
+		}
+	}
 	return encoded
 }
 
-func (responsesFormat) open(ctx context.Context, c *Client, h *History, maxOutput int) (events, error) {
-	request := openai.CreateResponseRequest{Model: c.model.Name, Store: new(false), MaxOutputTokens: max(maxOutput, 16)}
-	if !strings.HasPrefix(c.model.Name, "gpt-4") { // which does not reason, and refuses this
-		request.Include = []openai.ResponseInclude{"reasoning.encrypted_content"}
-	}
-	return c.openAI("input", c.temperature(), c.tools, []byte(`"input":[`), h.encoded, []byte("]")).CreateResponseStream(ctx, request)
-}
-
-type responsesEvent struct {
-	complaint        // of the event "error"
-	Delta     any    `json:"delta"`
-	Item      object `json:"item"`
-	Response  struct {
-		Error      complaint `json:"error"`
-		Incomplete struct {
-			Reason string `json:"reason"`
-		} `json:"incomplete_details"`
-		Usage *struct {
-			Input  int     `json:"input_tokens"`
-			Output int     `json:"output_tokens"`
-			In     details `json:"input_tokens_details"`
-			Out    details `json:"output_tokens_details"`
-		} `json:"usage"`
-	} `json:"response"`
-}
-
-func (responsesFormat) decode(s *stream, data []byte) error {
-	var event responsesEvent
-	if err := json.Unmarshal(data, &event); err != nil {
-		return err
-	}
-	if u := event.Response.Usage; u != nil {
-		s.usage = Usage{Prompt: u.Input, Completion: u.Output, Cached: u.In.Cached, CacheWrite: u.In.Written, Reasoning: u.Out.Reasoning}
-	}
-	delta, _ := event.Delta.(string)
-	field := func(name string) string {
-		value, _ := event.Item[name].(string)
-		return value
-	}
-	switch event.Type {
-	case "response.output_text.delta", "response.refusal.delta":
-		s.say(delta)
-	case "response.output_item.done":
-		// A call counts only once it is whole, so one that was cut off cannot be run.
-		if field("type") == "function_call" {
-			call := &partialCall{Call: Call{ID: field("call_id"), Name: field("name")}}
-			call.arguments.WriteString(field("arguments"))
-			s.callsSize += call.arguments.Len() // they may have been counted already, as they streamed
-			s.calls, s.size = append(s.calls, call), max(s.size+len(call.Name), s.callsSize)
-		} else if field("type") == "reasoning" && field("encrypted_content") != "" {
-			delete(event.Item, "status")
-			s.addThought(event.Item)
+// responsesItem returns the input item for a part, or nil if it is not sent.
+func responsesItem(role message.Role, part message.Part) any {
+	switch part := part.(type) {
+	case message.Text:
+		if isBlank(part.Text) {
+			return nil
 		}
-		s.variant = cmp.Or(field("phase"), s.variant)
-	case "response.completed":
-		s.finish = "stop"
-	case "response.incomplete":
-		s.finish = cmp.Or(map[string]string{"content_filter": "content_filter"}[event.Response.Incomplete.Reason], "length")
-	case "response.failed":
-		return &event.Response.Error
-	case "error":
-		return &event.complaint
-	default:
-		s.size += len(delta)
+		item := object{"role": role, "content": part.Text}
+		if part.Phase != "" {
+			item["phase"] = part.Phase
+		}
+		return item
+	case message.Reasoning:
+		if len(part.Signed) > 0 {
+			return part.Signed
+		}
+	case message.Call:
+		return object{"type": "function_call", "call_id": part.ID, "name": part.Name, "arguments": part.Arguments}
+	case message.Result:
+		return object{"type": "function_call_output", "call_id": part.CallID, "output": part.Text}
 	}
 	return nil
+}
+
+// responsesContent returns the content of a user's message that has images.
+func responsesContent(m message.Message) []any {
+	var content []any
+	for _, part := range m.Parts {
+		switch part := part.(type) {
+		case message.Text:
+			if !isBlank(part.Text) {
+				content = append(content, openai.ResponseInputText{Type: "input_text", Text: part.Text})
+			}
+		case message.Image:
+			content = append(content, openai.ResponseInputImage{
+				Type:     "input_image",
+				Detail:   string(openai.ImageURLDetailAuto),
+				ImageURL: dataURL(part),
+			})
+		}
+	}
+	return content
+}
+
+func (responsesCodec) body(r request) [][]byte {
+	const smallestLimit = 16 // that the API takes
+	var include []byte
+	if r.profile.encryptedReasoning {
+		include = field("include", []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent})
+	}
+	return [][]byte{
+		[]byte("{"),
+		include,
+		r.temperatureField(),
+		r.toolsField,
+		[]byte(`"input":[`), r.history, []byte("],"),
+		field("max_output_tokens", max(r.maxOutput, smallestLimit)),
+		field("model", r.model),
+		[]byte(`"store":false,"stream":true}`),
+	}
 }

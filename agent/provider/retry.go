@@ -11,75 +11,107 @@ import (
 
 // An Observer follows a call. Any function may be nil.
 type Observer struct {
-	Text      func(delta string)
-	Retry     func(reason string, wait time.Duration) // the text so far is void
-	Countdown func(left time.Duration)                // each second of that wait
+	// Text gets the answer as it streams in.
+	Text func(delta string)
+	// Retry is called as the wait before another attempt begins. The text so far is void.
+	Retry func(reason string, wait time.Duration)
+	// Countdown is called each second of that wait, and with 0 just before the attempt goes out.
+	Countdown func(left time.Duration)
 }
 
 // Complete asks the model for the next message. The error is an [*Error], or the
 // context's own.
 func (c *Client) Complete(ctx context.Context, history *History, observer Observer) (Reply, error) {
-	// With patience, a rate limit does not use up the retries of other failures.
-	attempts := map[bool]int{}
-	for started := time.Now(); ; {
+	started := time.Now()
+	var rateLimits, otherFailures int
+	for {
 		reply, err := c.attempt(ctx, history, observer)
 		if ctx.Err() != nil {
 			return Reply{}, ctx.Err()
 		}
-		failure, failed := errors.AsType[*Error](err)
-		if !failed {
-			history.identify(reply.Calls)
-			return reply, err
+		if err == nil {
+			reply.Message = history.withUniqueCallIDs(reply.Message)
+			return reply, nil
+		}
+		failure, ok := errors.AsType[*Error](err)
+		if !ok {
+			return Reply{}, err
 		}
 		failure.Message = Redact(failure.Message, c.key)
-		waitsOut := failure.Kind == RateLimit && c.patience > 0
-		attempt := attempts[waitsOut]
-		attempts[waitsOut]++
-		wait, err := c.waitAfter(failure, attempt, time.Since(started))
+
+		// With patience, a rate limit does not use up the retries of other failures.
+		retries := &otherFailures
+		if failure.Kind == RateLimit && c.patience > 0 {
+			retries = &rateLimits
+		}
+		wait, err := c.waitAfter(failure, *retries, time.Since(started))
 		if err != nil {
 			return Reply{}, err
 		}
-		slog.Warn("retry", "attempt", attempt+1, "wait", wait, "kind", failure.Kind, "reason", text.Brief(failure.Message, 120))
+		*retries++
+
+		slog.Warn("retry", "attempt", *retries, "wait", wait, "kind", failure.Kind, "reason", text.Brief(failure.Message, 120))
 		if observer.Retry != nil {
 			observer.Retry(failure.Message, wait)
 		}
-		if err := pause(ctx, wait, observer.Countdown); err != nil {
+		if err := countDown(ctx, wait, observer.Countdown); err != nil {
 			return Reply{}, err
 		}
 	}
 }
 
 // waitAfter returns how long to wait before the next attempt, or why there is none.
-func (c *Client) waitAfter(failure *Error, attempt int, elapsed time.Duration) (time.Duration, error) {
+func (c *Client) waitAfter(failure *Error, retries int, elapsed time.Duration) (time.Duration, error) {
 	waits := c.retry.Waits
 	if !failure.temporary || len(waits) == 0 {
 		return 0, failure
 	}
-	wait, beyond := waits[min(attempt, len(waits)-1)], attempt >= len(waits)
-	if asked := failure.retryAfter; asked != nil && *asked > c.retry.MaxRetryAfter {
+	asked := failure.retryAfter
+	if asked != nil && *asked > c.retry.MaxRetryAfter {
 		return 0, &Error{Kind: RateLimit, Message: failure.Message + " (the provider asks for a wait of " + asked.String() + ")"}
-	} else if asked != nil && (!beyond || *asked > wait) {
-		wait = *asked
 	}
-	if beyond && (failure.Kind != RateLimit || elapsed+wait >= c.patience) {
+	if retries < len(waits) {
+		if asked != nil {
+			return *asked, nil
+		}
+		return waits[retries], nil
+	}
+
+	// The retries are used up. Only a rate limit is waited out, and no faster than at the last wait.
+	wait := waits[len(waits)-1]
+	if asked != nil {
+		wait = max(wait, *asked)
+	}
+	if failure.Kind != RateLimit || elapsed+wait >= c.patience {
 		return 0, failure
 	}
 	return wait, nil
 }
 
-func pause(ctx context.Context, wait time.Duration, countdown func(time.Duration)) error {
-	for end := time.Now().Add(wait); ; {
-		select {
-		case <-time.After(min(time.Until(end), time.Second)):
-		case <-ctx.Done():
-			return ctx.Err()
+// countDown waits, and reports each second what is left. Only the last report is 0.
+func countDown(ctx context.Context, wait time.Duration, report func(left time.Duration)) error {
+	if report == nil {
+		return sleep(ctx, wait)
+	}
+	end := time.Now().Add(wait)
+	for {
+		if err := sleep(ctx, min(time.Until(end), time.Second)); err != nil {
+			return err
 		}
 		left := time.Until(end)
 		if left <= 0 {
+			report(0)
 			return nil
 		}
-		if countdown != nil {
-			countdown(left.Round(time.Second))
-		}
+		report(max(left.Round(time.Second), time.Second))
 	}
+}
+
+// sleep waits, and returns the context's error if that has ended.
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-time.After(d):
+	case <-ctx.Done():
+	}
+	return ctx.Err()
 }

@@ -61,11 +61,3 @@ func TestCallsInText(t *testing.T) {
 		rig.Equal(t, found(answer), answer)
 	}
 }
-
-func TestThePriceTableIsWhole(t *testing.T) {
-	for line := range strings.Lines(priceTable) {
-		if n := len(strings.Fields(line)); line[0] != '#' && n != 6 && n != 9 {
-			t.Errorf("%d fields in %s", n, line)
-		}
-	}
-}

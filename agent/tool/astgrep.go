@@ -4,6 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -14,12 +17,26 @@ import (
 	"agentd/workspace/command"
 )
 
-func astGrep(program string) tool {
-	return tool{
-		"ast_grep",
-		"Search code by its syntax. In the pattern, $A is any one node and $$$A any number, as in foo($$$ARGS).",
-		func() Action { return &astGrepAction{program: program} },
+var astGrep = Spec{
+	Name:        "ast_grep",
+	Description: "Search code by its syntax. In the pattern, $A is any one node and $$$A any number, as in foo($$$ARGS).",
+	Verb:        "Search",
+	Kind:        Searches,
+	Subject:     "pattern",
+	ReadOnly:    true,
+	ForHelper:   true,
+	Offered:     func(kit Kit) bool { return kit.AstGrep != "" },
+	New:         func(kit Kit) Action { return &astGrepAction{program: kit.AstGrep} },
+}
+
+// FindAstGrep returns the program for [Kit.AstGrep] in a PATH, or "".
+func FindAstGrep(path string) string {
+	for _, dir := range filepath.SplitList(path) {
+		if program, err := exec.LookPath(filepath.Join(dir, "ast-grep")); err == nil && filepath.IsAbs(dir) {
+			return program
+		}
 	}
+	return ""
 }
 
 type astGrepAction struct {
@@ -34,10 +51,10 @@ func (a *astGrepAction) Validate(Env) (string, error) { return a.Pattern, nil }
 
 func (a *astGrepAction) Decide(p *policy.Policy) policy.Decision { return p.Read(cmp.Or(a.Path, ".")) }
 
-func (a *astGrepAction) Run(ctx context.Context, env Env) (Output, error) {
+func (a *astGrepAction) Run(ctx context.Context, env Env) (Result, error) {
 	entry, err := env.Files.Stat(cmp.Or(a.Path, "."))
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	// The workspace's own sgconfig.yml could name a library to load.
 	words := []string{a.program, "run", "--config=/dev/null", "--heading=never", "--color=never", "--threads=1", "--pattern=" + a.Pattern}
@@ -47,17 +64,17 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Output, error) {
 	words = append(words, "--", entry.Name)
 	for i, word := range words {
 		if words[i], err = syntax.Quote(word, syntax.LangBash); err != nil {
-			return Output{}, fault.New(fault.InvalidArgs, "the arguments must not hold NUL bytes")
+			return Result{}, fault.New(fault.InvalidArgs, "the arguments must not hold NUL bytes")
 		}
 	}
 	ran, err := env.Files.Run(ctx, command.Command{Script: strings.Join(words, " "), Timeout: searchTimeout, ReadOnly: true})
 	switch {
 	case err != nil:
-		return Output{}, err
+		return Result{}, err
 	case ran.Status == 2 || ran.Status == 8:
-		return Output{}, fault.New(fault.InvalidArgs, "ast-grep says: %s. Mend the pattern or the language, or use grep_files", text.Brief(ran.Text, 500))
+		return Result{}, fault.New(fault.InvalidArgs, "ast-grep says: %s. Mend the pattern or the language, or use grep_files", text.Brief(ran.Text, 500))
 	case ran.Status > 1:
-		return Output{}, fault.Breakdown(fault.Failed, "ast-grep failed: %s. Use grep_files", text.Brief(ran.Text, 500))
+		return Result{}, fault.Breakdown(fault.Failed, "ast-grep failed: %s. Use grep_files", text.Brief(ran.Text, 500))
 	}
 	var out listing
 	for line := range strings.Lines(ran.Text) {
@@ -71,7 +88,21 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Output, error) {
 		out.add("[No matches]")
 	}
 	fmt.Fprint(&out, strings.Join(ran.Notes, "\n"))
-	return Output{Text: out.String(), Unsaved: ran.Unsaved}, nil
+	return Result{Text: out.String(), Unsaved: ran.Unsaved}, nil
 }
 
 func (*astGrepAction) describe(c *Call, _ Env) { c.explores(c.Subject) }
+
+func (a *astGrepAction) fallback(string) string {
+	return useInstead("grep_files", map[string]string{"pattern": asRegexp(a.Pattern), "path_pattern": a.Path})
+}
+
+// asRegexp turns an ast-grep pattern into an expression for its first line.
+func asRegexp(pattern string) string {
+	line, _, _ := strings.Cut(strings.TrimSpace(pattern), "\n")
+	literals := regexp.MustCompile(`\$+[A-Z_\d]*`).Split(line, -1)
+	for i, literal := range literals {
+		literals[i] = regexp.QuoteMeta(literal)
+	}
+	return strings.Join(literals, ".*")
+}

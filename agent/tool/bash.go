@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/agent/guard"
@@ -17,10 +18,14 @@ import (
 	"agentd/workspace"
 )
 
-var bash = tool{
-	"bash",
-	"Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it.",
-	func() Action { return &bashAction{} },
+var bash = Spec{
+	Name:        "bash",
+	Description: "Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it.",
+	Verb:        "Run",
+	Kind:        Runs,
+	Subject:     "command",
+	ForHelper:   true,
+	New:         func(Kit) Action { return &bashAction{} },
 }
 
 const (
@@ -62,8 +67,13 @@ func checkSeconds(timeout *float64) error {
 
 func (a *bashAction) describe(c *Call, _ Env) {
 	s := a.script
-	c.Circuits, c.Canonical, c.Script, c.Alone = s.Programs(), s.Canonical(), a.Command, a.Background
-	c.Class, c.Effect, c.Sleeps = classify.Command(s), classify.HasEffect(s), s.Sleeps() > 0 && !a.Background
+	c.Script = a.Command
+	c.Circuits = s.Programs()
+	c.Canonical = s.Canonical()
+	c.Alone = a.Background
+	c.Class = classify.Command(s)
+	c.Effect = classify.HasEffect(s)
+	c.Sleeps = s.Sleeps() > 0 && !a.Background
 	for _, r := range s.Redirects {
 		c.Outputs = append(c.Outputs, filepath.Clean(script.Path(r.Dir, r.Target.Text)))
 	}
@@ -95,7 +105,7 @@ func DescribeCommand(script string) (subject, details string) {
 	return "this command of " + text.Count(len(text.Lines(script)), "line"), script
 }
 
-func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
+func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	command := a.decision.Command
 	command.Script = a.Command
 	command.Timeout = seconds(a.Timeout)
@@ -104,9 +114,9 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
 	if a.Background {
 		p, notes, err := env.Processes.Start(ctx, env.Files, command)
 		if err != nil {
-			return Output{}, err
+			return Result{}, err
 		}
-		return Output{Text: strings.Join(append([]string{news(p)}, notes...), "\n"), Started: p.ID}, nil
+		return Result{Text: strings.Join(append([]string{news(p)}, notes...), "\n"), Started: p.ID}, nil
 	}
 	ran, err := env.Files.Run(ctx, command)
 	var lines []string
@@ -116,9 +126,10 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Output, error) {
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
 	}
-	out := Output{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted, Barred: ran.Barred}
+	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted, Barred: ran.Barred}
 	if err == nil {
-		out.Status, out.Printed = ran.Status, len(ran.Text)
+		out.ExitCode = &ran.Status
+		out.Printed = len(ran.Text)
 		out.Culprit, out.Symptom = a.diagnose(ran)
 	}
 	return out, err
@@ -138,4 +149,30 @@ func (a *bashAction) diagnose(ran workspace.Output) (culprit, symptom string) {
 		return programs[0], "it crashed with " + signal
 	}
 	return "", ""
+}
+
+// fallback names the tool that does the work of a program which keeps failing.
+func (a *bashAction) fallback(program string) string {
+	i := slices.IndexFunc(a.script.Commands, func(c script.Command) bool { return c.Program() == program })
+	if i < 0 {
+		return ""
+	}
+	failing := a.script.Commands[i]
+	switch program {
+	case "rg", "grep", "egrep", "fgrep", "ag", "ack":
+		pattern, path := failing.Search()
+		return useInstead("grep_files", map[string]string{"pattern": pattern, "path_pattern": path})
+	case "cat", "head", "tail", "bat":
+		return useInstead("read_file", map[string]string{"path": lastArgument(failing)})
+	case "ls", "tree":
+		return useInstead("list_directory", map[string]string{"path": lastArgument(failing)})
+	}
+	return ""
+}
+
+func lastArgument(c script.Command) string {
+	if args := c.Args(); len(args) > 0 && !strings.HasPrefix(args[len(args)-1], "-") {
+		return args[len(args)-1]
+	}
+	return "."
 }

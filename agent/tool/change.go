@@ -46,14 +46,14 @@ func (a *changing) Preview(env Env) (string, string, error) {
 	return fmt.Sprintf("%s %s?", verb, change.Name), diff(change), err
 }
 
-func (a *changing) Run(ctx context.Context, env Env) (Output, error) {
+func (a *changing) Run(ctx context.Context, env Env) (Result, error) {
 	newErrors := env.watchErrors(ctx, a.Path)
 	change, err := env.Files.Apply(ctx, a.op)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	a.last = &change
-	out := Output{Text: "Edited " + change.Name, Diff: diff(change)}
+	out := Result{Text: "Edited " + change.Name, Diff: diff(change)}
 	switch {
 	case change.Created:
 		out.Text = "Created " + change.Name

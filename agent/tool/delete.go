@@ -5,10 +5,13 @@ import (
 	"agentd/workspace"
 )
 
-var deleteFile = tool{
-	"delete_file",
-	"Delete a file or an empty folder.",
-	func() Action { return &deleteAction{} },
+var deleteFile = Spec{
+	Name:        "delete_file",
+	Description: "Delete a file or an empty folder.",
+	Verb:        "Delete",
+	Kind:        Deletes,
+	Subject:     "path",
+	New:         func(Kit) Action { return &deleteAction{} },
 }
 
 type deleteAction struct{ changing }

@@ -5,10 +5,13 @@ import (
 	"agentd/workspace"
 )
 
-var editFile = tool{
-	"edit_file",
-	"Replace old with new in a file. old must be copied exactly and stand in one place only.",
-	func() Action { return &editAction{} },
+var editFile = Spec{
+	Name:        "edit_file",
+	Description: "Replace old with new in a file. old must be copied exactly and stand in one place only.",
+	Verb:        "Edit",
+	Kind:        Edits,
+	Subject:     "path",
+	New:         func(Kit) Action { return &editAction{} },
 }
 
 type editAction struct {
@@ -34,4 +37,8 @@ func (a *editAction) Validate(env Env) (string, error) {
 		a.detail = func() string { return " in " + text.Count(a.replaced, "place") }
 	}
 	return env.Files.Name(a.Path), nil
+}
+
+func (a *editAction) fallback(string) string {
+	return useInstead("read_file", map[string]string{"path": a.Path}) + " Then give write_file the whole new text."
 }

@@ -7,15 +7,20 @@ import (
 	"strings"
 	"time"
 
-	"agentd/agent/policy"
 	"agentd/internal/fault"
+	"agentd/internal/script"
 	"agentd/internal/text"
 )
 
-var grepFiles = tool{
-	"grep_files",
-	"Search the files that git does not ignore for an RE2 regular expression. Returns path:line:text.",
-	func() Action { return &grepAction{} },
+var grepFiles = Spec{
+	Name:        "grep_files",
+	Description: "Search the files that git does not ignore for an RE2 regular expression. Returns path:line:text.",
+	Verb:        "Search",
+	Kind:        Searches,
+	Subject:     "pattern",
+	ReadOnly:    true,
+	ForHelper:   true,
+	New:         func(Kit) Action { return &grepAction{} },
 }
 
 const (
@@ -27,8 +32,6 @@ const (
 type searching struct {
 	Pattern string `json:"pattern"`
 }
-
-func (a *searching) Preview(Env) (string, string, error) { return "Search the files?", a.Pattern, nil }
 
 type grepAction struct {
 	searching
@@ -42,16 +45,14 @@ func (a *grepAction) Validate(Env) (string, error) {
 	return a.Pattern, nil
 }
 
-func (a *grepAction) Decide(*policy.Policy) policy.Decision { return policy.Decision{ReadOnly: true} }
-
-func (a *grepAction) Run(ctx context.Context, env Env) (Output, error) {
+func (a *grepAction) Run(ctx context.Context, env Env) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
 	found, err := env.Files.Grep(ctx, a.Pattern, a.Glob, maxMatches)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return Output{}, fault.Breakdown(fault.Timeout, "the search took over %v. Narrow it with path_pattern", searchTimeout)
+		return Result{}, fault.Breakdown(fault.Timeout, "the search took over %v. Narrow it with path_pattern", searchTimeout)
 	} else if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	var out listing
 	for _, m := range found.Matches {
@@ -68,7 +69,12 @@ func (a *grepAction) Run(ctx context.Context, env Env) (Output, error) {
 	if len(found.TooLarge) > 0 {
 		fmt.Fprintf(&out, "[Too large to search; use grep in bash: %s]\n", text.Brief(strings.Join(found.TooLarge, ", "), 500))
 	}
-	return Output{Text: out.String()}, nil
+	return Result{Text: out.String()}, nil
 }
 
 func (a *grepAction) describe(c *Call, _ Env) { c.explores(a.Pattern) }
+
+func (a *grepAction) fallback(string) string {
+	command := script.Command{Words: []script.Word{{Text: "grep"}, {Text: "-rnE"}, {Text: "-e"}, {Text: a.Pattern}, {Text: "."}}}
+	return useInstead("bash", map[string]string{"command": command.String()})
+}

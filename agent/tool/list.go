@@ -8,21 +8,26 @@ import (
 	"unicode/utf8"
 )
 
-var listDirectory = tool{
-	"list_directory",
-	"List a folder. Folders end in a slash.",
-	func() Action { return &listAction{} },
+var listDirectory = Spec{
+	Name:        "list_directory",
+	Description: "List a folder. Folders end in a slash.",
+	Verb:        "List",
+	Kind:        Lists,
+	Subject:     "path",
+	ReadOnly:    true,
+	ForHelper:   true,
+	New:         func(Kit) Action { return &listAction{} },
 }
 
 type listAction struct{ reading }
 
-func (a *listAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *listAction) Run(_ context.Context, env Env) (Result, error) {
 	entries, err := env.Files.List(a.Path)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	if len(entries) == 0 {
-		return Output{Text: "[The folder is empty]"}, nil
+		return Result{Text: "[The folder is empty]"}, nil
 	}
 	var out listing
 	for _, e := range entries {
@@ -44,7 +49,7 @@ func (a *listAction) Run(_ context.Context, env Env) (Output, error) {
 			break
 		}
 	}
-	return Output{Text: out.String()}, nil
+	return Result{Text: out.String()}, nil
 }
 
 // printable spells out a file name that would not survive as a line of text.

@@ -15,7 +15,6 @@ import (
 	"github.com/google/jsonschema-go/jsonschema"
 
 	"agentd/agent/mcp"
-	"agentd/agent/policy"
 	"agentd/agent/provider"
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -34,22 +33,24 @@ func MCPPrefix(server *mcp.Server) string {
 
 // WithMCP returns the set with a server's tools, and how many had no room.
 func (s Set) WithMCP(server *mcp.Server, offered []mcp.Tool) (with Set, left int) {
-	tools := slices.Clip(s.tools)
+	tools := slices.Clip(s.specs)
 	for _, t := range offered {
 		if len(tools) == maxTools || len(t.Schema) > maxMCPSchema {
 			left++
 			continue
 		}
 		name := MCPPrefix(server) + provider.PlainName(t.Name)
-		if len(name) > maxToolName || slices.ContainsFunc(tools, func(other tool) bool { return other.name == name }) {
+		if len(name) > maxToolName || slices.ContainsFunc(tools, func(other Spec) bool { return other.Name == name }) {
 			name = fmt.Sprintf("%s_%.3x", text.Head(name, maxToolName-7), sha256.Sum256([]byte(server.Name+"\x00"+t.Name)))
 		}
 		validator := sync.OnceValue(func() *jsonschema.Resolved { return resolve(t.Schema) })
-		tools = append(tools, tool{name, text.Head(cmp.Or(t.Description, t.Name), 2000), func() Action {
-			return &mcpAction{server: server, tool: t, name: name, validator: validator}
-		}})
+		tools = append(tools, Spec{
+			Name:        name,
+			Description: text.Head(cmp.Or(t.Description, t.Name), 2000),
+			New:         func(Kit) Action { return &mcpAction{server: server, tool: t, validator: validator} },
+		})
 	}
-	return Set{tools}, left
+	return Set{kit: s.kit, specs: tools}, left
 }
 
 type mcpAction struct {
@@ -57,7 +58,6 @@ type mcpAction struct {
 
 	server    *mcp.Server
 	tool      mcp.Tool
-	name      string
 	validator func() *jsonschema.Resolved
 }
 
@@ -91,17 +91,18 @@ func (a *mcpAction) Validate(Env) (string, error) {
 }
 
 // describe takes any call to have an effect, since only the server says that one has none.
-func (*mcpAction) describe(c *Call, _ Env) { c.Effect, c.Foreign = true, true }
-
-func (a *mcpAction) Decide(p *policy.Policy) policy.Decision { return p.Tool(a.name) }
+func (*mcpAction) describe(c *Call, _ Env) {
+	c.Effect = true
+	c.Foreign = true
+}
 
 func (a *mcpAction) Preview(Env) (string, string, error) {
 	return fmt.Sprintf("Call %s of the MCP server %s?", text.Brief(a.tool.Name, 80), a.server.Name), string(a.encoded("  ")), nil
 }
 
-func (a *mcpAction) Run(ctx context.Context, _ Env) (Output, error) {
+func (a *mcpAction) Run(ctx context.Context, _ Env) (Result, error) {
 	result, err := a.server.Call(ctx, a.tool.Name, a.encoded(""))
-	return Output{Text: result}, err
+	return Result{Text: result}, err
 }
 
 // UnavailableMCP is the fault of a call to a server that could not be started.

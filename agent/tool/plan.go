@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"agentd/agent/plan"
-	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/script"
 	"agentd/internal/text"
@@ -14,23 +13,13 @@ import (
 
 // The plan's tools only read it. Each returns its change, which takes effect when the
 // result is recorded.
-var planTools = []tool{
-	{"create_plan", "Make the plan for the whole job. Its tasks get the ids 1, 2, …", func() Action { return &createPlanAction{} }},
-	{"update_task", "Set a task's status. For done, its check is run first, and must pass.", func() Action { return &updateTaskAction{} }},
-	{"add_task", "Add a task to the plan, by default at the end.", func() Action { return &addTaskAction{} }},
-	{"add_task_note", "Keep a finding or a reason with a task.", func() Action { return &noteAction{} }},
-	{"link_task_file", "Link a file to a task. The files that you change are linked for you.", func() Action { return &linkAction{} }},
-	{"list_tasks", "Show the plan, with its notes and files.", func() Action { return &listTasksAction{} }},
-}
+
+func whilePlanning(kit Kit) bool { return kit.Plan }
 
 const maxTitle, maxPlanText = 500, 4000
 
 // A planning is the part of an [Action] that the plan's tools share.
 type planning struct{}
-
-func (planning) Decide(*policy.Policy) policy.Decision { return policy.Decision{ReadOnly: true} }
-
-func (planning) Preview(Env) (string, string, error) { return "Change the plan?", "", nil }
 
 func (planning) describe(c *Call, _ Env) { c.Alone = true }
 
@@ -69,6 +58,17 @@ func findTask(p *plan.Plan, id int) (*plan.Task, error) {
 	return nil, fault.New(fault.NotFound, "there is no task %d. The ids go from 1 to %d, and list_tasks shows them", id, len(p.Tasks))
 }
 
+var createPlan = Spec{
+	Name:        "create_plan",
+	Description: "Make the plan for the whole job. Its tasks get the ids 1, 2, …",
+	Verb:        "Plan",
+	Kind:        Plans,
+	Subject:     "goal",
+	ReadOnly:    true,
+	Offered:     whilePlanning,
+	New:         func(Kit) Action { return &createPlanAction{} },
+}
+
 type createPlanAction struct {
 	planning
 	Goal  string       `json:"goal"`
@@ -90,16 +90,27 @@ func (a *createPlanAction) Validate(Env) (string, error) {
 	return a.Goal, checkText("goal", &a.Goal, maxPlanText)
 }
 
-func (a *createPlanAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *createPlanAction) Run(_ context.Context, env Env) (Result, error) {
 	for _, t := range env.Plan.Tasks {
 		if t.Open() && t.Attempts > 0 {
-			return Output{}, fault.New(fault.InvalidArgs, "task %d of the present plan has failed, and is still open. Revise that plan with add_task, or skip the task and say why", t.ID)
+			return Result{}, fault.New(fault.InvalidArgs, "task %d of the present plan has failed, and is still open. Revise that plan with add_task, or skip the task and say why", t.ID)
 		}
 	}
 	var created plan.Plan
 	change := plan.Change{Goal: a.Goal, Add: a.Tasks}
 	created.Apply(change)
-	return Output{Text: created.Listing(MaxText/2) + "Now work on task 1.", Plan: &change}, nil
+	return Result{Text: created.Listing(MaxText/2) + "Now work on task 1.", Plan: &change}, nil
+}
+
+var addTask = Spec{
+	Name:        "add_task",
+	Description: "Add a task to the plan, by default at the end.",
+	Verb:        "Add task",
+	Kind:        Plans,
+	Subject:     "title",
+	ReadOnly:    true,
+	Offered:     whilePlanning,
+	New:         func(Kit) Action { return &addTaskAction{} },
 }
 
 type addTaskAction struct {
@@ -111,23 +122,34 @@ type addTaskAction struct {
 
 func (a *addTaskAction) Validate(Env) (string, error) { return a.Title, checkDraft(&a.Draft) }
 
-func (a *addTaskAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *addTaskAction) Run(_ context.Context, env Env) (Result, error) {
 	p := env.Plan
 	for _, id := range []int{1, a.After, a.Parent} {
 		if _, err := findTask(p, id); id != 0 && err != nil {
-			return Output{}, err
+			return Result{}, err
 		}
 	}
 	change := plan.Change{Add: []plan.Draft{a.Draft}, After: a.After, Parent: a.Parent}
 	switch {
 	case len(p.Tasks) >= plan.MaxTasks:
-		return Output{}, fault.New(fault.TooLarge, "the plan has %d tasks already, which is the most. Do this as a part of one of them", plan.MaxTasks)
+		return Result{}, fault.New(fault.TooLarge, "the plan has %d tasks already, which is the most. Do this as a part of one of them", plan.MaxTasks)
 	case a.After == a.Parent:
 		change.After = 0
 	case a.After != 0 && a.Parent != 0 && p.Find(a.After).Parent != a.Parent:
-		return Output{}, fault.New(fault.InvalidArgs, "task %d is no part of task %d. Give only one of after and parent", a.After, a.Parent)
+		return Result{}, fault.New(fault.InvalidArgs, "task %d is no part of task %d. Give only one of after and parent", a.After, a.Parent)
 	}
-	return Output{Text: fmt.Sprintf("Added task %d.", len(p.Tasks)+1), Plan: &change}, nil
+	return Result{Text: fmt.Sprintf("Added task %d.", len(p.Tasks)+1), Plan: &change}, nil
+}
+
+var addTaskNote = Spec{
+	Name:        "add_task_note",
+	Description: "Keep a finding or a reason with a task.",
+	Verb:        "Note on task",
+	Kind:        Plans,
+	Subject:     "note",
+	ReadOnly:    true,
+	Offered:     whilePlanning,
+	New:         func(Kit) Action { return &noteAction{} },
 }
 
 type noteAction struct {
@@ -140,15 +162,26 @@ func (a *noteAction) Validate(Env) (string, error) {
 	return fmt.Sprintf("%d: %s", a.ID, a.Note), checkText("note", &a.Note, maxPlanText)
 }
 
-func (a *noteAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *noteAction) Run(_ context.Context, env Env) (Result, error) {
 	t, err := findTask(env.Plan, a.ID)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	if len(t.Notes) >= plan.MaxNotes {
-		return Output{}, fault.New(fault.TooLarge, "task %d has %s already, which is the most. Go on without this one", a.ID, text.Count(len(t.Notes), "note"))
+		return Result{}, fault.New(fault.TooLarge, "task %d has %s already, which is the most. Go on without this one", a.ID, text.Count(len(t.Notes), "note"))
 	}
-	return Output{Text: fmt.Sprintf("Noted for task %d.", a.ID), Plan: &plan.Change{Task: a.ID, Note: a.Note}}, nil
+	return Result{Text: fmt.Sprintf("Noted for task %d.", a.ID), Plan: &plan.Change{Task: a.ID, Note: a.Note}}, nil
+}
+
+var linkTaskFile = Spec{
+	Name:        "link_task_file",
+	Description: "Link a file to a task. The files that you change are linked for you.",
+	Verb:        "Link to task",
+	Kind:        Plans,
+	Subject:     "path",
+	ReadOnly:    true,
+	Offered:     whilePlanning,
+	New:         func(Kit) Action { return &linkAction{} },
 }
 
 type linkAction struct {
@@ -162,21 +195,31 @@ func (a *linkAction) Validate(env Env) (string, error) {
 	return fmt.Sprintf("%d: %s", a.ID, env.Files.Name(a.Path)), err
 }
 
-func (a *linkAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *linkAction) Run(_ context.Context, env Env) (Result, error) {
 	if _, err := findTask(env.Plan, a.ID); err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	if err := env.Files.CheckRead(a.Path); err != nil && fault.KindOf(err) != fault.Denied { // a secret file's name is no secret
-		return Output{}, err
+		return Result{}, err
 	}
 	name := env.Files.Name(a.Path)
-	return Output{Text: fmt.Sprintf("Linked %s to task %d.", name, a.ID), Plan: &plan.Change{Task: a.ID, File: name}}, nil
+	return Result{Text: fmt.Sprintf("Linked %s to task %d.", name, a.ID), Plan: &plan.Change{Task: a.ID, File: name}}, nil
+}
+
+var listTasks = Spec{
+	Name:        "list_tasks",
+	Description: "Show the plan, with its notes and files.",
+	Verb:        "List tasks",
+	Kind:        Plans,
+	ReadOnly:    true,
+	Offered:     whilePlanning,
+	New:         func(Kit) Action { return &listTasksAction{} },
 }
 
 type listTasksAction struct{ planning }
 
 func (*listTasksAction) Validate(Env) (string, error) { return "", nil }
 
-func (*listTasksAction) Run(_ context.Context, env Env) (Output, error) {
-	return Output{Text: env.Plan.Listing(MaxText - 5000)}, nil
+func (*listTasksAction) Run(_ context.Context, env Env) (Result, error) {
+	return Result{Text: env.Plan.Listing(MaxText - 5000)}, nil
 }

@@ -2,20 +2,22 @@ package tool
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"time"
 
-	"agentd/agent/policy"
 	"agentd/agent/tool/background"
 	"agentd/internal/fault"
 )
 
-var process = tool{
-	"process",
-	"Act on a background process. output returns what is new; wait waits for its end.",
-	func() Action { return &processAction{} },
+var process = Spec{
+	Name:        "process",
+	Description: "Act on a background process. output returns what is new; wait waits for its end.",
+	Verb:        "Process",
+	Kind:        Watches,
+	Subject:     "id",
+	ReadOnly:    true, // the process has had its yes
+	New:         func(Kit) Action { return &processAction{} },
 }
 
 type processAction struct {
@@ -31,29 +33,25 @@ func (a *processAction) Validate(Env) (string, error) {
 	return a.Action + " " + a.ID, checkSeconds(&a.Timeout)
 }
 
-func (a *processAction) describe(c *Call, _ Env) { c.Alone, c.Sleeps = true, a.Action == "wait" }
-
-// Decide asks nothing, since the process has had its yes.
-func (*processAction) Decide(*policy.Policy) policy.Decision { return policy.Decision{ReadOnly: true} }
-
-func (a *processAction) Preview(Env) (string, string, error) {
-	return fmt.Sprintf("Let the agent %s %s?", a.Action, a.ID), "", nil
+func (a *processAction) describe(c *Call, _ Env) {
+	c.Alone = true
+	c.Sleeps = a.Action == "wait"
 }
 
-func (a *processAction) Run(ctx context.Context, env Env) (Output, error) {
+func (a *processAction) Run(ctx context.Context, env Env) (Result, error) {
 	p, err := env.Processes.Find(a.ID)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	switch a.Action {
 	case "status":
-		return Output{Text: p.Status()}, nil
+		return Result{Text: p.Status()}, nil
 	case "kill":
 		p.Kill()
 	case "wait":
 		p.Wait(ctx, seconds(a.Timeout), env.Steered)
 	}
-	return Output{Text: news(p)}, ctx.Err()
+	return Result{Text: news(p)}, ctx.Err()
 }
 
 // news returns what a process has printed since it was last asked, and its state.

@@ -11,10 +11,15 @@ import (
 	"agentd/internal/text"
 )
 
-var readFile = tool{
-	"read_file",
-	"Read a text file. Each line comes after its number and a |, which are not part of the file.",
-	func() Action { return &readAction{} },
+var readFile = Spec{
+	Name:        "read_file",
+	Description: "Read a text file. Each line comes after its number and a |, which are not part of the file.",
+	Verb:        "Read",
+	Kind:        Reads,
+	Subject:     "path",
+	ReadOnly:    true,
+	ForHelper:   true,
+	New:         func(Kit) Action { return &readAction{} },
 }
 
 type readAction struct {
@@ -27,22 +32,30 @@ func (a *readAction) Validate(env Env) (string, error) {
 	if a.Offset < 0 || a.Limit < 0 {
 		return "", fault.New(fault.InvalidArgs, "offset and limit must not be negative. Leave them out to read from the start")
 	}
-	if a.Offset = max(a.Offset, 1); a.Offset > 1 {
+	a.Offset = max(a.Offset, 1)
+	if a.Offset > 1 {
 		return fmt.Sprintf("%s:%d", env.Files.Name(a.Path), a.Offset), nil
 	}
 	return a.reading.Validate(env)
 }
 
+func (a *readAction) describe(c *Call, env Env) {
+	a.reading.describe(c, env)
+	if a.Offset > 1 {
+		c.Line = a.Offset
+	}
+}
+
 func (a *readAction) Decide(p *policy.Policy) policy.Decision { return p.Read(a.Path) }
 
-func (a *readAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 	const maxLine = 8000
 	content, err := env.Files.Read(a.Path)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	if content == "" {
-		return Output{Text: "[The file is empty]"}, nil
+		return Result{Text: "[The file is empty]"}, nil
 	}
 	var out listing
 	total, full := 0, false
@@ -57,9 +70,9 @@ func (a *readAction) Run(_ context.Context, env Env) (Output, error) {
 	}
 	switch last := a.Offset + out.lines - 1; {
 	case a.Offset > total:
-		return Output{}, fault.New(fault.InvalidArgs, "offset %d is past the end. The file has %s", a.Offset, text.Count(total, "line"))
+		return Result{}, fault.New(fault.InvalidArgs, "offset %d is past the end. The file has %s", a.Offset, text.Count(total, "line"))
 	case last < total:
 		fmt.Fprintf(&out, "[Lines %d-%d of %d. For more, call again with offset %d]", a.Offset, last, total, last+1)
 	}
-	return Output{Text: out.String()}, nil
+	return Result{Text: out.String()}, nil
 }

@@ -13,6 +13,16 @@ import (
 	"agentd/workspace"
 )
 
+var renameSymbol = Spec{
+	Name:        "rename_symbol",
+	Description: "Rename a symbol everywhere, through the editor's language server.",
+	Verb:        "Rename",
+	Kind:        Edits,
+	Subject:     "symbol",
+	Offered:     withLanguages,
+	New:         func(Kit) Action { return &renameAction{} },
+}
+
 type renameAction struct {
 	symbol
 	Name string `json:"new_name"`
@@ -80,7 +90,7 @@ func (a *renameAction) Preview(env Env) (string, string, error) {
 	return fmt.Sprintf("Rename %s to %s, in %s?", a.Symbol, a.Name, text.Count(len(a.rewrites), "file")), diffs.String(), err
 }
 
-func (a *renameAction) Run(ctx context.Context, env Env) (out Output, err error) {
+func (a *renameAction) Run(ctx context.Context, env Env) (out Result, err error) {
 	if err := a.prepare(ctx, env); err != nil {
 		return out, err
 	}

@@ -6,18 +6,23 @@ import (
 	"time"
 )
 
-var statFile = tool{
-	"stat_file",
-	"Get the kind, size, mode and time of a file or folder.",
-	func() Action { return &statAction{} },
+var statFile = Spec{
+	Name:        "stat_file",
+	Description: "Get the kind, size, mode and time of a file or folder.",
+	Verb:        "Look at",
+	Kind:        Lists,
+	Subject:     "path",
+	ReadOnly:    true,
+	ForHelper:   true,
+	New:         func(Kit) Action { return &statAction{} },
 }
 
 type statAction struct{ reading }
 
-func (a *statAction) Run(_ context.Context, env Env) (Output, error) {
+func (a *statAction) Run(_ context.Context, env Env) (Result, error) {
 	e, err := env.Files.Stat(a.Path)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	line := fmt.Sprintf("%s: %s, %d bytes", printable(e.Name), e.Kind, e.Size)
 	if !e.Modified.IsZero() {
@@ -26,5 +31,5 @@ func (a *statAction) Run(_ context.Context, env Env) (Output, error) {
 	if e.Unsaved {
 		line += ", with unsaved changes in the editor"
 	}
-	return Output{Text: line}, nil
+	return Result{Text: line}, nil
 }

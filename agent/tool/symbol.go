@@ -12,11 +12,31 @@ import (
 	"agentd/internal/text"
 )
 
-var languageTools = []tool{
-	{"find_definition", "Ask the editor's language server where a symbol is defined.", func() Action { return &locateAction{kind: "definition"} }},
-	{"find_references", "Ask the editor's language server where a symbol is used.", func() Action { return &locateAction{kind: "references"} }},
-	{"rename_symbol", "Rename a symbol everywhere, through the editor's language server.", func() Action { return &renameAction{} }},
+var findDefinition = Spec{
+	Name:        "find_definition",
+	Description: "Ask the editor's language server where a symbol is defined.",
+	Verb:        "Find definition of",
+	Kind:        Searches,
+	Subject:     "symbol",
+	ReadOnly:    true,
+	ForHelper:   true,
+	Offered:     withLanguages,
+	New:         func(Kit) Action { return &locateAction{kind: "definition"} },
 }
+
+var findReferences = Spec{
+	Name:        "find_references",
+	Description: "Ask the editor's language server where a symbol is used.",
+	Verb:        "Find uses of",
+	Kind:        Searches,
+	Subject:     "symbol",
+	ReadOnly:    true,
+	ForHelper:   true,
+	Offered:     withLanguages,
+	New:         func(Kit) Action { return &locateAction{kind: "references"} },
+}
+
+func withLanguages(kit Kit) bool { return kit.Languages }
 
 // A symbol is named by its line and its name, since models cannot count columns.
 type symbol struct {
@@ -68,21 +88,17 @@ func (a *locateAction) describe(c *Call, _ Env) {
 
 func (a *locateAction) Decide(p *policy.Policy) policy.Decision { return p.Read(a.Path) }
 
-func (a *locateAction) Preview(env Env) (string, string, error) {
-	return (&reading{a.Path}).Preview(env)
-}
-
-func (a *locateAction) Run(ctx context.Context, env Env) (Output, error) {
+func (a *locateAction) Run(ctx context.Context, env Env) (Result, error) {
 	const most = 200
 	at, err := a.cursor(env)
 	if err != nil {
-		return Output{}, err
+		return Result{}, err
 	}
 	found, err := env.Languages.Locate(ctx, a.kind, at)
 	if err != nil {
-		return Output{}, unanswered(err)
+		return Result{}, unanswered(err)
 	} else if len(found) == 0 {
-		return Output{Text: "The language server found nothing. Try grep_files."}, nil
+		return Result{Text: "The language server found nothing. Try grep_files."}, nil
 	}
 	var out listing
 	files := map[string][]string{}
@@ -102,5 +118,5 @@ func (a *locateAction) Run(ctx context.Context, env Env) (Output, error) {
 	if more := len(found) - out.lines; more > 0 {
 		fmt.Fprintf(&out, "[%d more are not shown. Use grep_files with a path_pattern for a part of them]", more)
 	}
-	return Output{Text: out.String()}, nil
+	return Result{Text: out.String()}, nil
 }

@@ -12,15 +12,14 @@ import (
 	"agentd/internal/text"
 )
 
-// checkTimeout is longer than a command's, since a check is often the whole test suite.
-const checkTimeout = 30 * 60 // seconds
-
-// Check returns the call that runs a check. It is a command like any other.
-func Check(command string, env Env) (Call, error) {
-	action := &bashAction{Command: command}
-	call, err := validated(bash.name, action, env)
-	action.Timeout = checkTimeout
-	return call, err
+var updateTask = Spec{
+	Name:        "update_task",
+	Description: "Set a task's status. For done, its check is run first, and must pass.",
+	Verb:        "Task",
+	Kind:        Plans,
+	Subject:     "status",
+	Offered:     whilePlanning,
+	New:         func(Kit) Action { return &updateTaskAction{} },
 }
 
 type updateTaskAction struct {
@@ -33,11 +32,12 @@ type updateTaskAction struct {
 }
 
 func (a *updateTaskAction) Validate(env Env) (string, error) {
-	a.Status, a.Result = strings.ToLower(strings.TrimSpace(a.Status)), text.Head(a.Result, maxPlanText)
+	a.Status = strings.ToLower(strings.TrimSpace(a.Status))
+	a.Result = text.Head(a.Result, maxPlanText)
 	if !slices.Contains([]plan.Status{plan.Pending, plan.InProgress, plan.Done, plan.Skipped}, plan.Status(a.Status)) {
 		return "", fault.New(fault.InvalidArgs, "status must be pending, in_progress, done or skipped")
 	}
-	subject := fmt.Sprint(a.ID, " ", a.Status)
+	subject := fmt.Sprint(a.ID, " ", text.Spaced(a.Status))
 	if t := env.Plan.Find(a.ID); t != nil && t.Check != "" && plan.Status(a.Status) == plan.Done {
 		check, err := Check(t.Check, env)
 		a.check = &check
@@ -47,8 +47,12 @@ func (a *updateTaskAction) Validate(env Env) (string, error) {
 }
 
 func (a *updateTaskAction) describe(c *Call, _ Env) {
-	if c.Alone = true; a.check != nil {
-		c.Script, c.Circuits, c.Class, c.Outputs = a.check.Script, a.check.Circuits, a.check.Class, a.check.Outputs
+	c.Alone = true
+	if a.check != nil {
+		c.Script = a.check.Script
+		c.Circuits = a.check.Circuits
+		c.Class = a.check.Class
+		c.Outputs = a.check.Outputs
 	}
 }
 
@@ -56,17 +60,17 @@ func (a *updateTaskAction) Decide(p *policy.Policy) policy.Decision {
 	if a.check != nil {
 		return a.check.Decide(p)
 	}
-	return a.planning.Decide(p)
+	return policy.Decision{ReadOnly: true}
 }
 
 func (a *updateTaskAction) Preview(env Env) (string, string, error) {
 	if a.check != nil {
 		return a.check.Preview(env)
 	}
-	return a.planning.Preview(env)
+	return "Change the plan?", "", nil
 }
 
-func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Output, err error) {
+func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Result, err error) {
 	t, err := findTask(env.Plan, a.ID)
 	if err != nil {
 		return out, err
@@ -81,21 +85,23 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Output, err er
 		if out, err = a.check.Run(ctx, env); ctx.Err() != nil {
 			return out, err
 		}
-		if err != nil || out.Status != 0 {
+		if err != nil || out.ExitedBadly() {
 			return failedCheck(t, out, err)
 		}
 		if unseen := env.OwnEdits(out.Unsaved); unseen != "" {
 			verdict = " Its check passed, but saw the disk and not your unsaved edits to " + unseen + ", so it is not verified. Say so in your summary."
 		} else {
-			verdict, change.Verified = " Its check passed.", true
+			verdict = " Its check passed."
+			change.Verified = true
 		}
 	}
-	out.Text, out.Plan = fmt.Sprintf("Task %d is %s.%s", a.ID, a.Status, verdict), &change
+	out.Text = fmt.Sprintf("Task %d is %s.%s", a.ID, a.Status, verdict)
+	out.Plan = &change
 	return out, nil
 }
 
 // failedCheck counts an attempt, and opens the task again if it was done.
-func failedCheck(t *plan.Task, out Output, cause error) (Output, error) {
+func failedCheck(t *plan.Task, out Result, cause error) (Result, error) {
 	out.Plan = &plan.Change{Task: t.ID, Status: plan.InProgress, Failed: true}
 	if cause != nil {
 		out.Text += "\n" + fault.Result(cause)

@@ -7,10 +7,13 @@ import (
 	"agentd/workspace"
 )
 
-var writeFile = tool{
-	"write_file",
-	"Create a file, or replace all of its text. To change a part, use edit_file.",
-	func() Action { return &writeAction{} },
+var writeFile = Spec{
+	Name:        "write_file",
+	Description: "Create a file, or replace all of its text. To change a part, use edit_file.",
+	Verb:        "Write",
+	Kind:        Edits,
+	Subject:     "path",
+	New:         func(Kit) Action { return &writeAction{} },
 }
 
 type writeAction struct {

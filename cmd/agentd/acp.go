@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/acp"
+	"agentd/terminal"
 )
 
 func acpCommand() *cobra.Command {
@@ -17,11 +18,11 @@ func acpCommand() *cobra.Command {
 this command once you have added it as a custom agent.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if isTerminal(os.Stdin) {
+			if terminal.IsTerminal(os.Stdin) {
 				fmt.Fprintln(os.Stderr, "agentd: waiting for an editor to speak ACP. To work in the terminal, press Ctrl+C and use `agentd run`.")
 			}
 			if err := acp.Serve(cmd.Context(), os.Stdin, os.Stdout, os.Environ(), version()); err != nil {
-				return exitError{exitFailure, err}
+				return terminal.Failure(err)
 			}
 			return nil
 		},

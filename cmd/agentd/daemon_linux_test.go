@@ -73,9 +73,9 @@ func held(t *testing.T, reply Reply) (waiting Reply, reach, release func()) {
 	}), func() { <-reached }, release
 }
 
-func awaitStored(t *testing.T, p *rig.Project, state string) {
-	rig.Await(t, "a session that is "+state, func() bool {
-		return strings.Contains(agentd(p, "sessions", "--json").stdout, strconv.Quote(state))
+func awaitCompleted(t *testing.T, p *rig.Project) {
+	rig.Await(t, "a completed session", func() bool {
+		return strings.Contains(agentd(p, "sessions", "--json").stdout, `"completed"`)
 	})
 }
 
@@ -140,7 +140,7 @@ func TestWithoutAnEditorTheAgentsEditsGoToDiskAndTheUsersTypingDoesNot(t *testin
 	e.Close(buffers["closed"])
 	e.Quit()
 	release()
-	awaitStored(t, p, "completed")
+	awaitCompleted(t, p)
 	rig.Equal(t, []string{p.Read("kept"), p.Read("closed"), p.Read("tangled"), p.Read("undone")},
 		[]string{"1\nlater\nthree\n", "1\ntwo\nthree\n", "one\ntwo\nthree\n", "one\ntwo\nthree\n"})
 	rig.Contains(t, strings.Join(p.Model.Requests()[2].Texts("user"), ""), "tangled, so the edits made to it there are gone")
@@ -199,7 +199,7 @@ func TestAnEditInFlightIsMadeOnce(t *testing.T) {
 		}
 		e.Crash()
 		close(left)
-		awaitStored(t, p, "completed")
+		awaitCompleted(t, p)
 		rig.Worked(t, p.Results()...)
 		rig.Equal(t, p.Read("a.txt"), "x more\n")
 	}
@@ -278,6 +278,68 @@ func TestADaemonThatEndsUnderAnEditorIsReplaced(t *testing.T) {
 	}
 }
 
+// removals are what a cleaner of old files, or the user, may take from the state folder.
+var removals = []string{"daemon/socket", "daemon/token", "daemon/lock", "daemon"}
+
+func TestADaemonCanBeStoppedAfterItsFilesWereRemoved(t *testing.T) {
+	for _, removed := range removals {
+		t.Run(removed, func(t *testing.T) {
+			p := sharing(t)
+			never, reach, _ := held(t, Say("never heard"))
+			p.Model.Play(never)
+			e := attached(p, rig.EditorOptions{})
+			e.Execute("agentd.ask", "go")
+			reach()
+			e.Quit()
+
+			rig.Must(t, os.RemoveAll(filepath.Join(p.State, removed)))
+			rig.Contains(t, agentd(p, "serve", "--idle", "1ms").stderr, "a daemon is running already")
+			rig.Equal(t, agentd(p, "serve", "--stop"), outcome{0, "The daemon has stopped.\n", ""})
+			rig.Await(t, "the daemon's end", func() bool { return len(daemons(p)) == 0 })
+			rig.Equal(t, agentd(p, "serve", "--stop").stdout, "No daemon is running.\n")
+		})
+	}
+}
+
+func TestANewEditorFindsTheDaemonAfterItsFilesWereRemoved(t *testing.T) {
+	p := sharing(t)
+	p.Configure(rig.Asking)
+	p.Model.Play(Bash("touch made"))
+	e := attached(p, rig.EditorOptions{})
+	session := e.Execute("agentd.ask", "go").Session
+	e.AwaitMessage(popUp, "touch made")
+	first := theDaemon(t, p)
+	for _, removed := range removals {
+		e.Quit()
+		rig.Must(t, os.RemoveAll(filepath.Join(p.State, removed)))
+		e = attached(p, rig.EditorOptions{})
+		e.AwaitMessage(popUp, "touch made")
+		rig.Equal(t, e.Execute("agentd.status"), rig.Status{Session: session, State: "waiting"})
+		rig.Equal(t, theDaemon(t, p), first)
+	}
+	e.Quit()
+	attached(p, rig.EditorOptions{Answer: "Allow"})
+	awaitCompleted(t, p)
+	rig.Equal(t, p.Has("made"), true)
+}
+
+func TestADaemonEndsWithItsStateFolderAndSparesTheNext(t *testing.T) {
+	p := sharing(t)
+	var stderr strings.Builder
+	serve := p.Command("serve", "--idle", "0")
+	serve.Stderr = &stderr
+	out, _ := serve.StdoutPipe()
+	rig.Must(t, serve.Start())
+	line, _ := bufio.NewReader(out).ReadString('\n')
+	rig.Contains(t, line, "Listening at")
+
+	rig.Must(t, os.RemoveAll(p.State))
+	attached(p, rig.EditorOptions{})
+	_ = serve.Wait()
+	rig.Contains(t, stderr.String(), "the state folder has been removed")
+	rig.Equal(t, agentd(p, "serve", "--stop").stdout, "The daemon has stopped.\n")
+}
+
 func TestTheDaemonExitsOnlyWhenIdle(t *testing.T) {
 	p := sharing(t)
 	p.Configure(rig.Asking)
@@ -295,7 +357,7 @@ func TestTheDaemonExitsOnlyWhenIdle(t *testing.T) {
 	e.AwaitMessage("$/progress", "working")
 	e.Quit()
 	rig.Must(t, serve.Wait())
-	awaitStored(t, p, "completed")
+	awaitCompleted(t, p)
 	rig.Equal(t, p.Has("made"), true)
 	_, err := os.Stat(filepath.Join(p.State, "daemon", "socket"))
 	rig.Equal(t, os.IsNotExist(err), true)

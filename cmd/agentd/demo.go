@@ -13,6 +13,7 @@ import (
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/internal/scripted"
+	"agentd/terminal"
 )
 
 //go:embed demo
@@ -45,13 +46,13 @@ in. Your settings and your sessions are not touched.`,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			temp, err := os.MkdirTemp("", "agentd-demo-")
 			if err != nil {
-				return exitError{exitFailure, err}
+				return terminal.Failure(err)
 			}
 			defer os.RemoveAll(temp)
 			dir := filepath.Join(temp, "project")
 			files, err := fs.Sub(demoProject, "demo")
 			if err = errors.Join(err, os.CopyFS(dir, files)); err != nil {
-				return exitError{exitFailure, err}
+				return terminal.Failure(err)
 			}
 
 			model := &scripted.Model{}
@@ -63,10 +64,12 @@ in. Your settings and your sessions are not touched.`,
 					"model.input_price": 0, "model.output_price": 0,
 				},
 			}}
-			view := newScreen(os.Stdout)
-			fmt.Println(view.style.paint(faint, "The model in this demo is scripted. The loop, the tools and the guard are real.\nProject: "+dir))
-			fmt.Printf("\n%s\n", view.style.paint(bold, "> "+demoTask))
-			err = withAgent(dir, options, func(a *agent.Agent) error { return drive(cmd.Context(), a, agent.Request{Prompt: demoTask}, view) })
+			view := terminal.NewScreen()
+			view.Say("The model in this demo is scripted. The loop, the tools and the guard are real.\nProject: " + dir)
+			view.Prompt(demoTask)
+			err = withAgent(dir, options, func(a *agent.Agent) error {
+				return terminal.Drive(cmd.Context(), a, agent.Request{Prompt: demoTask}, view)
+			})
 			if err == nil {
 				fmt.Println("\nTo use a model of your own, run: agentd setup")
 			}

@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon"
 	"agentd/lsp"
+	"agentd/terminal"
 )
 
 func lspCommand() *cobra.Command {
@@ -23,7 +24,7 @@ starts this command. It adds the code actions "Ask agent", "Fix with agent",
 "Explain with agent" and "Write tests with agent" to every file.`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if isTerminal(os.Stdin) {
+			if terminal.IsTerminal(os.Stdin) {
 				fmt.Fprintln(os.Stderr, "agentd: waiting for an editor to speak LSP. To work in the terminal, press Ctrl+C and use `agentd run`.")
 			}
 			serve := lsp.Serve
@@ -31,7 +32,7 @@ starts this command. It adds the code actions "Ask agent", "Fix with agent",
 				serve = attach
 			}
 			if err := serve(cmd.Context(), os.Stdin, os.Stdout, lsp.Options{Env: os.Environ(), Version: version()}); err != nil {
-				return exitError{exitFailure, err}
+				return terminal.Failure(err)
 			}
 			return nil
 		},

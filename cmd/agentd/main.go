@@ -1,11 +1,9 @@
 // Agentd is a coding agent that lives in the editor as a language server, and
-// works in the terminal too. This package holds the flags, the wiring and the
-// terminal's door.
+// works in the terminal too. This package holds the flags and the wiring.
 package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -17,26 +15,11 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/internal/text"
+	"agentd/terminal"
 	"agentd/workspace"
 )
 
 func main() { os.Exit(execute()) }
-
-// Exit statuses, other than those of a run.
-const (
-	exitFailure = 1
-	exitUsage   = 2
-)
-
-// An exitError ends the program with a status, and with a message unless err is nil.
-// Any other error means bad usage or settings.
-type exitError struct {
-	status int
-	err    error
-}
-
-func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
 func execute() int {
 	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
@@ -50,20 +33,7 @@ func execute() int {
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	startLog()
 
-	err := rootCommand().ExecuteContext(ctx)
-	if err == nil {
-		return 0
-	}
-	exit, ok := errors.AsType[exitError](err)
-	if !ok {
-		if exit = (exitError{exitUsage, err}); errors.Is(err, agent.ErrStore) {
-			exit.status = exitFailure
-		}
-	}
-	if exit.err != nil {
-		fmt.Fprintln(os.Stderr, "agentd:", text.Visible(exit.err.Error()))
-	}
-	return exit.status
+	return terminal.Exit(rootCommand().ExecuteContext(ctx))
 }
 
 func rootCommand() *cobra.Command {
@@ -111,14 +81,6 @@ func startLog() {
 // dirFlag adds -C to a command.
 func dirFlag(cmd *cobra.Command) *string {
 	return cmd.Flags().StringP("dir", "C", ".", "work in `DIR` instead of the current folder")
-}
-
-// printDocument prints what is likely to go into a file, where a part must not pass for the whole.
-func printDocument(document string) error {
-	if _, err := fmt.Print(document); err != nil && !errors.Is(err, syscall.EPIPE) {
-		return exitError{exitFailure, err}
-	}
-	return nil
 }
 
 // withAgent calls use with an agent for the workspace in dir.

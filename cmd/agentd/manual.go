@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"agentd/agent/config"
+	"agentd/terminal"
 )
 
 func schemaCommand() *cobra.Command {
@@ -19,7 +20,7 @@ func schemaCommand() *cobra.Command {
 		Long:    "Print a JSON Schema for config.toml and .agentd.toml, with which an editor can\ncomplete and check them.",
 		Example: "  agentd schema > ~/.config/agentd/settings.schema.json",
 		Args:    cobra.NoArgs,
-		RunE:    func(*cobra.Command, []string) error { return printDocument(string(config.Schema()) + "\n") },
+		RunE:    func(*cobra.Command, []string) error { return terminal.PrintDocument(string(config.Schema()) + "\n") },
 	}
 }
 
@@ -29,7 +30,7 @@ func manualCommand() *cobra.Command {
 		Short:   "Print the manual page, for man",
 		Example: "  agentd manual > ~/.local/share/man/man1/agentd.1",
 		Args:    cobra.NoArgs,
-		RunE:    func(cmd *cobra.Command, _ []string) error { return printDocument(manual(cmd.Root())) },
+		RunE:    func(cmd *cobra.Command, _ []string) error { return terminal.PrintDocument(manual(cmd.Root())) },
 	}
 }
 

@@ -34,7 +34,7 @@ func TestCompletions(t *testing.T) {
 	rig.Contains(t, offered("run", "--approval", ""), "read-only\nask\n")
 	rig.Contains(t, offered("setup", "--provider", ""), "ollama\n")
 	rig.Contains(t, offered("se"), "sessions\t", "setup\t")
-	rig.Equal(t, agentd(p, "completion", "tcsh"), outcome{exitUsage, "", "agentd: name a shell: bash, zsh, fish or powershell\n"})
+	rig.Equal(t, agentd(p, "completion", "tcsh"), outcome{2, "", "agentd: name a shell: bash, zsh, fish or powershell\n"})
 }
 
 func TestShowExportsMarkdown(t *testing.T) {
@@ -44,5 +44,5 @@ func TestShowExportsMarkdown(t *testing.T) {
 	id := agentd(p, "run", "--json", "look").events(t)[0]["session"].(string)
 	rig.Equal(t, agentd(p, "show", "--markdown"), outcome{stdout: "# Session " + id + "\n\n## You\n\n> look\n\n## Agent\n\n**bash** `cat a.md`\n\n" +
 		"``````text\n```\n## You\nexit status 0\n``````\n\n> ## You\n> ```go\n> <b>\n> ```\n\n*completed in 2 steps*\n"})
-	rig.Equal(t, agentd(p, "show", "--markdown", "--json").status, exitUsage)
+	rig.Equal(t, agentd(p, "show", "--markdown", "--json").status, 2)
 }

@@ -12,7 +12,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
-	"agentd/internal/text"
+	"agentd/agent/session"
+	"agentd/terminal"
 )
 
 func deleteCommand() *cobra.Command {
@@ -34,24 +35,22 @@ session is kept.`,
 			if err != nil {
 				return err
 			}
-			var named []agent.Session
+			var named []session.Info
 			for _, id := range ids {
-				session, err := a.Session(id)
+				info, err := a.Session(id)
 				if err != nil {
 					return err
 				}
-				if id != session.ID && !slices.ContainsFunc(here, func(s agent.Session) bool { return s.ID == session.ID }) {
-					return fmt.Errorf("session %s belongs to %s. To delete it from here, give its whole id", session.ID, session.Workspace)
+				if id != info.ID && !slices.ContainsFunc(here, func(s session.Info) bool { return s.ID == info.ID }) {
+					return fmt.Errorf("session %s belongs to %s. To delete it from here, give its whole id", info.ID, info.Workspace)
 				}
-				if !slices.ContainsFunc(named, func(s agent.Session) bool { return s.ID == session.ID }) {
-					named = append(named, session)
+				if !slices.ContainsFunc(named, func(s session.Info) bool { return s.ID == info.ID }) {
+					named = append(named, info)
 				}
 			}
 			deleted, err := a.Delete(named...)
-			if listDeleted("Deleted", deleted, false); err != nil {
-				return exitError{exitFailure, err}
-			}
-			return nil
+			terminal.ListDeleted("Deleted", deleted, false)
+			return terminal.Failure(err)
 		})
 	}
 	return cmd
@@ -90,12 +89,13 @@ keeps it. A running session always stays.`,
 			}
 			old := oldSessions(sessions, age, *keep)
 			if *dry {
-				listDeleted("Would delete", old, *all)
+				terminal.ListDeleted("Would delete", old, *all)
 				return nil
 			}
 			deleted, err := a.Delete(old...)
-			if listDeleted("Deleted", deleted, *all); errors.Is(err, agent.ErrInUse) {
-				complain(err.Error())
+			terminal.ListDeleted("Deleted", deleted, *all)
+			if errors.Is(err, session.ErrInUse) {
+				terminal.Complain(err.Error())
 				return nil
 			}
 			return err
@@ -105,10 +105,11 @@ keeps it. A running session always stays.`,
 }
 
 // oldSessions picks from sessions that are listed newest first.
-func oldSessions(sessions []agent.Session, age time.Duration, keep int) (old []agent.Session) {
+func oldSessions(sessions []session.Info, age time.Duration, keep int) (old []session.Info) {
 	rank := map[string]int{}
 	for _, s := range sessions {
-		if rank[s.Workspace]++; rank[s.Workspace] > keep && time.Since(s.Updated) >= age && s.State != "running" {
+		rank[s.Workspace]++
+		if rank[s.Workspace] > keep && time.Since(s.Updated) >= age && !s.IsRunning() {
 			old = append(old, s)
 		}
 	}
@@ -129,11 +130,4 @@ func parseAge(s string) (time.Duration, error) {
 		return 0, fmt.Errorf("--older-than must be an age such as 12h, 30d or 8w, not %q", s)
 	}
 	return age, nil
-}
-
-func listDeleted(verb string, sessions []agent.Session, withWorkspace bool) {
-	if len(sessions) > 0 {
-		_ = printSessions(sessions, withWorkspace)
-	}
-	fmt.Printf("%s %s.\n", verb, text.Count(len(sessions), "session"))
 }

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"agentd/agent"
+	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -42,9 +42,9 @@ func TestDeleteAndPrune(t *testing.T) {
 }
 
 func TestASessionStaysIfEitherRuleKeepsIt(t *testing.T) {
-	var sessions []agent.Session
+	var sessions []session.Info
 	for days := range 4 {
-		sessions = append(sessions, agent.Session{Updated: time.Now().Add(-time.Duration(days) * 24 * time.Hour)})
+		sessions = append(sessions, session.Info{Updated: time.Now().Add(-time.Duration(days) * 24 * time.Hour)})
 	}
 	age, err := parseAge("2d")
 	rig.Must(t, err)

@@ -8,6 +8,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/terminal"
 )
 
 func runCommand() *cobra.Command {
@@ -17,8 +18,8 @@ func runCommand() *cobra.Command {
 		Long: `Work on a task in the current folder until it is done. Ctrl+C stops the run,
 and a line that you type steers it. With no task, it is a conversation.
 
-In a terminal you are asked before a command that is not read-only or allowed.
-Without one, such a command is refused.
+Commands run in a sandbox. In a terminal you are asked before one goes beyond it,
+and without a terminal that is refused.
 
 What is piped in is the task, or comes with it. /NAME runs a command of your own.
 
@@ -47,13 +48,14 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var err error
-		if req.Prompt, err = task(cmd.Context(), args, req.Session != ""); err != nil {
+		if req.Prompt, err = terminal.ReadTask(cmd.Context(), args, req.Session != ""); err != nil {
 			return err
 		}
-		req.Attended = isTerminal(os.Stdin) && isTerminal(os.Stderr)
-		work, open := drive, len(args) == 0 && req.Prompt == "" && req.Session == ""
+		req.Attended = terminal.IsTerminal(os.Stdin) && terminal.IsTerminal(os.Stderr)
+		work := terminal.Drive
+		open := len(args) == 0 && req.Prompt == "" && req.Session == ""
 		if open {
-			work = converse
+			work = terminal.Converse
 		}
 		switch {
 		case open && !req.Attended:
@@ -79,11 +81,11 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		set("max-cost", *cost, "limits.cost", "auto.cost")
 		set("max-steps", *steps, "limits.steps")
 		set("max-turns", *turns, "auto.turns")
-		var view printer = newScreen(os.Stdout)
+		var view terminal.Printer = terminal.NewScreen()
 		if *asJSON {
-			view = jsonPrinter{os.Stdout}
+			view = terminal.JSON{}
 		} else if *quiet {
-			view = quietPrinter{os.Stdout}
+			view = terminal.Quiet{}
 		}
 		return withAgent(*dir, agent.Options{Settings: config.Sources{Flags: settings}}, func(a *agent.Agent) error {
 			return work(cmd.Context(), a, req, view)

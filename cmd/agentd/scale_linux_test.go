@@ -207,7 +207,7 @@ func BenchmarkManySessions(b *testing.B) {
 	rig.Must(b, err)
 	_, err = db.Exec(`WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < 9999)
 		INSERT INTO sessions SELECT printf('%012x', i), workspace, title, created FROM n, sessions;
-		INSERT INTO records (session, time, kind, data) SELECT s.id, time, kind, data FROM sessions s, records r WHERE s.id <> r.session ORDER BY s.id, r.id`)
+		INSERT INTO log (session, time, kind, data) SELECT s.id, time, kind, data FROM sessions s, log r WHERE s.id <> r.session ORDER BY s.id, r.id`)
 	rig.Equal(b, []error{err, db.Close()}, []error{nil, nil})
 	times := map[string][]float64{}
 	for b.Loop() {

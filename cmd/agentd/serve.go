@@ -11,6 +11,7 @@ import (
 
 	"agentd/daemon"
 	"agentd/lsp"
+	"agentd/terminal"
 )
 
 func serveCommand() *cobra.Command {
@@ -33,7 +34,7 @@ func serveCommand() *cobra.Command {
 			err = runDaemon(cmd.Context(), *idle)
 		}
 		if err != nil {
-			return exitError{exitFailure, err}
+			return terminal.Failure(err)
 		}
 		return nil
 	}
@@ -43,7 +44,9 @@ func serveCommand() *cobra.Command {
 func runDaemon(ctx context.Context, idle time.Duration) error {
 	var hub lsp.Hub
 	return daemon.Serve(ctx, daemon.Options{
-		Env: os.Environ(), Version: version(), Idle: idle,
+		Env:       os.Environ(),
+		Version:   version(),
+		Idle:      idle,
 		Listening: func(socket string) { fmt.Printf("Listening at %s, as process %d.\n", socket, os.Getpid()) },
 		Handle: func(ctx context.Context, c *daemon.Conn) {
 			hub.Serve(ctx, c, c, lsp.Options{Env: c.Env, Version: version()}, c.Hangup)
@@ -52,7 +55,8 @@ func runDaemon(ctx context.Context, idle time.Duration) error {
 }
 
 func stopDaemon(ctx context.Context) error {
-	switch err := daemon.Stop(ctx, os.Environ()); {
+	err := daemon.Stop(ctx, os.Environ())
+	switch {
 	case errors.Is(err, daemon.ErrAbsent):
 		fmt.Println("No daemon is running.")
 	case err != nil:

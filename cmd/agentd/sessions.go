@@ -2,13 +2,11 @@ package main
 
 import (
 	"fmt"
-	"os"
-	"text/tabwriter"
 
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
-	"agentd/internal/text"
+	"agentd/terminal"
 )
 
 func sessionsCommand() *cobra.Command {
@@ -28,27 +26,14 @@ func sessionsCommand() *cobra.Command {
 			case err != nil:
 				return err
 			case *asJSON:
-				return printJSON(sessions)
+				return terminal.PrintJSON(sessions)
 			case len(sessions) == 0:
 				fmt.Println("No sessions here yet. Start one with `agentd run TASK`, or list every workspace's with --all.")
 				return nil
 			}
-			return printSessions(sessions, *all)
+			return terminal.PrintSessions(sessions, *all)
 		})
 	}
 	cmd.AddCommand(deleteCommand(), pruneCommand())
 	return cmd
-}
-
-func printSessions(sessions []agent.Session, withWorkspace bool) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
-	fmt.Fprintln(table, "ID\tUPDATED\tSTATE\tTASK"+map[bool]string{true: "\tWORKSPACE"}[withWorkspace])
-	for _, s := range sessions {
-		task := text.Brief(s.Title, 60)
-		if withWorkspace {
-			task += "\t" + s.Workspace
-		}
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Updated.Format("2006-01-02 15:04"), s.State, text.Visible(task))
-	}
-	return table.Flush()
 }

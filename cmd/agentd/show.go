@@ -1,14 +1,10 @@
 package main
 
 import (
-	"context"
-	"fmt"
-	"os"
-
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
-	"agentd/agent/present/transcript"
+	"agentd/terminal"
 )
 
 func showCommand() *cobra.Command {
@@ -26,49 +22,16 @@ func showCommand() *cobra.Command {
 	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "follow")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		var view printer = jsonPrinter{os.Stdout}
-		if !*asJSON {
-			view = &screen{out: os.Stdout, style: styleFor(os.Stdout), replay: true}
-		}
 		return withAgent(*dir, agent.Options{}, func(a *agent.Agent) error {
-			session, err := a.Session(append(args, "last")[0])
+			info, err := a.Session(append(args, agent.Last)[0])
 			if err != nil {
 				return err
 			}
-			if *follow {
-				return followSession(cmd.Context(), a, session, view)
+			if *markdown {
+				return terminal.ShowMarkdown(a, info)
 			}
-			events, err := a.Replay(session)
-			if err != nil {
-				return err
-			} else if *markdown {
-				return printDocument(transcript.Markdown(session, events))
-			}
-			for _, event := range events {
-				if view.print(event) != nil {
-					break
-				}
-			}
-			if session.Result == nil && !*asJSON {
-				fmt.Printf("\n(%s)\n", session.State)
-			}
-			return nil
+			return terminal.Show(cmd.Context(), a, info, terminal.ShowOptions{JSON: *asJSON, Follow: *follow})
 		})
 	}
 	return cmd
-}
-
-func followSession(ctx context.Context, a *agent.Agent, session agent.Session, view printer) error {
-	for event, err := range a.Follow(ctx, session) {
-		if ctx.Err() != nil {
-			return exitError{status: exitStatus(agent.Cancelled)}
-		} else if err != nil || view.print(event) != nil {
-			return err
-		}
-	}
-	session, err := a.Session(session.ID)
-	if err == nil && session.State == "interrupted" {
-		complain("the run's process has died. To go on: agentd run --resume " + session.ID)
-	}
-	return err
 }

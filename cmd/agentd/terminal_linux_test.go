@@ -16,8 +16,8 @@ import (
 	"agentd/test/rig"
 )
 
-// A terminal is agentd running in a real one.
-type terminal struct {
+// A screen is agentd running in a real one.
+type screen struct {
 	t   *testing.T
 	cmd *exec.Cmd
 	pty *os.File
@@ -26,8 +26,8 @@ type terminal struct {
 	screen strings.Builder
 }
 
-func inTerminal(t *testing.T, p *rig.Project, args ...string) *terminal {
-	term := &terminal{t: t, cmd: p.Command(args...)}
+func inTerminal(t *testing.T, p *rig.Project, args ...string) *screen {
+	term := &screen{t: t, cmd: p.Command(args...)}
 	var err error
 	term.pty, err = pty.Start(term.cmd)
 	rig.Must(t, err)
@@ -36,14 +36,14 @@ func inTerminal(t *testing.T, p *rig.Project, args ...string) *terminal {
 	return term
 }
 
-func (term *terminal) Write(p []byte) (int, error) {
+func (term *screen) Write(p []byte) (int, error) {
 	term.mu.Lock()
 	defer term.mu.Unlock()
 	return term.screen.Write(p)
 }
 
 // await returns the screen once it shows part so many times.
-func (term *terminal) await(part string, times int) (screen string) {
+func (term *screen) await(part string, times int) (screen string) {
 	term.t.Helper()
 	rig.Await(term.t, part, func() bool {
 		term.mu.Lock()
@@ -54,12 +54,12 @@ func (term *terminal) await(part string, times int) (screen string) {
 	return screen
 }
 
-func (term *terminal) press(keys string) {
+func (term *screen) press(keys string) {
 	_, err := term.pty.WriteString(keys)
 	rig.Must(term.t, err)
 }
 
-func (term *terminal) status() int {
+func (term *screen) status() int {
 	_ = term.cmd.Wait()
 	return term.cmd.ProcessState.ExitCode()
 }

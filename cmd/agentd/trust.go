@@ -8,7 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/agent/config"
-	"agentd/internal/text"
+	"agentd/terminal"
 )
 
 func trustCommand() *cobra.Command {
@@ -31,7 +31,7 @@ grant permissions, loosen the approval mode or raise a limit. Read it first.`,
 		if err != nil {
 			return err
 		}
-		fmt.Printf("Trusted %s, until it changes:\n%s", filepath.Join(abs, config.WorkspaceFile), style(false).indent(text.Lines(content), plain, false))
+		fmt.Printf("Trusted %s, until it changes:\n%s", filepath.Join(abs, config.WorkspaceFile), terminal.Indented(content))
 		return nil
 	}
 	return cmd

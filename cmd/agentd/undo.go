@@ -8,6 +8,7 @@ import (
 
 	"agentd/agent"
 	"agentd/internal/text"
+	"agentd/terminal"
 )
 
 func undoCommand() *cobra.Command {
@@ -30,7 +31,7 @@ is in use, and what a build or an install makes again.`,
 			case errors.Is(err, agent.ErrNothingToUndo):
 				fmt.Println("There is nothing to undo.")
 			case err != nil && undone.Files != nil:
-				return exitError{exitFailure, err}
+				return terminal.Failure(err)
 			case err != nil:
 				return err
 			default:

@@ -1,4 +1,4 @@
-// Package environ reads environments in the form of os.Environ.
+// Package environ owns the lookup of a variable in an environment in the form of os.Environ.
 package environ
 
 import (

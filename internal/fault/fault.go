@@ -1,4 +1,4 @@
-// Package fault names the ways in which a tool call can fail.
+// Package fault owns the names of the ways in which a tool call can fail.
 //
 // A fault is a result for the model, never the end of a run, so its message
 // says what to do instead.
@@ -45,18 +45,20 @@ func (f *fault) Error() string { return f.message }
 
 // New returns an error of the given kind.
 func New(kind Kind, format string, args ...any) error {
-	return &fault{kind, fmt.Sprintf(format, args...), false}
+	return &fault{kind: kind, message: fmt.Sprintf(format, args...)}
 }
 
 // Breakdown is like New, for a fault of the tool itself and not of the model's.
 func Breakdown(kind Kind, format string, args ...any) error {
-	return &fault{kind, fmt.Sprintf(format, args...), true}
+	return &fault{kind: kind, message: fmt.Sprintf(format, args...), breakdown: true}
 }
 
 // IsBreakdown reports whether err is a fault of the tool itself. One that nobody foresaw is.
 func IsBreakdown(err error) bool {
-	f, ok := errors.AsType[*fault](err)
-	return ok && f.breakdown || !ok && err != nil
+	if f, ok := errors.AsType[*fault](err); ok {
+		return f.breakdown
+	}
+	return err != nil
 }
 
 // KindOf returns the kind of err: Failed if it has none, and "" for nil.

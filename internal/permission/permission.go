@@ -1,4 +1,5 @@
-// Package permission names what a call can need the user's yes for.
+// Package permission owns the names of what a call can need the user's yes for, and the form
+// in which a yes is remembered.
 package permission
 
 import (

@@ -15,8 +15,11 @@ func hasShort(arg, letters string) bool {
 func hasFlag(args []string, short, long string) bool {
 	return slices.ContainsFunc(args, func(arg string) bool {
 		name, isLong := strings.CutPrefix(arg, "--")
+		if !isLong {
+			return hasShort(arg, short)
+		}
 		name, _, _ = strings.Cut(name, "=")
-		return hasShort(arg, short) || isLong && name != "" && strings.Contains(" "+long, " "+name)
+		return name != "" && strings.Contains(" "+long, " "+name)
 	})
 }
 
@@ -50,50 +53,93 @@ func flagValues(args []string) []string {
 	return found
 }
 
-// scanned is a command line that has been parted with a table of its program's flags.
-type scanned struct {
+// A commandLine is arguments that have been parted with a table of their program's flags.
+type commandLine struct {
 	operands []string
 	flags    map[string][]string // by letter or long name, with the values if they take any
 }
 
-func (s scanned) has(names string) bool {
+func (s commandLine) has(names string) bool {
 	return slices.ContainsFunc(strings.Fields(names), func(name string) bool { return s.flags[name] != nil })
 }
 
 // scan parts args as getopt does. short and long name the flags that take a value.
-func scan(args []string, short, long string) scanned {
-	s := scanned{flags: map[string][]string{}}
+func scan(args []string, short, long string) commandLine {
+	s := commandLine{flags: map[string][]string{}}
 	for i := 0; i < len(args); i++ {
-		note := func(name, value string, follows bool) {
-			if follows && i+1 < len(args) {
-				i++
-				value = args[i]
-			}
-			s.flags[name] = append(s.flags[name], value)
+		arg := args[i]
+		if arg == "--" {
+			s.operands = append(s.operands, args[i+1:]...)
+			break
 		}
-		switch arg := args[i]; {
-		case arg == "--":
-			s.operands, i = append(s.operands, args[i+1:]...), len(args)
-		case strings.HasPrefix(arg, "--"):
-			name, value, joined := strings.Cut(arg[2:], "=")
-			if at := strings.Index(" "+long, " "+name); at >= 0 && !oneOf(name, long+" files") {
-				name = strings.Fields(long[at:])[0] // it is abbreviated
-			}
-			note(name, value, !joined && oneOf(name, long))
-		case len(arg) > 1 && arg[0] == '-':
-			for j := 1; j < len(arg); j++ {
-				if !strings.Contains(short, arg[j:j+1]) {
-					note(arg[j:j+1], "", false)
-					continue
-				}
-				note(arg[j:j+1], arg[j+1:], j+1 == len(arg))
-				break
-			}
-		default:
+		if len(arg) < 2 || arg[0] != '-' {
 			s.operands = append(s.operands, arg)
+			continue
+		}
+		var flags []flag
+		if arg[1] == '-' {
+			flags = []flag{longFlag(arg[2:], long)}
+		} else {
+			flags = shortFlags(arg[1:], short)
+		}
+		for _, f := range flags {
+			if f.valueFollows && i+1 < len(args) {
+				i++
+				f.value = args[i]
+			}
+			s.flags[f.name] = append(s.flags[f.name], f.value)
 		}
 	}
 	return s
 }
 
+type flag struct {
+	name, value  string
+	valueFollows bool // as the next argument
+}
+
+// longFlag reads what follows "--", which may be just the start of one of withValue.
+func longFlag(arg, withValue string) flag {
+	name, value, joined := strings.Cut(arg, "=")
+	// ripgrep's --files is a flag of its own, and the start of no other.
+	isWhole := oneOf(name, withValue) || name == "files"
+	if at := strings.Index(" "+withValue, " "+name); at >= 0 && !isWhole {
+		name = strings.Fields(withValue[at:])[0]
+	}
+	return flag{name: name, value: value, valueFollows: !joined && oneOf(name, withValue)}
+}
+
+// shortFlags reads a group of letters. The first that takes a value takes the rest of the group.
+func shortFlags(letters, withValue string) []flag {
+	var flags []flag
+	for i := range len(letters) {
+		name := letters[i : i+1]
+		if strings.Contains(withValue, name) {
+			value := letters[i+1:]
+			return append(flags, flag{name: name, value: value, valueFollows: value == ""})
+		}
+		flags = append(flags, flag{name: name})
+	}
+	return flags
+}
+
+// oneOf reports whether word is in a list that is separated by spaces.
 func oneOf(word, list string) bool { return slices.Contains(strings.Fields(list), word) }
+
+// anyOf reports whether one of args is in such a list.
+func anyOf(args []string, list string) bool {
+	return slices.ContainsFunc(args, func(arg string) bool { return oneOf(arg, list) })
+}
+
+// allOf reports whether each of args is in such a list.
+func allOf(args []string, list string) bool {
+	return !slices.ContainsFunc(args, func(arg string) bool { return !oneOf(arg, list) })
+}
+
+// wordAt returns words[i], or "" if there are too few.
+func wordAt(words []string, i int) string {
+	if i >= len(words) {
+		return ""
+	}
+	return words[i]
+}

@@ -30,10 +30,15 @@ var loginUses = map[string]loginUse{
 // is of no use without them.
 func (c Command) Login() (login string, always bool) {
 	use, known := loginUses[c.Words[0].Text]
+	if !known || c.Inner || c.ReadOnly() {
+		return "", false
+	}
+	// A variable or an option could have it run other code, which would get the credentials too.
+	if len(c.Env) > 0 || c.Program() == "git" && gitRunsPrograms(c.Args()) {
+		return "", false
+	}
 	sub := c.subcommand()
 	switch {
-	case !known || len(c.Env) > 0 || c.Inner || c.ReadOnly() || c.Program() == "git" && gitRunsPrograms(c.Args()):
-		return "", false
 	case use.always == "*" || oneOf(sub, use.always):
 		return use.login, true
 	case oneOf(sub, use.sometimes):
@@ -46,7 +51,7 @@ func (c Command) subcommand() string {
 	if c.Program() == "git" {
 		return GitSubcommand(c.Args())
 	}
-	return append(operands(c.Args()), "")[0]
+	return wordAt(operands(c.Args()), 0)
 }
 
 // Pushes reports whether the command is git push.

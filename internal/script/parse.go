@@ -21,7 +21,7 @@ var ErrTooLong = errors.New("it is longer than 100 KiB")
 // Parse reads a bash command that is to run in dir, for a user with this home. With
 // no dir it never looks at the disk, and leaves globs as they are.
 func Parse(source, dir, home string) *Script {
-	p := &parser{script: &Script{Source: source}, home: home, blind: dir == ""}
+	p := &parser{script: &Script{Source: source}, home: home, noDisk: dir == ""}
 	if len(source) > maxSize {
 		p.script.Err = ErrTooLong
 	} else {
@@ -43,9 +43,9 @@ type parser struct {
 	script *Script
 	home   string
 	depth  int  // more than 0 inside sh -c or eval
-	loop   bool // the code may run many times, or later
-	piped  bool
-	blind  bool
+	inLoop bool // the code may run many times, or later
+	piped  bool // its input comes from a pipe or a redirection
+	noDisk bool // there is no folder to look at
 }
 
 func (p *parser) parse(source string, dirs []string) error {
@@ -75,7 +75,7 @@ func (p *parser) noteVariables(file *syntax.File) {
 	})
 }
 
-func (p *parser) opaque(what string) {
+func (p *parser) noteOpaque(what string) {
 	if p.depth == 0 && !slices.Contains(p.script.Opaque, what) {
 		p.script.Opaque = append(p.script.Opaque, what)
 	}
@@ -91,7 +91,8 @@ func (p *parser) list(stmts []*syntax.Stmt, dirs []string) {
 // stmt returns the folders that the shell may be in if the statement succeeds,
 // and those that it may be in either way.
 func (p *parser) stmt(stmt *syntax.Stmt, dirs []string) (succeeded, either []string) {
-	defer func(piped bool) { p.piped = piped }(p.piped)
+	wasPiped := p.piped
+	defer func() { p.piped = wasPiped }()
 	for _, r := range stmt.Redirs {
 		p.redirect(r, dirs)
 	}
@@ -105,52 +106,82 @@ func (p *parser) stmt(stmt *syntax.Stmt, dirs []string) (succeeded, either []str
 	return succeeded, either
 }
 
+// command is like stmt, for a statement without its redirections.
 func (p *parser) command(cmd syntax.Command, dirs []string) (succeeded, either []string) {
 	switch cmd := cmd.(type) {
 	case nil:
 	case *syntax.CallExpr:
 		succeeded = p.call(cmd, dirs)
-		// A cd to a folder that is there works, unless something before it can remove that.
-		if p.blind || !slices.ContainsFunc(succeeded, func(dir string) bool { return !exists(dir + "/.") }) && p.onlyReadSoFar() {
+		if p.surelyEnters(succeeded) {
 			return succeeded, succeeded
 		}
 		return succeeded, p.union(dirs, succeeded)
 	case *syntax.BinaryCmd:
-		first, left := p.stmt(cmd.X, dirs)
-		p.script.operators = append(p.script.operators, cmd.Op.String())
-		if cmd.Op != syntax.AndStmt {
-			p.piped, first = p.piped || cmd.Op != syntax.OrStmt, p.union(dirs, left)
-		}
-		succeeded, either = p.stmt(cmd.Y, first)
-		if either = p.union(left, either); cmd.Op == syntax.AndStmt {
-			return succeeded, either
-		}
-		dirs = p.union(dirs, either)
+		return p.pair(cmd, dirs)
 	case *syntax.Subshell:
 		p.list(cmd.Stmts, dirs)
 	case *syntax.Block, *syntax.IfClause, *syntax.TimeClause, *syntax.CaseClause:
 		dirs = p.inside(cmd, dirs)
 	default:
-		switch cmd := cmd.(type) {
-		case *syntax.WhileClause:
-		case *syntax.ForClause:
-			if each, ok := cmd.Loop.(*syntax.WordIter); !ok || !ownVariable(each.Name.Value) {
-				p.opaque("a loop that sets a variable of the shell's")
-			} else {
-				p.loopOver(each.Items, dirs[0])
-			}
-		case *syntax.DeclClause:
-			p.opaque(cmd.Variant.Value)
-		case *syntax.FuncDecl:
-			p.opaque("a function")
-		default:
-			p.opaque("an expression that bash evaluates")
-		}
-		defer func(loop bool) { p.loop = loop }(p.loop)
-		p.loop = true
-		dirs = p.inside(cmd, dirs)
+		dirs = p.repeatable(cmd, dirs)
 	}
 	return dirs, dirs
+}
+
+// surelyEnters reports whether a cd to any of dirs works. It does if the folder is there,
+// unless something before it can remove that.
+func (p *parser) surelyEnters(dirs []string) bool {
+	if p.noDisk {
+		return true
+	}
+	for _, dir := range dirs {
+		if !exists(dir + "/.") {
+			return false
+		}
+	}
+	return p.onlyReadSoFar()
+}
+
+// pair is like command, for two statements that &&, || or a pipe joins.
+func (p *parser) pair(cmd *syntax.BinaryCmd, dirs []string) (succeeded, either []string) {
+	leftSucceeded, leftEither := p.stmt(cmd.X, dirs)
+	p.script.operators = append(p.script.operators, cmd.Op.String())
+	if cmd.Op == syntax.AndStmt {
+		succeeded, rightEither := p.stmt(cmd.Y, leftSucceeded)
+		return succeeded, p.union(leftEither, rightEither)
+	}
+	if cmd.Op != syntax.OrStmt {
+		p.piped = true
+	}
+	before := p.union(dirs, leftEither)
+	_, rightEither := p.stmt(cmd.Y, before)
+	either = p.union(dirs, p.union(leftEither, rightEither))
+	return either, either
+}
+
+// repeatable walks a loop, a function or any other construct whose code may run many times,
+// or later. It returns the folders that the shell may be in afterwards.
+func (p *parser) repeatable(cmd syntax.Command, dirs []string) []string {
+	switch cmd := cmd.(type) {
+	case *syntax.WhileClause:
+	case *syntax.ForClause:
+		if each, ok := cmd.Loop.(*syntax.WordIter); ok && ownVariable(each.Name.Value) {
+			p.loopOver(each.Items, dirs[0])
+		} else {
+			p.noteOpaque("a loop that sets a variable of the shell's")
+		}
+	case *syntax.DeclClause:
+		p.noteOpaque(cmd.Variant.Value)
+	case *syntax.FuncDecl:
+		p.noteOpaque("a function")
+	default:
+		p.noteOpaque("an expression that bash evaluates")
+	}
+	wasInLoop := p.inLoop
+	p.inLoop = true
+	dirs = p.inside(cmd, dirs)
+	p.inLoop = wasInLoop
+	return dirs
 }
 
 // loopOver records the words of a for loop as files that its body may read.
@@ -172,13 +203,13 @@ func (p *parser) inside(outer syntax.Node, dirs []string) []string {
 			return false
 		case *syntax.ArithmExp:
 			// Arithmetic runs any $(…) that it finds in a variable's value.
-			p.opaque("arithmetic")
+			p.noteOpaque("arithmetic")
 		case *syntax.ParamExp:
 			if node.Excl || node.Index != nil || node.Slice != nil || node.Exp != nil {
-				p.opaque("a parameter expansion")
+				p.noteOpaque("a parameter expansion")
 			}
 		case *syntax.ExtGlob:
-			p.opaque("an extended glob")
+			p.noteOpaque("an extended glob")
 		}
 		return true
 	})
@@ -199,7 +230,7 @@ func (p *parser) call(call *syntax.CallExpr, dirs []string) []string {
 		}
 		if len(c.Words) > 0 {
 			p.add(c)
-			dir = p.move(c)
+			dir = p.dirAfter(c)
 		}
 		after = p.union(after, []string{dir})
 	}
@@ -207,31 +238,34 @@ func (p *parser) call(call *syntax.CallExpr, dirs []string) []string {
 }
 
 func (p *parser) assign(c *Command, assign *syntax.Assign) {
-	name, value := assign.Name.Value, Word{}
+	name := assign.Name.Value
+	var value Word
 	if assign.Value != nil {
 		value = p.literal(assign.Value, c.Dir)
 	}
 	switch {
 	case assign.Index != nil || assign.Array != nil:
-		p.opaque("an array")
+		p.noteOpaque("an array")
 	case harmlessVariable(name), len(c.Words) == 0 && ownVariable(name):
 	case len(c.Words) == 0 || value.Dynamic || assign.Append:
-		p.opaque("setting " + name)
+		p.noteOpaque("setting " + name)
 	default:
 		c.Env = append(c.Env, name+"="+value.Text)
 	}
 }
 
-// move returns the folder in which a command leaves the shell.
-func (p *parser) move(c Command) string {
+// dirAfter returns the folder in which a command leaves the shell.
+func (p *parser) dirAfter(c Command) string {
 	if !slices.Contains([]string{"cd", "pushd", "popd"}, c.Words[0].Text) {
 		return c.Dir
 	}
-	if len(c.Words) != 2 || !c.Static() || p.loop || strings.ContainsAny(c.Words[1].Text[:min(1, len(c.Words[1].Text))], "-+") {
-		p.opaque("a change to a folder that is not known")
+	target := wordAt(c.Args(), 0)
+	fromStack := strings.HasPrefix(target, "-") || strings.HasPrefix(target, "+")
+	if len(c.Words) != 2 || !c.Static() || p.inLoop || fromStack {
+		p.noteOpaque("a change to a folder that is not known")
 		return c.Dir
 	}
-	return filepath.Clean(Path(c.Dir, c.Words[1].Text))
+	return filepath.Clean(Path(c.Dir, target))
 }
 
 func (p *parser) onlyReadSoFar() bool {
@@ -241,8 +275,9 @@ func (p *parser) onlyReadSoFar() bool {
 func (p *parser) union(a, b []string) []string {
 	all := slices.Concat(a, b)
 	slices.Sort(all)
-	if all = slices.Compact(all); len(all) > maxDirs {
-		p.opaque("many changes of folder")
+	all = slices.Compact(all)
+	if len(all) > maxDirs {
+		p.noteOpaque("many changes of folder")
 		return all[:maxDirs]
 	}
 	return all
@@ -252,7 +287,7 @@ func (p *parser) redirect(r *syntax.Redirect, dirs []string) {
 	p.inside(r, dirs)
 	p.script.operators = append(p.script.operators, r.Op.String())
 	if r.N != nil && strings.HasPrefix(r.N.Value, "{") {
-		p.opaque("a redirection that sets a variable")
+		p.noteOpaque("a redirection that sets a variable")
 	}
 	writes := true
 	switch r.Op {
@@ -264,12 +299,15 @@ func (p *parser) redirect(r *syntax.Redirect, dirs []string) {
 			return
 		}
 	case syntax.RdrIn:
-		p.piped, writes = p.piped || r.N == nil, false
+		writes = false
+		if r.N == nil { // it is the standard input
+			p.piped = true
+		}
 	}
 	for _, dir := range dirs {
 		for _, target := range p.expand(r.Word, dir) {
 			if target.Dynamic || !slices.Contains([]string{"/dev/null", "/dev/stdout", "/dev/stderr"}, target.Text) {
-				p.script.Redirects = append(p.script.Redirects, Redirect{target, dir, writes})
+				p.script.Redirects = append(p.script.Redirects, Redirect{Target: target, Dir: dir, Writes: writes})
 			}
 		}
 	}

@@ -58,51 +58,72 @@ func (s *Script) Writes() bool {
 }
 
 func (c Command) purpose() Purpose {
-	program, args := c.Program(), c.Args()
-	r, known := readers[program]
-	_, sub, _ := splitGit(args)
+	program := c.Program()
+	r, isReader := readers[program]
 	switch {
-	case program == "git" && oneOf(sub, "status diff"):
+	case program == "git" && oneOf(c.subcommand(), "status diff"):
 		return Status
-	case program == "git" && oneOf(sub, "apply am checkout cherry-pick clean merge mv pull rebase reset restore revert rm stash switch") && !c.ReadOnly(),
-		oneOf(program, "sed perl") && hasFlag(args, "i", "in-place"), program == "find" && slices.Contains(args, "-delete"),
-		oneOf(program, "rm mv cp touch mkdir rmdir ln chmod tee patch truncate unzip black isort"),
-		oneOf(program, "gofmt goimports prettier") && hasFlag(args, "w", "write"):
+	case c.changesFiles():
 		return Change
-	case known && (r.noFiles || r.instant):
+	case isReader && (r.noFiles || r.instant):
 		return Glue
-	case known && (program != "git" || c.ReadOnly()), oneOf(program, "awk less more xargs"):
+	case isReader && (program != "git" || c.ReadOnly()), oneOf(program, "awk less more xargs"):
 		return Explore
-	case isCheck(program, args):
+	case isCheck(program, c.Args()):
 		return Check
 	}
 	return Unknown
 }
 
+// changesFiles reports whether that is what the command is there for.
+func (c Command) changesFiles() bool {
+	switch c.Program() {
+	case "git":
+		return oneOf(c.subcommand(), "apply am checkout cherry-pick clean merge mv pull rebase reset restore revert rm stash switch") && !c.ReadOnly()
+	case "sed", "perl":
+		return hasFlag(c.Args(), "i", "in-place")
+	case "find":
+		return slices.Contains(c.Args(), "-delete")
+	case "gofmt", "goimports", "prettier":
+		return hasFlag(c.Args(), "w", "write")
+	}
+	return oneOf(c.Program(), "rm mv cp touch mkdir rmdir ln chmod tee patch truncate unzip black isort")
+}
+
+// isCheck reports whether a program runs a test, a build or a linter, by itself or through another.
 func isCheck(program string, args []string) bool {
-	if len(args) > 0 && strings.HasPrefix(args[0], "+") {
+	const launching = "uv:run poetry:run pipenv:run pdm:run hatch:run coverage:run bundle:exec npm:exec pnpm:exec pnpm:dlx mise:exec mise:x"
+	if strings.HasPrefix(wordAt(args, 0), "+") {
 		args = args[1:] // Rust's toolchain
 	}
-	first := ""
-	if len(args) > 0 {
-		first = args[0]
-	}
-	names := append(operands(args), "")
+	firstArg := wordAt(args, 0)
+	names := operands(args)
+	firstName := wordAt(names, 0)
+	secondName := wordAt(names, 1)
+	interpreter := strings.TrimRight(program, "0123456789.")
 	subcommands, known := checks[program]
-	switch interpreter := strings.TrimRight(program, "0123456789."); {
-	case known && (subcommands == "" || oneOf(first, subcommands) || oneOf(names[0], subcommands)):
+	switch {
+	case known && (subcommands == "" || oneOf(firstArg, subcommands) || oneOf(firstName, subcommands)):
 		return true
-	case len(args) > 1 && oneOf(program+":"+first, "uv:run poetry:run pipenv:run pdm:run hatch:run coverage:run bundle:exec npm:exec pnpm:exec pnpm:dlx mise:exec mise:x"):
-		return isCheck(names[1], args[min(slices.Index(args, names[1])+1, len(args)):])
+	case len(args) > 1 && oneOf(program+":"+firstArg, launching):
+		return isCheck(secondName, argsAfter(args, secondName))
 	case oneOf(program, "npx bunx"), interpreter == "python" && slices.Contains(args, "-m"):
-		return names[0] != "" && isCheck(names[0], args[slices.Index(args, names[0])+1:])
+		return firstName != "" && isCheck(firstName, argsAfter(args, firstName))
+	case program == "npm" && firstArg == "t":
+		return true
 	case oneOf(program, "npm pnpm yarn bun just task rake composer mise pixi"):
-		return slices.ContainsFunc(names[:min(len(names), 2)], namesCheck) || program == "npm" && first == "t" || isCheck(names[0], nil)
+		return namesCheck(firstName) || namesCheck(secondName) || isCheck(firstName, nil)
 	case oneOf(interpreter, "sh bash zsh python node ruby perl php lua"):
-		return !hasFlag(args, "ce", "") && (namesCheck(names[0]) || strings.HasSuffix(names[0], "manage.py") && slices.Contains(args, "test"))
+		if hasFlag(args, "ce", "") {
+			return false // its argument is code, and not the name of a script
+		}
+		djangoTest := strings.HasSuffix(firstName, "manage.py") && slices.Contains(args, "test")
+		return namesCheck(firstName) || djangoTest
 	}
 	return !known && namesCheck(program)
 }
+
+func argsAfter(args []string, word string) []string { return args[slices.Index(args, word)+1:] }
 
 // namesCheck reports whether a script or a task is called like a check.
 func namesCheck(name string) bool {
@@ -116,9 +137,10 @@ func namesCheck(name string) bool {
 func (s *Script) Sleeps() (total time.Duration) {
 	for _, c := range s.Commands {
 		if args := c.Args(); c.Program() == "sleep" && len(args) == 1 {
-			d, _ := time.ParseDuration(strings.TrimSuffix(args[0], "s") + "s")
-			minutes, _ := time.ParseDuration(args[0])
-			total += max(d, minutes)
+			// Whichever of the two readings does not fit gives 0.
+			bareNumber, _ := time.ParseDuration(strings.TrimSuffix(args[0], "s") + "s")
+			withUnit, _ := time.ParseDuration(args[0])
+			total += max(bareNumber, withUnit)
 		}
 	}
 	return total
@@ -127,7 +149,9 @@ func (s *Script) Sleeps() (total time.Duration) {
 // Canonical returns the script in a form that is the same however it is spaced,
 // quoted or commented.
 func (s *Script) Canonical() string {
-	if s.Err != nil || len(s.Opaque) > 0 || strings.Contains(s.Source, "<<") || slices.ContainsFunc(s.Commands, func(c Command) bool { return !c.Static() }) {
+	// Where the parts do not hold all that it says, only its text tells it from another.
+	dynamic := slices.ContainsFunc(s.Commands, func(c Command) bool { return !c.Static() })
+	if s.Err != nil || len(s.Opaque) > 0 || strings.Contains(s.Source, "<<") || dynamic {
 		return s.Source
 	}
 	var b strings.Builder

@@ -39,9 +39,7 @@ var readers = map[string]reader{
 	"du":   {short: "LX", long: "files0-from dereference exclude-from", namesOnly: true},
 	"tree": {short: "oRl", long: "fromfile", namesOnly: true},
 	"find": {namesOnly: true, check: func(args []string) bool {
-		return !slices.ContainsFunc(args, func(arg string) bool {
-			return oneOf(arg, "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -files0-from -follow -L")
-		})
+		return !anyOf(args, "-exec -execdir -ok -okdir -delete -fprint -fprint0 -fprintf -fls -files0-from -follow -L")
 	}},
 
 	"cat": {}, "head": {}, "tail": {}, "nl": {}, "tac": {}, "rev": {}, "cut": {}, "paste": {}, "fold": {},
@@ -61,7 +59,7 @@ var readers = map[string]reader{
 	"rg":      {short: "Lz", long: "pre pre-glob hostname-bin search-zip follow"},
 	"sed":     {check: plainSed},
 	"command": {noFiles: true, instant: true, check: func(args []string) bool { return len(args) > 0 && args[0] == "-v" }},
-	"git":     {check: readingGit},
+	"git":     {check: gitOnlyReads},
 }
 
 // versioned are the programs that are known to do no more than print their version when asked
@@ -70,21 +68,31 @@ const versioned = "python python3 pip pip3 uv poetry pytest ruff mypy node npm n
 	"lua gcc g++ cc clang make cmake ninja bash git gh docker curl jq sqlite3 psql"
 
 func (c Command) asksVersion() bool {
-	program, args := c.Words[0].Text, c.Args()
-	return len(args) == 1 && oneOf(program, versioned) &&
-		(args[0] == "--version" || oneOf(program+args[0], "goversion node-v npm-v python-V python3-V java-version javac-version cargo-V rustc-V ruby-v"))
+	const otherWays = "go:version node:-v npm:-v python:-V python3:-V java:-version javac:-version cargo:-V rustc:-V ruby:-v"
+	program := c.Words[0].Text
+	args := c.Args()
+	if len(args) != 1 || !oneOf(program, versioned) {
+		return false
+	}
+	return args[0] == "--version" || oneOf(program+":"+args[0], otherWays)
 }
 
 // ReadOnly reports whether the command changes nothing and runs nothing else.
 // Whether it may read the files that it names is another question: see Reads.
 func (c Command) ReadOnly() bool {
-	// A path to a program, or a variable such as LD_PRELOAD, could mean any code.
-	r, known := readers[c.Words[0].Text]
-	args := c.Args()
+	// A variable such as LD_PRELOAD could mean any code.
 	if !c.Static() || len(c.Env) > 0 {
 		return false
 	}
-	return c.asksVersion() || known && !hasFlag(args, r.short, r.long) && (r.check == nil || r.check(args))
+	if c.asksVersion() {
+		return true
+	}
+	r, known := readers[c.Words[0].Text] // not its Program, since a path could lead to any code too
+	args := c.Args()
+	if !known || hasFlag(args, r.short, r.long) {
+		return false
+	}
+	return r.check == nil || r.check(args)
 }
 
 // printfStores matches %n, with which bash's printf sets a variable.
@@ -117,7 +125,8 @@ func plainSed(args []string) bool {
 		case strings.HasPrefix(arg, "-"):
 			return false
 		case scripts == 0 || oneOf(args[i-1], "-e -ne"):
-			if scripts++; !sedCommand().MatchString(arg) {
+			scripts++
+			if !sedCommand().MatchString(arg) {
 				return false
 			}
 		}

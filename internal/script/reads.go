@@ -32,12 +32,14 @@ const (
 
 // Reads returns what the command may read.
 func (c Command) Reads() Reads {
-	r, args := readers[c.Program()], c.Args()
+	r := readers[c.Program()]
 	if r.noFiles {
 		return Reads{}
 	}
 	reads := Reads{NamesOnly: r.namesOnly, Takes: func(string) bool { return true }}
-	names, dir := slices.Concat(operands(args), flagValues(args)), c.Dir
+	args := c.Args()
+	names := slices.Concat(operands(args), flagValues(args))
+	dir := c.Dir
 	var swept []string
 	switch c.Program() {
 	case "grep", "egrep", "fgrep":
@@ -79,8 +81,9 @@ func orHere(names []string) []string {
 }
 
 // searched returns a search's operands without its pattern, and with the files that its flags name.
-func (s scanned) searched(fileFlags string) (operands, all []string) {
-	if operands = s.operands; len(operands) > 0 && !s.has("e f regexp file files") {
+func (s commandLine) searched(fileFlags string) (operands, all []string) {
+	operands = s.operands
+	if len(operands) > 0 && !s.has("e f regexp file files") {
 		operands = operands[1:]
 	}
 	all = slices.Clone(operands)
@@ -112,9 +115,12 @@ func grepReads(args []string) (names, swept []string, takes func(string) bool) {
 	first := slices.IndexFunc(args, func(arg string) bool {
 		return strings.HasPrefix(arg, "--inc") || strings.HasPrefix(arg, "--exc") && !strings.HasPrefix(arg, "--exclude-d")
 	})
-	only := first >= 0 && strings.HasPrefix(args[first], "--inc")
+	onlyIncluded := first >= 0 && strings.HasPrefix(args[first], "--inc")
 	return names, swept, func(path string) bool {
-		return anyMatches(s.flags["include"], path, true) || !only && !anyMatches(s.flags["exclude"], path, false)
+		if anyMatches(s.flags["include"], path, true) {
+			return true
+		}
+		return !onlyIncluded && !anyMatches(s.flags["exclude"], path, false)
 	}
 }
 
@@ -127,13 +133,14 @@ func ripgrepReads(args []string, piped bool) (names, swept []string, takes func(
 	globs := slices.DeleteFunc(slices.Concat(s.flags["g"], s.flags["glob"]), func(glob string) bool { return strings.HasPrefix(glob, "!") })
 	types := slices.Concat(s.flags["t"], s.flags["type"])
 	return names, swept, func(path string) bool {
-		switch hidden := strings.HasPrefix(filepath.Base(path), "."); {
+		hidden := strings.HasPrefix(filepath.Base(path), ".")
+		switch {
 		case s.has("iglob type-add"):
 			return true
 		case len(globs) > 0:
 			return anyMatches(globs, path, true)
 		case len(types) > 0 && hidden:
-			return slices.ContainsFunc(types, func(t string) bool { return oneOf(t, "all sh "+strings.TrimPrefix(filepath.Ext(path), ".")) })
+			return anyOf(types, "all sh "+strings.TrimPrefix(filepath.Ext(path), "."))
 		default:
 			return !hidden || s.has("u . hidden unrestricted")
 		}
@@ -143,9 +150,14 @@ func ripgrepReads(args []string, piped bool) (names, swept []string, takes func(
 func findReads(args []string) (swept []string, takes func(string) bool) {
 	var globs []string
 	for i, arg := range args {
+		// The folders to start from come before the first test.
 		if i == len(swept) && !strings.HasPrefix(arg, "-") && !oneOf(arg, "( !") {
 			swept = append(swept, arg)
-		} else if i > 1 && args[i-1] == "-name" && !oneOf(args[i-2], "! -not") || i == 1 && args[0] == "-name" {
+			continue
+		}
+		followsName := i > 0 && args[i-1] == "-name"
+		negated := i > 1 && oneOf(args[i-2], "! -not")
+		if followsName && !negated {
 			globs = append(globs, arg)
 		}
 	}
@@ -156,12 +168,13 @@ func findReads(args []string) (swept []string, takes func(string) bool) {
 // ofGit also notes whether the command shows the content of files that it does not name.
 func (reads *Reads) ofGit(args []string, dir string) (names, swept []string) {
 	_, sub, rest := splitGit(args)
-	reads.NamesOnly, reads.Tracked = oneOf(sub, "status ls-files check-ignore rm"), Tracked
+	reads.NamesOnly = oneOf(sub, "status ls-files check-ignore rm")
 	var paths []string
-	revisions, blobs := 0, 0
+	var revisions, blobs int
 	for _, name := range operands(rest) {
 		_, path, isBlob := strings.Cut(name, ":") // as in HEAD:.env
-		switch names = append(names, name, path); {
+		names = append(names, name, path)
+		switch {
 		case isBlob:
 			blobs++
 		case exists(Path(dir, name)):
@@ -171,28 +184,44 @@ func (reads *Reads) ofGit(args []string, dir string) (names, swept []string) {
 		}
 	}
 	reads.Takes = func(file string) bool {
-		return len(paths) == 0 || slices.ContainsFunc(paths, func(path string) bool { return strings.HasPrefix(file, path+string(filepath.Separator)) })
+		holdsFile := func(path string) bool { return strings.HasPrefix(file, path+string(filepath.Separator)) }
+		return len(paths) == 0 || slices.ContainsFunc(paths, holdsFile)
 	}
-	patch := slices.ContainsFunc(rest, func(arg string) bool { return oneOf(arg, "-p -u --patch") || strings.HasPrefix(arg, "-U") })
-	summary := slices.ContainsFunc(rest, func(arg string) bool {
-		return oneOf(arg, "-s --no-patch --stat --shortstat --numstat --name-only --name-status")
-	})
-	if sub == "grep" || patch && oneOf(sub, "log stash reflog") || oneOf(sub, "diff show") && (patch || !summary) && (blobs == 0 || revisions > 0) {
+	onlyBlobs := blobs > 0 && revisions == 0
+	if gitShowsContent(sub, rest, onlyBlobs) {
 		swept = []string{"."}
 	}
-	if sub == "diff" && revisions == 0 {
+	switch {
+	case sub == "diff" && revisions == 0:
 		reads.Tracked = Changed
-	} else if sub == "grep" && hasFlag(rest, "", "untracked no-index") {
+	case sub == "grep" && hasFlag(rest, "", "untracked no-index"):
 		reads.Tracked = Untracked
+	default:
+		reads.Tracked = Tracked
 	}
 	return slices.Concat(names, flagValues(rest), []string{"."}), swept
 }
 
-func scanGrep(args []string) scanned {
+// gitShowsContent reports whether git prints lines of files that are not named one by one.
+func gitShowsContent(sub string, args []string, onlyBlobs bool) bool {
+	patch := slices.ContainsFunc(args, func(arg string) bool { return oneOf(arg, "-p -u --patch") || strings.HasPrefix(arg, "-U") })
+	switch sub {
+	case "grep":
+		return true
+	case "log", "stash", "reflog":
+		return patch
+	case "diff", "show":
+		summary := anyOf(args, "-s --no-patch --stat --shortstat --numstat --name-only --name-status")
+		return (patch || !summary) && !onlyBlobs
+	}
+	return false
+}
+
+func scanGrep(args []string) commandLine {
 	return scan(args, "efmABCdD", "regexp file max-count after-context before-context context directories devices include exclude exclude-from exclude-dir label binary-files")
 }
 
-func scanRipgrep(args []string) scanned {
+func scanRipgrep(args []string) commandLine {
 	return scan(args, "efEmjgdtTABCMr", "regexp file encoding max-count threads glob iglob max-depth type type-not type-add after-context "+
 		"before-context context max-columns replace ignore-file max-filesize sort sortr color colors engine")
 }
@@ -205,11 +234,14 @@ func (c Command) Search() (pattern, place string) {
 		s = scanGrep(c.Args())
 	}
 	operands, _ := s.searched("")
-	if pattern = slices.Concat(s.flags["e"], s.flags["regexp"], s.operands, []string{""})[0]; s.has("F fixed-strings") {
+	patterns := slices.Concat(s.flags["e"], s.flags["regexp"], s.operands)
+	pattern = wordAt(patterns, 0)
+	if s.has("F fixed-strings") {
 		pattern = regexp.QuoteMeta(pattern)
 	}
 	if s.has("i ignore-case") {
 		pattern = "(?i)" + pattern
 	}
-	return pattern, slices.Concat(s.flags["g"], s.flags["glob"], s.flags["include"], operands, []string{""})[0]
+	places := slices.Concat(s.flags["g"], s.flags["glob"], s.flags["include"], operands)
+	return pattern, wordAt(places, 0)
 }

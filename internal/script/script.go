@@ -1,4 +1,4 @@
-// Package script says what a shell command is made of, and what each part does.
+// Package script owns what is known of a shell command: its parts, and what each does.
 // It goes by the syntax tree, never by substrings, and runs nothing.
 package script
 
@@ -83,7 +83,11 @@ func (c Command) Prefix(length int) string {
 func (c Command) String() string {
 	words := slices.Concat(c.Env, []string{c.Words[0].Text}, c.Args())
 	for i, word := range words {
-		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil && (word == "" || strings.ContainsAny(word, " \t\n\"'`$\\;&|<>()*?[#~")) {
+		// The library would also quote words that need it only in other places, such as A=b.
+		if word != "" && !strings.ContainsAny(word, " \t\n\"'`$\\;&|<>()*?[#~") {
+			continue
+		}
+		if quoted, err := syntax.Quote(word, syntax.LangBash); err == nil {
 			words[i] = quoted
 		}
 	}
@@ -98,19 +102,21 @@ func (s *Script) RedirectsToFile() bool {
 // Programs returns the programs that the script runs. The first is the one that does its
 // real work, and so takes the blame if it hangs: not a helper such as cd, cat or echo.
 func (s *Script) Programs() []string {
-	var ranked [3][]string
+	var workers, slowReaders, instant []string
 	for _, c := range s.Commands {
-		rank := 0
-		if reader, ok := readers[c.Program()]; ok && c.Program() != "git" {
-			if rank = 1; reader.instant {
-				rank = 2
-			}
+		program := c.Program()
+		r, isReader := readers[program]
+		group := &slowReaders
+		if !isReader || program == "git" {
+			group = &workers
+		} else if r.instant {
+			group = &instant
 		}
-		if !c.Inner && !slices.Contains(ranked[rank], c.Program()) {
-			ranked[rank] = append(ranked[rank], c.Program())
+		if !c.Inner && !slices.Contains(*group, program) {
+			*group = append(*group, program)
 		}
 	}
-	if all := slices.Concat(ranked[:]...); len(all) > 0 {
+	if all := slices.Concat(workers, slowReaders, instant); len(all) > 0 {
 		return all
 	}
 	return []string{"bash"}

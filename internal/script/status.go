@@ -19,7 +19,11 @@ func DropsStatus(source string) bool {
 		return false
 	}
 	last := file.Stmts[len(file.Stmts)-1]
-	return dropsStatus(last) || len(file.Stmts) > 1 && alwaysPasses(last) && !strings.Contains(source, "exit")
+	if dropsStatus(last) {
+		return true
+	}
+	// As in `make; echo done`, unless something may exit before that.
+	return len(file.Stmts) > 1 && alwaysPasses(last) && !strings.Contains(source, "exit")
 }
 
 func dropsStatus(stmt *syntax.Stmt) bool {

@@ -46,11 +46,12 @@ func (p *parser) expansion(dir string) *expand.Config {
 		CmdSubst:  func(io.Writer, *syntax.CmdSubst) error { return nil },
 		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "/dev/null", nil },
 		ReadDir2: func(path string) ([]fs.DirEntry, error) {
-			if p.blind {
+			if p.noDisk {
 				return nil, fs.ErrNotExist
 			}
-			if reads++; reads > maxGlobReads {
-				p.opaque("a very wide glob")
+			reads++
+			if reads > maxGlobReads {
+				p.noteOpaque("a very wide glob")
 				return nil, errors.New("too many folders")
 			}
 			if info, err := os.Stat(path); err != nil || !info.IsDir() {
@@ -68,7 +69,10 @@ func isDynamic(word *syntax.Word) bool {
 		switch node := node.(type) {
 		case *syntax.ParamExp:
 			known := node.Param != nil && slices.Contains([]string{"HOME", "PWD", "?"}, node.Param.Value)
-			dynamic = dynamic || !known || node.Excl || node.Index != nil || node.Slice != nil || node.Repl != nil || node.Exp != nil
+			altered := node.Excl || node.Index != nil || node.Slice != nil || node.Repl != nil || node.Exp != nil
+			if !known || altered {
+				dynamic = true
+			}
 		case *syntax.CmdSubst, *syntax.ArithmExp, *syntax.ExtGlob:
 			dynamic = true
 		case *syntax.ProcSubst:

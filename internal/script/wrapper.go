@@ -15,10 +15,18 @@ var (
 	}
 )
 
+// plainTimeout reports whether a command is `timeout DURATION PROGRAM …`, with no options.
+func (c Command) plainTimeout() bool {
+	if c.Words[0].Text != "timeout" || len(c.Words) < 3 || c.Words[1].Dynamic {
+		return false
+	}
+	return !strings.HasPrefix(c.Words[1].Text, "-") && !strings.HasPrefix(c.Words[2].Text, "-")
+}
+
 // add records a command, and those that it may run.
 func (p *parser) add(c Command) {
 	// A plain timeout adds nothing that needs permission.
-	for c.Words[0].Text == "timeout" && len(c.Words) > 2 && !c.Words[1].Dynamic && !strings.HasPrefix(c.Words[1].Text, "-") && !strings.HasPrefix(c.Words[2].Text, "-") {
+	for c.plainTimeout() {
 		c.Words = c.Words[2:]
 	}
 	p.record(c)
@@ -35,25 +43,37 @@ func (p *parser) add(c Command) {
 	}
 }
 
+// record adds a command, and the commands of any script that it is given as an argument.
 func (p *parser) record(c Command) {
 	p.script.Commands = append(p.script.Commands, c)
-	args := c.Args()
-	var source string
-	switch {
-	case c.Program() == "eval":
-		source = strings.Join(args, " ")
-	case slices.Contains(shells, c.Program()):
-		i := slices.IndexFunc(args, func(arg string) bool { return hasShort(arg, "c") })
-		if i < 0 || i+1 == len(args) {
-			return
-		}
-		source = args[i+1]
-	default:
+	source, ok := c.inlineScript()
+	if !ok {
 		return
 	}
 	p.depth++
 	defer func() { p.depth-- }()
-	if !c.Static() || p.depth > maxDepth || p.parse(source, []string{c.Dir}) != nil {
-		p.script.Commands = append(p.script.Commands, Command{Words: []Word{{Dynamic: true}}, Dir: c.Dir, Inner: true})
+	if c.Static() && p.depth <= maxDepth {
+		if err := p.parse(source, []string{c.Dir}); err == nil {
+			return
+		}
 	}
+	// A script that cannot be read may be any command.
+	unknown := Command{Words: []Word{{Dynamic: true}}, Dir: c.Dir, Inner: true}
+	p.script.Commands = append(p.script.Commands, unknown)
+}
+
+// inlineScript returns what eval or sh -c is to run.
+func (c Command) inlineScript() (source string, ok bool) {
+	args := c.Args()
+	if c.Program() == "eval" {
+		return strings.Join(args, " "), true
+	}
+	if !slices.Contains(shells, c.Program()) {
+		return "", false
+	}
+	i := slices.IndexFunc(args, func(arg string) bool { return hasShort(arg, "c") })
+	if i < 0 || i+1 == len(args) {
+		return "", false
+	}
+	return args[i+1], true
 }

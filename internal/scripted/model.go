@@ -1,5 +1,5 @@
-// Package scripted is a Chat Completions server that answers from a script. It
-// stands in for a model in the demo and in the tests.
+// Package scripted owns the stand-in for a model in the demo and in the tests: a Chat
+// Completions server that answers from a script.
 package scripted
 
 import (
@@ -15,22 +15,22 @@ import (
 // after the last. It is an [http.Handler], and for use without a network also an
 // [http.RoundTripper].
 type Model struct {
-	mu       sync.Mutex
+	scriptMu sync.Mutex // guards both, so that the order of the requests is that of the replies
 	script   []Reply
 	requests []Request
 }
 
 // Play replaces the rest of the script.
 func (m *Model) Play(replies ...Reply) {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.scriptMu.Lock()
+	defer m.scriptMu.Unlock()
 	m.script = replies
 }
 
 // Requests returns the requests so far.
 func (m *Model) Requests() []Request {
-	m.mu.Lock()
-	defer m.mu.Unlock()
+	m.scriptMu.Lock()
+	defer m.scriptMu.Unlock()
 	return slices.Clone(m.requests)
 }
 
@@ -42,13 +42,7 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		return
 	}
 	_ = json.Unmarshal(req.Body, &req) // a request in another format has only its body
-	m.mu.Lock()
-	m.requests = append(m.requests, req)
-	reply, number := Say("done"), len(m.requests)
-	if len(m.script) > 0 {
-		reply, m.script = m.script[0], m.script[1:]
-	}
-	m.mu.Unlock()
+	reply, number := m.nextReply(req)
 	if reply.Before != nil {
 		reply.Before()
 	}
@@ -57,6 +51,19 @@ func (m *Model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	} else {
 		reply.Stream(w, number, len(req.Body))
 	}
+}
+
+// nextReply records a request, and returns its reply and its number, from 1.
+func (m *Model) nextReply(req Request) (Reply, int) {
+	m.scriptMu.Lock()
+	defer m.scriptMu.Unlock()
+	m.requests = append(m.requests, req)
+	reply := Say("done")
+	if len(m.script) > 0 {
+		reply = m.script[0]
+		m.script = m.script[1:]
+	}
+	return reply, len(m.requests)
 }
 
 // RoundTrip answers in memory.

@@ -59,7 +59,8 @@ func InText(name, content string) []Value {
 		return found
 	}
 	for _, match := range userInAddress().FindAllStringSubmatch(content, -1) {
-		user, password := match[2], match[3]
+		user := match[2]
+		password := match[3]
 		if password != user {
 			add(password)
 		}
@@ -110,7 +111,10 @@ func InSecretFile(file, content string) []Value {
 			found = append(found, Value{file, match[1]})
 		}
 	}
-	if whole := strings.TrimSpace(content); !strings.ContainsAny(strings.TrimRight(whole, "="), " \n=") && unusual(whole) {
+	// The file may be nothing but a token, in which "=" can only be the padding of Base64.
+	whole := strings.TrimSpace(content)
+	isOneWord := !strings.ContainsAny(strings.TrimRight(whole, "="), " \n=")
+	if isOneWord && unusual(whole) {
 		found = append(found, Value{file, whole})
 	}
 	return found
@@ -124,11 +128,15 @@ func unusual(value string) bool {
 
 // inLogin returns the password in "Bearer token", or in "user:password" in Base64.
 func inLogin(name, value string) []Value {
-	if scheme, token, spaced := strings.Cut(value, " "); spaced && among(strings.ToLower(scheme), "bearer basic token") && Hidable(token) {
+	scheme, token, spaced := strings.Cut(value, " ")
+	if spaced && among(strings.ToLower(scheme), "bearer basic token") && Hidable(token) {
 		return append(inLogin(name, token), Value{name, token})
 	}
 	login, err := base64.StdEncoding.DecodeString(value)
-	if _, password, paired := strings.Cut(string(login), ":"); err == nil && paired && Hidable(password) {
+	if err != nil {
+		return nil
+	}
+	if _, password, paired := strings.Cut(string(login), ":"); paired && Hidable(password) {
 		return []Value{{name, password}}
 	}
 	return nil
@@ -136,10 +144,14 @@ func inLogin(name, value string) []Value {
 
 func eachAssignment(content string, visit func(name, value string)) {
 	for _, match := range assignment().FindAllStringSubmatch(content, -1) {
-		name, quoted, bare := match[1], match[2]+match[3], match[4]
+		name := match[1]
+		doubleQuoted := match[2]
+		singleQuoted := match[3]
+		bare := match[4]
 		if bare == "" {
-			visit(name, quoted)
-			if unescaped := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, `\/`, `/`).Replace(match[2]); unescaped != match[2] {
+			visit(name, doubleQuoted+singleQuoted) // one of the two is empty
+			unescaped := strings.NewReplacer(`\"`, `"`, `\\`, `\`, `\$`, `$`, `\/`, `/`).Replace(doubleQuoted)
+			if unescaped != doubleQuoted {
 				visit(name, unescaped)
 			}
 			continue
@@ -159,7 +171,9 @@ func eachAssignment(content string, visit func(name, value string)) {
 func Holds(content string) bool {
 	held := len(InText("", content)) > 0 || HasPassword(content)
 	eachAssignment(content, func(name, value string) {
-		held = held || Named(name) && !setting().MatchString(value) && !reference().MatchString(value)
+		if !held && Named(name) {
+			held = !setting().MatchString(value) && !reference().MatchString(value)
+		}
 	})
 	return held
 }

@@ -1,5 +1,5 @@
-// Package secret tells secret values from ordinary ones, finds them in text, and keeps
-// them out of whatever is sent, shown or stored.
+// Package secret owns the rules that tell secret values from ordinary ones, and the set of
+// known secrets that are kept out of whatever is sent, shown or stored.
 package secret
 
 import (
@@ -80,7 +80,10 @@ func Hidable(value string) bool {
 		"lm-studio llama.cpp not-needed not-used no-key-required sk-no-key-required x-oauth-basic"
 	const longestWord = 8
 	isWord := len(value) <= longestWord && strings.Trim(value, "abcdefghijklmnopqrstuvwxyz") == ""
-	return len(value) >= shortest && !isWord && !placeholder().MatchString(value) && !setting().MatchString(value) && !reference().MatchString(value) && !among(strings.ToLower(value), common)
+	if len(value) < shortest || isWord || among(strings.ToLower(value), common) {
+		return false
+	}
+	return !placeholder().MatchString(value) && !setting().MatchString(value) && !reference().MatchString(value)
 }
 
 // random reports whether a value looks like the output of a generator of keys: long, and
@@ -91,7 +94,8 @@ func random(value string, shortest int) bool {
 	}
 	turns := 0
 	for i := 1; i < len(value); i++ {
-		before, now := rune(value[i-1]), rune(value[i])
+		before := rune(value[i-1])
+		now := rune(value[i])
 		if unicode.IsLetter(before) && unicode.IsDigit(now) || unicode.IsLower(before) && unicode.IsUpper(now) {
 			turns++
 		}

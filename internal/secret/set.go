@@ -23,7 +23,7 @@ var (
 // A Set is the secrets that are known. It only grows, and is safe for concurrent use. The
 // zero Set is ready for use.
 type Set struct {
-	mu       sync.Mutex        // guards all of it
+	marksMu  sync.Mutex        // guards all of it; no other mutex is taken under it
 	marks    map[string]string // by value
 	values   map[string]string // by mark
 	replacer *strings.Replacer // nil when it is out of date
@@ -36,29 +36,29 @@ func IsKey(key string) bool { return len(key) >= 8 && Hidable(key) }
 // AddKey adds the model's key.
 func (s *Set) AddKey(key string) {
 	if IsKey(key) {
-		s.mu.Lock()
-		defer s.mu.Unlock()
+		s.marksMu.Lock()
+		defer s.marksMu.Unlock()
 		s.put(key, KeyMark)
 	}
 }
 
 // Add adds secrets, also in the forms that they take in JSON, in an address and in Base64.
 func (s *Set) Add(values ...Value) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.marksMu.Lock()
+	defer s.marksMu.Unlock()
 	for _, v := range values {
 		name := notName().ReplaceAllString(v.Name, "_")
 		quoted, _ := json.Marshal(v.Text)
 		whole := v.Text[:len(v.Text)/3*3] // Base64 of the rest depends on what follows
-		s.name(v.Text, name)
-		s.name(string(quoted[1:len(quoted)-1]), name+".json")
-		s.name(url.QueryEscape(v.Text), name+".url")
-		s.name(base64.StdEncoding.EncodeToString([]byte(whole)), name+".base64")
+		s.giveMark(v.Text, name)
+		s.giveMark(string(quoted[1:len(quoted)-1]), name+".json")
+		s.giveMark(url.QueryEscape(v.Text), name+".url")
+		s.giveMark(base64.StdEncoding.EncodeToString([]byte(whole)), name+".base64")
 	}
 }
 
-// name gives a value a mark of its own, so that the mark can be turned back into it.
-func (s *Set) name(value, name string) {
+// giveMark gives a value a mark of its own, so that the mark can be turned back into it.
+func (s *Set) giveMark(value, name string) {
 	if s.marks[value] != "" {
 		return
 	}
@@ -71,7 +71,8 @@ func (s *Set) name(value, name string) {
 
 func (s *Set) put(value, mark string) {
 	if s.marks == nil {
-		s.marks, s.values = map[string]string{}, map[string]string{}
+		s.marks = map[string]string{}
+		s.values = map[string]string{}
 	}
 	s.marks[value] = mark
 	s.values[mark] = value
@@ -80,15 +81,16 @@ func (s *Set) put(value, mark string) {
 
 // Redact returns text with a mark in place of each secret.
 func (s *Set) Redact(text string) string {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.marksMu.Lock()
+	defer s.marksMu.Unlock()
 	if len(s.marks) == 0 {
 		return text
 	}
 	if s.replacer == nil {
 		// The longest goes first, since one secret can hold another.
 		var pairs []string
-		for _, value := range slices.SortedFunc(maps.Keys(s.marks), func(a, b string) int { return cmp.Compare(len(b), len(a)) }) {
+		longestFirst := func(a, b string) int { return cmp.Compare(len(b), len(a)) }
+		for _, value := range slices.SortedFunc(maps.Keys(s.marks), longestFirst) {
 			pairs = append(pairs, value, s.marks[value])
 		}
 		s.replacer = strings.NewReplacer(pairs...)
@@ -105,8 +107,8 @@ func (s *Set) Restore(written, file string) (restored, stray string) {
 	if !strings.Contains(written, "[secret:") && !strings.Contains(written, KeyMark) {
 		return written, ""
 	}
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.marksMu.Lock()
+	defer s.marksMu.Unlock()
 	restored = anyMark().ReplaceAllStringFunc(written, func(mark string) string {
 		value := s.values[mark] // none for an index, as in object[key]
 		switch {

@@ -21,8 +21,12 @@ func diffLines(a, b []string) []lcs.Diff {
 	compare = func(in lcs.Diff) {
 		budget--
 		for _, h := range lcs.DiffLines(a[in.Start:in.End], b[in.ReplStart:in.ReplEnd]) {
-			h = lcs.Diff{Start: in.Start + h.Start, End: in.Start + h.End, ReplStart: in.ReplStart + h.ReplStart, ReplEnd: in.ReplStart + h.ReplEnd}
-			if budget > 0 && h != in && h.End-h.Start > 1 && h.ReplEnd-h.ReplStart > 1 {
+			h.Start += in.Start
+			h.End += in.Start
+			h.ReplStart += in.ReplStart
+			h.ReplEnd += in.ReplStart
+			large := h.End-h.Start > 1 && h.ReplEnd-h.ReplStart > 1
+			if large && h != in && budget > 0 {
 				compare(h)
 			} else {
 				hunks = append(hunks, h)
@@ -44,7 +48,8 @@ func LineEdits(before, after string) []Edit {
 	} else {
 		tail = 0
 	}
-	a, b := Lines(before[head:len(before)-tail]), Lines(after[head:len(after)-tail])
+	a := Lines(before[head : len(before)-tail])
+	b := Lines(after[head : len(after)-tail])
 	offsets := make([]int, len(a)+1)
 	offsets[0] = head
 	for i, line := range a {
@@ -95,7 +100,8 @@ func Distance(a, b string) int {
 
 // Unified returns the change to the named file as a unified diff.
 func Unified(name, before, after string) string {
-	before, after = LF(before), LF(after)
+	before = LF(before)
+	after = LF(after)
 	// The only error is for edits that overlap, and these do not.
 	diff, _ := udiff.ToUnified(name, name, before, LineEdits(before, after), udiff.DefaultContextLines)
 	return diff

@@ -1,5 +1,6 @@
-// Package text decodes, compares and edits the text of files, changing no
-// byte that it was not asked to change. It does no I/O.
+// Package text owns the decoding, comparing and editing of the text of files, in which it
+// changes no byte that it was not asked to change, and the fitting of text for display. It
+// does no I/O.
 package text
 
 import (
@@ -67,7 +68,8 @@ func utf16Charset(data []byte) charset {
 		return ""
 	}
 	printable := func(b byte) bool { return ' ' <= b && b <= '~' || b == '\t' || b == '\r' || b == '\n' }
-	little, big := true, true
+	little := true
+	big := true
 	for i := 0; i < 8; i += 2 {
 		little = little && printable(data[i]) && data[i+1] == 0
 		big = big && data[i] == 0 && printable(data[i+1])
@@ -166,9 +168,10 @@ func (e Encoding) Encode(s string) ([]byte, error) {
 		for _, r := range s {
 			c, ok := charmap.Windows1252.EncodeRune(r)
 			if !ok {
-				if c = byte(r); rune1252(c) != r {
-					return nil, fmt.Errorf("%s cannot hold %q (%U)", e, r, r)
-				}
+				c = byte(r) // it may be one of the five undefined bytes
+			}
+			if !ok && rune1252(c) != r {
+				return nil, fmt.Errorf("%s cannot hold %q (%U)", e, r, r)
 			}
 			data = append(data, c)
 		}

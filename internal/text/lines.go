@@ -55,29 +55,26 @@ func KeepEndings(prev, next string) string {
 // of s[start:end]: a line that was there keeps its bytes, and a new one takes
 // the ending of the place where it lands.
 func replacement(s string, start, end int, next string) string {
-	had, want := Lines(s[start:end]), Lines(next)
-	var b strings.Builder
-	line, offset := 0, start
-	advance := func(to int, keep bool) {
-		for ; line < to; line++ {
-			if keep {
-				b.WriteString(had[line])
-			}
-			offset += len(had[line])
-		}
+	had := Lines(s[start:end])
+	want := Lines(next)
+	offsets := []int{start} // in s, of each line of had and of their end
+	for i, line := range had {
+		offsets = append(offsets, offsets[i]+len(line))
 	}
+	lastByte := max(start, end-1)
+	var b strings.Builder
+	copied := start
 	for _, h := range diffLines(Lines(LF(s[start:end])), want) {
-		advance(h.Start, true)
-		ending := endingAt(s, min(offset, max(start, end-1)))
+		b.WriteString(s[copied:offsets[h.Start]])
+		ending := endingAt(s, min(offsets[h.Start], lastByte))
 		for i, added := range want[h.ReplStart:h.ReplEnd] {
-			if h.Start+i < h.End {
-				advance(h.Start+i, false)
-				ending = endingAt(s, offset)
+			if replaced := h.Start + i; replaced < h.End {
+				ending = endingAt(s, offsets[replaced])
 			}
 			b.WriteString(strings.Replace(added, "\n", ending, 1))
 		}
-		advance(h.End, false)
+		copied = offsets[h.End]
 	}
-	advance(len(had), true)
+	b.WriteString(s[copied:end])
 	return b.String()
 }

@@ -20,22 +20,29 @@ func looseMatches(s, old, repl string) []match {
 			return []match{{Start: found[0].Start, End: len(s), New: strings.TrimSuffix(found[0].New, "\n")}}
 		}
 	}
-	lines, want := strings.Split(s, "\n"), strings.Split(old, "\n")
+	const maxMatches = 100
+	lines := strings.Split(s, "\n")
+	want := strings.Split(old, "\n")
 	var aligned, shifted []match
-	offset := 0
-	for i := 0; i+len(want) <= len(lines) && len(aligned)+len(shifted) < 100; i++ {
-		if found, skipped, ok := fit(lines[i:i+len(want)], want); ok {
-			if indents, ok := pairIndents(want, found); ok {
-				start := offset + skipped
-				m := match{Start: start, End: start + len(strings.Join(found, "\n")), New: rewrite(want, found, repl, indents, lines)}
-				if slices.ContainsFunc(indents, func(p indentPair) bool { return p.model != p.file }) {
-					shifted = append(shifted, m)
-				} else {
-					aligned = append(aligned, m)
-				}
-			}
+	nextLine := 0 // its offset in s
+	for i := 0; i+len(want) <= len(lines) && len(aligned)+len(shifted) < maxMatches; i++ {
+		lineStart := nextLine
+		nextLine += len(lines[i]) + 1
+		found, skipped, ok := fit(lines[i:i+len(want)], want)
+		if !ok {
+			continue
 		}
-		offset += len(lines[i]) + 1
+		indents, ok := pairIndents(want, found)
+		if !ok {
+			continue
+		}
+		start := lineStart + skipped
+		m := match{Start: start, End: start + len(strings.Join(found, "\n")), New: rewrite(want, found, repl, indents, lines)}
+		if slices.ContainsFunc(indents, func(p indentPair) bool { return p.model != p.file }) {
+			shifted = append(shifted, m)
+		} else {
+			aligned = append(aligned, m)
+		}
 	}
 	if len(aligned) > 0 {
 		return aligned
@@ -48,9 +55,11 @@ func looseMatches(s, old, repl string) []match {
 // mid-line if it has no indentation, and the last may end in mid-line.
 func fit(lines, want []string) (found []string, skipped int, ok bool) {
 	last := len(want) - 1
-	first, final := lines[0], lines[last]
+	first := lines[0]
+	final := lines[last]
 	for i, line := range lines {
-		have, need := strings.Trim(line, blanks), strings.Trim(want[i], blanks)
+		have := strings.Trim(line, blanks)
+		need := strings.Trim(want[i], blanks)
 		switch {
 		case i == last && want[i] == "":
 			final = ""
@@ -68,7 +77,8 @@ func fit(lines, want []string) (found []string, skipped int, ok bool) {
 		}
 	}
 	found = slices.Clone(lines)
-	found[0], found[last] = first, final
+	found[0] = first
+	found[last] = final
 	return found, len(lines[0]) - len(found[0]), true
 }
 
@@ -97,37 +107,44 @@ func pairIndents(want, found []string) ([]indentPair, bool) {
 			pairs = append(pairs, indentPair{indentOf(want[i]), indentOf(found[i])})
 		}
 	}
-	consistent := func(pairs []indentPair) ([]indentPair, bool) {
-		pairs = slices.Clone(pairs)
-		slices.SortStableFunc(pairs, func(a, b indentPair) int { return cmp.Compare(width(a.model), width(b.model)) })
-		pairs = slices.Compact(pairs)
-		for i := 1; i < len(pairs); i++ {
-			a, b := pairs[i-1], pairs[i]
-			if cmp.Compare(width(a.model), width(b.model)) != cmp.Compare(width(a.file), width(b.file)) {
-				return nil, false
-			}
-		}
-		return pairs, true
+	startsAtMargin := len(pairs) > 1 && !isBlank(want[0]) && pairs[0].model == ""
+	if !startsAtMargin {
+		return sortByDepth(pairs)
 	}
-	if len(pairs) > 1 && !isBlank(want[0]) && pairs[0].model == "" {
-		rest, ok := consistent(pairs[1:])
-		// Keep the first line only if the whole block was shifted to the margin.
-		if !ok || width(rest[0].model) >= width(rest[0].file) {
-			return rest, ok
-		}
-		if whole, ok := consistent(pairs); ok {
+	rest, ok := sortByDepth(pairs[1:])
+	if !ok {
+		return nil, false
+	}
+	// Keep the first line only if the whole block was shifted to the margin.
+	if width(rest[0].model) < width(rest[0].file) {
+		if whole, ok := sortByDepth(pairs); ok {
 			return whole, true
 		}
-		return rest, true
 	}
-	return consistent(pairs)
+	return rest, true
+}
+
+// sortByDepth returns the distinct pairs, shallowest first. It fails unless the model's
+// indentations and the file's are in the same order.
+func sortByDepth(pairs []indentPair) ([]indentPair, bool) {
+	byModel := func(a, b indentPair) int { return cmp.Compare(width(a.model), width(b.model)) }
+	byFile := func(a, b indentPair) int { return cmp.Compare(width(a.file), width(b.file)) }
+	pairs = slices.Clone(pairs)
+	slices.SortStableFunc(pairs, byModel)
+	pairs = slices.Compact(pairs)
+	for i := 1; i < len(pairs); i++ {
+		if byModel(pairs[i-1], pairs[i]) != byFile(pairs[i-1], pairs[i]) {
+			return nil, false
+		}
+	}
+	return pairs, true
 }
 
 // rewrite returns repl as it is to stand in place of found: the lines that it
 // shares with want are the file's own, and the rest are indented to fit.
 func rewrite(want, found []string, repl string, indents []indentPair, file []string) string {
 	next := strings.Split(repl, "\n")
-	from, to := indentSteps(indents, slices.Concat(want, next), file)
+	modelStep, fileStep := indentSteps(indents, slices.Concat(want, next), file)
 	var out []string
 	kept := 0
 	for _, h := range diffLines(want, next) {
@@ -138,7 +155,7 @@ func rewrite(want, found []string, repl string, indents []indentPair, file []str
 			case len(out) == 0 && indentOf(line) == "" && indentOf(want[0]) == "":
 				line = indentOf(found[0]) + line
 			default:
-				line = reindent(indentOf(line), indents, from, to) + strings.TrimLeft(line, blanks)
+				line = reindent(indentOf(line), indents, modelStep, fileStep) + strings.TrimLeft(line, blanks)
 			}
 			out = append(out, line)
 		}
@@ -150,7 +167,8 @@ func rewrite(want, found []string, repl string, indents []indentPair, file []str
 // indentSteps returns the width of one level of the model's indentation, and
 // one level of the file's.
 func indentSteps(indents []indentPair, model, file []string) (int, string) {
-	first, last := indents[0], indents[len(indents)-1]
+	first := indents[0]
+	last := indents[len(indents)-1]
 	step := smallestStep(model)
 	switch {
 	case strings.HasPrefix(last.file, "\t") || last.file == "" && slices.ContainsFunc(file, startsWithTab):
@@ -172,7 +190,7 @@ func startsWithTab(line string) bool { return strings.HasPrefix(line, "\t") }
 // smallestStep returns the least change of indentation between two lines, other
 // than the single space that aligns a comment.
 func smallestStep(lines []string) int {
-	step, previous := 0, 0
+	var step, previous int
 	for _, line := range lines {
 		if isBlank(line) {
 			continue
@@ -191,7 +209,7 @@ func smallestStep(lines []string) int {
 
 // reindent translates one of the model's indentations, counting levels from
 // the nearest that is known.
-func reindent(indent string, known []indentPair, from int, to string) string {
+func reindent(indent string, known []indentPair, modelStep int, fileStep string) string {
 	base := known[0]
 	for _, pair := range known {
 		if width(pair.model) <= width(indent) {
@@ -199,8 +217,9 @@ func reindent(indent string, known []indentPair, from int, to string) string {
 		}
 	}
 	extra := width(indent) - width(base.model)
+	levels := extra / modelStep
 	if extra < 0 {
-		return base.file[:max(len(base.file)+extra/from*len(to), 0)]
+		return base.file[:max(len(base.file)+levels*len(fileStep), 0)]
 	}
-	return base.file + strings.Repeat(to, extra/from) + strings.Repeat(" ", extra%from)
+	return base.file + strings.Repeat(fileStep, levels) + strings.Repeat(" ", extra%modelStep)
 }

@@ -3,6 +3,7 @@ package text
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
 )
@@ -18,12 +19,18 @@ func Merge(base, ours, theirs string) (string, bool) {
 	slices.SortFunc(edits, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
 	edits = slices.Compact(edits)
 	for i := 1; i < len(edits); i++ {
-		a, b := edits[i-1], edits[i]
-		// Beside an overlap: two insertions in one place, and lines added after a last one without an ending.
-		if b.Start < a.End || a.Start == b.End || a.End == b.Start && a.New != "" && a.New[len(a.New)-1] != '\n' {
+		if conflict(edits[i-1], edits[i]) {
 			return "", false
 		}
 	}
 	merged, err := udiff.Apply(base, edits)
 	return KeepEndings(ours, merged), err == nil
+}
+
+// conflict reports whether two edits, of which a comes first, cannot both be made.
+func conflict(a, b Edit) bool {
+	overlap := b.Start < a.End
+	insertInOnePlace := a.Start == b.End
+	joinLines := a.End == b.Start && a.New != "" && !strings.HasSuffix(a.New, "\n")
+	return overlap || insertInOnePlace || joinLines
 }

@@ -20,7 +20,8 @@ type match = Edit
 // unique even with all, and repl is indented to fit it.
 func Replace(s, old, repl string, all bool) (string, int, error) {
 	plain := LF(s)
-	old, repl = LF(strings.TrimPrefix(old, byteOrderMark)), LF(strings.TrimPrefix(repl, byteOrderMark))
+	old = LF(strings.TrimPrefix(old, byteOrderMark))
+	repl = LF(strings.TrimPrefix(repl, byteOrderMark))
 	if old == "" {
 		return "", 0, fault.New(fault.InvalidArgs, "old is empty. Give the text to replace, or use write_file for a new file")
 	}
@@ -48,14 +49,18 @@ func Replace(s, old, repl string, all bool) (string, int, error) {
 // wanted, since either could be meant.
 func exactMatches(s, old, repl string, all bool) []match {
 	var matches []match
-	for from := 0; ; {
+	from := 0
+	for {
 		i := strings.Index(s[from:], old)
 		if i < 0 {
 			return matches
 		}
-		matches = append(matches, match{Start: from + i, End: from + i + len(old), New: repl})
-		if from += i + 1; all || len(matches) > 1 {
-			from += len(old) - 1
+		m := match{Start: from + i, End: from + i + len(old), New: repl}
+		matches = append(matches, m)
+		if all || len(matches) > 1 {
+			from = m.End
+		} else {
+			from = m.Start + 1
 		}
 	}
 }
@@ -65,13 +70,16 @@ func exactMatches(s, old, repl string, all bool) []match {
 func tooShallow(s string, m match) bool {
 	before := s[strings.LastIndexByte(s[:m.Start], '\n')+1 : m.Start]
 	old := strings.TrimSuffix(s[m.Start:m.End], "\n")
-	return before != "" && isBlank(before) && indentOf(old) != "" && !strings.Contains(old, "\n") && strings.Contains(strings.TrimSuffix(m.New, "\n"), "\n")
+	repl := strings.TrimSuffix(m.New, "\n")
+	insideIndent := before != "" && isBlank(before) && indentOf(old) != ""
+	return insideIndent && !strings.Contains(old, "\n") && strings.Contains(repl, "\n")
 }
 
 // apply makes the replacements in s, which has its own line endings.
 func apply(s string, matches []match) string {
 	var b strings.Builder
-	at, plainAt := 0, 0
+	// seek turns an offset into the text with LF endings into one into s. It only goes forward.
+	var at, plainAt int
 	seek := func(plainOffset int) int {
 		for ; plainAt < plainOffset; plainAt++ {
 			if strings.HasPrefix(s[at:], "\r\n") {
@@ -81,9 +89,11 @@ func apply(s string, matches []match) string {
 		}
 		return at
 	}
-	copied, crlf := 0, strings.Contains(s, "\r\n")
+	crlf := strings.Contains(s, "\r\n")
+	copied := 0
 	for _, m := range matches {
-		start, end := seek(m.Start), seek(m.End)
+		start := seek(m.Start)
+		end := seek(m.End)
 		b.WriteString(s[copied:start])
 		if crlf && strings.Contains(m.New, "\n") {
 			m.New = replacement(s, start, end, m.New)
@@ -98,7 +108,8 @@ func apply(s string, matches []match) string {
 func lineList(s string, matches []match) string {
 	const most = 20
 	var lines []string
-	line, at := 1, 0
+	line := 1
+	at := 0
 	for _, m := range matches[:min(len(matches), most)] {
 		line += strings.Count(s[at:m.Start], "\n")
 		at = m.Start
@@ -110,39 +121,60 @@ func lineList(s string, matches []match) string {
 	return strings.Join(slices.Compact(lines), ", ")
 }
 
-// nearest describes the lines of s that share the most trigrams with old.
+// nearest describes the lines of s that are most like old.
 func nearest(s, old string) string {
 	const advice = "Read the file again and copy the text exactly"
-	wanted, size := map[string]bool{}, 0
-	for line := range strings.Lines(old) {
+	const mostShown = 4000
+	lines := Lines(s)
+	oldLines := Lines(old)
+	window := min(len(oldLines), len(lines))
+	best := mostSimilar(lines, oldLines, window)
+	if best < 0 {
+		return "Nothing in it comes near. " + advice
+	}
+	shown := Head(strings.Join(lines[best:best+window], ""), mostShown)
+	return fmt.Sprintf("%s. The nearest text starts at line %d:\n%s", advice, best+1, strings.TrimSuffix(shown, "\n"))
+}
+
+// mostSimilar returns the start of the window of lines that shares the most trigrams with
+// old, by Dice's coefficient, or -1 if none shares enough.
+func mostSimilar(lines, old []string, window int) int {
+	const leastScore = 0.1
+	wanted := map[string]bool{}
+	wantedCount := 0
+	for _, line := range old {
 		line = strings.TrimSpace(line)
 		for i := 0; i+3 <= len(line); i++ {
 			wanted[line[i:i+3]] = true
-			size++
+			wantedCount++
 		}
 	}
-	lines := Lines(s)
-	window := min(len(Lines(old)), len(lines))
-	hits, totals := make([]int, len(lines)+1), make([]int, len(lines)+1)
-	best, bestScore := -1, 0.1
+
+	// These are running sums over the lines before each index, so a window takes one subtraction.
+	hits := make([]int, len(lines)+1)
+	totals := make([]int, len(lines)+1)
 	for n, line := range lines {
 		line = strings.TrimSpace(line)
-		hits[n+1], totals[n+1] = hits[n], totals[n]+max(len(line)-2, 0)
+		hits[n+1] = hits[n]
+		totals[n+1] = totals[n]
 		for i := 0; i+3 <= len(line); i++ {
+			totals[n+1]++
 			if wanted[line[i:i+3]] {
 				hits[n+1]++
 			}
 		}
-		if first := n + 1 - window; first >= 0 {
-			shared := min(hits[n+1]-hits[first], size)
-			if score := 2 * float64(shared) / float64(size+totals[n+1]-totals[first]+1); score > bestScore {
-				best, bestScore = first, score
-			}
+	}
+
+	best := -1
+	bestScore := leastScore
+	for first := 0; first+window <= len(lines); first++ {
+		shared := min(hits[first+window]-hits[first], wantedCount)
+		total := totals[first+window] - totals[first]
+		score := 2 * float64(shared) / float64(wantedCount+total+1)
+		if score > bestScore {
+			best = first
+			bestScore = score
 		}
 	}
-	if best < 0 {
-		return "Nothing in it comes near. " + advice
-	}
-	shown := Head(strings.Join(lines[best:best+window], ""), 4000)
-	return fmt.Sprintf("%s. The nearest text starts at line %d:\n%s", advice, best+1, strings.TrimSuffix(shown, "\n"))
+	return best
 }

@@ -61,7 +61,9 @@ func CodeSpan(line string) string {
 func Visible(s string) string {
 	var b strings.Builder
 	for _, r := range LF(s) {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' || '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069' {
+		isControl := unicode.IsControl(r) && r != '\n' && r != '\t'
+		turnsDirection := '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
+		if isControl || turnsDirection {
 			b.WriteString(strings.Trim(fmt.Sprintf("%+q", r), "'"))
 		} else {
 			b.WriteRune(r)

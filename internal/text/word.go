@@ -14,5 +14,7 @@ func Mentions(s string, parts ...string) bool {
 // IsWordPart reports whether r can be part of an identifier. All beyond ASCII can, so r
 // may also be one byte of a character.
 func IsWordPart(r rune) bool {
-	return r == '_' || r >= utf8.RuneSelf || '0' <= r && r <= '9' || 'a' <= r|0x20 && r|0x20 <= 'z'
+	isLetter := 'a' <= r && r <= 'z' || 'A' <= r && r <= 'Z'
+	isDigit := '0' <= r && r <= '9'
+	return isLetter || isDigit || r == '_' || r >= utf8.RuneSelf
 }

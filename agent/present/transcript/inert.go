@@ -8,16 +8,22 @@ import (
 	"agentd/internal/text"
 )
 
+// This file finds only the code in someone's Markdown, and escapes all the rest. A full
+// parser does not serve here: goldmark takes seconds over a few kilobytes of nested lists,
+// which a model can write, and where viewers differ about what is code it knows only its own
+// answer. The tests use it as a second opinion.
+
 // quote returns someone's Markdown as a block quote, whose end closes all that is open in it.
 func quote(s string) string {
-	var lines []string
+	var b strings.Builder
 	for l := range strings.Lines(prose(s)) {
+		b.WriteString(">")
 		if l != "\n" {
-			l = " " + l
+			b.WriteString(" ")
 		}
-		lines = append(lines, ">"+l)
+		b.WriteString(l)
 	}
-	return strings.Join(lines, "")
+	return b.String()
 }
 
 // prose returns someone's Markdown with its HTML, links and images as plain text, and with
@@ -25,81 +31,105 @@ func quote(s string) string {
 // differ from us about what is code.
 func prose(s string) string {
 	lines := strings.Split(strings.Trim(text.Visible(s), "\n"), "\n")
-	tables := slices.ContainsFunc(lines, func(l string) bool { return strings.Contains(l, "-") && strings.Trim(l, " \t>|:-") == "" })
+	hasTables := slices.ContainsFunc(lines, mayUnderlineTable)
 	var out []string
 	for len(lines) > 0 {
 		block, rest, ok := cutCodeBlock(lines)
 		if !ok {
-			block, rest = escape(lines[0], tables), lines[1:]
+			block = escape(lines[0], hasTables)
+			rest = lines[1:]
 		}
-		out, lines = append(out, block), rest
+		out = append(out, block)
+		lines = rest
 	}
 	return strings.TrimSpace(strings.Join(out, "\n"))
 }
 
+func mayUnderlineTable(l string) bool {
+	return strings.Contains(l, "-") && strings.Trim(l, " \t>|:-") == ""
+}
+
 // cutCodeBlock returns the fenced block that lines start with, closed if it was not.
 func cutCodeBlock(lines []string) (block string, rest []string, ok bool) {
-	first := strings.TrimLeft(lines[0], " \t")
-	if !strings.HasPrefix(first, "```") && !strings.HasPrefix(first, "~~~") {
+	opening := strings.TrimLeft(lines[0], " \t")
+	if !strings.HasPrefix(opening, "```") && !strings.HasPrefix(opening, "~~~") {
 		return "", nil, false
 	}
-	language := strings.TrimLeft(first, first[:1])
-	if strings.Contains(language, "`") {
-		return "", nil, false
+	info := strings.TrimLeft(opening, opening[:1])
+	if strings.Contains(info, "`") {
+		return "", nil, false // it is a code span
 	}
-	indent, marks := strings.TrimSuffix(lines[0], first), strings.TrimSuffix(first, language)
+	indent := strings.TrimSuffix(lines[0], opening)
+	marks := strings.TrimSuffix(opening, info)
 	var body strings.Builder
-	for rest = lines[1:]; len(rest) > 0; {
-		l := rest[0]
-		rest = rest[1:]
-		if bare := strings.TrimSpace(l); strings.HasPrefix(bare, marks) && strings.Trim(bare, marks) == "" {
+	for i, l := range lines[1:] {
+		bare := strings.TrimSpace(l)
+		if strings.HasPrefix(bare, marks) && strings.Trim(bare, marks) == "" {
+			rest = lines[i+2:]
 			break
 		}
 		body.WriteString(strings.TrimPrefix(l, indent) + "\n")
 	}
-	if language = strings.TrimSpace(language); strings.Trim(strings.ToLower(language), "abcdefghijklmnopqrstuvwxyz0123456789+#-") != "" {
-		language = ""
+	return text.Fence(languageIn(info), body.String()), rest, true
+}
+
+// languageIn returns what follows an opening fence, if that is just the name of a language.
+func languageIn(info string) string {
+	language := strings.TrimSpace(info)
+	if strings.Trim(strings.ToLower(language), "abcdefghijklmnopqrstuvwxyz0123456789+#-") != "" {
+		return ""
 	}
-	return text.Fence(language, body.String()), rest, true
+	return language
 }
 
 // plain disarms text outside code. A backslash would not do for "<", since a bare address
 // before it would swallow that.
 var plain = strings.NewReplacer("< ", "< ", "<= ", "<= ", "<", "&lt;", "](", `]\(`, "]:", `]\:`, "`", "&#96;")
 
-// escape disarms one line. It keeps the code spans that every viewer takes for such: none
-// that a backslash, a bare address or a table's cell could cut into.
-func escape(l string, tables bool) string {
+// escape disarms one line, but for its code spans.
+func escape(l string, hasTables bool) string {
 	var b strings.Builder
-	loose := 0 // where the text starts that is outside code, and not yet written
-	for at := 0; at < len(l); {
-		start := at + strings.IndexByte(l[at:], '`')
-		if start < at {
-			break
+	written := 0
+	scanned := 0
+	for {
+		offset := strings.IndexByte(l[scanned:], '`')
+		if offset < 0 {
+			return b.String() + plain.Replace(l[written:])
 		}
-		ticks := leadingTicks(l[start:])
-		span := codeSpan(l[start:], ticks)
-		at = start + len(span)
-		word := l[loose+strings.LastIndexAny(l[loose:start], " \t")+1 : start]
-		if len(span) > ticks && !strings.HasSuffix(word, `\`) && !text.Mentions(strings.ToLower(word), "://", "www.") && (!tables || !strings.Contains(span, "|")) {
-			b.WriteString(plain.Replace(l[loose:start]) + span)
-			loose = at
+		start := scanned + offset
+		span, closed := codeSpan(l[start:])
+		scanned = start + len(span)
+		before := l[written:start]
+		if closed && isCodeEverywhere(before, span, hasTables) {
+			b.WriteString(plain.Replace(before) + span)
+			written = scanned
 		}
 	}
-	return b.String() + plain.Replace(l[loose:])
+}
+
+// isCodeEverywhere reports whether every viewer takes a span for code. It is not so if a
+// backslash or a bare address before it, or a table's cell, could cut into it.
+func isCodeEverywhere(before, span string, hasTables bool) bool {
+	word := before[strings.LastIndexAny(before, " \t")+1:]
+	if strings.HasSuffix(word, `\`) || text.Mentions(strings.ToLower(word), "://", "www.") {
+		return false
+	}
+	return !hasTables || !strings.Contains(span, "|")
 }
 
 func leadingTicks(s string) int { return len(s) - len(strings.TrimLeft(s, "`")) }
 
-// codeSpan returns the span that s opens with so many backticks, or just those if it has no end.
-func codeSpan(s string, ticks int) string {
+// codeSpan returns the span that s opens, or just its opening backticks if it is not closed.
+func codeSpan(s string) (span string, closed bool) {
+	ticks := leadingTicks(s)
 	for i := ticks; i < len(s); i++ {
 		run := leadingTicks(s[i:])
-		if i += run; run == ticks {
-			return s[:i]
+		i += run
+		if run == ticks {
+			return s[:i], true
 		}
 	}
-	return s[:ticks]
+	return s[:ticks], false
 }
 
 func oneLine(s string) string { return strings.Join(strings.Fields(text.Visible(s)), " ") }

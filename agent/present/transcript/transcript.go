@@ -6,80 +6,83 @@ package transcript
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"agentd/agent"
+	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
-// Markdown returns a session's events as a document.
-func Markdown(session agent.Session, events []agent.Event) string {
-	blocks := []string{"# Session " + session.ID}
-	for _, event := range events {
-		blocks = append(blocks, blocksOf(event)...)
+// Markdown returns a session as a document.
+func Markdown(session string, view *present.Presenter) string {
+	blocks := []string{"# Session " + session}
+	for _, row := range view.Rows() {
+		blocks = append(blocks, blocksOf(row)...)
 	}
-	return strings.Join(slices.DeleteFunc(blocks, func(block string) bool { return block == "" }), "\n\n") + "\n"
+	if open := view.Status().Question; open != nil {
+		blocks = append(blocks, question(open)...)
+	}
+	return text.Join("\n\n", blocks...) + "\n"
 }
 
-func blocksOf(event agent.Event) []string {
-	switch e := event.(type) {
-	case agent.Prompt:
-		return message(e.Text, e.About)
-	case agent.Steering:
-		return message(e.Text, e.About)
-	case agent.Notice:
-		return []string{"**Told to the model:**", quote(e.Text)}
-	case agent.Text:
-		return []string{quote(e.Text)}
-	case agent.Explanation:
-		return []string{"**Asked why, the model said:**", quote(e.Text)}
-	case agent.ToolResult:
-		return call(e)
-	case agent.Question:
-		return []string{"**Question**", fence("text", strings.TrimSpace(e.Text+"\n"+e.Details))}
-	case agent.Answer:
-		return []string{"**Your answer:** " + line(cmp.Or(e.Choice, "none"))}
-	case agent.Warning:
-		return []string{"**Warning:** " + line(e.Text)}
-	case agent.Undo:
-		return []string{"**Undo**", fence("text", e.String())}
-	case agent.Report:
-		return []string{Report(e.Text)}
-	case agent.Turn, agent.Compaction:
-		return aside(fmt.Sprint(e))
-	case agent.Plan:
-		return aside(e.Progress())
-	case agent.Rollback:
-		return aside(e.Reason)
-	case agent.Result:
-		return aside(Outcome(e))
+func blocksOf(row present.Row) []string {
+	switch row.Kind {
+	case present.PromptRow:
+		return prompt(row)
+	case present.AnswerRow:
+		return []string{quote(row.Text), aside(row.Remark)}
+	case present.CallRow:
+		return call(row)
+	case present.ChoiceRow:
+		return append(question(row.Question), "**Your answer:** "+line(cmp.Or(row.Question.Choice, "none")))
+	case present.WarningRow:
+		return []string{"**Warning:** " + line(row.Text)}
+	case present.ReportRow:
+		return []string{Report(row.Report())}
+	case present.EndingRow:
+		return []string{aside(row.Outcome())}
 	}
-	return nil
+	if row.Detail != "" {
+		return []string{fence("text", row.String())}
+	}
+	return []string{aside(row.String())}
 }
 
-func message(words, about string) []string {
-	if about != "" {
-		about = "About " + code(about)
+func prompt(row present.Row) []string {
+	about := ""
+	if len(row.About) > 0 {
+		about = "About " + code(strings.Join(row.About, ", "))
 	}
-	return []string{"## You", quote(words), about, "## Agent"}
+	return []string{"## You", quote(row.Text), about, "## Agent"}
 }
 
-func aside(s string) []string { return []string{emphasis("*", s)} }
+func question(q *present.Question) []string {
+	return []string{"**Question**", fence("text", text.Join("\n", q.Text(), strings.TrimSpace(q.Details)))}
+}
 
-func call(result agent.ToolResult) []string {
+func aside(s string) string {
+	if s == "" {
+		return ""
+	}
+	return emphasis("*", s)
+}
+
+func call(row present.Row) []string {
 	const most = 20
-	blocks := []string{emphasis("**", result.Tool)}
-	if subject := strings.TrimSpace(result.Subject); strings.Contains(subject, "\n") {
+	blocks := []string{emphasis("**", row.Call.Verb)}
+	if subject := strings.TrimSpace(row.Text); strings.Contains(subject, "\n") {
 		blocks = append(blocks, fence("text", subject))
 	} else if subject != "" {
 		blocks[0] += " " + code(subject)
 	}
-	if result.Diff != "" {
-		return append(blocks, fence("diff", result.Diff))
+	blocks[0] = text.Join(" ", blocks[0], aside(row.Remark))
+	if row.Call.Diff != "" {
+		return append(blocks, fence("diff", row.Call.Diff))
 	}
-	lines := text.Lines(result.Text)
+	lines := text.Lines(row.Call.Output)
+	if len(lines) == 0 {
+		return blocks
+	}
 	if len(lines) > most {
 		lines = slices.Replace(lines, most/2, len(lines)-most/2, "["+text.Count(len(lines)-most, "more line")+"]\n")
 	}
@@ -88,8 +91,3 @@ func call(result agent.ToolResult) []string {
 
 // Report returns the report of an autonomous run under its title.
 func Report(report string) string { return "**Report**\n\n" + fence("text", report) }
-
-// Outcome says how a run ended, and why, as plain text.
-func Outcome(result agent.Result) string {
-	return strings.TrimSuffix(result.Summary()+": "+result.Detail, ": ")
-}

@@ -11,7 +11,8 @@ import (
 	source "github.com/yuin/goldmark/text"
 	"pgregory.net/rapid"
 
-	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
 	"agentd/test/rig"
 )
 
@@ -50,11 +51,17 @@ func TestNoTextLeavesItsPlace(t *testing.T) {
 		"<b>", "<!--", "</blockquote>", "<", "![a](b)", "[a]", "]", "(b)", "\n[a]: b\n", "## You", "http://a.test/", "www.a.test", "a@b.test",
 	})
 	document := func(s string) string {
-		return Markdown(agent.Session{ID: "1"}, []agent.Event{
-			agent.Prompt{Text: s, About: s}, agent.Text{Text: s}, agent.Warning{Text: s}, agent.Notice{Text: s}, agent.Answer{Choice: s},
-			agent.ToolResult{Tool: s, Subject: strings.ReplaceAll(s, "\n", ""), Text: s}, agent.ToolResult{Tool: "a", Subject: "a\n" + s, Diff: s},
-			agent.Explanation{Text: s}, agent.Question{Text: s}, agent.Report{Text: s}, agent.Rollback{Reason: s}, agent.Result{Detail: s},
-		})
+		view := present.New("1")
+		for _, e := range []event.Event{
+			event.Start{}, event.Prompt{Text: s, About: s}, event.Text{Text: s}, event.Warning{Text: s}, event.Notice{Text: s},
+			event.ToolCall{ID: "1", Tool: s, Subject: strings.ReplaceAll(s, "\n", "")}, event.ToolResult{ID: "1", Text: s, Error: s},
+			event.ToolCall{ID: "2", Tool: "a", Subject: "a\n" + s}, event.ToolResult{ID: "2", Diff: s},
+			event.Explanation{Text: s}, event.Question{Text: s}, event.Answer{Choice: s}, event.Undo{Prompt: s},
+			event.Report{Headline: s}, event.Rollback{Reason: s}, event.Result{Detail: s},
+		} {
+			view.Apply(e)
+		}
+		return Markdown("1", view)
 	}
 	want, _ := outline(document("a"))
 	rig.Check(t, func(t *rapid.T) {

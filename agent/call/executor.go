@@ -1,0 +1,212 @@
+// Package call owns the one way that every tool call takes, the model's and agentd's own
+// checks alike: decode, guard, breaker, approval, rate limit, execute, observe, record.
+package call
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+
+	"agentd/agent/call/breaker"
+	"agentd/agent/config"
+	"agentd/agent/event"
+	"agentd/agent/guard"
+	"agentd/agent/message"
+	"agentd/agent/policy"
+	"agentd/agent/question"
+	"agentd/agent/session"
+	"agentd/agent/tool"
+	"agentd/internal/text"
+	"agentd/workspace/files"
+)
+
+const maxParallel = 8
+
+// Options are what an executor works with.
+type Options struct {
+	Session  *session.Session
+	Settings *config.Settings
+	Env      tool.Env
+	Asker    *question.Asker
+	Grants   session.Grants
+	Finder   *files.Finder // of the secrets in files
+
+	Explain func(context.Context, Incident) string // asks the model why it did what the guard objects to
+	Visit   func(path string)                      // hears of each file or folder that a call has worked in
+}
+
+// An Executor carries out the calls of one run. It belongs to that run's goroutine.
+type Executor struct {
+	Options
+	Tools       tool.Set
+	Unavailable map[string]error // tools that were called, and whose servers could not be started
+
+	policy   *policy.Policy
+	limiter  *policy.Limiter
+	circuits *circuits
+	watchdog *watchdog
+	requests chan request // of commands that wait for a yes
+	refusals refusals
+}
+
+// New returns an executor whose guard is as the session leaves it.
+func New(o Options) *Executor {
+	s := o.Settings
+	return &Executor{
+		Options:  o,
+		policy:   newPolicy(s, o.Env.Files),
+		limiter:  policy.NewLimiter(s.Rate.Rate, s.Rate.Tools),
+		circuits: &circuits{Breakers: breaker.NewBreakers(s.Breaker.Failures, s.Breaker.Cooldown)},
+		watchdog: newWatchdog(s.Guard.Limits(), o.Session.State),
+		requests: make(chan request),
+	}
+}
+
+// ShareLimits has the calls of a helper count against the breakers and the rates of the run that started it.
+func (e *Executor) ShareLimits(parent *Executor) {
+	e.limiter = parent.limiter
+	e.circuits = parent.circuits
+}
+
+// Run gives each call of a reply its result, in order. Calls that only read run side by
+// side. An error means that the run does not go on from here.
+func (e *Executor) Run(ctx context.Context, calls []message.Call) error {
+	if err := e.confirmSandbox(); err != nil {
+		return err
+	}
+	var batch []*job
+	for _, raw := range calls {
+		j := e.decode(raw)
+		alone := e.runsAlone(j)
+		if len(batch) == maxParallel || alone && len(batch) > 0 {
+			if err := e.finishAll(ctx, batch); err != nil {
+				return err
+			}
+			batch = nil
+		}
+		batch = append(batch, j)
+		stopped := e.begin(ctx, j)
+		if alone || stopped != nil {
+			unfinished := e.finishAll(ctx, batch)
+			if err := cmp.Or(unfinished, stopped); err != nil {
+				return err
+			}
+			batch = nil
+		}
+	}
+	return e.finishAll(ctx, batch)
+}
+
+// Check runs a command of the user's that says whether the job is done.
+func (e *Executor) Check(ctx context.Context, command string) (session.Check, error) {
+	if err := e.confirmSandbox(); err != nil {
+		return session.Check{}, err
+	}
+	j := e.checkJob(command)
+	stopped := e.begin(ctx, j)
+	unfinished := e.finishAll(ctx, []*job{j})
+	return j.verdict(ctx), cmp.Or(unfinished, stopped)
+}
+
+// AdmitCheck returns why a check would be refused, so that a run which could never complete does not start.
+func (e *Executor) AdmitCheck(command string) error {
+	j := e.checkJob(command)
+	remembered, err := e.Grants.Granted()
+	if err != nil {
+		return err
+	}
+	var why string
+	switch needs := e.policy.Unmet(j.decision, remembered); {
+	case j.err != nil:
+		why = text.FirstSentence(j.err.Error())
+	case len(needs) > 0 && !e.Asker.Attended():
+		why = "it needs a yes because " + reasonsFor(needs) + ", and nobody can be asked"
+	default:
+		return nil
+	}
+	return fmt.Errorf("auto.check (`%s`) would be refused, so the run could never complete: %s. Change the check, the approval mode or the permissions", j.call.Subject, why)
+}
+
+// Misuse returns the first of some calls that no tool would take, and why. It returns no
+// error if there is also a sound call with an effect, since that work is real, or a call that
+// was cut off, which is no mistake that a retry would mend.
+func (e *Executor) Misuse(calls []message.Call) (culprit message.Call, mistake error) {
+	for _, raw := range calls {
+		call, err := e.Tools.Decode(raw, e.Env)
+		if raw.Cut || err == nil && !call.Decide(e.policy).ReadOnly {
+			return message.Call{}, nil
+		}
+		if err != nil && mistake == nil {
+			culprit = raw
+			mistake = err
+		}
+	}
+	return culprit, mistake
+}
+
+func (e *Executor) runsAlone(j *job) bool {
+	if j.settled {
+		return false
+	}
+	mayAsk := len(j.decision.Needs) > 0 || e.circuits.openFor(j) != "" || e.foresee(j).Level > guard.Fine
+	return j.call.Alone || !j.decision.ReadOnly || mayAsk
+}
+
+// begin announces a call, takes it past the stages that may settle it, and starts it.
+func (e *Executor) begin(ctx context.Context, j *job) error {
+	err := e.Session.Append(e.announcement(j))
+	for _, stage := range []func(context.Context, *job) error{e.passGuard, e.passBreaker, e.approve, e.passLimiter} {
+		if err == nil && !j.settled {
+			err = stage(ctx, j)
+		}
+	}
+	err = cmp.Or(err, ctx.Err())
+	switch {
+	case j.settled:
+	case err != nil:
+		j.refuse(errNotRun)
+	default:
+		if !j.decision.ReadOnly {
+			e.Finder.Refresh(j.decision.Opens...) // it may move a secret out of its file
+		}
+		j.start(ctx)
+	}
+	return err
+}
+
+func (e *Executor) passLimiter(_ context.Context, j *job) error {
+	if err := e.limiter.Take(j.raw.Name, j.decision); err != nil {
+		j.refuse(err)
+	}
+	return nil
+}
+
+// finishAll waits for calls that have begun, and records them in order. After an error it
+// only waits: [Interrupted] then gives the rest their results.
+func (e *Executor) finishAll(ctx context.Context, batch []*job) error {
+	var failure error
+	for _, j := range batch {
+		asking := e.await(ctx, j)
+		if failure != nil {
+			continue
+		}
+		if asking == nil {
+			asking = e.runAgain(ctx, j)
+		}
+		recording := e.finish(ctx, j)
+		failure = cmp.Or(asking, recording)
+	}
+	return cmp.Or(failure, ctx.Err())
+}
+
+// ask puts a question about a call to the user.
+func (e *Executor) ask(ctx context.Context, about *job, q event.Question) (question.Reply, error) {
+	if about != nil && about.call.Path != "" {
+		q.Path = e.Env.Files.Path(about.call.Path)
+		if q.Diff {
+			q.Line = text.FirstChange(q.Details)
+			q.Edit = e.editOf(about)
+		}
+	}
+	return e.Asker.Ask(ctx, q)
+}

@@ -1,0 +1,112 @@
+package call
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"agentd/agent/event"
+	"agentd/agent/guard"
+	"agentd/agent/message"
+	"agentd/agent/policy"
+	"agentd/agent/session"
+	"agentd/agent/tool"
+	"agentd/internal/fault"
+)
+
+// A job is one call on its way through the executor.
+type job struct {
+	raw      message.Call
+	call     tool.Call
+	decision policy.Decision
+	env      tool.Env
+	isCheck  bool // agentd makes it, and not the model
+
+	settled    bool // it has its outcome without being run
+	skipped    bool // by the user
+	unanswered bool // the run was stopped while it waited for a yes
+	blocked    guard.Verdict
+
+	done   chan struct{} // nil unless it was run
+	output tool.Result
+	err    error
+	took   time.Duration
+
+	result event.ToolResult // once it is finished
+}
+
+func (e *Executor) decode(raw message.Call) *job {
+	return e.newJob(raw, func() (tool.Call, error) {
+		if err := e.Unavailable[raw.Name]; err != nil {
+			return tool.Call{}, err
+		}
+		return e.Tools.Decode(raw, e.Env)
+	})
+}
+
+func (e *Executor) checkJob(command string) *job {
+	raw := message.Call{ID: "check-" + session.NewID(), Name: tool.CheckName}
+	j := e.newJob(raw, func() (tool.Call, error) { return tool.Check(command, e.Env) })
+	j.isCheck = true
+	return j
+}
+
+func (e *Executor) newJob(raw message.Call, decode func() (tool.Call, error)) *job {
+	j := &job{raw: raw, env: e.Env}
+	judge := func() (err error) {
+		defer fault.Recover(&err)
+		if j.call, err = decode(); err != nil {
+			j.call.Subject = e.Session.Redact(tool.SubjectOf(raw))
+			return err
+		}
+		j.decision = j.call.Decide(e.policy)
+		e.limiter.Review(raw.Name, &j.decision)
+		return j.decision.Refusal
+	}
+	if err := judge(); err != nil {
+		j.refuse(err)
+	}
+	return j
+}
+
+func (e *Executor) announcement(j *job) event.ToolCall {
+	call := event.ToolCall{ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Line: j.call.Line}
+	if j.call.Path != "" {
+		call.Path = e.Session.Redact(e.Env.Files.Name(j.call.Path))
+	}
+	return call
+}
+
+func (j *job) refuse(err error) {
+	j.settled = true
+	j.err = err
+}
+
+func (j *job) skip(why string) {
+	j.settled = true
+	j.skipped = true
+	j.output.Text = fmt.Sprintf(`{"skipped":true,"reason":"The user skipped this step because %s. Take another way."}`, why)
+}
+
+func (j *job) start(ctx context.Context) {
+	j.done = make(chan struct{})
+	go func() {
+		started := time.Now()
+		defer close(j.done)
+		defer func() { j.took = time.Since(started) }()
+		defer fault.Recover(&j.err)
+		j.output, j.err = j.call.Run(ctx, j.env)
+	}()
+}
+
+func (j *job) ran() bool { return j.done != nil }
+
+func (j *job) failed() bool { return j.err != nil || j.skipped || j.output.ExitedBadly() }
+
+// broke reports whether the tool itself failed.
+func (j *job) broke() bool { return j.output.Culprit != "" || fault.IsBreakdown(j.err) }
+
+// verdict returns what a finished check has found. One that was stopped has not failed.
+func (j *job) verdict(ctx context.Context) session.Check {
+	return session.Check{ToolResult: j.result, Failed: j.failed() && ctx.Err() == nil}
+}

@@ -1,0 +1,116 @@
+package call
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"path/filepath"
+	"strings"
+
+	"agentd/agent/event"
+	"agentd/agent/session"
+	"agentd/internal/fault"
+	"agentd/internal/secret"
+	"agentd/internal/text"
+	"agentd/workspace"
+	"agentd/workspace/files"
+)
+
+const maxResult = 32 << 10
+
+// finish shows a call's outcome to its breaker and to the guard, and records it.
+func (e *Executor) finish(ctx context.Context, j *job) error {
+	if ctx.Err() != nil && j.ran() && (j.unanswered || fault.KindOf(j.err) == fault.Failed) {
+		j.err = fault.New(fault.Interrupted, "the run was stopped during this call. It may have run in part: check before you repeat it")
+	}
+	if j.unanswered {
+		j.output.Text = "" // it says that it was refused, and it was not
+	}
+	deltas := e.Env.Files.Deltas()
+	e.learnSecrets(j, deltas)
+	e.refusals.addBarred(j)
+	e.visit(j, deltas)
+	j.result = e.resultOf(j)
+	slog.Info("tool", "session", e.Session.ID, "tool", text.Brief(j.raw.Name, 80), "error", j.result.Error, "took", j.took, "bytes", len(j.result.Text))
+	if len(deltas) > 0 {
+		if err := e.Session.Append(session.Change{Turn: e.Session.Turns, Step: e.Session.Steps(), Deltas: deltas}); err != nil {
+			return err
+		}
+	}
+	opened := e.circuits.count(j, e.Session.Redact)
+	if j.isCheck {
+		return e.Session.Append(j.verdict(ctx))
+	}
+
+	outcome := session.Outcome{ToolResult: j.result, Seen: e.Env.Files.Seen(), Opened: opened, Plan: j.output.Plan, Started: j.output.Started}
+	verdict, ending := e.observe(ctx, j, &outcome, deltas)
+	records := []session.Record{outcome}
+	if verdict.New {
+		records = append(records, warningOf(verdict))
+	}
+	if err := e.Session.Append(records...); err != nil {
+		return err
+	}
+	return ending
+}
+
+func (e *Executor) resultOf(j *job) event.ToolResult {
+	result := event.ToolResult{
+		ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Seconds: j.took.Seconds(),
+		Error: string(fault.KindOf(j.err)), ExitCode: j.output.ExitCode, Skipped: j.skipped,
+		Text: j.output.Text, Diff: e.Session.Redact(j.output.Diff), Unsaved: j.output.Unsaved,
+	}
+	if j.err != nil {
+		result.Text = strings.TrimSuffix(fault.Result(j.err)+"\n"+result.Text, "\n")
+	} else if result.Diff != "" {
+		result.Edit = e.editOf(j)
+	}
+	result.Text = clip(strings.ToValidUTF8(e.Session.Redact(result.Text), "?"))
+	return result
+}
+
+// clip holds a result to its limit, less room for the guard's advice. Tools cut their own
+// output with better advice, so this is only the last resort.
+func clip(result string) string {
+	const room = 600
+	if len(result) <= maxResult-room {
+		return result
+	}
+	kept := text.Head(result, maxResult-2*room)
+	return fmt.Sprintf("%s\n[%d more bytes were cut. Ask for less at a time]", kept, len(result)-len(kept))
+}
+
+// editOf returns what a call's preview or its run has made of a file, or nil.
+func (e *Executor) editOf(j *job) *event.Edit {
+	change := j.call.Change()
+	if change == nil {
+		return nil
+	}
+	return &event.Edit{Before: e.Session.Redact(change.Before), After: e.Session.Redact(change.After), Created: change.Created}
+}
+
+// learnSecrets looks for new ones in what a call has read or changed, before its result is used.
+func (e *Executor) learnSecrets(j *job, deltas []workspace.Delta) {
+	paths := j.decision.Opens
+	for _, d := range deltas {
+		path, _, _ := d.Versions()
+		paths = append(paths, path)
+	}
+	e.Finder.Refresh(paths...)
+	e.Env.Secrets.Add(files.SecretsInOutput(j.output.Text + "\n" + j.output.Diff)...)
+	if j.decision.PrintsSecrets {
+		e.Env.Secrets.Add(secret.InSecretFile("token", j.output.Text)...)
+	}
+}
+
+func (e *Executor) visit(j *job, deltas []workspace.Delta) {
+	if j.call.Path != "" && j.err == nil {
+		e.Visit(e.Env.Files.Path(j.call.Path))
+	}
+	for _, d := range deltas {
+		if d.IsFile() && !d.Ignored {
+			path, _, _ := d.Versions()
+			e.Visit(filepath.Dir(path))
+		}
+	}
+}

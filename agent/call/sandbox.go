@@ -1,0 +1,64 @@
+package call
+
+import (
+	"fmt"
+	"runtime"
+
+	"agentd/agent/config"
+	"agentd/agent/event"
+	"agentd/agent/policy"
+	"agentd/workspace"
+)
+
+// ApprovalHere returns the mode that a run with these settings starts in on this machine.
+// Where commands cannot be contained, they are asked about.
+func ApprovalHere(s *config.Settings) config.Approval {
+	if s.Approval != config.Contained {
+		return s.Approval
+	}
+	// Where the answer is all but sure, the trial can run while the model thinks.
+	if s.Sandbox.Enabled && runtime.GOOS == "linux" && (workspace.LikelyContained() || workspace.Enforced().Contained) {
+		return config.Contained
+	}
+	return config.Edits
+}
+
+// NotContained tells the user why a run is in another mode than they chose.
+const NotContained = `Commands cannot be contained here, so approval is "edits" and they are asked about. ` + "`agentd doctor` says what is missing."
+
+// AdmitSandbox is the check of [Executor.confirmSandbox] for the start of a run, unless it is all but sure to pass.
+func AdmitSandbox(s *config.Settings) error {
+	if workspace.LikelyEnforced() {
+		return nil
+	}
+	return checkSandbox(s)
+}
+
+// confirmSandbox holds the mode to what the trial of the sandbox has found. It comes before the first call.
+func (e *Executor) confirmSandbox() error {
+	if e.Settings.Approval != config.Contained || workspace.Enforced().Contained {
+		return checkSandbox(e.Settings)
+	}
+	e.Settings.Approval = config.Edits
+	e.policy = newPolicy(e.Settings, e.Env.Files)
+	return e.Session.Append(event.Warning{Text: NotContained})
+}
+
+// checkSandbox refuses to let commands run both unasked and unconfined, unless the
+// user has chosen that.
+func checkSandbox(s *config.Settings) error {
+	if s.Approval != config.Auto || !s.Sandbox.Enabled {
+		return nil
+	}
+	if p := workspace.Enforced(); !p.Writes {
+		return fmt.Errorf(`approval "auto" runs commands unasked, and no sandbox can be enforced here (%s). `+
+			"Choose another mode, or accept the risk with sandbox.enabled = false", p.Why)
+	}
+	return nil
+}
+
+func newPolicy(s *config.Settings, files *workspace.View) *policy.Policy {
+	return policy.New(s.Approval, policy.Settings{
+		Allow: s.Permissions.Allow, Deny: s.Permissions.Deny, Readable: s.Permissions.Readable, Writable: s.Sandbox.Writable,
+	}, files)
+}

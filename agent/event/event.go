@@ -1,0 +1,111 @@
+// Package event owns the words in which a run tells what happens: the events that
+// `--json` prints, that plugins get, and from which the presenter makes its rows.
+//
+// Scripts know each type's name and fields, so those can be added but never changed.
+package event
+
+import (
+	"encoding/json"
+	"fmt"
+)
+
+// An Event is something that happened in a run.
+type Event interface {
+	// Type returns the name under which the event is printed and stored.
+	Type() string
+}
+
+// Marshal returns an event as a JSON object, with its "type" first.
+func Marshal(e Event) ([]byte, error) {
+	fields, err := json.Marshal(e)
+	if err != nil {
+		return nil, err
+	}
+	return fmt.Appendf(nil, `{"type":%q,%s`, e.Type(), fields[1:]), nil
+}
+
+// Start is the first event of a run.
+type Start struct {
+	Session   string      `json:"session"`
+	Workspace string      `json:"workspace"`
+	Model     string      `json:"model"`
+	Approval  string      `json:"approval,omitempty"`
+	Auto      *AutoLimits `json:"auto,omitempty"` // nil unless the run is autonomous
+}
+
+// AutoLimits are the limits of an autonomous run.
+type AutoLimits struct {
+	Turns int     `json:"turns"`
+	Cost  float64 `json:"cost"`            // in USD
+	Check string  `json:"check,omitempty"` // auto.check
+
+	// What earlier runs have used of them, if this one goes on after a crash.
+	TurnsUsed int     `json:"turns_used,omitempty"`
+	Spent     float64 `json:"spent,omitempty"`
+}
+
+// Prompt is the user's message that begins a turn.
+type Prompt struct {
+	Text  string `json:"text"`
+	About string `json:"about,omitempty"` // the code that it refers to, such as "main.go:3-9, go.mod:1"
+}
+
+// Steering says that a message of the user's has joined the conversation in mid-run.
+type Steering Prompt
+
+// Queued lists the user's messages that wait for the model's next step.
+type Queued struct {
+	Texts []string `json:"texts"`
+}
+
+// Notice is something that agentd has told the model, and that the user may like to know.
+type Notice struct {
+	Text string `json:"text"`
+}
+
+// Warning is something that the user should know, but need not answer.
+type Warning struct {
+	Text string `json:"text"`
+}
+
+// Turn says that a turn of an autonomous run begins. The one for wrapping up is past the last.
+type Turn struct {
+	Number int `json:"turn"`
+	Of     int `json:"of"`
+}
+
+// Compaction says that the history has been shortened to fit the model's context.
+type Compaction struct {
+	Kind    string `json:"kind"`              // [DroppedOutput] or [Summary]
+	Tokens  int    `json:"tokens"`            // before, by estimate
+	Trimmed bool   `json:"trimmed,omitempty"` // long messages and attached files were cut too
+}
+
+// The kinds of [Compaction].
+const (
+	DroppedOutput = "dropped_output"
+	Summary       = "summary"
+)
+
+// Rollback says that the last steps have been taken out of the conversation.
+type Rollback struct {
+	Reason    string     `json:"reason"`
+	Discarded *Discarded `json:"discarded,omitempty"` // if it was one reply that misused a tool
+}
+
+// Explanation is the model's answer, given on the side, to why it did what the guard warned of.
+type Explanation struct {
+	Trigger string `json:"trigger"` // the kind of warning
+	Text    string `json:"text"`
+}
+
+func (Start) Type() string       { return "start" }
+func (Prompt) Type() string      { return "prompt" }
+func (Steering) Type() string    { return "steer" }
+func (Queued) Type() string      { return "queued" }
+func (Notice) Type() string      { return "notice" }
+func (Warning) Type() string     { return "warning" }
+func (Turn) Type() string        { return "turn" }
+func (Compaction) Type() string  { return "compaction" }
+func (Rollback) Type() string    { return "rollback" }
+func (Explanation) Type() string { return "explanation" }

@@ -1,0 +1,99 @@
+package event
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"agentd/agent/plan"
+	"agentd/internal/text"
+)
+
+// A Report is agentd's own account of an autonomous run, which costs no call. It comes
+// just before the [Result], however the run ended.
+type Report struct {
+	Text     string       `json:"text"` // the headline and the lines, laid out for a terminal
+	Headline string       `json:"headline"`
+	Lines    []ReportLine `json:"lines"` // all the rest, for a person
+
+	Tasks   []Task    `json:"tasks"`
+	Dropped []Task    `json:"dropped,omitempty"` // not done when the model replaced their plan
+	Earlier []Task    `json:"earlier,omitempty"` // done by then
+	Files   []string  `json:"files"`             // changed since the user's prompt
+	Git     []string  `json:"git,omitempty"`     // the branches and the like that changed since then
+	Rebuilt []string  `json:"rebuilt,omitempty"` // and the folders such as node_modules
+	Refused []Refusal `json:"refused,omitempty"`
+	Turns   int       `json:"turns"`
+	Checked bool      `json:"checked"` // auto.check has passed
+}
+
+// A ReportLine is a fact under a label, or a task with its status.
+type ReportLine struct {
+	Label  string      `json:"label,omitempty"`
+	Status plan.Status `json:"status,omitempty"`
+	Depth  int         `json:"depth,omitempty"`
+	Text   string      `json:"text"`
+}
+
+// A Refusal is something that a run wanted, and was not given without anyone being asked.
+type Refusal struct {
+	Reason  string `json:"reason"`
+	Setting string `json:"setting,omitempty"` // the line that would allow it, if there is one
+}
+
+func (Report) Type() string { return "report" }
+
+// Layout returns the headline and the lines as plain text.
+func (r Report) Layout() string {
+	var b strings.Builder
+	b.WriteString(r.Headline)
+	for _, line := range r.Lines {
+		fmt.Fprintf(&b, "\n  %-8s%s", line.Label, strings.Repeat("  ", line.Depth))
+		if line.Status != "" {
+			b.WriteString(Checkbox(line.Status) + " ")
+		}
+		b.WriteString(line.Text)
+	}
+	return b.String()
+}
+
+// Checkbox returns how a checklist in plain text marks a status.
+func Checkbox(status plan.Status) string {
+	switch status {
+	case plan.Done:
+		return "[x]"
+	case plan.Skipped:
+		return "[-]"
+	case plan.InProgress:
+		return "[>]"
+	default:
+		return "[ ]"
+	}
+}
+
+// Caption returns the task for a checklist, which claims only what was checked.
+func (t Task) Caption() string {
+	caption := fmt.Sprintf("%d. %s", t.ID, text.Brief(t.Title, 200))
+	switch {
+	case t.Status == plan.Done && t.Verified:
+		return caption + " (verified: " + text.Brief(t.Check, 80) + ")"
+	case t.Status == plan.Done:
+		return caption + " (not verified)"
+	case t.Status == plan.Skipped:
+		return caption + " (skipped: " + text.Brief(cmp.Or(t.Result, "no reason given"), 200) + ")"
+	case t.Attempts > 0:
+		return caption + " (" + text.Count(t.Attempts, "failed attempt") + ")"
+	}
+	return caption
+}
+
+// Depths returns how deep each of some tasks in working order is nested, from 0.
+func Depths(tasks []Task) []int {
+	depths := make([]int, len(tasks))
+	below := map[int]int{} // the depth of a task's parts, by its id
+	for i, t := range tasks {
+		depths[i] = below[t.Parent]
+		below[t.ID] = depths[i] + 1
+	}
+	return depths
+}

@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"log/slog"
+
+	"agentd/agent/call"
+	"agentd/agent/session"
+	"agentd/agent/tool/background"
+)
+
+// hosted is what the agent keeps of a session between its runs.
+//
+// Background processes outlive a run that completes. They end when the agent is closed or
+// turns to another session, and when a run is autonomous or is stopped.
+type hosted struct {
+	run        *Run // the last; nil before the first has started
+	commands   *call.Commands
+	processes  *background.Table
+	background *session.Background
+}
+
+// host returns what is kept of a session that has just been claimed, and whether the
+// background processes that it once had are gone. It ends those of the sessions that have no run.
+func (a *Agent) host(s *session.Session, store *session.Store) (h *hosted, lostProcesses bool) {
+	a.sessionsMu.Lock()
+	defer a.sessionsMu.Unlock()
+	for id, other := range a.sessions {
+		if id != s.ID && !store.IsRunning(id) {
+			other.processes.Close()
+			delete(a.sessions, id)
+		}
+	}
+	h = a.sessions[s.ID]
+	// Another process may have run the session meanwhile, and taken ids.
+	if h != nil && h.processes.Started() >= s.Started {
+		s.Background(h.background)
+		return h, false
+	}
+	if h != nil {
+		h.processes.Close()
+	}
+	writer := s.Background(nil)
+	id := s.ID // and not s, which would keep the run's whole history
+	exited := func(exit background.Exit) {
+		if err := writer.Exited(exit.Deltas, exit.News); err != nil {
+			slog.Warn("the end of a process was not recorded", "session", id, "error", err)
+		}
+	}
+	h = &hosted{commands: &call.Commands{}, processes: background.NewTable(s.Started, exited), background: writer}
+	a.sessions[s.ID] = h
+	return h, s.Started > 0
+}
+
+func (a *Agent) register(h *hosted, run *Run) {
+	a.sessionsMu.Lock()
+	defer a.sessionsMu.Unlock()
+	h.run = run
+	a.reviewed[run.id] = true
+}
+
+// Running returns the runs of this agent's that have not ended.
+func (a *Agent) Running() []*Run {
+	a.sessionsMu.Lock()
+	defer a.sessionsMu.Unlock()
+	var going []*Run
+	for _, h := range a.sessions {
+		if h.run != nil && h.run.Result() == nil {
+			going = append(going, h.run)
+		}
+	}
+	return going
+}
+
+func (a *Agent) endProcesses() {
+	a.sessionsMu.Lock()
+	defer a.sessionsMu.Unlock()
+	for _, h := range a.sessions {
+		h.processes.Close()
+	}
+}

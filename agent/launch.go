@@ -1,0 +1,215 @@
+package agent
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"agentd/agent/call"
+	"agentd/agent/config"
+	"agentd/agent/event"
+	"agentd/agent/question"
+	"agentd/agent/run"
+	"agentd/agent/session"
+	"agentd/agent/tool"
+	"agentd/internal/permission"
+	"agentd/internal/text"
+	"agentd/workspace"
+	"agentd/workspace/files"
+)
+
+// A launch puts one run together, sees it through, and takes it apart. Only its [Run] outlives that.
+type launch struct {
+	agent    *Agent
+	req      Request
+	dir      string
+	settings *config.Settings
+	store    *session.Store
+	session  *session.Session
+	run      *Run
+	warnings []string
+
+	// Set by equip.
+	hosted        *hosted
+	lostProcesses bool
+	files         *workspace.View
+	finder        *files.Finder
+	loop          *run.Run
+}
+
+// chooseMode settles the kind of run and its approval, and whether anyone is asked.
+func (l *launch) chooseMode() (mode run.Mode, attended bool) {
+	flags := l.agent.flags(l.req.Settings)
+	prompted := l.req.Prompt != ""
+	wish := run.Wish{Auto: l.req.Auto, Prompted: prompted, Flagged: func(key string) bool { return flags[key] != nil }}
+	mode = run.ChooseMode(wish, l.session.Run, l.settings)
+
+	wanted := l.settings.Approval
+	l.settings.Approval = call.ApprovalHere(l.settings)
+	if l.settings.Approval != wanted && l.settings.Chosen("approval") && !l.req.ReadOnly {
+		l.warnings = append(l.warnings, call.NotContained)
+	}
+	attended = l.req.Attended && l.settings.Approval != config.Auto
+	if l.req.ReadOnly || !prompted && l.session.ReadOnly {
+		l.settings.Approval = config.ReadOnly
+	}
+	return mode, attended
+}
+
+// equip gives the run its parts, in the state in which the log leaves them.
+func (l *launch) equip() {
+	a := l.agent
+	env := a.env()
+	mode, attended := l.chooseMode()
+	secrets, finder := a.findSecrets(l.settings.Model)
+	l.finder = finder
+	l.session.Connect(l.run.events.add, secrets.Redact)
+	l.hosted, l.lostProcesses = a.host(l.session, l.store)
+
+	rules := l.rules()
+	l.files = a.options.Workspace.View(l.dir, rules, l.session.Seen)
+	skills, unreadable := a.skills(l.files)
+	l.warnings = append(l.warnings, unreadable...)
+
+	l.run.asker = question.NewAsker(l.session, attended)
+	l.run.live.Store(l)
+	l.loop = run.New(run.Setup{
+		Options: call.Options{
+			Session:  l.session,
+			Settings: l.settings,
+			Asker:    l.run.asker,
+			Grants:   l.store.Grants(l.dir),
+			Finder:   finder,
+			Env: tool.Env{
+				Files:     l.files,
+				Home:      env.Get("HOME"),
+				Secrets:   secrets,
+				Processes: l.hosted.processes,
+				Steered:   l.session.Steered(),
+				Languages: a.options.Languages,
+				ErrorWait: l.settings.Editor.DiagnosticsWait,
+			},
+		},
+		Mode:      mode,
+		Model:     a.modelOptions(l.settings),
+		Kit:       tool.Kit{AstGrep: tool.FindAstGrep(env.Get("PATH")), Languages: a.options.Languages != nil, Skills: skills},
+		Servers:   a.mcpServers(l.settings, l.dir),
+		Workspace: a.options.Workspace,
+		UserDir:   userDir(env),
+		NewFiles:  func() *workspace.View { return a.options.Workspace.View(l.dir, rules, nil) },
+		Unpriced:  l.isUnpriced,
+	})
+}
+
+// rules returns the bounds of the run's work, with the ways back to it that a call needs.
+func (l *launch) rules() workspace.Rules {
+	rules := l.agent.rules(l.session.ID, l.dir, l.settings, l.store)
+	rules.Intend = func(d workspace.Delta) {
+		// What could not be undone must not be done, so a failure ends the run there and then.
+		if err := l.session.Write(session.Intent{Delta: d, Time: time.Now()}); err != nil {
+			l.run.cancel(&event.Ending{Stop: event.Internal, Detail: err.Error()})
+		}
+	}
+	commands := l.hosted.commands
+	grants := l.store.Grants(l.dir)
+	rules.Commands.Session = &commands.Session
+	rules.Commands.Ask = func(ctx context.Context, script string, need permission.Need) bool {
+		return commands.Ask(ctx, grants, script, need)
+	}
+	return rules
+}
+
+func (l *launch) isUnpriced() bool {
+	model := l.settings.Model
+	return !model.Preset().Local() && l.agent.firstTime(l.agent.unpriced, model.Name)
+}
+
+// begin writes the records that lead up to the first request.
+func (l *launch) begin() error {
+	if err := call.AdmitSandbox(l.settings); err != nil {
+		return err
+	}
+	opening := run.Opening{Warnings: l.warnings}
+	opening.Prompt.Text = l.session.Redact(l.req.Prompt)
+	opening.Prompt.ReadOnly = l.req.ReadOnly
+	opening.Prompt.About, opening.Prompt.Attached = l.attach(l.req.Foci())
+	for _, focus := range l.req.Foci() {
+		if focus.Path != "" {
+			opening.Paths = append(opening.Paths, focus.Path)
+		}
+	}
+	if l.lostProcesses {
+		opening.Notes = append(opening.Notes, "The background processes of the earlier runs have ended.")
+	}
+	return l.loop.Begin(opening)
+}
+
+// work is the run's own goroutine.
+func (l *launch) work(ctx context.Context) {
+	r := l.run
+	if timeout := l.req.Timeout; timeout > 0 {
+		timedOut := &event.Ending{Stop: event.TimedOut, Detail: "the run reached its timeout of " + text.Duration(timeout)}
+		timer := time.AfterFunc(timeout, func() { r.cancel(timedOut) })
+		defer timer.Stop()
+	}
+	var helping sync.WaitGroup
+	helping.Go(func() { l.watchInbox(ctx) })
+	helping.Go(func() { l.store.UseCaches(l.dir) })
+	if l.settings.Approval.RunsCommands() && l.settings.Sandbox.Enabled {
+		helping.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
+	}
+
+	answer, err := l.loop.Work(ctx, l.hosted.commands)
+	if err != nil && ctx.Err() != nil {
+		err = whyStopped(ctx)
+	}
+	if ctx.Err() != nil || errors.Is(err, context.Canceled) || l.session.Run.Auto != nil {
+		l.hosted.processes.Close()
+	}
+	r.cancel(nil)
+	helping.Wait()
+
+	result := l.loop.Conclude(answer, err)
+	l.close() // whoever hears of the end must be able to continue the session at once
+	r.finish(result)
+}
+
+// whyStopped returns the cause of a context's end, as far as it is one of agentd's.
+func whyStopped(ctx context.Context) error {
+	cause := context.Cause(ctx)
+	if _, own := errors.AsType[*event.Ending](cause); own || errors.Is(cause, event.ErrAbandoned) {
+		return cause
+	}
+	return context.Canceled
+}
+
+// watchInbox looks for what cannot wait for the next step. It polls, since that works on
+// every system and needs no watch, of which there may be none left.
+func (l *launch) watchInbox(ctx context.Context) {
+	tick := time.NewTicker(200 * time.Millisecond)
+	defer tick.Stop()
+	for {
+		select {
+		case <-ctx.Done():
+			return
+		case <-tick.C:
+			l.peek()
+		}
+	}
+}
+
+// peek shows the messages that wait in the inbox, and acts on a stop there.
+func (l *launch) peek() {
+	if l.session.Peek() {
+		l.run.Stop()
+	}
+}
+
+func (l *launch) close() {
+	l.run.live.Store(nil)
+	l.loop.Close()
+	l.files.Close()
+	l.finder.Close()
+	l.session.Close()
+}

@@ -1,0 +1,45 @@
+package present
+
+import (
+	"fmt"
+
+	"agentd/agent/event"
+	"agentd/internal/text"
+)
+
+func init() {
+	on(func(p *Presenter, e event.Turn) {
+		if p.run == nil {
+			return
+		}
+		// The limits come only now, so that they stand under the task.
+		if p.run.turn == "" && p.last.start.Auto != nil {
+			p.add(limitsRow(*p.last.start.Auto))
+		}
+		p.run.turn = fmt.Sprintf("turn %d of %d", e.Number, e.Of)
+		if e.Number > e.Of {
+			p.run.turn = "wrapping up"
+		}
+		if e.Number > 1 {
+			p.add(Row{Kind: "turn", Text: text.Capitalize(p.run.turn), Tone: Faint, Icon: "sync", Sign: "─"})
+		}
+	})
+	on(func(p *Presenter, e event.Report) {
+		if p.run != nil {
+			p.run.report = e.Text
+		}
+		p.add(Row{Kind: ReportRow, Text: e.Headline, Icon: "output", Lines: e.Lines})
+	})
+}
+
+func limitsRow(limits event.AutoLimits) Row {
+	words := fmt.Sprintf("Autonomous run: at most %s and $%.2f", text.Count(limits.Turns, "turn"), limits.Cost)
+	if limits.TurnsUsed > 0 || limits.Spent > 0 {
+		words += fmt.Sprintf(", of which %d and %s are used", limits.TurnsUsed, text.Dollars(limits.Spent))
+	}
+	words += ". To raise that, set auto.turns and auto.cost, or pass --max-turns and --max-cost."
+	return Row{Kind: LimitsRow, Text: words, Tone: Faint, Icon: "rocket", Sign: "·"}
+}
+
+// Report returns a row of that kind as plain text.
+func (r Row) Report() string { return event.Report{Headline: r.Text, Lines: r.Lines}.Layout() }

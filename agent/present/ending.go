@@ -1,0 +1,114 @@
+package present
+
+import (
+	"strings"
+
+	"agentd/agent/event"
+	"agentd/internal/text"
+)
+
+// An Ending is how a run ended. Its row's text says so in a few words, and its detail says why.
+type Ending struct {
+	Stop    event.Stop `json:"stop"`
+	Answer  string     `json:"answer"`
+	Report  string     `json:"report,omitempty"`
+	Actions []string   `json:"actions"` // what the user may want to do next, the likeliest first
+	Steps   int        `json:"-"`
+}
+
+// The actions of an [Ending].
+const (
+	SetKey = "set_key"
+	Setup  = "setup"
+	Resume = "resume"
+)
+
+func init() {
+	on(func(p *Presenter, e event.Start) {
+		p.Interrupt()
+		p.workspace = e.Workspace
+		p.run = &activity{}
+		p.last = lastRun{start: e}
+	})
+	on((*Presenter).end)
+}
+
+// Interrupt ends a run that has no result, since its process is gone.
+func (p *Presenter) Interrupt() {
+	if p.run != nil {
+		p.end(event.Result{Stop: event.Interrupted, Steps: p.run.replies, Spending: p.last.spending})
+	}
+}
+
+func (p *Presenter) end(result event.Result) {
+	p.abandonCalls()
+	p.closeQuestion("")
+	row := rowOfResult(result)
+	if p.run != nil {
+		row.Ending.Report = p.run.report
+	}
+	p.add(row)
+	p.run = nil
+	p.last.outcome = row.Text
+	p.last.spending = result.Spending
+	p.earlier = p.earlier.Plus(result.Spending)
+}
+
+func rowOfResult(result event.Result) Row {
+	ending := &Ending{Stop: result.Stop, Answer: strings.TrimSpace(result.Text), Actions: actionsAfter(result), Steps: result.Steps}
+	row := Row{Kind: EndingRow, Text: summary(result), Detail: result.Detail, Sign: "■", Ending: ending}
+	switch result.Stop {
+	case event.Completed:
+		row.Tone = Success
+		row.Icon = "pass"
+	case event.Cancelled:
+		row.Tone = Faint
+		row.Icon = "debug-stop"
+	case event.Saved:
+		row.Tone = Faint
+		row.Icon = "save"
+		row.Detail = "" // it says no more than the text
+	case event.Interrupted:
+		row.Tone = Warning
+		row.Icon = "debug-disconnect"
+	default:
+		row.Tone = Error
+		row.Icon = "error"
+	}
+	return row
+}
+
+func actionsAfter(result event.Result) []string {
+	switch {
+	case result.Stop == event.Completed:
+		return []string{}
+	case result.Stop == event.Auth:
+		return []string{SetKey, Setup, Resume}
+	case result.Stop == event.Provider && result.Steps == 0:
+		return []string{Setup, Resume} // a model that has never answered may be the wrong one
+	}
+	return []string{Resume}
+}
+
+// summary returns the stop, the steps and the cost in a few words.
+func summary(result event.Result) string {
+	words := text.Capitalize(result.Stop.Words())
+	switch {
+	case result.Stop == event.Completed:
+		words += " in " + text.Count(result.Steps, "step")
+	case result.Steps > 0:
+		words += " after " + text.Count(result.Steps, "step")
+	}
+	cost := money(result.Spending)
+	if result.Cost == nil && result.Steps > 0 {
+		cost = "cost unknown"
+	}
+	discarded := ""
+	if result.Discarded.Count > 0 {
+		discarded = "discarded replies: " + Discarded(result.Discarded)
+	}
+	return text.Join(", ", words, cost, discarded)
+}
+
+// Outcome returns a row of an ending as one line, with its cause, to go in the middle of a sentence.
+func (r Row) Outcome() string { return text.Join(": ", text.Uncapitalize(r.Text), r.Detail) }

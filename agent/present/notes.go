@@ -1,0 +1,35 @@
+package present
+
+import (
+	"strings"
+
+	"agentd/agent/event"
+	"agentd/internal/text"
+)
+
+// These rows say no more than their event does.
+func init() {
+	on(func(p *Presenter, e event.Warning) {
+		p.add(Row{Kind: WarningRow, Text: e.Text, Tone: Warning, Icon: "warning", Sign: "!"})
+	})
+	on(func(p *Presenter, e event.Notice) {
+		p.add(Row{Kind: "notice", Text: e.Text, Tone: Faint, Icon: "info", Sign: "·"})
+	})
+	on(func(p *Presenter, e event.Explanation) {
+		p.add(Row{Kind: "explanation", Text: "Asked why, the model said: " + e.Text, Tone: Faint, Icon: "comment", Sign: "·"})
+	})
+	on(func(p *Presenter, e event.Rollback) {
+		p.add(Row{Kind: "rollback", Text: text.Capitalize(e.Reason), Tone: Faint, Icon: "debug-step-back", Sign: "↶"})
+	})
+	on(func(p *Presenter, e event.Undo) { p.add(RowOfUndo(e)) })
+}
+
+// RowOfUndo returns the row of an undo, for a door that has just made one.
+func RowOfUndo(e event.Undo) Row {
+	headline, lines := e.Account()
+	row := Row{Kind: UndoRow, Text: headline, Detail: strings.Join(lines, "\n"), Tone: Faint, Icon: "discard", Sign: "↶"}
+	if e.Partial() {
+		row.Tone = Warning
+	}
+	return row
+}

@@ -1,0 +1,66 @@
+package present
+
+import (
+	"fmt"
+
+	"agentd/agent/event"
+	"agentd/internal/text"
+)
+
+// Totals are what a session has used.
+type Totals struct {
+	Session Total `json:"session"`
+	Run     Total `json:"run"` // the one that is going, or else the last
+}
+
+// A Total is tokens and money, as figures and in words.
+type Total struct {
+	Input     int      `json:"input"`
+	Output    int      `json:"output"`
+	Cost      *float64 `json:"cost"` // in USD; nil if the price is unknown
+	Estimated bool     `json:"estimated,omitempty"`
+	Money     string   `json:"money"` // empty if the cost is nothing or unknown
+	Text      string   `json:"text"`
+}
+
+func init() {
+	on(func(p *Presenter, e event.Spending) { p.last.spending = e })
+}
+
+func (p *Presenter) totals() Totals {
+	session := p.earlier
+	if p.run != nil {
+		session = session.Plus(p.last.spending)
+	}
+	return Totals{Session: totalOf(session), Run: totalOf(p.last.spending)}
+}
+
+func totalOf(s event.Spending) Total {
+	total := Total{Input: s.Usage.PromptTokens, Output: s.Usage.CompletionTokens, Cost: s.Cost, Estimated: s.Estimated, Money: money(s)}
+	tokens := ""
+	if count := total.Input + total.Output; count > 0 {
+		tokens = text.Count(count, "token")
+	}
+	total.Text = text.Join(" · ", tokens, total.Money)
+	return total
+}
+
+// money returns a cost, or "" if it is nothing or unknown. An estimate is on the high side, and says so.
+func money(s event.Spending) string {
+	switch {
+	case s.Dollars() == 0:
+		return ""
+	case s.Estimated:
+		return "at most " + text.Dollars(s.Dollars())
+	}
+	return text.Dollars(s.Dollars())
+}
+
+// Discarded returns the count of discarded replies, with what they used.
+func Discarded(d event.Discarded) string {
+	if d.Count == 0 {
+		return "0"
+	}
+	tokens := text.Count(d.PromptTokens+d.CompletionTokens, "token")
+	return fmt.Sprintf("%d (%s)", d.Count, text.Join(", ", tokens, money(event.Spending{Cost: &d.Cost})))
+}

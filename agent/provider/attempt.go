@@ -1,0 +1,142 @@
+package provider
+
+import (
+	"context"
+	"errors"
+	"io"
+	"log/slog"
+	"time"
+
+	"agentd/internal/text"
+)
+
+// attempt makes one request, and pays for it.
+func (c *Client) attempt(ctx context.Context, history *History, observer Observer) (Reply, error) {
+	output, err := c.outputFor(ctx, history)
+	if err != nil {
+		return Reply{}, err
+	}
+	reserved, err := c.Ledger.reserve(history.mostTokens(c.ToolBytes()), output)
+	if err != nil {
+		return Reply{}, err
+	}
+
+	started := time.Now()
+	slog.Info("request", "url", c.profile.url, "model", c.model.Name, "bytes", len(history.encoded)+c.ToolBytes(), "max_output", reserved.output)
+	d, err := c.exchange(ctx, history, reserved.output, observer)
+	if d == nil {
+		slog.Info("no reply", "after", time.Since(started))
+		return Reply{}, err
+	}
+	c.server.answered = true
+	history.noteUsage(d.usage, c.ToolBytes())
+	cost := c.pay(ctx, reserved, d)
+	d.noticeOutputLimit(reserved.output)
+	slog.Info("reply", "after", time.Since(started), "finish", d.finish, "calls", len(d.calls),
+		"prompt_tokens", d.usage.Prompt, "completion_tokens", d.usage.Completion)
+	if err != nil {
+		return Reply{}, err
+	}
+
+	reply, err := d.reply(&c.profile, c.toolNames)
+	if err != nil {
+		return Reply{}, err
+	}
+	reply.Cost = cost
+	return reply, nil
+}
+
+// pay settles a reservation, whether or not the reply is of any use, and returns the cost.
+func (c *Client) pay(ctx context.Context, reserved reservation, d *draft) float64 {
+	if d.usage.Cost == nil {
+		d.usage.Cost = c.lookUpBill(ctx, d.id)
+	}
+	mostGenerated := d.size // no token is shorter than a byte
+	hidesReasoning := c.profile.hidesReasoning || c.Ledger.used.Reasoning > 0
+	if hidesReasoning && !d.turnedAway {
+		mostGenerated = reserved.output
+	}
+	return c.Ledger.settle(reserved, d.usage, mostGenerated, d.finished())
+}
+
+// exchange makes a request and reads its reply. The draft is nil if the server produced
+// nothing that could be billed.
+func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, observer Observer) (*draft, error) {
+	// Keep-alives show that the line is there, but must not hold a run for ever.
+	progress := startWatchdog(ctx, c.retry.FirstByte+c.retry.Stall)
+	defer progress.stop()
+
+	shown := &redactor{key: c.key, emit: observer.Text}
+	defer shown.flush()
+	d := &draft{started: time.Now(), onText: shown.write}
+
+	body := c.profile.wire.codec.body(request{
+		model:       c.model.Name,
+		profile:     &c.profile,
+		maxOutput:   maxOutput,
+		temperature: c.model.Temperature,
+		toolsField:  c.toolsField,
+		history:     history.encoded,
+	})
+	events, err := c.post(progress.ctx, body)
+	if errors.Is(err, errSilent) {
+		return d, c.asError(err) // the server may have been at work all the while
+	}
+	if err != nil {
+		return nil, c.asError(err)
+	}
+	defer events.close()
+
+	err = c.readEvents(events, d, progress)
+	if errors.Is(err, io.EOF) || d.finished() {
+		return d, nil // after the finish reason, only the usage can be lost
+	}
+	failure := c.asError(err)
+	d.turnedAway = d.size == 0 && (failure.Kind == Overflow || failure.busy)
+	if d.turnedAway && !d.usage.usable() {
+		return nil, failure
+	}
+	return d, failure
+}
+
+// readEvents adds events to a draft, and returns what ended them: io.EOF for the stream's own end.
+func (c *Client) readEvents(events *eventReader, d *draft, progress *watchdog) error {
+	for {
+		event, err := events.next()
+		if err != nil {
+			return err
+		}
+		sizeBefore := d.size
+		if err := c.profile.wire.codec.decode(d, event); err != nil {
+			return c.eventError(event, err)
+		}
+		if d.size > sizeBefore {
+			d.noteFirstToken()
+			progress.allow(c.retry.FirstByte + c.retry.Stall)
+		}
+		if d.tooLarge() {
+			d.finish = "" // it is of no use even if this was its last event
+			return &Error{Kind: Provider, Message: "the model's reply is past the limit of 8 MiB or 256 tool calls"}
+		}
+	}
+}
+
+// eventError describes an event that a codec did not take.
+func (c *Client) eventError(event []byte, err error) error {
+	if said, ok := errors.AsType[*complaint](err); ok {
+		return said
+	}
+	if said := findComplaint(event); said != nil {
+		return said
+	}
+	return &Error{
+		Kind:      Provider,
+		Message:   "the server sent an event that agentd cannot read: " + c.quote(string(event), 200),
+		temporary: true,
+	}
+}
+
+// quote returns the start of what a server said, on one line and without the key.
+func (c *Client) quote(said string, most int) string {
+	return text.Brief(Redact(said, c.key), most)
+}

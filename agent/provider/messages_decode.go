@@ -1,0 +1,98 @@
+package provider
+
+import (
+	"cmp"
+	"encoding/json"
+
+	"github.com/sashabaranov/go-openai"
+)
+
+type messagesEvent struct {
+	Type    string `json:"type"`
+	Block   object `json:"content_block"`
+	Delta   object `json:"delta"`
+	Message struct {
+		Usage messagesUsage `json:"usage"`
+	} `json:"message"`
+	Usage messagesUsage `json:"usage"`
+	Error *complaint    `json:"error"`
+}
+
+type messagesUsage struct {
+	Input      *int `json:"input_tokens"` // without those read from or written to the cache
+	CacheRead  int  `json:"cache_read_input_tokens"`
+	CacheWrite int  `json:"cache_creation_input_tokens"`
+	Output     int  `json:"output_tokens"`
+}
+
+// update keeps the figures that this report leaves out: the first event has the prompt's, and
+// the last need not repeat them.
+func (u messagesUsage) update(usage *Usage) {
+	if u.Input != nil {
+		usage.Cached = cmp.Or(u.CacheRead, usage.Cached)
+		usage.CacheWrite = cmp.Or(u.CacheWrite, usage.CacheWrite)
+		usage.Prompt = *u.Input + usage.Cached + usage.CacheWrite
+	}
+	usage.Completion = cmp.Or(u.Output, usage.Completion)
+}
+
+func (messagesCodec) decode(d *draft, data []byte) error {
+	var event messagesEvent
+	if err := json.Unmarshal(data, &event); err != nil {
+		return err
+	}
+	if event.Error != nil {
+		return event.Error
+	}
+	event.Message.Usage.update(&d.usage)
+	event.Usage.update(&d.usage)
+	if event.Type == "content_block_start" {
+		startContentBlock(d, event.Block)
+	} else {
+		addMessagesDelta(d, event.Delta)
+	}
+	return nil
+}
+
+func startContentBlock(d *draft, block object) {
+	switch block.text("type") {
+	case "text":
+		d.addText(block.text("text"))
+	case "thinking", "redacted_thinking":
+		d.addBlock(block)
+	case "tool_use":
+		call := &draftCall{id: block.text("id"), name: block.text("name")}
+		d.calls = append(d.calls, call)
+		d.size += len(call.name)
+	}
+}
+
+// addMessagesDelta needs no index, since blocks come one after another.
+func addMessagesDelta(d *draft, delta object) {
+	switch delta.text("type") {
+	case "text_delta":
+		d.addText(delta.text("text"))
+	case "thinking_delta", "signature_delta":
+		if block := d.lastBlock(); block != nil {
+			delete(delta, "type") // the block keeps its own
+			d.extendBlock(block, delta, "thinking", "signature")
+		}
+	case "input_json_delta":
+		if call := d.lastCall(); call != nil {
+			d.addArguments(call, delta.text("partial_json"))
+		}
+	}
+	if reason := delta.text("stop_reason"); reason != "" {
+		d.finish = finishReasonOf(reason)
+	}
+}
+
+func finishReasonOf(stopReason string) openai.FinishReason {
+	switch stopReason {
+	case "max_tokens", "model_context_window_exceeded":
+		return openai.FinishReasonLength
+	case "refusal":
+		return openai.FinishReasonContentFilter
+	}
+	return openai.FinishReasonStop
+}

@@ -1,0 +1,63 @@
+package run
+
+import (
+	_ "embed"
+
+	"agentd/agent/call"
+	"agentd/agent/event"
+	"agentd/agent/session"
+	"agentd/internal/text"
+)
+
+// SystemPrompt is what every run starts from.
+//
+//go:embed prompts/system.txt
+var SystemPrompt string
+
+// An Opening is what a run begins with.
+type Opening struct {
+	Prompt   session.Prompt // without text, the last run is resumed
+	Paths    []string       // of the files that it is about
+	Notes    []string       // for the model
+	Warnings []string       // for the user
+}
+
+// Begin writes the records that lead up to the first request, all or none.
+func (r *Run) Begin(o Opening) error {
+	files := r.files()
+	start := event.Start{Session: r.session.ID, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
+	prompted := o.Prompt.Text != ""
+	briefing, err := r.mode.open(r, &start, prompted)
+	if err != nil {
+		return err
+	}
+	for _, path := range o.Paths {
+		r.instructions.enter(files.Path(path))
+	}
+
+	// Mail that an earlier run left unread is older than the prompt, so it goes between these two.
+	before := append(call.AfterCrash(r.session.State, files), start)
+	var after []session.Record
+
+	if len(r.session.History.Messages()) == 0 {
+		if err := r.session.Create(files.Dir(), text.Brief(o.Prompt.Text, 100)); err != nil {
+			return err
+		}
+		system, warnings := r.instructions.system(SystemPrompt)
+		before = append(before, session.System{Text: r.session.Redact(system)})
+		o.Warnings = append(o.Warnings, warnings...)
+	}
+	for _, words := range o.Notes {
+		before = append(before, note("%s", words))
+	}
+	if prompted {
+		after = append(after, o.Prompt)
+	} else if r.session.Answered {
+		after = append(after, note("The user resumed the session. Go on with whatever is left of the task."))
+	}
+	after = append(after, briefing...)
+	for _, warning := range o.Warnings {
+		after = append(after, event.Warning{Text: warning})
+	}
+	return r.session.Open(before, after)
+}

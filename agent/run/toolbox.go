@@ -1,0 +1,80 @@
+package run
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/agent/event"
+	"agentd/agent/mcp"
+	"agentd/agent/message"
+	"agentd/agent/session"
+	"agentd/agent/tool"
+	"agentd/internal/text"
+)
+
+// A toolbox is where a run's tools come from. Those of MCP servers can change while it goes on.
+type toolbox struct {
+	builtIn tool.Set
+	servers []*mcp.Server
+	offered [][]mcp.Tool // by server, as the model was last told
+}
+
+func (r *Run) offer(tools tool.Set) {
+	r.calls.Tools = tools
+	r.model = r.model.WithTools(tools.Definitions())
+}
+
+// offerServerTools gives the model the tools that the servers have now, and returns warnings.
+func (r *Run) offerServerTools() (warnings []session.Record) {
+	box := &r.toolbox
+	warn := func(format string, args ...any) {
+		warnings = append(warnings, event.Warning{Text: r.session.Redact(fmt.Sprintf(format, args...))})
+	}
+	lists := make([][]mcp.Tool, len(box.servers))
+	for i, server := range box.servers {
+		list, err := server.Tools()
+		if err != nil {
+			warn("%v. `agentd doctor` tries it again.", err)
+		}
+		lists[i] = list
+	}
+	if slices.EqualFunc(lists, box.offered, isSameList) {
+		return warnings
+	}
+	tools := box.builtIn
+	for i, server := range box.servers {
+		var left int
+		tools, left = tools.WithMCP(server, lists[i])
+		if left > 0 {
+			warn("There is no room for %s of the MCP server %s. Choose some with mcp.%[2]s.tools.", text.Count(left, "tool"), server.Name)
+		}
+	}
+	box.offered = lists
+	r.offer(tools)
+	return warnings
+}
+
+// isSameList needs no deep comparison, since a server replaces its list when that changes.
+func isSameList(a, b []mcp.Tool) bool { return len(a) == len(b) && (len(a) == 0 || &a[0] == &b[0]) }
+
+// awaitServers has the tools known that a reply calls, though they were not on offer: the
+// user may have named one while its server was still starting.
+func (r *Run) awaitServers(ctx context.Context, calls []message.Call) error {
+	unavailable := map[string]error{}
+	r.calls.Unavailable = unavailable
+	for _, call := range calls {
+		i := slices.IndexFunc(r.toolbox.servers, func(s *mcp.Server) bool { return strings.HasPrefix(call.Name, tool.MCPPrefix(s)) })
+		if i < 0 || r.calls.Tools.Has(call.Name) || unavailable[call.Name] != nil {
+			continue
+		}
+		if err := r.toolbox.servers[i].Start(ctx); err != nil {
+			unavailable[call.Name] = tool.UnavailableMCP(err)
+		}
+		if err := r.session.Append(r.offerServerTools()...); err != nil {
+			return err
+		}
+	}
+	return nil
+}

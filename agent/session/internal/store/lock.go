@@ -1,0 +1,56 @@
+package store
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+// openingLock is held while the store is opened. Every other lock is named after a session.
+const openingLock = "store"
+
+// Claim makes the caller the only one to run a session, until release is called
+// or the process dies.
+func (s *Store) Claim(session string) (release func(), err error) {
+	// The short wait is for Running, which holds the lock for a moment.
+	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
+	defer cancel()
+	for {
+		lock := flock.New(s.lockPath(session))
+		if locked, err := lock.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil && !locked {
+			return nil, fmt.Errorf("session %s is running already. Wait for it to end, or stop it", session)
+		} else if err != nil {
+			return nil, err
+		}
+		// The last holder may have removed the file that we have just locked.
+		held, _ := lock.Stat()
+		if named, err := os.Stat(lock.Path()); err == nil && os.SameFile(held, named) {
+			return func() {
+				_ = os.Remove(lock.Path())
+				_ = lock.Close()
+			}, nil
+		}
+		_ = lock.Close()
+	}
+}
+
+// Running reports whether some process has claimed the session.
+func (s *Store) Running(session string) bool {
+	lock := flock.New(s.lockPath(session), flock.SetFlag(os.O_RDONLY))
+	defer lock.Close()
+	free, err := lock.TryRLock()
+	return err == nil && !free
+}
+
+func (s *Store) lockPath(session string) string { return filepath.Join(s.dir, "locks", session) }
+
+// anyRunning reports whether some process has claimed a session.
+func (s *Store) anyRunning() bool {
+	locks, _ := os.ReadDir(filepath.Dir(s.lockPath("any")))
+	return slices.ContainsFunc(locks, func(lock os.DirEntry) bool { return lock.Name() != openingLock && s.Running(lock.Name()) })
+}

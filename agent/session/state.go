@@ -1,0 +1,232 @@
+package session
+
+import (
+	"cmp"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"agentd/agent/event"
+	"agentd/agent/guard"
+	"agentd/agent/message"
+	"agentd/agent/plan"
+	"agentd/internal/text"
+)
+
+// A State is all that a session's log amounts to at one record. Only [State.apply] changes
+// it, so it is the same whether the session is live, replayed or resumed.
+type State struct {
+	Conversation
+	Run     Run            // the last, which may be going
+	Earlier event.Spending // of the runs before that
+
+	Plan      plan.Plan
+	PlanMoves int // counts the changes that closed, added or tried a task
+
+	Changed  Changed
+	LastDiff string            // the last edit of this turn
+	Intents  []Intent          // of the call that is running
+	Seen     map[string]string // what the agent has seen of the files
+	Started  int               // counts the background processes
+	Signals  []Signal          // for the guard
+}
+
+// A Run is what is known of one run of a session.
+type Run struct {
+	event.Start
+	Steps    int
+	Turn     int // of an autonomous run
+	Spending event.Spending
+	Result   *event.Result // nil while it goes on, and if its process died
+
+	FailedChecks int // of auto.check, with those of a run that this one takes over
+}
+
+// CutShort reports whether a run that is not going was ended by a crash or a closed editor.
+func (r Run) CutShort() bool { return r.Session != "" && (r.Result == nil || r.Result.Abandoned) }
+
+// Changed says, by name, in which turn the agent last changed each thing.
+type Changed struct {
+	Files   Turns
+	InGit   Turns // branches and the like
+	Rebuilt Turns // folders such as node_modules
+}
+
+// Turns maps names to turns.
+type Turns map[string]int
+
+// Since returns, in order, the names whose turn is this one or later.
+func (t Turns) Since(turn int) []string {
+	names := []string{}
+	for name, last := range t {
+		if last >= turn {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
+}
+
+// A Signal is one thing that the guard must hear of. The guard itself is not part of the
+// state, since its limits are those of the run that restores it.
+type Signal struct {
+	Observed *guard.Observation
+	Reset    bool // the user has spoken
+	Reprieve bool
+	Disturb  bool // someone else has changed files
+}
+
+func newState() *State {
+	return &State{
+		Conversation: Conversation{Instructed: map[string]int{}},
+		Changed:      Changed{Files: Turns{}, InGit: Turns{}, Rebuilt: Turns{}},
+		Seen:         map[string]string{},
+	}
+}
+
+// Spending returns what all runs of the session have used.
+func (s *State) Spending() event.Spending { return s.Earlier.Plus(s.Run.Spending) }
+
+// apply is the one fold over the log.
+func (s *State) apply(record Record) {
+	switch r := record.(type) {
+	case event.Start:
+		s.Earlier = s.Spending()
+		s.Run = Run{Start: r, FailedChecks: s.Run.FailedChecks}
+		if r.Auto != nil {
+			s.Run.Turn = r.Auto.TurnsUsed
+		}
+	case event.Turn:
+		s.Run.Turn = r.Number
+	case event.Spending:
+		s.Run.Spending = r
+	case event.Result:
+		s.Run.Result = &r
+		s.Run.Spending = r.Spending
+		if !r.Abandoned {
+			s.Run.FailedChecks = 0
+		}
+
+	case System:
+		s.add(message.New(message.System, r.Text))
+	case Prompt:
+		s.beginTurn(r)
+	case Steering:
+		s.hear(r.Text, r.Attached)
+		s.Signals = append(s.Signals, Signal{Reset: true})
+	case event.Notice:
+		s.tell(r.Text)
+	case Note:
+		s.note(r)
+	case Reply:
+		s.Run.Steps++
+		s.Run.Spending = r.Spending
+		s.reply(r)
+	case event.CutOff:
+		s.add(message.New(message.Assistant, r.Text))
+		s.tell("The run was stopped at this point of your answer.")
+
+	case event.ToolCall:
+		s.announce(r)
+	case Intent:
+		s.Intents = append(s.Intents, r)
+	case Change:
+		s.change(r)
+	case Outcome:
+		s.finishCall(r)
+	case Check:
+		s.Intents = nil
+		if r.Failed {
+			s.Run.FailedChecks++
+		}
+	case PlanChange:
+		s.changePlan(r.Change)
+	case Reset:
+		s.Signals = append(s.Signals, Signal{Reset: !r.Reprieve, Reprieve: r.Reprieve})
+
+	case Compaction:
+		s.compact(r)
+	case Rollback:
+		s.rollBack(r.To)
+	case event.Undo:
+		if r.FromStep == 0 { // a rewind has a note of its own
+			s.tell("The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000))
+		}
+	}
+}
+
+func (s *State) beginTurn(p Prompt) {
+	s.Turns++
+	s.ReadOnly = p.ReadOnly
+	s.LastDiff = ""
+	s.Run.FailedChecks = 0
+	if s.Plan.Current() == nil {
+		s.Plan = plan.Plan{} // a finished plan says nothing of the next job
+	}
+	s.hear(p.Text, p.Attached)
+	s.Signals = append(s.Signals, Signal{Reset: true})
+}
+
+func (s *State) note(n Note) {
+	if n.Folder != "" {
+		s.Instructed[n.Folder] = len(s.History.Messages())
+	}
+	s.add(message.New(message.User, n.Text))
+	if n.Seen != nil {
+		maps.Copy(s.Seen, n.Seen)
+		s.Signals = append(s.Signals, Signal{Disturb: true})
+	}
+}
+
+func (s *State) finishCall(o Outcome) {
+	s.answerCall(o.ID, o.Text)
+	s.Intents = nil
+	s.LastDiff = cmp.Or(o.Diff, s.LastDiff)
+	maps.Copy(s.Seen, o.Seen)
+	if o.Started != "" {
+		s.Started++
+	}
+	if o.Plan != nil {
+		s.changePlan(*o.Plan)
+	}
+	if o.Observed != nil {
+		s.Signals = append(s.Signals, Signal{Observed: o.Observed})
+	}
+}
+
+func (s *State) changePlan(c plan.Change) {
+	s.Plan.Apply(c)
+	if len(c.Add) > 0 || c.Failed || c.Status == plan.Done || c.Status == plan.Skipped {
+		s.PlanMoves++
+	}
+}
+
+func (s *State) change(c Change) {
+	if !c.Background {
+		s.Intents = nil
+	}
+	for _, d := range c.Deltas {
+		path, _, _ := d.Versions()
+		name := nameIn(s.Run.Workspace, path)
+		switch {
+		case d.IsFile():
+			s.Changed.Files[name] = c.Turn
+			if !d.Ignored {
+				s.Plan.Link(name)
+			}
+		case d.IsRebuilt():
+			s.Changed.Rebuilt[name] = c.Turn
+		case d.Git != nil:
+			for _, ref := range d.Git.Names() {
+				s.Changed.InGit[ref] = c.Turn
+			}
+		case d.InGit != "":
+			s.Changed.InGit["files in "+nameIn(s.Run.Workspace, string(d.InGit))] = c.Turn
+		}
+	}
+}
+
+func nameIn(dir, path string) string {
+	return filepath.ToSlash(strings.TrimPrefix(path, dir+string(filepath.Separator)))
+}

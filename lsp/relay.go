@@ -1,0 +1,97 @@
+package lsp
+
+import (
+	"go.lsp.dev/protocol"
+
+	"agentd/agent/event"
+	"agentd/agent/present"
+)
+
+// relay passes an event of a run on to the editor, with what it has changed in the run's view.
+func (s *server) relay(r *run, e event.Event, patch present.Patch) {
+	if _, starts := e.(event.Start); starts {
+		snapshot := s.begin(r)
+		s.sendEvent(r, e, false)
+		s.showStatus(r, snapshot)
+		return
+	}
+	if !r.begun { // it closes what a crash has left open, and the snapshot will have that
+		s.sendEvent(r, e, false)
+		return
+	}
+	if s.can.view && !patch.IsEmpty() {
+		s.notify(viewMethod, patch)
+	}
+	s.sendEvent(r, e, false)
+	s.showStatus(r, patch)
+	for _, change := range patch.Changes {
+		s.announce(r, change.Row)
+	}
+}
+
+// catchUp shows the editor a run that was under way already.
+func (s *server) catchUp(r *run, recap []event.Event) {
+	snapshot := s.begin(r)
+	for i, e := range recap {
+		s.sendEvent(r, e, i == 0)
+	}
+	s.showStatus(r, snapshot)
+}
+
+// begin turns the editor to a run, and returns the snapshot of its session.
+func (s *server) begin(r *run) present.Patch {
+	r.begun = true
+	snapshot := r.View().Snapshot()
+	s.viewing.sessionMu.Lock()
+	defer s.viewing.sessionMu.Unlock()
+	s.turnTo(snapshot)
+	return snapshot
+}
+
+// sendEvent is for a plugin that takes events. attached marks the start of a run that was under way already.
+func (s *server) sendEvent(r *run, e event.Event, attached bool) {
+	if !s.can.events {
+		return
+	}
+	if data, err := event.Marshal(e); err == nil {
+		s.notify("agentd/event", struct {
+			Session  string          `json:"session"`
+			Event    protocol.LSPAny `json:"event"`
+			Attached bool            `json:"attached,omitzero"`
+		}{r.Session(), data, attached})
+	}
+}
+
+// showStatus keeps the run's progress and its question up to date.
+func (s *server) showStatus(r *run, patch present.Patch) {
+	r.progress.show(patch)
+	if patch.Status != nil {
+		s.setQuestion(r, patch.Status.Question)
+	}
+}
+
+// announce makes a message of a row that the user must not miss, unless a plugin shows it.
+func (s *server) announce(r *run, row present.Row) {
+	switch row.Kind {
+	case present.WarningRow, present.UndoRow:
+		if !s.can.view {
+			s.showRow(row)
+		}
+	case present.LimitsRow:
+		if !s.can.plugin() {
+			s.showRow(row)
+		}
+	case present.EndingRow:
+		if !s.can.plugin() {
+			s.showEnding(r.Session(), row)
+		}
+	}
+}
+
+func (s *server) showRow(row present.Row) {
+	level := protocol.MessageTypeInfo
+	if row.Tone == present.Warning {
+		level = protocol.MessageTypeWarning
+	}
+	s.show(level, row.String())
+}

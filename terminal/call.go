@@ -1,0 +1,66 @@
+package terminal
+
+import (
+	"strings"
+
+	"agentd/agent/present"
+	"agentd/agent/tool"
+	"agentd/internal/text"
+)
+
+const (
+	mostDiffLines   = 200
+	mostOutputLines = 8
+	mostLineBytes   = 400
+)
+
+// call prints a call as it begins, and what is worth seeing of its result.
+func (s *Screen) call(change present.Change) {
+	row := change.Row
+	lines, c := worthSeeing(row)
+	begins := change.Before == nil
+	// A result needs its heading again if calls ran side by side.
+	if begins || len(lines) > 0 && s.lastCall != change.Index {
+		s.endLine()
+		s.out.WriteString(text.Join(" ", s.style.paint(cyan, "• "+text.Brief(row.Call.Verb, 40)), s.style.paint(plain, row.Text)) + "\n")
+		s.lastCall = change.Index
+	}
+	for i, line := range lines {
+		if len(line) > mostLineBytes {
+			lines[i] = text.Head(line, mostLineBytes) + "…"
+		}
+	}
+	s.out.WriteString(s.style.indent(lines, c, row.Call.Diff != ""))
+}
+
+// worthSeeing returns a diff, a failure, or the end of a command's output. What the agent merely read is left out.
+func worthSeeing(row present.Row) ([]string, colour) {
+	call := row.Call
+	lines := text.Lines(call.Output)
+	switch {
+	case call.Diff != "":
+		lines = text.Lines(call.Diff)
+		if more := len(lines) - mostDiffLines; more > 0 {
+			lines = append(lines[:mostDiffLines], " ["+text.Count(more, "more line")+"]")
+		}
+		return lines, faint
+	case call.Refused && call.ExitCode != nil: // its check has failed
+		return endOf(lines[1:]), red
+	case call.Refused:
+		why, _, _ := strings.Cut(call.Output, "\n")
+		return []string{text.Join(": ", row.Remark, why)}, red
+	case call.State == present.CallSkipped || call.State == present.CallUnfinished:
+		return []string{row.Remark}, faint
+	case call.Kind == tool.Runs || call.Kind == tool.Watches:
+		return endOf(lines), faint
+	}
+	return nil, faint
+}
+
+func endOf(lines []string) []string {
+	earlier := len(lines) - mostOutputLines
+	if earlier <= 1 {
+		return lines
+	}
+	return append([]string{"[" + text.Count(earlier, "earlier line") + "]"}, lines[earlier:]...)
+}

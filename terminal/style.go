@@ -1,0 +1,61 @@
+package terminal
+
+import (
+	"os"
+	"strings"
+
+	"golang.org/x/term"
+
+	"agentd/internal/text"
+)
+
+type colour string
+
+const (
+	plain  colour = ""
+	bold   colour = "1"
+	faint  colour = "2"
+	red    colour = "31"
+	green  colour = "32"
+	yellow colour = "33"
+	cyan   colour = "36"
+)
+
+// A style says whether an output takes colours.
+type style bool
+
+func styleFor(out *os.File) style {
+	return style(IsTerminal(out) && os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb")
+}
+
+// IsTerminal reports whether a file is one.
+func IsTerminal(f *os.File) bool { return term.IsTerminal(int(f.Fd())) }
+
+// paint returns s ready for a terminal. Whatever is in s stays text, so that all
+// text from a model, a file or a command must come through here.
+func (coloured style) paint(c colour, s string) string {
+	s = text.Visible(s)
+	if !coloured || c == plain || s == "" {
+		return s
+	}
+	return "\x1b[" + string(c) + "m" + s + "\x1b[0m"
+}
+
+// indent returns lines indented under a tool call, coloured if they are a diff.
+func (coloured style) indent(lines []string, otherwise colour, isDiff bool) string {
+	if isDiff {
+		lines = lines[min(2, len(lines)):] // the call has named the file
+	}
+	var b strings.Builder
+	for _, line := range lines {
+		c := otherwise
+		if isDiff {
+			c = map[byte]colour{'+': green, '-': red, '@': cyan}[line[0]]
+		}
+		b.WriteString("    " + coloured.paint(c, strings.TrimRight(line, "\r\n")) + "\n")
+	}
+	return b.String()
+}
+
+// Indented returns a text as a block of its own, with nothing in it that a terminal would act on.
+func Indented(block string) string { return style(false).indent(text.Lines(block), plain, false) }
