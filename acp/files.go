@@ -7,9 +7,9 @@ import (
 	"path/filepath"
 	"sync/atomic"
 
-	sdk "github.com/coder/acp-go-sdk"
+	"agentd/workspace/buffers"
 
-	"agentd/workspace"
+	sdk "github.com/coder/acp-go-sdk"
 )
 
 // files are the client's buffers, as a session's workspace uses them.
@@ -22,7 +22,7 @@ type files struct {
 	turn atomic.Pointer[context.Context] // of the prompt that is going, if one is
 }
 
-var _ workspace.QuietEditor = (*files)(nil)
+var _ buffers.PolledEditor = (*files)(nil)
 
 // An alias is a folder under its real path and under the client's, which may lead through a link.
 type alias struct{ real, given string }
@@ -55,7 +55,7 @@ func (f *files) Text(ctx context.Context, path string) (string, error) {
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case gone(f.conn):
-		return "", workspace.ErrEditorGone
+		return "", buffers.ErrEditorGone
 	}
 	return "", fs.ErrNotExist
 }

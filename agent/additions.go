@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"agentd/internal/text"
+	"agentd/workspace"
 )
 
 // A Finding is how one of the user's additions has stood a check.
@@ -37,8 +38,8 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	}
 	checking.Wait()
 
-	files := a.options.Workspace.View(dir, a.rules("", dir, settings, nil), nil)
-	defer files.Close()
+	checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
+	defer checkout.Close()
 	add := func(topic string, found int, problems []string) {
 		if found > 0 {
 			findings = append(findings, Finding{Topic: topic + "s", Text: text.Count(found, topic)})
@@ -49,7 +50,7 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	}
 	commands, problems := a.commands()
 	add("command", len(commands), problems)
-	skills, problems := a.skills(files)
+	skills, problems := a.skills(checkout.Files)
 	add("skill", len(skills), problems)
 	return findings, nil
 }

@@ -24,6 +24,7 @@ import (
 	"agentd/agent/session"
 	"agentd/agent/tool/language"
 	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // An Agent starts runs in one workspace, and reads its stored sessions. It is safe for concurrent use.
@@ -45,7 +46,7 @@ type Options struct {
 	Workspace *workspace.Workspace
 	Settings  config.Sources    // its Dir is set for each run
 	Transport http.RoundTripper // in place of the network, if not nil
-	Review    *workspace.Review // if set, it gets the changes of every run
+	Review    *changes.Review   // if set, it gets the changes of every run
 
 	// Languages are the editor's own language servers, or nil. With them, the model hears of
 	// the errors that its edits bring, and can ask for definitions, references and a rename.

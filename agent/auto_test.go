@@ -164,7 +164,7 @@ func TestTheModelHearsOfTheMoney(t *testing.T) {
 	rig.Contains(t, h.body(2), "70% of the budget")
 	rig.Contains(t, h.body(4), "90% of the budget")
 	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{event.CostLimit, 5})
-	rig.Contains(t, report.Text, "stopped (cost_limit) on turn 1", "$0.9900 of $1.00")
+	rig.Contains(t, report.Text, "stopped at the cost limit on turn 1", "$0.9900 of $1.00")
 }
 
 func TestFailuresOfTheProviderInAnAutonomousRun(t *testing.T) {
@@ -172,7 +172,7 @@ func TestFailuresOfTheProviderInAnAutonomousRun(t *testing.T) {
 	limited := times(6, refuse(http.StatusTooManyRequests, "Slow down"))
 	result, report := h.fly(slices.Concat([]Reply{MakePlan("Build")}, limited, []Reply{refuse(http.StatusBadGateway, "Down"), Say("Planned."), refuse(http.StatusPaymentRequired, "Your account is empty")})...)
 	rig.Equal(t, []any{result.Stop, result.Steps}, []any{event.Stop("quota"), 2})
-	rig.Contains(t, report.Text, "stopped (quota) on turn 2", "Your account is empty", "1 left")
+	rig.Contains(t, report.Text, "ran out of credit on turn 2", "Your account is empty", "1 left")
 }
 
 func TestASummaryKeepsThePlan(t *testing.T) {

@@ -10,6 +10,7 @@ import (
 	"agentd/agent/config"
 	"agentd/agent/custom"
 	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 // A Command is a prompt that the user keeps in a file.
@@ -34,9 +35,9 @@ func (a *Agent) commands() ([]custom.Prompt, []string) {
 	var folders []custom.Folder
 	for _, dir := range a.options.Workspace.Folders() {
 		folders = append(folders, custom.Folder{Path: filepath.Join(dir, ".agentd", "commands"), Read: func(path string) (string, error) {
-			files := a.options.Workspace.View(dir, workspace.Rules{Private: []string{env.UserFile(), env.StateDir()}}, nil)
-			defer files.Close()
-			return files.Peek(path)
+			checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), workspace.Rules{Private: []string{env.UserFile(), env.StateDir()}}, nil)
+			defer checkout.Close()
+			return checkout.Files.Peek(path)
 		}})
 	}
 	if dir := userDir(env); dir != "" {
@@ -95,11 +96,11 @@ func ownSkills(env config.Env) (dirs []string) {
 	return dirs
 }
 
-func (a *Agent) skills(files *workspace.View) ([]custom.Prompt, []string) {
+func (a *Agent) skills(tree *files.Tree) ([]custom.Prompt, []string) {
 	var folders []custom.Folder
 	for _, dir := range a.options.Workspace.Folders() {
 		for _, owner := range []string{".agentd", ".agents", ".claude"} {
-			folders = append(folders, custom.Folder{Path: filepath.Join(dir, owner, "skills"), Read: files.Peek})
+			folders = append(folders, custom.Folder{Path: filepath.Join(dir, owner, "skills"), Read: tree.Peek})
 		}
 	}
 	for _, dir := range ownSkills(a.env()) {

@@ -7,7 +7,7 @@ import (
 	"agentd/agent/message"
 	"agentd/internal/fault"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 const (
@@ -33,10 +33,10 @@ type Diagnostic struct {
 }
 
 // about names the focus in a few words.
-func (f *Focus) about(files *workspace.View) string {
+func (f *Focus) about(tree *files.Tree) string {
 	name := "an unnamed document"
 	if f.Path != "" {
-		name = files.Name(f.Path)
+		name = tree.Name(f.Path)
 	}
 	switch {
 	case f.Cursor > 0:
@@ -49,20 +49,20 @@ func (f *Focus) about(files *workspace.View) string {
 
 // describe returns the focus as the model reads it. A closed file stays closed
 // unless the user selected its text, which is their yes.
-func (f *Focus) describe(files *workspace.View) string {
+func (f *Focus) describe(tree *files.Tree) string {
 	var b strings.Builder
-	refusal := fault.KindOf(files.CheckRead(f.Path))
+	refusal := fault.KindOf(tree.CheckRead(f.Path))
 	shown := text.LF(f.Text)
 	if len(shown) > maxSelection {
 		shown = text.Head(shown, maxSelection) + "\n[Cut here. Read the file for the rest]"
 	}
 	switch {
 	case refusal == fault.Protected, refusal == fault.Denied && !f.Selected:
-		fmt.Fprintf(&b, "\nThe user is at %s, whose text is not shown.\n", f.about(files))
+		fmt.Fprintf(&b, "\nThe user is at %s, whose text is not shown.\n", f.about(tree))
 	case f.Cursor > 0:
-		fmt.Fprintf(&b, "\nThe user's cursor is at %s. These are lines %d-%d:\n%s\n", f.about(files), f.First, f.Last, text.Fence(f.Language, shown))
+		fmt.Fprintf(&b, "\nThe user's cursor is at %s. These are lines %d-%d:\n%s\n", f.about(tree), f.First, f.Last, text.Fence(f.Language, shown))
 	default:
-		fmt.Fprintf(&b, "\nThe user has selected %s:\n%s\n", f.about(files), text.Fence(f.Language, shown))
+		fmt.Fprintf(&b, "\nThe user has selected %s:\n%s\n", f.about(tree), text.Fence(f.Language, shown))
 	}
 	if f.Path == "" || refusal == fault.OutsideWorkspace {
 		b.WriteString("That document is not in the workspace, so no tool can read or change it. Put any new code for it in your answer.\n")
@@ -80,8 +80,8 @@ func (f *Focus) describe(files *workspace.View) string {
 func (l *launch) attach(foci []Focus) (about string, parts message.Parts) {
 	var names []string
 	for _, focus := range foci {
-		names = append(names, focus.about(l.files))
-		parts = append(parts, message.Text{Text: "\n" + l.session.Redact(focus.describe(l.files))})
+		names = append(names, focus.about(l.checkout.Files))
+		parts = append(parts, message.Text{Text: "\n" + l.session.Redact(focus.describe(l.checkout.Files))})
 	}
 	return strings.Join(names, ", "), parts
 }

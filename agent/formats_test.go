@@ -87,7 +87,7 @@ func TestAStoredAutonomousRunGoesOn(t *testing.T) {
 		id = sessions[1].ID
 		events, err := a.Events(sessions[1])
 		rig.Must(t, err)
-		rig.Contains(t, fmt.Sprint(events), "Use tabs", "background process p1", "[x] 1. Write c (verified", "passed: test -f c.txt", "turn 3 of 50")
+		rig.Contains(t, fmt.Sprint(events), "Use tabs", "background process p1", "[x] 1. Write c (verified", "passed: test -f c.txt", "{3 50}")
 	})
 	result := h.run(agent.Request{Session: id}, Mark(1, "done"), Mark(2, "done"))
 	rig.Equal(t, []any{result.Stop, result.Tasks.Done}, []any{event.Completed, 2})

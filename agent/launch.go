@@ -16,6 +16,7 @@ import (
 	"agentd/internal/permission"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/changes"
 	"agentd/workspace/files"
 )
 
@@ -23,7 +24,7 @@ import (
 type launch struct {
 	agent    *Agent
 	req      Request
-	dir      string
+	project  workspace.Project
 	settings *config.Settings
 	store    *session.Store
 	session  *session.Session
@@ -33,7 +34,7 @@ type launch struct {
 	// Set by equip.
 	hosted        *hosted
 	lostProcesses bool
-	files         *workspace.View
+	checkout      *workspace.Checkout
 	finder        *files.Finder
 	loop          *run.Run
 }
@@ -68,8 +69,8 @@ func (l *launch) equip() {
 	l.hosted, l.lostProcesses = a.host(l.session, l.store)
 
 	rules := l.rules()
-	l.files = a.options.Workspace.View(l.dir, rules, l.session.Seen)
-	skills, unreadable := a.skills(l.files)
+	l.checkout = a.options.Workspace.Open(l.project, rules, l.session.Seen)
+	skills, unreadable := a.skills(l.checkout.Files)
 	l.warnings = append(l.warnings, unreadable...)
 
 	l.run.asker = question.NewAsker(l.session, attended)
@@ -79,10 +80,10 @@ func (l *launch) equip() {
 			Session:  l.session,
 			Settings: l.settings,
 			Asker:    l.run.asker,
-			Grants:   l.store.Grants(l.dir),
+			Grants:   l.store.Grants(l.project.Path),
 			Finder:   finder,
 			Env: tool.Env{
-				Files:     l.files,
+				Checkout:  l.checkout,
 				Home:      env.Get("HOME"),
 				Secrets:   secrets,
 				Processes: l.hosted.processes,
@@ -94,25 +95,25 @@ func (l *launch) equip() {
 		Mode:      mode,
 		Model:     a.modelOptions(l.settings),
 		Kit:       tool.Kit{AstGrep: tool.FindAstGrep(env.Get("PATH")), Languages: a.options.Languages != nil, Skills: skills},
-		Servers:   a.mcpServers(l.settings, l.dir),
+		Servers:   a.mcpServers(l.settings, l.project.Path),
 		Workspace: a.options.Workspace,
 		UserDir:   userDir(env),
-		NewFiles:  func() *workspace.View { return a.options.Workspace.View(l.dir, rules, nil) },
+		Reopen:    func() *workspace.Checkout { return a.options.Workspace.Open(l.project, rules, nil) },
 		Unpriced:  l.isUnpriced,
 	})
 }
 
 // rules returns the bounds of the run's work, with the ways back to it that a call needs.
 func (l *launch) rules() workspace.Rules {
-	rules := l.agent.rules(l.session.ID, l.dir, l.settings, l.store)
-	rules.Intend = func(d workspace.Delta) {
+	rules := l.agent.rules(l.session.ID, l.project.Path, l.settings, l.store)
+	rules.Intend = func(d changes.Delta) {
 		// What could not be undone must not be done, so a failure ends the run there and then.
 		if err := l.session.Write(session.Intent{Delta: d, Time: time.Now()}); err != nil {
 			l.run.cancel(&event.Ending{Stop: event.Internal, Detail: err.Error()})
 		}
 	}
 	commands := l.hosted.commands
-	grants := l.store.Grants(l.dir)
+	grants := l.store.Grants(l.project.Path)
 	rules.Commands.Session = &commands.Session
 	rules.Commands.Ask = func(ctx context.Context, script string, need permission.Need) bool {
 		return commands.Ask(ctx, grants, script, need)
@@ -155,7 +156,7 @@ func (l *launch) work(ctx context.Context) {
 	}
 	var helping sync.WaitGroup
 	helping.Go(func() { l.watchInbox(ctx) })
-	helping.Go(func() { l.store.UseCaches(l.dir) })
+	helping.Go(func() { l.store.UseCaches(l.project.Path) })
 	if l.settings.Approval.RunsCommands() && l.settings.Sandbox.Enabled {
 		helping.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
 	}
@@ -209,7 +210,7 @@ func (l *launch) peek() {
 func (l *launch) close() {
 	l.run.live.Store(nil)
 	l.loop.Close()
-	l.files.Close()
+	l.checkout.Close()
 	l.finder.Close()
 	l.session.Close()
 }

@@ -39,7 +39,10 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
 	start := last[event.Start](h)
 	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[event.Turn](h).Number}, []any{"edits", 0.3, 2})
-	rig.Equal(t, fmt.Sprintf("%.3f %.3f", *result.Cost, *h.stats().Cost), "0.213 0.213")
+	// The result has this run's cost beside its steps, and the session counts each run once.
+	totals := h.view.Snapshot().Totals
+	rig.Equal(t, fmt.Sprintf("%.3f %.3f %.3f %.3f", *result.Cost, start.Auto.Spent, *h.stats().Cost, *totals.Session.Cost), "0.002 0.211 0.213 0.213")
+	rig.Contains(t, last[event.Report](h).Text, "$0.2130 of $0.30")
 	h.with(func(a *agent.Agent) {
 		_, unfinished := a.Unfinished()
 		rig.Equal(t, unfinished, false)

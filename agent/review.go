@@ -7,12 +7,12 @@ import (
 
 	"agentd/agent/session"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // Revert takes the hunks of a file that are picked out of it, and has the model told. It
 // reports whether there were any. It needs [Options.Review].
-func (a *Agent) Revert(ctx context.Context, path string, picked func(workspace.Hunk) bool) (bool, error) {
+func (a *Agent) Revert(ctx context.Context, path string, picked func(changes.Hunk) bool) (bool, error) {
 	const most = 3000
 	change, id, err := a.options.Review.Revert(ctx, path, picked)
 	if err != nil || change.Name == "" {
@@ -41,14 +41,14 @@ func (a *Agent) Recall(id string) error {
 	if err != nil {
 		return err
 	}
-	files, err := a.openFiles(info, store)
+	checkout, err := a.openCheckout(info, store)
 	if err != nil {
 		return err
 	}
-	defer files.Close()
+	defer checkout.Close()
 	standing, err := store.Standing(info.ID)
 	for _, change := range standing {
-		files.Recall(change.Deltas)
+		checkout.Changes.Recall(change.Deltas)
 	}
 	return err
 }

@@ -40,7 +40,7 @@ func (a *Agent) rules(id, dir string, s *config.Settings, store *session.Store) 
 		Session: id,
 	}
 	if store != nil {
-		rules.Journal = store.Journal(id)
+		rules.Store = store.Journal(id)
 	}
 	return rules
 }
@@ -65,11 +65,11 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 	return kept
 }
 
-// openFiles returns the files as a session may use them between runs. The caller must close them.
-func (a *Agent) openFiles(info session.Info, store *session.Store) (*workspace.View, error) {
+// openCheckout returns the files as a session may use them between runs. The caller must close it.
+func (a *Agent) openCheckout(info session.Info, store *session.Store) (*workspace.Checkout, error) {
 	settings, _, err := a.load(info.Workspace, nil)
 	if err != nil {
 		return nil, err
 	}
-	return a.options.Workspace.View(info.Workspace, a.rules(info.ID, info.Workspace, settings, store), nil), nil
+	return a.options.Workspace.Open(workspace.ProjectAt(info.Workspace), a.rules(info.ID, info.Workspace, settings, store), nil), nil
 }

@@ -11,6 +11,7 @@ import (
 
 	"agentd/agent/present"
 	"agentd/agent/session"
+	"agentd/workspace"
 )
 
 const (
@@ -70,7 +71,7 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 
 	r := newRun(id, store, view)
 	ctx, r.cancel = context.WithCancelCause(ctx)
-	l := &launch{agent: a, req: req, dir: dir, settings: settings, store: store, session: claimed, run: r, warnings: warnings}
+	l := &launch{agent: a, req: req, project: workspace.ProjectAt(dir), settings: settings, store: store, session: claimed, run: r, warnings: warnings}
 	l.equip()
 	if err := l.begin(); err != nil {
 		r.cancel(nil)

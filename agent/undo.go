@@ -9,7 +9,7 @@ import (
 	"agentd/agent/event"
 	"agentd/agent/session"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // ErrNothingToUndo means that no turn has changes that are still to be taken back.
@@ -27,20 +27,20 @@ func (a *Agent) Undo(ctx context.Context, id string) (event.Undo, error) {
 	if err != nil {
 		return event.Undo{}, err
 	}
-	files, err := a.openFiles(target, store)
+	checkout, err := a.openCheckout(target, store)
 	if err != nil {
 		return event.Undo{}, err
 	}
-	defer files.Close()
+	defer checkout.Close()
 	claimed, err := store.Claim(target.ID, nil)
 	if err != nil {
 		return event.Undo{}, err
 	}
 	defer claimed.Close()
-	return undoLastTurn(ctx, claimed, files)
+	return undoLastTurn(ctx, claimed, checkout.Changes)
 }
 
-func undoLastTurn(ctx context.Context, s *session.Session, files *workspace.View) (event.Undo, error) {
+func undoLastTurn(ctx context.Context, s *session.Session, journal *changes.Journal) (event.Undo, error) {
 	log, err := s.Log()
 	if err != nil {
 		return event.Undo{}, err
@@ -51,7 +51,7 @@ func undoLastTurn(ctx context.Context, s *session.Session, files *workspace.View
 	}
 	turn := standing[len(standing)-1].Turn
 	undo := event.Undo{Session: s.ID, Turn: turn, Prompt: text.Brief(log.PromptOf(turn), 60)}
-	undo.Files = files.Undo(ctx, log.DeltasOf(undo))
+	undo.Files = journal.Undo(ctx, log.DeltasOf(undo))
 	// After a failure the turn stays the last, so that undo can be tried again.
 	if undo.Failed() {
 		return undo, errors.New(undo.String() + "\nMend the cause, and undo again")
@@ -83,15 +83,15 @@ func (a *Agent) settleCrash(id string, store *session.Store) {
 	if err != nil || !info.Crashed() {
 		return
 	}
-	files, err := a.openFiles(info, store)
+	checkout, err := a.openCheckout(info, store)
 	if err != nil {
 		return
 	}
-	defer files.Close()
+	defer checkout.Close()
 	claimed, err := store.Claim(info.ID, nil)
 	if err != nil {
 		return
 	}
 	defer claimed.Close()
-	_ = claimed.Append(call.AfterCrash(claimed.State, files)...)
+	_ = claimed.Append(call.AfterCrash(claimed.State, checkout.Changes)...)
 }

@@ -8,7 +8,7 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/buffers"
 )
 
 // editor changes buffers for the workspace, through workspace/applyEdit.
@@ -54,7 +54,7 @@ func (e editor) documentAt(path string) (uri.URI, int32) {
 
 func (e editor) apply(ctx context.Context, change protocol.DocumentChange) error {
 	if e.present.Err() != nil {
-		return workspace.ErrEditorGone
+		return buffers.ErrEditorGone
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
@@ -65,7 +65,7 @@ func (e editor) apply(ctx context.Context, change protocol.DocumentChange) error
 	})
 	switch {
 	case e.present.Err() != nil:
-		return workspace.ErrEditorGone
+		return buffers.ErrEditorGone
 	case err != nil || result != nil && result.Applied:
 		return err
 	case result != nil && result.FailureReason != nil:

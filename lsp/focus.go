@@ -27,8 +27,8 @@ func (s *server) focus(arg argument) *agent.Focus {
 	}
 	s.stateMu.Unlock()
 	if folder := s.ws.FolderOf(f.Path); !open && f.Path != "" && folder != "" {
-		files := s.ws.View(folder, workspace.Rules{}, nil)
-		content, _ = files.Read(f.Path)
+		files := s.ws.Open(workspace.ProjectAt(folder), workspace.Rules{}, nil)
+		content, _ = files.Files.Read(f.Path)
 		files.Close()
 	}
 

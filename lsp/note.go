@@ -16,7 +16,7 @@ import (
 	"agentd/agent/event"
 	"agentd/agent/present"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/buffers"
 )
 
 // A note tells the next editor that opens a folder of what happened while none had
@@ -88,7 +88,7 @@ func (s *server) noteEnding(folder, session string, row present.Row) {
 
 // noteOrphan says what became of edits of the agent's that the editor did not save: to
 // the user, and if they are not on disk to the run that may count on them.
-func (s *server) noteOrphan(o workspace.Orphan) {
+func (s *server) noteOrphan(o buffers.Orphan) {
 	folder := s.ws.FolderOf(o.Path)
 	if folder == "" { // the run came from an editor with more folders
 		folder = cmp.Or(s.ws.Folders()...)

@@ -12,18 +12,18 @@ import (
 	"go.lsp.dev/uri"
 
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // The agent's changes are reviewed through lenses and code actions, which need no plugin.
 
-func hunkRange(h workspace.Hunk) protocol.Range {
+func hunkRange(h changes.Hunk) protocol.Range {
 	return protocol.Range{Start: protocol.Position{Line: uint32(h.Start)}, End: protocol.Position{Line: uint32(h.End)}}
 }
 
 // touches reports whether a hunk is on the lines of a range. One that only removed lines is
 // on both of its neighbours.
-func touches(h workspace.Hunk, r protocol.Range) bool {
+func touches(h changes.Hunk, r protocol.Range) bool {
 	first, last := int(r.Start.Line), int(r.End.Line)
 	if r.End.Character == 0 && last > first {
 		last--
@@ -41,7 +41,7 @@ func verdicts(about argument, what string) []protocol.Command {
 // reviewCommands returns what can be done about the hunks on some lines, if there are any.
 func (s *server) reviewCommands(u uri.URI, at protocol.Range) (all []protocol.Command) {
 	hunks := s.hunksOf(u)
-	here := slices.DeleteFunc(slices.Clone(hunks), func(h workspace.Hunk) bool { return !touches(h, at) })
+	here := slices.DeleteFunc(slices.Clone(hunks), func(h changes.Hunk) bool { return !touches(h, at) })
 	switch len(here) {
 	case 0:
 		return nil
@@ -77,7 +77,7 @@ func (s *server) reviewLenses(u uri.URI) (lenses []protocol.CodeLens) {
 	return lenses
 }
 
-func (s *server) hunksOf(u uri.URI) []workspace.Hunk {
+func (s *server) hunksOf(u uri.URI) []changes.Hunk {
 	if path := pathOf(u); path != "" {
 		return s.review.Hunks(path)
 	}
@@ -85,8 +85,8 @@ func (s *server) hunksOf(u uri.URI) []workspace.Hunk {
 }
 
 // meant returns, by file, a test for the hunks that a command means as the text is now.
-func (s *server) meant(arg argument) (map[string]func(workspace.Hunk) bool, error) {
-	paths, picks := s.review.Files(), map[string]func(workspace.Hunk) bool{}
+func (s *server) meant(arg argument) (map[string]func(changes.Hunk) bool, error) {
+	paths, picks := s.review.Files(), map[string]func(changes.Hunk) bool{}
 	if arg.URI != "" {
 		paths = slices.DeleteFunc([]string{pathOf(arg.URI)}, func(path string) bool { return path == "" })
 	}
@@ -94,7 +94,7 @@ func (s *server) meant(arg argument) (map[string]func(workspace.Hunk) bool, erro
 		ids := map[string]bool{}
 		for _, h := range s.review.Hunks(path) {
 			if h.ID == arg.Hunk || arg.Hunk == "" && (arg.Range == nil || touches(h, *arg.Range)) {
-				ids[h.ID], picks[path] = true, func(h workspace.Hunk) bool { return ids[h.ID] }
+				ids[h.ID], picks[path] = true, func(h changes.Hunk) bool { return ids[h.ID] }
 			}
 		}
 	}

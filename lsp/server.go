@@ -29,6 +29,7 @@ import (
 	"agentd/agent/config"
 	"agentd/agent/event"
 	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // Options configure a server.
@@ -51,7 +52,7 @@ type server struct {
 	ws      *workspace.Workspace
 	work    sync.WaitGroup // what must end before the connection does
 	undoMu  sync.Mutex     // held through an undo
-	review  *workspace.Review
+	review  *changes.Review
 	marks   marks
 
 	present context.Context // ends as soon as the editor says that it is closing
@@ -111,7 +112,7 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 		}
 	})
 	s.ws = workspace.New(editor{s})
-	s.review = workspace.NewReview(s.ws, s.hunksChanged)
+	s.review = s.ws.NewReview(s.hunksChanged)
 	s.marks.shown = map[string][]wireHunk{}
 	stream := newStream(in, out, s.end)
 	s.conn = jsonrpc2.NewConn(stream, jsonrpc2.WithCodec(codec{}))

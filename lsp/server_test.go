@@ -75,13 +75,13 @@ func TestPromptsAndSessions(t *testing.T) {
 	p, e := start(t, rig.EditorOptions{})
 	rig.Equal(t, e.Execute("agentd.status").State, "idle")
 	first := e.AwaitState(e.Execute("agentd.ask", "count", "the", 2, "gulls").Session, "ended")
-	rig.Lacks(t, lastRequest(p, "system"), "cursor")
+	rig.Lacks(t, lastRequest(p, "user"), "cursor")
 	rig.Equal(t, e.AwaitState(e.Execute("agentd.ask", rig.Object{"prompt": "again", "session": first.Session}).Session, "ended").Session, first.Session)
 	rig.Equal(t, lastRequest(p, "user"), "count the 2 gulls\nagain")
 
 	b := e.OpenText("untitled:Untitled-1", "a draft")
 	e.AwaitState(e.Execute("agentd.ask", rig.Object{"prompt": "look", "uri": b.URI}).Session, "ended")
-	rig.Contains(t, lastRequest(p, "system"), "a draft", "not in the workspace")
+	rig.Contains(t, lastRequest(p, "user"), "a draft", "not in the workspace")
 
 	restarted := newEditor(p, rig.EditorOptions{})
 	rig.Equal(t, restarted.Execute("agentd.status", rig.Object{"session": first.Session}), first)
@@ -100,7 +100,7 @@ func TestProgressAndStopping(t *testing.T) {
 	b := open(p, e, "a.txt", "")
 	p.Model.Play(Read("[a](command:x)"), silence, silence)
 	first := e.Execute("agentd.ask", "one").Session
-	e.AwaitMessage("$/progress", "step 2: waiting for the model")
+	e.AwaitMessage("$/progress", "step 2: thinking")
 	rig.Lacks(t, e.AwaitMessage("$/progress", "step 1: read_file"), "](command")
 	rig.Await(t, "the second request", func() bool { return len(p.Model.Requests()) == 2 })
 	second := e.Execute("agentd.ask", "two").Session
@@ -156,7 +156,7 @@ func TestAnswersAreReadableHoweverLong(t *testing.T) {
 
 	session := e.Execute("agentd.transcript").Session
 	rig.Equal(t, page(e.AwaitMessage("window/showDocument", session+".md")), "# Session "+session+"\n\n## You\n\n> do the task\n\n## Agent\n\n> Editing.\n\n"+
-		"**edit_file** `a.txt`\n\n``````diff\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+```\n``````\n\n"+strings.ReplaceAll(long, "A line", "> A line")+"\n*completed in 2 steps*\n")
+		"**Edit** `a.txt`\n\n``````diff\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+```\n``````\n\n"+strings.ReplaceAll(long, "A line", "> A line")+"\n*completed in 2 steps*\n")
 }
 
 func TestAPluginGetsTheEvents(t *testing.T) {
@@ -225,7 +225,7 @@ func TestAnotherServersOddDiagnosticDoesNoHarm(t *testing.T) {
 	}}
 	rig.Equal(t, e.Actions(b, rig.Range{}, odd)["Fix with agent"].Command, "agentd.fix")
 	e.AwaitState(e.Execute("agentd.fix", rig.Object{"uri": b.URI, "diagnostics": []any{odd}}).Session, "ended")
-	rig.Contains(t, lastRequest(p, "system"), "line 1: odd")
+	rig.Contains(t, lastRequest(p, "user"), "line 1: odd")
 }
 
 func TestASecretIsSentOnlyIfItWasSelected(t *testing.T) {

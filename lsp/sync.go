@@ -82,12 +82,12 @@ func (s *server) update(d *document, version int32, text *rope) {
 	s.touches++
 	d.version, d.text, d.touched = version, text, s.touches
 	if d.path != "" {
-		s.ws.UpdateBufferLazily(d.path, version, text.String)
+		s.ws.Buffers.Update(d.path, version, text.String)
 	}
 }
 
 func (s *server) DidSave(_ context.Context, params *protocol.DidSaveTextDocumentParams) error {
-	s.ws.SaveBuffer(pathOf(normal(params.TextDocument.URI)))
+	s.ws.Buffers.Save(pathOf(normal(params.TextDocument.URI)))
 	return nil
 }
 
@@ -96,7 +96,7 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	defer s.stateMu.Unlock()
 	u := normal(params.TextDocument.URI)
 	delete(s.documents, u)
-	s.ws.CloseBuffer(pathOf(u))
+	s.ws.Buffers.Close(pathOf(u))
 	s.publishQuestions()
 	return nil
 }

@@ -1,6 +1,9 @@
 package workspace
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -14,13 +17,14 @@ import (
 	"agentd/test/rig"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
+	"agentd/workspace/paths"
 )
 
 // goSource returns the src tree of the Go distribution.
 func goSource(b *testing.B) string {
 	root, err := exec.Command("go", "env", "GOROOT").Output()
 	rig.Must(b, err)
-	return realPath(filepath.Join(strings.TrimSpace(string(root)), "src"))
+	return paths.Real(filepath.Join(strings.TrimSpace(string(root)), "src"))
 }
 
 // sideBySide times two functions in turn, and reports the median of each.
@@ -46,7 +50,7 @@ func sideBySide(b *testing.B, names [2]string, each ...func()) (first, second fl
 // No pattern has as many matches as the limit, so that both search the whole tree.
 func BenchmarkGrep(b *testing.B) {
 	ripgrep, dir := rig.Need(b, "rg"), goSource(b)
-	v := newView(b, dir, Rules{})
+	checkout := open(b, dir, Rules{})
 	for name, pattern := range map[string]string{
 		"literal": `ErrShortWrite`, "absent": `no such text anywhere`, "ignoring case": `(?i)deadline exceeded`,
 		"expression": `func \(\w+ \*Reader\) Read\w*\(`, "alternatives": `ErrShortWrite|ErrClosedPipe|ErrNoProgress`, "no literal": `\b[A-Z]{20}[0-9]`,
@@ -54,7 +58,7 @@ func BenchmarkGrep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var ours, theirs int
 			first, second := sideBySide(b, [2]string{"agentd", "ripgrep"}, func() {
-				found, _ := v.Grep(b.Context(), pattern, "", 500)
+				found, _ := checkout.Files.Grep(b.Context(), pattern, "", 500)
 				ours = len(found.Matches)
 			}, func() {
 				found, _ := exec.Command(ripgrep, "--no-config", "--hidden", "--line-number", pattern, dir).Output()
@@ -66,29 +70,33 @@ func BenchmarkGrep(b *testing.B) {
 	}
 }
 
-type memoryJournal map[string][]byte
+// A memoryStore keeps the speed of the disk out of a benchmark.
+type memoryStore map[string][]byte
 
-func (memoryJournal) Rescue(string, io.Reader) (string, error) { return "", nil }
+func (memoryStore) Rescue(string, io.Reader) (string, error) {
+	return "", errors.ErrUnsupported
+}
 
-func (j memoryJournal) Put(content io.Reader, _ int64) (string, error) {
+func (s memoryStore) Put(content io.Reader, _ int64) (string, error) {
 	data, err := io.ReadAll(content)
-	id := fileSnapshot(0, data).Blob
-	j[id] = data
+	sum := sha256.Sum256(data)
+	id := hex.EncodeToString(sum[:])
+	s[id] = data
 	return id, err
 }
 
-func (j memoryJournal) WriteTo(w io.Writer, id string) error {
-	_, err := w.Write(j[id])
+func (s memoryStore) WriteTo(w io.Writer, id string) error {
+	_, err := w.Write(s[id])
 	return err
 }
 
 // BenchmarkCommand runs a command that changes one file in a copy of Go's source,
 // with the sandbox and undo, and bare.
 func BenchmarkCommand(b *testing.B) {
-	dir := realPath(b.TempDir())
+	dir := paths.Real(b.TempDir())
 	rig.Must(b, os.CopyFS(dir, os.DirFS(goSource(b))))
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir()}
-	v := newView(b, dir, Rules{Commands: command.Bounds{Env: env, Network: sandbox.Gated, Scratch: b.TempDir()}, Journal: memoryJournal{}})
+	checkout := open(b, dir, Rules{Commands: command.Bounds{Env: env, Network: sandbox.Gated, Scratch: b.TempDir()}, Store: memoryStore{}})
 	const script = "echo // >> errors/errors.go"
 	bare := func() {
 		cmd := exec.Command("bash", "-c", script)
@@ -97,28 +105,24 @@ func BenchmarkCommand(b *testing.B) {
 	}
 	b.Run("sandbox and undo", func(b *testing.B) {
 		ours, theirs := sideBySide(b, [2]string{"agentd", "bare"}, func() {
-			_, err := v.Run(b.Context(), command.Command{Script: script, Timeout: time.Minute})
-			rig.Equal(b, []any{err, len(v.Deltas())}, []any{nil, 1})
+			_, err := checkout.Commands.Run(b.Context(), command.Command{Script: script, Timeout: time.Minute})
+			rig.Equal(b, []any{err, len(checkout.Changes.Deltas())}, []any{nil, 1})
 		}, bare)
 		b.ReportMetric(ours-theirs, "added-ms")
 	})
 	b.Run("undo by tracing", func(b *testing.B) {
 		for b.Loop() {
-			w := newTracker(v, v.shared.runner.Confine(command.Command{}, v.site(&overlay{})), &overlay{})
-			w.Attempt(b.Context(), sandbox.Attempt{Path: dir + "/errors/errors.go", To: dir + "/errors/errors.go"})
-			rig.Equal(b, len(w.finish()), 1)
-		}
-	})
-	b.Run("undo by comparing", func(b *testing.B) {
-		v.scan(b.Context())
-		for b.Loop() {
-			v.scan(b.Context()).finish()
+			confinement := checkout.Commands.Confine(command.Command{}, checkout.Commands.ShadowNothing())
+			rig.Require(b, confinement.Watched(), "a command's writes cannot be watched here")
+			recording := checkout.Changes.Record(b.Context(), confinement)
+			recording.Observer.Attempt(b.Context(), sandbox.Attempt{Path: dir + "/errors/errors.go", To: dir + "/errors/errors.go"})
+			recording.Finish()
 		}
 	})
 	b.Run("1000 writes", func(b *testing.B) {
 		many := fmt.Sprintf("for i in {1..1000}; do : > %s/$i; done", b.TempDir())
 		sideBySide(b, [2]string{"agentd", "bare"}, func() {
-			_, err := v.Run(b.Context(), command.Command{Script: many, Timeout: time.Minute})
+			_, err := checkout.Commands.Run(b.Context(), command.Command{Script: many, Timeout: time.Minute})
 			rig.Must(b, err)
 		}, func() { rig.Must(b, exec.Command("bash", "-c", many).Run()) })
 	})
@@ -126,12 +130,12 @@ func BenchmarkCommand(b *testing.B) {
 
 // BenchmarkBuild compiles net/http and all that it needs anew, contained and bare.
 func BenchmarkBuild(b *testing.B) {
-	dir := realPath(b.TempDir())
+	dir := paths.Real(b.TempDir())
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + b.TempDir(), "CGO_ENABLED=0"}
-	v := newView(b, dir, Rules{Commands: command.Bounds{Env: env, Network: sandbox.Gated, Scratch: b.TempDir()}, Journal: memoryJournal{}})
+	checkout := open(b, dir, Rules{Commands: command.Bounds{Env: env, Network: sandbox.Gated, Scratch: b.TempDir()}, Store: memoryStore{}})
 	const script = "go build -a net/http"
 	ours, theirs := sideBySide(b, [2]string{"agentd", "bare"}, func() {
-		out, err := v.Run(b.Context(), command.Command{Script: script, Timeout: time.Hour})
+		out, err := checkout.Commands.Run(b.Context(), command.Command{Script: script, Timeout: time.Hour})
 		rig.Equal(b, []any{err, out.Status}, []any{nil, 0})
 	}, func() {
 		cmd := exec.Command("bash", "-c", script)

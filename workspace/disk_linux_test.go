@@ -8,18 +8,19 @@ import (
 	"testing"
 
 	"agentd/test/rig"
+	"agentd/workspace/files"
 )
 
 func TestAFailedWriteLeavesTheOldFile(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Write("a.txt", "old\n")
-	v := newView(t, p.Dir, Rules{})
+	checkout := open(t, p.Dir, Rules{})
 
 	// A limit on the size of files fails a write halfway, as a full disk does.
 	var limit syscall.Rlimit
 	rig.Must(t, syscall.Getrlimit(syscall.RLIMIT_FSIZE, &limit))
 	rig.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &syscall.Rlimit{Cur: 1 << 20, Max: limit.Max}))
-	_, err := v.Apply(t.Context(), Write("a.txt", func(string) (string, error) { return strings.Repeat("x", 2<<20), nil }))
+	_, err := checkout.Files.Apply(t.Context(), files.Write("a.txt", func(string) (string, error) { return strings.Repeat("x", 2<<20), nil }))
 	rig.Must(t, syscall.Setrlimit(syscall.RLIMIT_FSIZE, &limit))
 
 	rig.Contains(t, fmt.Sprint(err), "too large", "Nothing was changed")
@@ -31,12 +32,12 @@ func TestAReaderNeverSeesHalfAWrite(t *testing.T) {
 	p := rig.NewProject(t)
 	versions := []string{strings.Repeat("a", 1<<18), strings.Repeat("b", 1<<18)}
 	p.Write("a.txt", versions[0])
-	v := newView(t, p.Dir, Rules{})
+	checkout := open(t, p.Dir, Rules{})
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		for i := range 20 {
-			if _, err := v.Apply(t.Context(), Write("a.txt", func(string) (string, error) { return versions[i%2], nil })); err != nil {
+			if _, err := checkout.Files.Apply(t.Context(), files.Write("a.txt", func(string) (string, error) { return versions[i%2], nil })); err != nil {
 				t.Error(err)
 			}
 		}

@@ -5,19 +5,17 @@ import (
 	"fmt"
 	"strings"
 
-	"agentd/internal/fault"
+	"agentd/workspace/changes"
 	"agentd/workspace/command"
-	"agentd/workspace/command/sandbox"
 	"agentd/workspace/command/shell"
 )
 
-// A Process is a command that runs in the background. It may outlive its view, but not
-// the view's journal.
+// A Process is a command that runs in the background. It may outlive its checkout, but not
+// the checkout's store.
 type Process struct {
-	view        *View
 	confinement *command.Confinement
-	command     *shell.Command
-	changes     recorder // nil if it can change nothing
+	recording   *changes.Recording
+	running     *shell.Command
 	ctx         context.Context
 	kill        context.CancelFunc
 }
@@ -25,48 +23,26 @@ type Process struct {
 // Start starts a command that has no timeout, and returns notes for the model. It sees
 // the disk, since a copy of an unsaved buffer would soon be out of date. The caller must
 // call [Process.Wait].
-func (v *View) Start(c command.Command) (p *Process, notes []string, err error) {
-	unannounced := *v // an intent belongs to the call that is running
-	unannounced.rules.Intend = nil
-	v = &unannounced
-	overlay := v.newOverlay(false)
-	p = &Process{view: v, confinement: v.shared.runner.Confine(c, v.site(overlay))}
-	var observer sandbox.Observer
-	if p.confinement.Watched() {
-		tracker := newTracker(v, p.confinement, overlay)
-		p.changes, observer = tracker, tracker
-	} else if !c.ReadOnly {
-		p.changes = unwatched(v.dir)
+func (c *Commands) Start(cmd command.Command) (p *Process, notes []string, err error) {
+	shadows := c.ShadowNothing()
+	confinement := c.Confine(cmd, shadows)
+	recording := c.journal.RecordBackground(confinement)
+	running, err := confinement.Start(recording.Observer)
+	if err != nil {
+		return nil, nil, err
 	}
-	if p.command, err = p.confinement.Start(observer); err != nil {
-		return nil, nil, fault.Breakdown(fault.Failed, "the command could not be started: %v", err)
-	}
-	p.ctx, p.kill = context.WithCancel(context.Background())
-	notes, _ = overlay.collect(p.ctx, "")
-	return p, notes, nil
-}
-
-// unwatched is the [recorder] for a folder in which a process writes unseen. To compare
-// would take all that anyone did meanwhile for its work.
-type unwatched string
-
-func (dir unwatched) finish() []Delta {
-	return []Delta{{Path: storedPath(dir), Uncovered: uncoveredUnseen}}
+	ctx, kill := context.WithCancel(context.Background())
+	_, notes = shadows.Unshown()
+	return &Process{confinement: confinement, recording: recording, running: running, ctx: ctx, kill: kill}, notes, nil
 }
 
 // Wait waits until the process and its children are gone. It returns a phrase for how
 // that came about, and what they changed.
-func (p *Process) Wait() (ending string, deltas []Delta) {
+func (p *Process) Wait() (ending string, deltas []changes.Delta) {
 	defer p.kill()
-	result := p.command.Serve(p.ctx)
+	result := p.running.Serve(p.ctx)
 	p.confinement.Finish()
-	if p.changes != nil {
-		for _, d := range p.changes.finish() {
-			if p.view.journal(&d) {
-				deltas = append(deltas, d)
-			}
-		}
-	}
+	deltas = p.recording.FinishBackground()
 	if result.Ending == shell.Flooded {
 		return "was ended after 1 GB of output", deltas
 	}
@@ -79,7 +55,7 @@ func (p *Process) Kill() { p.kill() }
 // Output returns the start and the end of what the process has printed since the last call,
 // and what it has been refused.
 func (p *Process) Output() string {
-	printed := p.command.Output()
+	printed := p.running.Output()
 	for _, note := range p.confinement.Refusals() {
 		printed = strings.TrimSuffix(printed, "\n") + "\n" + note + "\n"
 	}

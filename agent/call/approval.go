@@ -39,7 +39,7 @@ func (e *Executor) approve(ctx context.Context, j *job) error {
 	for _, need := range j.decision.Needs {
 		j.env.Granted = append(j.env.Granted, need.Grant)
 		if need.Grant.Kind == permission.Secret {
-			j.env.Files = j.env.Files.WithSecrets()
+			j.env.Checkout = j.env.WithSecrets()
 		}
 	}
 	refusal, err := e.obtain(ctx, approval{

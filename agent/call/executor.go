@@ -54,7 +54,7 @@ func New(o Options) *Executor {
 	s := o.Settings
 	return &Executor{
 		Options:  o,
-		policy:   newPolicy(s, o.Env.Files),
+		policy:   newPolicy(s, o.Env.Checkout),
 		limiter:  policy.NewLimiter(s.Rate.Rate, s.Rate.Tools),
 		circuits: &circuits{Breakers: breaker.NewBreakers(s.Breaker.Failures, s.Breaker.Cooldown)},
 		watchdog: newWatchdog(s.Guard.Limits(), o.Session.State),

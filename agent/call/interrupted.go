@@ -7,7 +7,7 @@ import (
 	"agentd/agent/session"
 	"agentd/agent/tool"
 	"agentd/internal/fault"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // Interrupted returns a result for each call that has none, so that the next request is
@@ -33,7 +33,7 @@ var errNotRun = fault.New(fault.Interrupted, "the run ended before this call, so
 
 // AfterCrash returns the records that close what a log has left open: what the running
 // call had changed, so that it can be undone, and a result for each call that has none.
-func AfterCrash(state *session.State, files *workspace.View) []session.Record {
+func AfterCrash(state *session.State, journal *changes.Journal) []session.Record {
 	change := session.Change{Turn: state.Turns, Step: state.Steps()}
 	settled := map[string]bool{}
 	for _, intent := range slices.Backward(state.Intents) { // an edit that lost a race was planned anew
@@ -42,7 +42,7 @@ func AfterCrash(state *session.State, files *workspace.View) []session.Record {
 			continue
 		}
 		settled[path] = true
-		if d, happened := files.Settle(intent.Delta, intent.Time); happened {
+		if d, happened := journal.Settle(intent.Delta, intent.Time); happened {
 			change.Deltas = append(change.Deltas, d)
 		}
 	}

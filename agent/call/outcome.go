@@ -12,7 +12,7 @@ import (
 	"agentd/internal/fault"
 	"agentd/internal/secret"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 	"agentd/workspace/files"
 )
 
@@ -26,7 +26,7 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 	if j.unanswered {
 		j.output.Text = "" // it says that it was refused, and it was not
 	}
-	deltas := e.Env.Files.Deltas()
+	deltas := e.Env.Changes.Deltas()
 	e.learnSecrets(j, deltas)
 	e.refusals.addBarred(j)
 	e.visit(j, deltas)
@@ -90,11 +90,11 @@ func (e *Executor) editOf(j *job) *event.Edit {
 }
 
 // learnSecrets looks for new ones in what a call has read or changed, before its result is used.
-func (e *Executor) learnSecrets(j *job, deltas []workspace.Delta) {
+func (e *Executor) learnSecrets(j *job, deltas []changes.Delta) {
 	paths := j.decision.Opens
 	for _, d := range deltas {
 		path, _, _ := d.Versions()
-		paths = append(paths, path)
+		paths = append(paths, e.Env.Files.Abs(path))
 	}
 	e.Finder.Refresh(paths...)
 	e.Env.Secrets.Add(files.SecretsInOutput(j.output.Text + "\n" + j.output.Diff)...)
@@ -103,14 +103,14 @@ func (e *Executor) learnSecrets(j *job, deltas []workspace.Delta) {
 	}
 }
 
-func (e *Executor) visit(j *job, deltas []workspace.Delta) {
+func (e *Executor) visit(j *job, deltas []changes.Delta) {
 	if j.call.Path != "" && j.err == nil {
 		e.Visit(e.Env.Files.Path(j.call.Path))
 	}
 	for _, d := range deltas {
 		if d.IsFile() && !d.Ignored {
 			path, _, _ := d.Versions()
-			e.Visit(filepath.Dir(path))
+			e.Visit(filepath.Dir(e.Env.Files.Abs(path)))
 		}
 	}
 }

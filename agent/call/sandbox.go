@@ -40,7 +40,7 @@ func (e *Executor) confirmSandbox() error {
 		return checkSandbox(e.Settings)
 	}
 	e.Settings.Approval = config.Edits
-	e.policy = newPolicy(e.Settings, e.Env.Files)
+	e.policy = newPolicy(e.Settings, e.Env.Checkout)
 	return e.Session.Append(event.Warning{Text: NotContained})
 }
 
@@ -57,8 +57,8 @@ func checkSandbox(s *config.Settings) error {
 	return nil
 }
 
-func newPolicy(s *config.Settings, files *workspace.View) *policy.Policy {
+func newPolicy(s *config.Settings, checkout *workspace.Checkout) *policy.Policy {
 	return policy.New(s.Approval, policy.Settings{
 		Allow: s.Permissions.Allow, Deny: s.Permissions.Deny, Readable: s.Permissions.Readable, Writable: s.Sandbox.Writable,
-	}, files)
+	}, policy.FilesOf(checkout))
 }

@@ -14,7 +14,7 @@ import (
 	"agentd/agent/session"
 	"agentd/internal/fault"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // A watchdog keeps the guard in step with a session.
@@ -113,12 +113,12 @@ func (e *Executor) passGuard(ctx context.Context, j *job) (err error) {
 }
 
 // observationOf returns a finished call in the guard's terms.
-func (e *Executor) observationOf(j *job, deltas []workspace.Delta) guard.Observation {
+func (e *Executor) observationOf(j *job, deltas []changes.Delta) guard.Observation {
 	o := e.intentOf(j)
 	for _, d := range deltas {
 		path, _, _ := d.Versions()
 		switch {
-		case o.Class == guard.Validation && slices.Contains(j.call.Outputs, path):
+		case o.Class == guard.Validation && slices.Contains(j.call.Outputs, e.Env.Files.Abs(path)):
 			// A check that writes its own log has changed nothing.
 		case d.Ignored || d.Git != nil || d.InGit != "":
 			// A failing test writes its coverage anew each time.
@@ -146,7 +146,7 @@ func (e *Executor) observationOf(j *job, deltas []workspace.Delta) guard.Observa
 
 // observe shows a finished call to the guard, and adds its advice to the outcome. An error
 // means that the run does not go on from here.
-func (e *Executor) observe(ctx context.Context, j *job, outcome *session.Outcome, deltas []workspace.Delta) (v guard.Verdict, err error) {
+func (e *Executor) observe(ctx context.Context, j *job, outcome *session.Outcome, deltas []changes.Delta) (v guard.Verdict, err error) {
 	if !e.guards(j) || j.skipped || outcome.Error == string(fault.Interrupted) {
 		return v, nil
 	}

@@ -7,15 +7,15 @@ import (
 	"strings"
 
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // An Undo is the taking back of one turn's changes.
 type Undo struct {
-	Session string             `json:"session"`
-	Turn    int                `json:"turn"`
-	Prompt  string             `json:"prompt"` // the start of the turn's own
-	Files   []workspace.Undone `json:"files"`
+	Session string           `json:"session"`
+	Turn    int              `json:"turn"`
+	Prompt  string           `json:"prompt"` // the start of the turn's own
+	Files   []changes.Undone `json:"files"`
 
 	// FromStep is set if only the end of the turn was taken back, by a rewind.
 	FromStep int `json:"from_step,omitempty"`
@@ -25,12 +25,12 @@ func (Undo) Type() string { return "undo" }
 
 // Failed reports whether something went wrong that another try could mend.
 func (u Undo) Failed() bool {
-	return slices.ContainsFunc(u.Files, func(f workspace.Undone) bool { return f.Outcome == "failed" })
+	return slices.ContainsFunc(u.Files, func(f changes.Undone) bool { return f.Outcome == changes.Failed })
 }
 
 // Partial reports whether some file was left alone.
 func (u Undo) Partial() bool {
-	return slices.ContainsFunc(u.Files, func(f workspace.Undone) bool { return f.Reason != "" })
+	return slices.ContainsFunc(u.Files, func(f changes.Undone) bool { return f.Reason != "" })
 }
 
 // Account says what was done to each file, those that were left alone first. The user and the model both read it.
@@ -43,11 +43,11 @@ func (u Undo) Account() (headline string, lines []string) {
 		rescued = cmp.Or(rescued, f.Rescued)
 		guessed = guessed || f.Guessed
 		switch f.Outcome {
-		case "conflict", "failed":
+		case changes.Conflict, changes.Failed:
 			alone = append(alone, fmt.Sprintf("%s: %s is left alone: %s", f.Outcome, f.Name, f.Reason))
-		case "uncovered":
+		case changes.Uncovered:
 			alone = append(alone, fmt.Sprintf("not covered: %s: %s", f.Name, f.Reason))
-		case "unchanged":
+		case changes.Unchanged:
 			done = append(done, f.Name+" is as it was already")
 		default:
 			done = append(done, f.Outcome+" "+f.Name)

@@ -10,15 +10,16 @@ import (
 	"agentd/internal/permission"
 	"agentd/workspace"
 	"agentd/workspace/command"
+	"agentd/workspace/files"
 )
 
-// Files is what a policy needs to know of the workspace. See [workspace.View].
+// Files is what a policy needs to know of the workspace. See [FilesOf].
 type Files interface {
 	Name(path string) string
 	Path(path string) string
 	CheckRead(path string) error
 	CheckWrite(path string) error
-	Sweep(dir string) workspace.Sweep
+	Sweep(dir string) files.Sweep
 	ClosedInGit(dir string, changed bool) []string
 	CanMask() bool
 	CanHideSecrets(path string) bool
@@ -27,6 +28,14 @@ type Files interface {
 	ReadNeed(path string) (permission.Need, bool)
 	VariableNeed(name string) (permission.Need, bool)
 	LoginNeed(login, program string) (permission.Need, bool)
+}
+
+// FilesOf returns what a policy needs to know of a checkout.
+func FilesOf(c *workspace.Checkout) Files {
+	return struct {
+		*files.Boundary
+		*command.Runner
+	}{&c.Files.Boundary, c.Commands.Runner}
 }
 
 // Settings are those of the user's that allow or forbid a call.

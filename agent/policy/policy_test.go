@@ -27,9 +27,9 @@ func decider(t *testing.T, mode config.Approval, allow, deny []string) func(stri
 	rig.Must(t, os.Symlink(".env", p.Path("alias")))
 	ws := workspace.New(nil)
 	rig.Must(t, ws.AddFolder(p.Dir))
-	files := ws.View(p.Dir, workspace.Rules{Private: []string{p.Config}, Protected: []string{"*.pem"}}, nil)
+	files := ws.Open(workspace.ProjectAt(p.Dir), workspace.Rules{Private: []string{p.Config}, Protected: []string{"*.pem"}}, nil)
 	t.Cleanup(ws.Close)
-	rules := policy.New(mode, policy.Settings{Allow: allow, Deny: deny}, files)
+	rules := policy.New(mode, policy.Settings{Allow: allow, Deny: deny}, policy.FilesOf(files))
 	return func(command string) policy.Decision {
 		return rules.Command(script.Parse(command, p.Dir, p.Path("../home")))
 	}

@@ -7,7 +7,6 @@ import (
 	"agentd/internal/fault"
 	"agentd/internal/permission"
 	"agentd/internal/script"
-	"agentd/workspace"
 	"agentd/workspace/files"
 )
 
@@ -28,7 +27,7 @@ func (d *lineDecision) checkReads(c script.Command) (beyond string) {
 		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
 			continue
 		}
-		var sweep workspace.Sweep
+		var sweep files.Sweep
 		if reads.Tracked == script.Untracked {
 			sweep = d.policy.files.Sweep(dir)
 		} else {

@@ -24,23 +24,23 @@ type Opening struct {
 
 // Begin writes the records that lead up to the first request, all or none.
 func (r *Run) Begin(o Opening) error {
-	files := r.files()
-	start := event.Start{Session: r.session.ID, Workspace: files.Dir(), Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
+	checkout := r.checkout()
+	start := event.Start{Session: r.session.ID, Workspace: checkout.Project.Path, Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
 	prompted := o.Prompt.Text != ""
 	briefing, err := r.mode.open(r, &start, prompted)
 	if err != nil {
 		return err
 	}
 	for _, path := range o.Paths {
-		r.instructions.enter(files.Path(path))
+		r.instructions.enter(checkout.Files.Path(path))
 	}
 
 	// Mail that an earlier run left unread is older than the prompt, so it goes between these two.
-	before := append(call.AfterCrash(r.session.State, files), start)
+	before := append(call.AfterCrash(r.session.State, checkout.Changes), start)
 	var after []session.Record
 
 	if len(r.session.History.Messages()) == 0 {
-		if err := r.session.Create(files.Dir(), text.Brief(o.Prompt.Text, 100)); err != nil {
+		if err := r.session.Create(checkout.Project.Path, text.Brief(o.Prompt.Text, 100)); err != nil {
 			return err
 		}
 		system, warnings := r.instructions.system(SystemPrompt)

@@ -52,11 +52,11 @@ func (h *helper) endTurn(_ context.Context, r *Run, ended error) (sequel, error)
 func (r *Run) delegate(ctx context.Context, task string) (tool.Result, error) {
 	mode := &helper{}
 	h := r.newHelper(mode)
-	defer h.files().Close()
+	defer h.checkout().Close()
 
 	system, _ := h.instructions.system(delegatePrompt) // the user has had the warnings
 	err := h.session.Append(
-		event.Start{Session: r.session.ID, Workspace: r.files().Dir()},
+		event.Start{Session: r.session.ID, Workspace: r.checkout().Project.Path},
 		session.System{Text: r.session.Redact(system)},
 		session.Prompt{Prompt: event.Prompt{Text: task}},
 	)
@@ -81,7 +81,7 @@ func (r *Run) newHelper(mode Mode) *Run {
 	options.Settings = &settings
 	options.Session = r.session.Scratch(r.hearHelper)
 	options.Asker = question.NewAsker(options.Session, false)
-	options.Env.Files = r.newFiles() // what the helper reads, the agent has not seen
+	options.Env.Checkout = r.reopen() // what the helper reads, the agent has not seen
 	options.Env.Processes = nil
 
 	h := &Run{
@@ -89,7 +89,7 @@ func (r *Run) newHelper(mode Mode) *Run {
 		settings:     &settings,
 		mode:         mode,
 		model:        r.model,
-		instructions: newInstructions(r.instructions.workspace, options.Env.Files, r.instructions.userDir),
+		instructions: newInstructions(r.instructions.workspace, options.Env.Checkout, r.instructions.userDir),
 		tally:        tally{spentBefore: r.tally.spentBefore},
 		unpriced:     func() bool { return false },
 	}

@@ -12,6 +12,7 @@ import (
 	"agentd/agent/session"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 const maxInstructions = 32 << 10 // of each file
@@ -19,15 +20,16 @@ const maxInstructions = 32 << 10 // of each file
 // instructions finds the files in which the user and the project say how to work.
 type instructions struct {
 	workspace *workspace.Workspace
-	files     *workspace.View
+	root      string
+	files     *files.Tree
 	userDir   string
 
 	entered []string        // since the last step; some may be files
 	barren  map[string]bool // the folders that are known to have none
 }
 
-func newInstructions(ws *workspace.Workspace, files *workspace.View, userDir string) *instructions {
-	return &instructions{workspace: ws, files: files, userDir: userDir, barren: map[string]bool{}}
+func newInstructions(ws *workspace.Workspace, checkout *workspace.Checkout, userDir string) *instructions {
+	return &instructions{workspace: ws, root: checkout.Root, files: checkout.Files, userDir: userDir, barren: map[string]bool{}}
 }
 
 // system returns a prompt with the user's and the folders' instructions, and warnings about
@@ -40,13 +42,13 @@ func (in *instructions) system(base string) (prompt string, warnings []string) {
 			warnings = append(warnings, warning)
 		}
 	}
-	fmt.Fprintf(&b, "%s\nThe workspace is %s, on %s. Relative paths start there.\n", base, in.files.Dir(), runtime.GOOS)
+	fmt.Fprintf(&b, "%s\nThe workspace is %s, on %s. Relative paths start there.\n", base, in.root, runtime.GOOS)
 	folders := in.workspace.Folders()
 	if in.userDir != "" && !slices.Contains(folders, in.userDir) {
 		take(in.read("the user's own", custom.Named(in.userDir, "AGENTS.md"), custom.ReadOwn))
 	}
 	for _, folder := range folders {
-		if folder != in.files.Dir() {
+		if folder != in.root {
 			fmt.Fprintf(&b, "\n%s is part of the workspace too. Use absolute paths for it.\n", folder)
 		}
 		take(in.readFolder(folder))

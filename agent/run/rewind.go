@@ -20,17 +20,17 @@ func (r *Run) rewind(ctx context.Context, loop guard.Verdict) error {
 	}
 	records := call.Interrupted(r.session.State)
 	undo := event.Undo{Session: r.session.ID, Turn: r.session.Turns, FromStep: loop.Since}
-	undo.Files = r.files().Undo(ctx, log.DeltasOf(undo))
+	undo.Files = r.checkout().Changes.Undo(ctx, log.DeltasOf(undo))
 	if len(undo.Files) > 0 {
 		records = append(records, undo)
 	}
 
 	told := note("The user rewound your last steps, since you had %v. This was tried, and led nowhere:\n%s", loop, listAttempts(log.AttemptsSince(loop.Since)))
-	if changed := r.files().Changed(); len(changed) > 0 {
+	if changed := r.checkout().Files.Changed(); len(changed) > 0 {
 		told.Text += "These files are not as you last saw them: " + text.Brief(strings.Join(changed, ", "), 2000) + "\n"
 	}
 	told.Text += "The files are back as they were before that. Take a different approach."
-	told.Seen = r.files().Seen()
+	told.Seen = r.checkout().Files.Seen()
 
 	reason := "rewound " + text.Count(r.session.Steps()-loop.Since+1, "step") + ", to before the loop"
 	rollback := session.Rollback{Rollback: event.Rollback{Reason: reason}, To: loop.Since}

@@ -30,8 +30,8 @@ type Setup struct {
 	Servers []*mcp.Server
 
 	Workspace *workspace.Workspace
-	UserDir   string                 // where the user's own instructions are
-	NewFiles  func() *workspace.View // like Env.Files, but having seen nothing
+	UserDir   string                     // where the user's own instructions are
+	Reopen    func() *workspace.Checkout // like Env.Checkout, but having seen nothing
 
 	// Unpriced reports, only the first time, that the user should hear of an unknown price.
 	Unpriced func() bool
@@ -48,7 +48,7 @@ type Run struct {
 	instructions *instructions
 	tally        tally
 
-	newFiles func() *workspace.View
+	reopen   func() *workspace.Checkout
 	unpriced func() bool
 }
 
@@ -61,9 +61,9 @@ func New(setup Setup) *Run {
 		mode:         setup.Mode,
 		model:        provider.New(setup.Model),
 		toolbox:      toolbox{servers: setup.Servers},
-		instructions: newInstructions(setup.Workspace, setup.Env.Files, setup.UserDir),
+		instructions: newInstructions(setup.Workspace, setup.Env.Checkout, setup.UserDir),
 		tally:        tally{spentBefore: setup.Model.Spent},
-		newFiles:     setup.NewFiles,
+		reopen:       setup.Reopen,
 		unpriced:     setup.Unpriced,
 	}
 	setup.Env.Delegate = r.delegate
@@ -158,13 +158,13 @@ func (r *Run) act(ctx context.Context, reply provider.Reply) error {
 	return err
 }
 
-func (r *Run) files() *workspace.View { return r.calls.Env.Files }
+func (r *Run) checkout() *workspace.Checkout { return r.calls.Env.Checkout }
 
 // ownEdits names those of some files that the agent has changed.
 func (r *Run) ownEdits(paths []string) string {
 	var names []string
 	for _, path := range paths {
-		name := r.files().Name(path)
+		name := r.checkout().Files.Name(path)
 		if _, changed := r.session.Changed.Files[name]; changed {
 			names = append(names, name)
 		}

@@ -57,9 +57,9 @@ func (r *Run) catchUp() error {
 		return context.Canceled
 	}
 	records := slices.Concat(r.offerServerTools(), r.instructions.local(r.session), r.mode.beforeStep(r))
-	if changed := r.files().Changed(); len(changed) > 0 {
+	if changed := r.checkout().Files.Changed(); len(changed) > 0 {
 		warning := note("Someone else has changed these files since you saw them. Read them again before you rely on them: %s", text.Brief(strings.Join(changed, ", "), 4000))
-		warning.Seen = r.files().Seen()
+		warning.Seen = r.checkout().Files.Seen()
 		records = append(records, warning)
 	}
 	return r.session.Append(records...)

@@ -5,7 +5,7 @@ import (
 
 	"agentd/agent/event"
 	"agentd/agent/session/internal/store"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // A Background writes to a session for its background processes, which outlive a run and
@@ -44,7 +44,7 @@ func (b *Background) meet(state *State) {
 }
 
 // Exited records what a process has changed, and has the model told the news, if there is any.
-func (b *Background) Exited(deltas []workspace.Delta, news string) error {
+func (b *Background) Exited(deltas []changes.Delta, news string) error {
 	if len(deltas) > 0 {
 		b.placeMu.Lock()
 		change := Change{Turn: b.turn, Step: b.step, Deltas: deltas, Background: true}

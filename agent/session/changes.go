@@ -7,7 +7,7 @@ import (
 
 	"agentd/agent/event"
 	"agentd/agent/session/internal/store"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // covers reports whether an undo takes a change back.
@@ -37,8 +37,8 @@ func (l Log) Standing() []Change {
 }
 
 // DeltasOf returns what an undo is about to take back.
-func (l Log) DeltasOf(u event.Undo) []workspace.Delta {
-	var all []workspace.Delta
+func (l Log) DeltasOf(u event.Undo) []changes.Delta {
+	var all []changes.Delta
 	for _, change := range l.Standing() {
 		if covers(u, change) {
 			all = append(all, change.Deltas...)
@@ -47,7 +47,7 @@ func (l Log) DeltasOf(u event.Undo) []workspace.Delta {
 	// A later turn may have pushed these commits, and undoing that did not bring them back.
 	for _, record := range l {
 		if change, ok := record.(Change); ok && change.Turn > u.Turn {
-			all = append(all, workspace.Pushes(change.Deltas, all)...)
+			all = append(all, changes.Pushes(change.Deltas, all)...)
 		}
 	}
 	return all

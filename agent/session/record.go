@@ -11,7 +11,7 @@ import (
 	"agentd/agent/plan"
 	"agentd/agent/provider"
 	"agentd/agent/session/internal/store"
-	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // A Record is one entry of a session's log. It is stored as JSON under its type. Types and
@@ -81,16 +81,16 @@ type Check struct {
 
 // A Change is what one call did to the workspace. Turns and steps count from 1.
 type Change struct {
-	Turn       int               `json:"turn"`
-	Step       int               `json:"step,omitempty"`
-	Deltas     []workspace.Delta `json:"deltas"`
-	Background bool              `json:"background,omitempty"` // it is what a process did, up to its end
+	Turn       int             `json:"turn"`
+	Step       int             `json:"step,omitempty"`
+	Deltas     []changes.Delta `json:"deltas"`
+	Background bool            `json:"background,omitempty"` // it is what a process did, up to its end
 }
 
 // An Intent is a change that a call is about to make. It counts only if the process dies
 // before the call has its result.
 type Intent struct {
-	workspace.Delta
+	changes.Delta
 	Time time.Time `json:"time"`
 }
 

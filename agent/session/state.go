@@ -3,9 +3,7 @@ package session
 import (
 	"cmp"
 	"maps"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"agentd/agent/event"
 	"agentd/agent/guard"
@@ -207,8 +205,7 @@ func (s *State) change(c Change) {
 		s.Intents = nil
 	}
 	for _, d := range c.Deltas {
-		path, _, _ := d.Versions()
-		name := nameIn(s.Run.Workspace, path)
+		name, _, _ := d.Versions()
 		switch {
 		case d.IsFile():
 			s.Changed.Files[name] = c.Turn
@@ -222,11 +219,7 @@ func (s *State) change(c Change) {
 				s.Changed.InGit[ref] = c.Turn
 			}
 		case d.InGit != "":
-			s.Changed.InGit["files in "+nameIn(s.Run.Workspace, string(d.InGit))] = c.Turn
+			s.Changed.InGit["files in "+string(d.InGit)] = c.Turn
 		}
 	}
-}
-
-func nameIn(dir, path string) string {
-	return filepath.ToSlash(strings.TrimPrefix(path, dir+string(filepath.Separator)))
 }

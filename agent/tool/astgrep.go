@@ -20,7 +20,7 @@ import (
 var astGrep = Spec{
 	Name:        "ast_grep",
 	Description: "Search code by its syntax. In the pattern, $A is any one node and $$$A any number, as in foo($$$ARGS).",
-	Verb:        "Search",
+	Verb:        "Search for",
 	Kind:        Searches,
 	Subject:     "pattern",
 	ReadOnly:    true,
@@ -67,7 +67,7 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Result, error) {
 			return Result{}, fault.New(fault.InvalidArgs, "the arguments must not hold NUL bytes")
 		}
 	}
-	ran, err := env.Files.Run(ctx, command.Command{Script: strings.Join(words, " "), Timeout: searchTimeout, ReadOnly: true})
+	ran, err := env.Commands.Run(ctx, command.Command{Script: strings.Join(words, " "), Timeout: searchTimeout, ReadOnly: true})
 	switch {
 	case err != nil:
 		return Result{}, err

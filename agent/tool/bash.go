@@ -52,7 +52,7 @@ func (a *bashAction) Validate(env Env) (string, error) {
 	if _, mark := env.Secrets.Restore(a.Command, ""); mark != "" && mark != secret.KeyMark {
 		return "", errMark(mark)
 	}
-	a.script = script.Parse(a.Command, env.Files.Dir(), env.Home)
+	a.script = script.Parse(a.Command, env.Root, env.Home)
 	return a.Command, checkSeconds(&a.Timeout)
 }
 
@@ -88,7 +88,7 @@ func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
 }
 
 func (a *bashAction) Preview(env Env) (string, string, error) {
-	where := env.Files.Dir()
+	where := env.Root
 	if a.Background {
 		where += ", and leave it running"
 	}
@@ -112,13 +112,13 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	command.ReadOnly = a.decision.ReadOnly
 	command.Granted = env.Granted
 	if a.Background {
-		p, notes, err := env.Processes.Start(ctx, env.Files, command)
+		p, notes, err := env.Processes.Start(ctx, env.Commands, command)
 		if err != nil {
 			return Result{}, err
 		}
 		return Result{Text: strings.Join(append([]string{news(p)}, notes...), "\n"), Started: p.ID}, nil
 	}
-	ran, err := env.Files.Run(ctx, command)
+	ran, err := env.Commands.Run(ctx, command)
 	var lines []string
 	if ran.Text != "" {
 		lines = append(lines, strings.TrimSuffix(ran.Text, "\n"))
@@ -126,7 +126,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
 	}
-	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Needs: ran.Needs, Granted: ran.Granted, Barred: ran.Barred}
+	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Hindrance: ran.Hindrance}
 	if err == nil {
 		out.ExitCode = &ran.Status
 		out.Printed = len(ran.Text)

@@ -7,26 +7,26 @@ import (
 	"agentd/agent/policy"
 	"agentd/internal/fault"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 // A changing is the part of an [Action] that the tools which change one file
 // share. Their Validate sets op.
 type changing struct {
 	Path string `json:"path"`
-	op   *workspace.Op
-	last *workspace.Change // what Preview or Run has made of the file
+	op   *files.Op
+	last *files.Change // what Preview or Run has made of the file
 
 	detail func() string // ends the first line of the result, if set
 }
 
 func (a *changing) describe(c *Call, _ Env) { c.Path = a.Path }
 
-func (a *changing) change() *workspace.Change { return a.last }
+func (a *changing) change() *files.Change { return a.last }
 
 // Change returns what the call's preview or its run has made of its one file, or nil.
-func (c Call) Change() *workspace.Change {
-	if a, ok := c.Action.(interface{ change() *workspace.Change }); ok {
+func (c Call) Change() *files.Change {
+	if a, ok := c.Action.(interface{ change() *files.Change }); ok {
 		return a.change()
 	}
 	return nil
@@ -83,7 +83,7 @@ func errMark(mark string) error {
 	return fault.New(fault.InvalidArgs, "%s only stands for a secret that you are not shown, so nothing was done. Have the code read the secret from where it is, or ask the user to put it in", mark)
 }
 
-func diff(change workspace.Change) string {
+func diff(change files.Change) string {
 	const most = 256 << 10
 	d := text.Unified(change.Name, change.Before, change.After)
 	if len(d) > most {

@@ -2,7 +2,7 @@ package tool
 
 import (
 	"agentd/agent/policy"
-	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 var deleteFile = Spec{
@@ -17,7 +17,7 @@ var deleteFile = Spec{
 type deleteAction struct{ changing }
 
 func (a *deleteAction) Validate(Env) (string, error) {
-	a.op = workspace.Delete(a.Path)
+	a.op = files.Delete(a.Path)
 	return a.Path, nil
 }
 

@@ -2,7 +2,7 @@ package tool
 
 import (
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 var editFile = Spec{
@@ -24,7 +24,7 @@ type editAction struct {
 }
 
 func (a *editAction) Validate(env Env) (string, error) {
-	a.op = workspace.Rewrite(a.Path, func(content string) (next string, err error) {
+	a.op = files.Rewrite(a.Path, func(content string) (next string, err error) {
 		old, _ := env.Secrets.Restore(a.Old, content)
 		replacement, err := env.unmask(a.New, content)
 		if err != nil {

@@ -15,7 +15,7 @@ import (
 var grepFiles = Spec{
 	Name:        "grep_files",
 	Description: "Search the files that git does not ignore for an RE2 regular expression. Returns path:line:text.",
-	Verb:        "Search",
+	Verb:        "Search for",
 	Kind:        Searches,
 	Subject:     "pattern",
 	ReadOnly:    true,

@@ -10,7 +10,7 @@ import (
 	"agentd/agent/tool/language"
 	"agentd/internal/fault"
 	"agentd/internal/text"
-	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 var renameSymbol = Spec{
@@ -58,7 +58,7 @@ func (a *renameAction) prepare(ctx context.Context, env Env) error {
 	for _, r := range rewrites {
 		if err := env.Files.CheckWrite(r.Path); err != nil {
 			return fault.New(fault.KindOf(err), "nothing was renamed: %v", err)
-		} else if _, needsYes := env.Files.StartupNeed(r.Path); needsYes {
+		} else if _, needsYes := env.Commands.StartupNeed(r.Path); needsYes {
 			return fault.New(fault.Denied, "nothing was renamed, since %s is run outside the sandbox, and changes only with a yes. Use edit_file", env.Files.Name(r.Path))
 		} else if a.residue(r.Before) != a.residue(r.After) {
 			return fault.New(fault.Stale, "nothing was renamed: the language server would change more than the name in %s, so its copy of that file may be old. Use grep_files and edit_file", env.Files.Name(r.Path))
@@ -85,7 +85,7 @@ func (a *renameAction) Preview(env Env) (string, string, error) {
 	err := a.prepare(context.Background(), env)
 	var diffs strings.Builder
 	for _, r := range a.rewrites {
-		diffs.WriteString(diff(workspace.Change{Name: env.Files.Name(r.Path), Before: r.Before, After: r.After}))
+		diffs.WriteString(diff(files.Change{Name: env.Files.Name(r.Path), Before: r.Before, After: r.After}))
 	}
 	return fmt.Sprintf("Rename %s to %s, in %s?", a.Symbol, a.Name, text.Count(len(a.rewrites), "file")), diffs.String(), err
 }
@@ -97,7 +97,7 @@ func (a *renameAction) Run(ctx context.Context, env Env) (out Result, err error)
 	// No errors are asked for: the servers would report those of a rename that is half made.
 	var done []string
 	for _, r := range a.rewrites {
-		change, failed := env.Files.Apply(ctx, workspace.Rewrite(r.Path, func(now string) (string, error) {
+		change, failed := env.Files.Apply(ctx, files.Rewrite(r.Path, func(now string) (string, error) {
 			if merged, ok := text.Merge(r.Before, now, r.After); ok {
 				return merged, nil
 			}

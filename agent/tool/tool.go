@@ -17,6 +17,7 @@ import (
 	"agentd/internal/secret"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/command"
 )
 
 // builtIn lists the tools in the order in which the model is told of them.
@@ -115,7 +116,7 @@ type Action interface {
 
 // An Env is what a tool works with.
 type Env struct {
-	Files   *workspace.View
+	*workspace.Checkout
 	Home    string
 	Secrets *secret.Set
 
@@ -137,10 +138,7 @@ type Result struct {
 	Diff    string   // for the user
 	Unsaved []string // buffers whose text a command did not see
 
-	// If a command's bounds made it fail: what a second run would need, and what it has had.
-	Needs   []permission.Need
-	Granted []permission.Grant
-	Barred  []string // the files that it tried to write, and that no yes opens
+	command.Hindrance // if a command's bounds made it fail
 
 	Plan    *plan.Change
 	Started string // the id of a background process

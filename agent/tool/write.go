@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"agentd/internal/fault"
-	"agentd/workspace"
+	"agentd/workspace/files"
 )
 
 var writeFile = Spec{
@@ -25,6 +25,6 @@ func (a *writeAction) Validate(env Env) (string, error) {
 	if strings.HasSuffix(a.Path, "/") {
 		return "", fault.New(fault.InvalidArgs, "%s names a folder. Give a file's path; its folders are made as needed", a.Path)
 	}
-	a.op = workspace.Write(a.Path, func(old string) (string, error) { return env.unmask(a.Content, old) })
+	a.op = files.Write(a.Path, func(old string) (string, error) { return env.unmask(a.Content, old) })
 	return env.Files.Name(a.Path), nil
 }

@@ -23,7 +23,7 @@ func TestDeleteAndPrune(t *testing.T) {
 		{"delete"}, {"delete", ""}, {"delete", ids[0], "nonesuch"}, {"remove", ids[0]}, {"delete", "-C", p.Root, ids[0][:8]},
 		{"prune"}, {"prune", "--all"}, {"prune", "--keep", "-1"}, {"prune", "--older-than", "30"}, {"prune", "--older-than", "6m"}, {"prune", "--older-than", ""}, {"prune", "--older-than", "-1d"},
 	} {
-		rig.Equal(t, sessions(wrong...).status, exitUsage)
+		rig.Equal(t, sessions(wrong...).status, 2)
 	}
 	rig.Contains(t, sessions("prune", "--keep", "1", "--all", "--dry-run").stdout, "first", "second", "Would delete 2 sessions.")
 	rig.Equal(t, sessions("prune", "--older-than", "99999999999w"), outcome{stdout: "Deleted 0 sessions.\n"})
@@ -33,7 +33,7 @@ func TestDeleteAndPrune(t *testing.T) {
 	var refused, pruned outcome
 	p.Model.Play(Say("done").After(func() { refused, pruned = sessions("delete", "last"), sessions("prune", "--keep", "0") }))
 	rig.Equal(t, agentd(p, "run", "busy").status, 0)
-	rig.Equal(t, []int{refused.status, pruned.status}, []int{exitFailure, 0})
+	rig.Equal(t, []int{refused.status, pruned.status}, []int{1, 0})
 	rig.Contains(t, refused.stderr, "it is in use")
 	rig.Contains(t, pruned.stdout, "first", "third", "Deleted 2 sessions.")
 	left := sessions("--all").stdout

@@ -55,7 +55,7 @@ func TestTheRecoveryQuestion(t *testing.T) {
 	rig.Contains(t, title+content, "sleep keeps failing", "The last errors", "Open circuits: sleep")
 	rig.Equal(t, options, "Reset All & Retry=allow_always, Continue=allow_once, Skip This Step=reject_once, Save & Exit=reject_always")
 	rig.Worked(t, results[1])
-	rig.Equal(t, render(c.screen().calls[2].content), "You chose Reset All & Retry.")
+	rig.Equal(t, render(c.screen().calls[2].content), "You chose “Reset All & Retry”.")
 }
 
 func TestTheStuckQuestion(t *testing.T) {
@@ -66,7 +66,7 @@ func TestTheStuckQuestion(t *testing.T) {
 	title, _, options := c.question(0)
 	rig.Contains(t, title, "The agent is stuck")
 	rig.Equal(t, options, "Continue=allow_once, Rewind=allow_always, Skip This Step=reject_once, Save & Exit=reject_always")
-	rig.Contains(t, c.screen().agent, "stopped (saved)", "/resume")
+	rig.Contains(t, c.screen().agent, "Saved after", "/resume")
 	rig.Lacks(t, strings.Join(c.screen().lines(), "\n"), "in_progress", "pending")
 }
 
@@ -79,5 +79,5 @@ func TestTheLimitQuestion(t *testing.T) {
 
 	c.must("session/set_mode", object{"modeId": "auto"})
 	rig.Equal(t, c.send("/resume"), "max_turn_requests")
-	rig.Contains(t, c.screen().agent, "stopped (step_limit)")
+	rig.Contains(t, c.screen().agent, "Stopped at the step limit")
 }

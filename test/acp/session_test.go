@@ -39,7 +39,6 @@ func TestATurnIsShownAndLoadedAgain(t *testing.T) {
 	next.session = c.session
 	next.must("session/load", object{"cwd": c.Dir, "mcpServers": []any{}})
 	past := next.screen()
-	want[0] = "completed read: Read `a.txt` /project/a.txt"
 	rig.Equal(t, past.lines(), want)
 	rig.Equal(t, []string{past.user, past.agent}, []string{"do the task\n", live.agent})
 	rig.Equal(t, render(past.calls[2].content), "6\n7\n8\n9\n10\n => 6\n7\n8\nnine\n10\n")
@@ -90,7 +89,7 @@ func TestBadRequestsSayWhatToDo(t *testing.T) {
 	c.Model.Play(Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
 		http.Error(w, `{"error":{"message":"bad key"}}`, http.StatusUnauthorized)
 	}})
-	rig.Contains(t, c.send("hello"), "error: The run stopped (auth)", "bad key")
+	rig.Contains(t, c.send("hello"), "error: Refused by the provider", "bad key")
 	rig.Equal(t, c.send("/resume"), "end_turn")
 
 	rig.Contains(t, refused("session/load", object{"cwd": c.Dir, "sessionId": "last"}), "there is no session")

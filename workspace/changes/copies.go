@@ -1,5 +1,3 @@
-// Package changes holds what undo needs beyond the list of changed files: the copies of
-// their content, what git did to a repository, and which files make up one database.
 package changes
 
 import (

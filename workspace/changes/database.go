@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
-// A Database is files that are of use only together, in the state of one moment: SQLite's
+// A database is files that are of use only together, in the state of one moment: SQLite's
 // file with its logs, or the folder of a server or a key-value store.
-type Database struct {
-	Path     string
-	IsFolder bool
+type database struct {
+	path     string
+	isFolder bool
 }
 
 var (
@@ -22,29 +22,29 @@ var (
 	folderMarks = []string{"PG_VERSION", "WiredTiger", "ibdata1", "data.mdb", "CURRENT"}
 )
 
-// Databases tells which database a file belongs to. It looks at each folder once.
-type Databases struct {
-	// Known reports whether a path is there, or has been.
-	Known   func(path string) bool
+// A databaseFinder tells which database a file belongs to. It looks at each folder once.
+type databaseFinder struct {
+	// known reports whether a path is there, or has been.
+	known   func(path string) bool
 	folders map[string]string
 }
 
-// Of returns the database that a file below a root is a part of, if it is.
-func (d *Databases) Of(root, path string) (Database, bool) {
+// of returns the database that a file below a root is a part of, if it is.
+func (d *databaseFinder) of(root, path string) (database, bool) {
 	if folder := d.folderOf(root, filepath.Dir(path)); folder != "" {
-		return Database{folder, true}, true
+		return database{folder, true}, true
 	}
 	for _, suffix := range logSuffixes {
-		if main, isLog := strings.CutSuffix(path, suffix); isLog && d.Known(main) {
-			return Database{Path: main}, true
+		if main, isLog := strings.CutSuffix(path, suffix); isLog && d.known(main) {
+			return database{path: main}, true
 		}
 	}
 	named := slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".db3", ".duckdb"}, filepath.Ext(path))
-	return Database{Path: path}, named || d.Known(path+"-wal") || isSQLite(path)
+	return database{path: path}, named || d.known(path+"-wal") || isSQLite(path)
 }
 
-func (d *Databases) folderOf(root, dir string) string {
-	if dir == root || !files.Within(root, dir) {
+func (d *databaseFinder) folderOf(root, dir string) string {
+	if dir == root || !paths.Within(root, dir) {
 		return ""
 	}
 	folder, met := d.folders[dir]
@@ -52,7 +52,7 @@ func (d *Databases) folderOf(root, dir string) string {
 		return folder
 	}
 	folder = d.folderOf(root, filepath.Dir(dir))
-	if folder == "" && slices.ContainsFunc(folderMarks, func(mark string) bool { return d.Known(filepath.Join(dir, mark)) }) {
+	if folder == "" && slices.ContainsFunc(folderMarks, func(mark string) bool { return d.known(filepath.Join(dir, mark)) }) {
 		folder = dir
 	}
 	if d.folders == nil {
@@ -76,24 +76,24 @@ func isSQLite(path string) bool {
 	return string(start) == header
 }
 
-// Parts returns the files that a database of one file can consist of.
-func (d Database) Parts() []string {
-	parts := []string{d.Path}
+// parts returns the files that a database of one file can consist of.
+func (d database) parts() []string {
+	parts := []string{d.path}
 	for _, suffix := range logSuffixes {
-		parts = append(parts, d.Path+suffix)
+		parts = append(parts, d.path+suffix)
 	}
 	return parts
 }
 
-// InUse reports whether a process has one of the files open. Only Linux tells.
-func (d Database) InUse() bool {
+// inUse reports whether a process has one of the files open. Only Linux tells.
+func (d database) inUse() bool {
 	processes, _ := os.ReadDir("/proc")
 	for _, process := range processes {
 		dir := filepath.Join("/proc", process.Name(), "fd")
 		descriptors, _ := os.ReadDir(dir)
 		for _, descriptor := range descriptors {
 			open, _ := os.Readlink(filepath.Join(dir, descriptor.Name()))
-			if slices.Contains(d.Parts(), open) || d.IsFolder && files.Within(d.Path, open) && files.Exists(open) {
+			if slices.Contains(d.parts(), open) || d.isFolder && paths.Within(d.path, open) && paths.Exists(open) {
 				return true
 			}
 		}

@@ -13,7 +13,7 @@ import (
 	"agentd/internal/text"
 	"agentd/workspace/command/network"
 	"agentd/workspace/command/sandbox"
-	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
 // A gate rules on a command's connections.
@@ -41,7 +41,7 @@ func (c *Confinement) newGate() *gate {
 
 func (c *Confinement) permitHost(ctx context.Context, caller sandbox.Caller, hostAndPort string, listed func() bool) bool {
 	if isPushing(caller) {
-		return c.permitPush(ctx, hostAndPort) // which is a yes to its host too
+		return c.permitPush(ctx, caller, hostAndPort) // which is a yes to its host too
 	}
 	need := permission.Need{
 		Reason: "it wants to connect to " + hostAndPort + ", which is not an allowed host",
@@ -54,7 +54,7 @@ func (c *Confinement) permitHost(ctx context.Context, caller sandbox.Caller, hos
 }
 
 // permitPush rules on a push that has begun, whatever started it.
-func (c *Confinement) permitPush(ctx context.Context, to string) bool {
+func (c *Confinement) permitPush(ctx context.Context, caller sandbox.Caller, to string) bool {
 	allowed := c.permits.hasKind(permission.Push) || c.permits.obtain(ctx, permission.Need{
 		Reason: "it wants to push to " + to + ", which cannot be taken back",
 		Grant:  permission.AnyPush,
@@ -62,16 +62,30 @@ func (c *Confinement) permitPush(ctx context.Context, to string) bool {
 		Once:   true, // the script that pushes may be another tomorrow
 	})
 	if allowed {
-		c.pushed.Store(true)
+		c.pushedIn.Store(pushDir(caller), true)
 	}
 	return allowed
 }
 
-// Pushed reports whether the command has begun a push.
-func (c *Confinement) Pushed() bool { return c.pushed.Load() }
+// pushDir returns the folder in which the push that a process serves was started, or "".
+func pushDir(caller sandbox.Caller) string {
+	process, found := findGit(caller, pushCommands...)
+	if !found {
+		return ""
+	}
+	return process.Dir()
+}
+
+var pushCommands = []string{"push", "send-pack"}
 
 // runsGit reports whether the caller, or a process that started it, is git with one of some subcommands.
 func runsGit(caller sandbox.Caller, subcommands ...string) bool {
+	_, found := findGit(caller, subcommands...)
+	return found
+}
+
+// findGit is like runsGit, and returns that process.
+func findGit(caller sandbox.Caller, subcommands ...string) (sandbox.Caller, bool) {
 	for process := range caller.Lineage() {
 		args := process.Args()
 		subcommand, dashed := strings.CutPrefix(filepath.Base(args[0]), "git-")
@@ -81,10 +95,10 @@ func runsGit(caller sandbox.Caller, subcommands ...string) bool {
 			continue
 		}
 		if slices.Contains(subcommands, subcommand) {
-			return true
+			return process, true
 		}
 	}
-	return false
+	return caller, false
 }
 
 // Route is that of a [sandbox.Gate]. On an open network only a push is ruled on.
@@ -92,26 +106,26 @@ func (g *gate) Route(ctx context.Context, caller sandbox.Caller, to sandbox.Dest
 	if g.confinement.spec.Network == sandbox.Gated {
 		return g.Gate.Route(ctx, caller, to, from)
 	}
-	if isPushing(caller) && !g.confinement.permitPush(ctx, to.String()) {
+	if isPushing(caller) && !g.confinement.permitPush(ctx, caller, to.String()) {
 		return netip.AddrPort{}, syscall.EACCES
 	}
 	return to.AddrPort, nil
 }
 
-func isPushing(caller sandbox.Caller) bool { return runsGit(caller, "push", "send-pack") }
+func isPushing(caller sandbox.Caller) bool { return runsGit(caller, pushCommands...) }
 
 // Admits is that of a [sandbox.Gate].
 func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool {
 	c := g.confinement
-	folder := files.Innermost(c.site.Folders, socket)
+	folder := paths.Innermost(c.site.folders, socket)
 	switch {
-	case files.Innermost(c.site.Private, socket) != "", strings.HasSuffix(socket, "/daemon/socket"):
+	case paths.InAny(c.site.private, socket), strings.HasSuffix(socket, "/daemon/socket"):
 		return false // we make the connection, so a daemon of agentd's would take the command for us
-	case folder != "" && !files.Within(folder, c.runner.machine().home) && c.spec.Access(socket) != sandbox.Unseen:
+	case folder != "" && !paths.Within(folder, c.runner.machine().home) && c.spec.Access(socket) != sandbox.Unseen:
 		return true
-	case files.Innermost(c.runner.RealPaths(slices.Concat(c.login.Sockets, c.login.Paths)), socket) != "":
+	case paths.InAny(c.runner.files.RealPaths(slices.Concat(c.login.Sockets, c.login.Paths)), socket):
 		return true
-	case slices.Contains(c.runner.RealPaths(socketsIn(c.runner.bounds.Hosts)), socket):
+	case slices.Contains(c.runner.files.RealPaths(socketsIn(c.runner.bounds.Hosts)), socket):
 		return true
 	case text.Mentions(socket, "/systemd/userdb/", "/sss/pipes/nss"):
 		return true // they only say who a user is

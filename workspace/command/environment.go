@@ -1,7 +1,6 @@
 package command
 
 import (
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -12,7 +11,6 @@ import (
 	"agentd/internal/text"
 	"agentd/workspace/command/network"
 	"agentd/workspace/command/sandbox"
-	"agentd/workspace/files"
 )
 
 // setEnvironment gives the command the user's variables, less those that look secret.
@@ -39,7 +37,7 @@ func (c *Confinement) setEnvironment() {
 		git += " 'safe.bareRepository=explicit'"
 	}
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_PARAMETERS=") })
-	env = append(env, "PWD="+c.runner.dir, "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
+	env = append(env, "PWD="+c.runner.files.Root(), "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
 	if c.enclosed() && environ.Get(env, "UV_LINK_MODE") == "" {
 		env = append(env, "UV_LINK_MODE=copy") // its cache is another mount, of which it would warn each time
 	}
@@ -70,36 +68,4 @@ func matchesAny(globs []string, name string) bool {
 		matches, _ := path.Match(glob, name)
 		return matches
 	})
-}
-
-// VariableNeed returns what a command needs to get a variable, and false if it gets it
-// anyway or there is none.
-func (r *Runner) VariableNeed(name string) (permission.Need, bool) {
-	_, given := valueForCommands(name, environ.Get(r.bounds.Env, name), r.bounds.Passed)
-	return variableNeed(name), !given
-}
-
-func variableNeed(name string) permission.Need {
-	return permission.Need{
-		Reason: "it wants the variable " + name + ", which looks secret",
-		Grant:  permission.Grant{Kind: permission.Variable, Value: name},
-	}
-}
-
-// LoginNeed returns what a command needs to use a login, and false if the user has none such.
-func (r *Runner) LoginNeed(name string) (permission.Need, bool) {
-	login := r.env.Logins()[name]
-	m := r.machine()
-	withheld := slices.Concat(m.credentials, slices.Collect(maps.Keys(m.stripped)))
-	exists := slices.ContainsFunc(r.RealPaths(slices.Concat(login.Paths, login.Sockets)), func(path string) bool {
-		return slices.ContainsFunc(withheld, func(held string) bool { return files.Within(path, held) })
-	})
-	exists = exists || slices.ContainsFunc(r.bounds.Env, func(entry string) bool {
-		variable, value, _ := strings.Cut(entry, "=")
-		return matchesAny(login.Variables, variable) && looksSecret(variable, value)
-	})
-	return permission.Need{
-		Reason: "it wants your credentials for " + name + ", with which it acts as you",
-		Grant:  permission.Grant{Kind: permission.Credentials, Value: name},
-	}, exists
 }

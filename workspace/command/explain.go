@@ -2,7 +2,6 @@ package command
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -12,16 +11,21 @@ import (
 	"agentd/internal/permission"
 	"agentd/internal/text"
 	"agentd/workspace/command/sandbox"
-	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
 // A Hindrance is how a command's bounds got in its way. Mounts and variables are fixed once
 // it runs, so for those a yes means to run it again.
 type Hindrance struct {
-	Notes   []string           // for the model
 	Needs   []permission.Need  // with which a second run may get further
 	Barred  []string           // the files that it tried to write, and that no yes opens
 	Granted []permission.Grant // what it has been allowed so far
+}
+
+// An explanation is a hindrance that is being worked out, with notes for the model.
+type explanation struct {
+	Hindrance
+	notes []string
 }
 
 // Refusals returns notes on what the command was refused while it ran, since the last call.
@@ -32,28 +36,29 @@ func (c *Confinement) Refusals() (notes []string) {
 	return notes
 }
 
-// Explain works out, from what an ended command printed, whether its bounds made it fail.
-func (c *Confinement) Explain(printed string, failed bool) Hindrance {
-	h := Hindrance{Notes: c.Refusals(), Granted: c.permits.all()}
-	if len(h.Notes) > 0 {
-		return h // that is cause enough
+// Explain works out, from what an ended command printed, whether its bounds made it fail. It
+// also returns notes for the model.
+func (c *Confinement) Explain(printed string, failed bool) (Hindrance, []string) {
+	h := &explanation{notes: c.Refusals()}
+	h.Granted = c.permits.all()
+	// The first cause that is found is enough.
+	if len(h.notes) == 0 && c.spec.Confined {
+		c.explainFiles(h, printed, failed)
 	}
-	if c.spec.Confined {
-		c.explainFiles(&h, printed, failed)
+	if len(h.notes) == 0 && failed {
+		c.explainSecrets(h, printed)
 	}
-	if len(h.Notes) == 0 && failed {
-		c.explainSecrets(&h, printed)
-	}
-	return h
+	return h.Hindrance, h.notes
 }
 
-func (h *Hindrance) stopped(what string, needs ...permission.Need) {
-	h.Notes = append(h.Notes, fmt.Sprintf("The sandbox stopped the command from %s. Work within the workspace and $TMPDIR, or tell the user what the task needs.", what))
+func (h *explanation) stopped(what string, needs ...permission.Need) {
+	h.notes = append(h.notes, fmt.Sprintf("The sandbox stopped the command from %s. Work within the workspace and $TMPDIR, or tell the user what the task needs.", what))
 	h.Needs = append(h.Needs, needs...)
 }
 
-func (c *Confinement) explainFiles(h *Hindrance, printed string, failed bool) {
-	lower, level := strings.ToLower(printed), c.spec.Level
+func (c *Confinement) explainFiles(h *explanation, printed string, failed bool) {
+	lower := strings.ToLower(printed)
+	level := c.spec.Level
 	refused := strings.Contains(lower, "read-only file system") ||
 		level == sandbox.Landlock && strings.Contains(lower, "permission denied") ||
 		level == sandbox.Seatbelt && strings.Contains(lower, "operation not permitted")
@@ -70,8 +75,8 @@ func (c *Confinement) explainFiles(h *Hindrance, printed string, failed bool) {
 	case unseen != "" && c.wouldLend(unseen):
 		h.stopped("reading "+unseen, *c.command.Login)
 	case unseen != "":
-		need, possible := c.runner.ReadNeed(unseen, c.site.Private)
-		if possible && files.Innermost(c.site.Folders, unseen) == "" {
+		need, possible := c.runner.hiddenReadNeed(unseen)
+		if possible && !paths.InAny(c.site.folders, unseen) {
 			h.stopped("reading "+unseen, need)
 		} else {
 			h.stopped("reading " + unseen)
@@ -86,7 +91,7 @@ func (c *Confinement) explainFiles(h *Hindrance, printed string, failed bool) {
 	}
 }
 
-func (c *Confinement) explainWrites(h *Hindrance, printed string, refused bool) {
+func (c *Confinement) explainWrites(h *explanation, printed string, refused bool) {
 	var (
 		names []string
 		needs []permission.Need
@@ -103,14 +108,14 @@ func (c *Confinement) explainWrites(h *Hindrance, printed string, refused bool) 
 	}
 	h.stopped("writing "+strings.Join(names, ", "), needs...)
 	if slices.ContainsFunc(names, func(name string) bool { return slices.Contains(strings.Split(name, "/"), ".git") }) {
-		h.Notes = append(h.Notes, "Only git itself writes .git. If a script runs git, run that git command directly.")
+		h.notes = append(h.notes, "Only git itself writes .git. If a script runs git, run that git command directly.")
 	}
 }
 
 // wouldLend reports whether a path is among the credentials that the command could be granted.
 func (c *Confinement) wouldLend(resolved string) bool {
 	login := c.command.Login
-	return login != nil && files.Innermost(c.runner.RealPaths(c.runner.env.Logins()[login.Grant.Value].Paths), resolved) != ""
+	return login != nil && paths.InAny(c.runner.files.RealPaths(c.runner.env.Logins()[login.Grant.Value].Paths), resolved)
 }
 
 var pathInText = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:\.\.|~)?/[^\s:'"‘’,()]+`) })
@@ -121,8 +126,8 @@ func (c *Confinement) unseenIn(printed string) string {
 		if !text.Mentions(strings.ToLower(line), "no such file", "not found", "cannot find", "can't open", "does not exist", "does not appear", "enoent", "permission denied", "operation not permitted") {
 			continue
 		}
-		for _, path := range c.runner.RealPaths(pathInText().FindAllString(line, 8)) {
-			if c.spec.Access(path) == sandbox.Unseen && files.Exists(path) {
+		for _, path := range c.runner.files.RealPaths(pathInText().FindAllString(line, 8)) {
+			if c.spec.Access(path) == sandbox.Unseen && paths.Exists(path) {
 				return path
 			}
 		}
@@ -130,45 +135,23 @@ func (c *Confinement) unseenIn(printed string) string {
 	return ""
 }
 
-func (c *Confinement) explainSecrets(h *Hindrance, printed string) {
+func (c *Confinement) explainSecrets(h *explanation, printed string) {
 	unknown := text.Mentions(strings.ToLower(printed), "permission denied (publickey", "could not read username", "could not read password", "host key verification failed",
 		"authentication failed", "failed to sign", "couldn't load public key", "e401", "e403", "eneedauth", "401 unauthorized", "401 error", "403 forbidden", "got 401",
 		"status code: 401", "user for ", "unable to locate credentials", "no token found", "pull access denied", "gh auth login")
 	switch login := c.command.Login; {
 	case c.permits.hasKind(permission.Credentials):
 	case login != nil && unknown:
-		h.Notes = append(h.Notes, "The command did not get the user's credentials.")
+		h.notes = append(h.notes, "The command did not get the user's credentials.")
 		h.Needs = append(h.Needs, *login)
 	case unknown && c.spec.Confined:
-		h.Notes = append(h.Notes, "Commands do not get the user's credentials. If git, gh or a package manager needs them, run it as a command of its own, and the user is asked.")
+		h.notes = append(h.notes, "Commands do not get the user's credentials. If git, gh or a package manager needs them, run it as a command of its own, and the user is asked.")
 	default:
 		for _, name := range c.withheld {
 			if regexp.MustCompile(`\b` + regexp.QuoteMeta(name) + `\b`).MatchString(printed) {
-				h.Notes = append(h.Notes, "The command did not get the variable "+name+", which looks secret.")
+				h.notes = append(h.notes, "The command did not get the variable "+name+", which looks secret.")
 				h.Needs = append(h.Needs, variableNeed(name))
 			}
 		}
 	}
-}
-
-// ReadNeed returns what a command needs to read a hidden path, and false if no yes opens it.
-func (r *Runner) ReadNeed(resolved string, private []string) (permission.Need, bool) {
-	need := permission.Need{
-		Reason: "it wants to read " + resolved + ", and your home folder is closed to commands",
-		Grant:  permission.Grant{Kind: permission.Read, Value: resolved},
-	}
-	if credentials := files.Innermost(r.machine().credentials, resolved); credentials != "" {
-		need.Reason = "it wants to read " + credentials + ", which holds your credentials"
-		need.Grant.Value = credentials
-		need.Once = true // else any later script would have them
-	}
-	info, err := os.Stat(resolved)
-	isSocket := err == nil && info.Mode()&os.ModeSocket != 0 // which is asked about when it is connected to
-	return need, !isSocket && files.Innermost(private, resolved) == ""
-}
-
-// Hides reports whether a path outside the workspace is out of commands' sight.
-func (r *Runner) Hides(site Site, resolved string) bool {
-	c := r.Confine(Command{ReadOnly: true}, site)
-	return c.spec.Confined && c.spec.Access(resolved) == sandbox.Unseen
 }

@@ -10,20 +10,21 @@ import (
 	"agentd/internal/permission"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
 // GitDirOf returns the .git that a path is in, among those of the workspace, or "". One in a
 // folder such as node_modules does not count.
 func (c *Confinement) GitDirOf(resolved string) string {
-	if own := files.Innermost(c.outerGitDirs, resolved); own != "" {
+	if own := paths.Innermost(c.outerGitDirs, resolved); own != "" {
 		return own
 	}
-	folder := files.Innermost(c.site.Folders, resolved)
+	folder := paths.Innermost(c.site.folders, resolved)
 	if folder == "" || !strings.Contains(resolved[len(folder):], ".git") || c.InCache(resolved) {
 		return ""
 	}
 	dir := folder
-	for name := range strings.SplitSeq(files.Below(folder, resolved), "/") {
+	for name := range strings.SplitSeq(paths.Below(folder, resolved), "/") {
 		if dir = filepath.Join(dir, name); name == ".git" {
 			return dir
 		}
@@ -39,7 +40,7 @@ func (c *Confinement) GitDirOf(resolved string) string {
 func (c *Confinement) Made(gitDir string) bool {
 	if _, met := c.made[gitDir]; !met {
 		c.made[gitDir] = false
-		if !files.Exists(gitDir) {
+		if !paths.Exists(gitDir) {
 			c.noteMade(gitDir)
 		}
 	}
@@ -59,7 +60,7 @@ func (c *Confinement) madeBySession(gitDir string) bool {
 // inNewRepository reports whether a path is in a repository below the workspace's folder that
 // the command has made. No editor has that open, and a clone should not ask about its files.
 func (c *Confinement) inNewRepository(folder, resolved string) bool {
-	for dir := filepath.Dir(resolved); folder != "" && dir != folder && files.Within(folder, dir); dir = filepath.Dir(dir) {
+	for dir := filepath.Dir(resolved); folder != "" && dir != folder && paths.Within(folder, dir); dir = filepath.Dir(dir) {
 		if c.made[filepath.Join(dir, ".git")] {
 			return true
 		}
@@ -92,14 +93,14 @@ func (c *Confinement) ruleOnGit(ctx context.Context, a sandbox.Attempt, gitDir, 
 	if c.Made(gitDir) {
 		return sandbox.Proceed // see [Confinement.Finish]
 	}
-	steps := strings.Split(files.Below(gitDir, resolved), "/")
+	steps := strings.Split(paths.Below(gitDir, resolved), "/")
 	name := steps[len(steps)-1]
 	namesRef := slices.Contains(steps, "refs")
 	nested := !slices.Contains(c.gitDirs, gitDir)
 	switch {
 	case nested && a.Op == sandbox.Remove && c.madeBySession(gitDir):
 		return sandbox.Proceed
-	case resolved == gitDir && a.Op == sandbox.Remove && c.isGit(a.Caller) && files.Exists(filepath.Join(gitDir, "HEAD")):
+	case resolved == gitDir && a.Op == sandbox.Remove && c.isGit(a.Caller) && paths.Exists(filepath.Join(gitDir, "HEAD")):
 		return sandbox.Proceed // git tries the parents of a folder that it has removed, and this one is not empty
 	case !c.gitMayWrite(), resolved == gitDir && (!nested || !c.isGit(a.Caller)):
 		return c.block(resolved, nil)
@@ -111,7 +112,7 @@ func (c *Confinement) ruleOnGit(ctx context.Context, a sandbox.Attempt, gitDir, 
 		return c.ruleOnHook(a, gitDir, resolved)
 	case (name == "config" || name == "config.worktree") && !namesRef:
 		return c.ruleOnConfig(ctx, a, resolved)
-	case name == "commondir" && !namesRef && (len(steps) == 1 || files.Exists(resolved)):
+	case name == "commondir" && !namesRef && (len(steps) == 1 || paths.Exists(resolved)):
 		return c.block(resolved, nil) // it would lead git to other hooks
 	case c.isGit(a.Caller):
 		return sandbox.Proceed
@@ -138,7 +139,7 @@ func (c *Confinement) ruleOnHook(a sandbox.Attempt, gitDir, resolved string) san
 	case a.Op == sandbox.Remove && a.Caller.Args()[0] == "rm":
 		return c.block(resolved, nil) // most likely of all of .git, which no yes allows
 	}
-	return c.block(resolved, new(StartupNeed(hooks.Value, "git")))
+	return c.block(resolved, new(startupNeed(hooks.Value, "git")))
 }
 
 // skipsInstaller reports whether a write is a package's way to set hooks up as it is
@@ -154,7 +155,7 @@ func (c *Confinement) skipsInstaller(a sandbox.Attempt) bool {
 // ruleOnWorkTree lets git change a file of its repository beyond the workspace, as a switch of
 // branch must, if the file holds nothing that was not committed.
 func (c *Confinement) ruleOnWorkTree(ctx context.Context, a sandbox.Attempt, resolved string) sandbox.Ruling {
-	tree := files.Innermost(c.trees, resolved)
+	tree := paths.Innermost(c.trees, resolved)
 	if files.Rebuilt(tree, resolved) != "" {
 		return sandbox.Proceed // the members of a Cargo or npm workspace share one
 	}
@@ -189,5 +190,5 @@ func (c *Confinement) ruleOnRemote(ctx context.Context, a sandbox.Attempt, resol
 	if !c.isGit(a.Caller) || c.madeBySession(a.Caller.Dir()) || !runsGit(a.Caller, "receive-pack") {
 		return true
 	}
-	return c.permitPush(ctx, a.Caller.Dir())
+	return c.permitPush(ctx, a.Caller, a.Caller.Dir())
 }

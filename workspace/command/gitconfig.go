@@ -12,9 +12,9 @@ import (
 
 	"agentd/internal/permission"
 	"agentd/internal/script"
-	"agentd/workspace/command/places"
 	"agentd/workspace/command/sandbox"
-	"agentd/workspace/files"
+	"agentd/workspace/git"
+	"agentd/workspace/paths"
 )
 
 // git's configuration can make it run anything later, outside the sandbox. git changes it by
@@ -25,11 +25,11 @@ func (c *Confinement) ruleOnConfig(ctx context.Context, a sandbox.Attempt, confi
 	if a.Op != sandbox.Rename || a.Path != config+".lock" || !c.isGit(a.Caller) {
 		return c.block(config, nil)
 	}
-	git := c.runner.Git()
+	client := c.runner.Git()
 	current, _ := os.ReadFile(config)
 	proposed, err := os.ReadFile(a.Path)
-	before, beforeErr := git.Settings(current)
-	after, afterErr := git.Settings(proposed)
+	before, beforeErr := client.Settings(current)
+	after, afterErr := client.Settings(proposed)
 	if errors.Join(err, beforeErr, afterErr) != nil {
 		return c.block(config, nil)
 	}
@@ -58,8 +58,8 @@ func (c *Confinement) ruleOnConfig(ctx context.Context, a sandbox.Attempt, confi
 
 // isSubmoduleTree reports whether a configuration is that of a submodule, and a folder in the workspace.
 func (c *Confinement) isSubmoduleTree(config, tree string) bool {
-	resolved, err := files.Resolve(filepath.Dir(config), tree, true)
-	return err == nil && strings.Contains(config, "/modules/") && files.Innermost(c.site.Folders, resolved) != ""
+	resolved, err := paths.Resolve(filepath.Dir(config), tree, true)
+	return err == nil && strings.Contains(config, "/modules/") && paths.InAny(c.site.folders, resolved)
 }
 
 func describesClone(key string) bool {
@@ -91,18 +91,22 @@ func (c *Confinement) Finish() (notes []string) {
 		notes = append(notes, "An install script's change to git's hooks was left out. The user can run that script to set them up.")
 	}
 	for _, dotGit := range slices.Sorted(maps.Keys(c.made)) {
-		if !c.made[dotGit] || !c.spec.Confined || filepath.Base(dotGit) != ".git" || !files.Exists(dotGit) {
+		if !c.made[dotGit] || !c.spec.Confined || filepath.Base(dotGit) != ".git" || !paths.Exists(dotGit) {
+			continue
+		}
+		repository, found := git.Find(filepath.Dir(dotGit))
+		if !found {
 			continue
 		}
 		var disabled []string
-		for _, dir := range c.runner.RealPaths(places.Git(filepath.Dir(dotGit))) {
+		for _, dir := range repository.GitDirs() {
 			existing := c.GitDirOf(dir) != "" && !c.made[c.GitDirOf(dir)]
 			if !existing && c.spec.Access(dir) == sandbox.CanWrite && c.command.Git != GitConfigures {
 				disabled = append(disabled, c.disarm(dir)...)
 			}
 		}
 		if len(disabled) > 0 {
-			notes = append(notes, "In the new "+c.runner.name(dotGit)+", what could make git run a program was switched off: "+strings.Join(disabled, ", ")+".")
+			notes = append(notes, "In the new "+c.runner.files.NameOf(dotGit)+", what could make git run a program was switched off: "+strings.Join(disabled, ", ")+".")
 		}
 	}
 	return notes

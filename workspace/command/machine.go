@@ -10,6 +10,8 @@ import (
 	"agentd/internal/secret"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
+	"agentd/workspace/internal/disk"
+	"agentd/workspace/paths"
 )
 
 // A machine is the real paths outside the workspace that matter to every command of a run.
@@ -32,15 +34,15 @@ type machine struct {
 func (r *Runner) survey(folders []string) *machine {
 	level := sandbox.Probe().Level
 	m := &machine{links: map[string]string{}, stripped: map[string]string{}}
-	if homes := r.RealPaths([]string{"~"}); len(homes) > 0 {
+	if homes := r.files.RealPaths([]string{"~"}); len(homes) > 0 {
 		m.home = homes[0]
 	}
-	m.closesHome = level == sandbox.Enclosed && m.home != "" && m.home != "/" && files.Innermost(folders, m.home) == ""
-	m.temporary = present(r.RealPaths(r.env.Temporary()))
-	m.credentials = present(r.RealPaths(r.env.Credentials()))
-	m.programs = r.RealPaths(r.env.Path())
+	m.closesHome = level == sandbox.Enclosed && m.home != "" && m.home != "/" && !paths.InAny(folders, m.home)
+	m.temporary = present(r.files.RealPaths(r.env.Temporary()))
+	m.credentials = present(r.files.RealPaths(r.env.Credentials()))
+	m.programs = r.files.RealPaths(r.env.Path())
 	// An entry in the workspace names a file that may change although it would need a yes.
-	m.writable = slices.DeleteFunc(m.resolve(r, r.bounds.Writable), func(path string) bool { return files.Innermost(folders, path) != "" })
+	m.writable = slices.DeleteFunc(m.resolve(r, r.bounds.Writable), func(path string) bool { return paths.InAny(folders, path) })
 	makeFolders(m.writable) // a confined command could not
 
 	if level == sandbox.Enclosed {
@@ -49,12 +51,12 @@ func (r *Runner) survey(folders []string) *machine {
 	} else {
 		needed, others := r.env.Caches()
 		makeFolders(needed)
-		m.writable = append(m.writable, present(r.RealPaths(slices.Concat(needed, others)))...)
+		m.writable = append(m.writable, present(r.files.RealPaths(slices.Concat(needed, others)))...)
 	}
 	settings := m.resolve(r, r.env.Settings())
 	for _, path := range settings {
-		content := files.ReadSettings(path)
-		if !secret.Holds(content) || files.Innermost(folders, path) != "" && files.Innermost(folders, m.home) == "" {
+		content := disk.ReadSettings(path)
+		if !secret.Holds(content) || paths.InAny(folders, path) && !paths.InAny(folders, m.home) {
 			continue
 		}
 		if level >= sandbox.Mounts {
@@ -82,8 +84,8 @@ func (m *machine) findOpen(r *Runner, settings, folders []string) {
 		}
 	}
 	wanted := present(slices.Concat(toolchains, settings, m.resolve(r, r.bounds.Readable)))
-	m.open = files.Outermost(slices.DeleteFunc(wanted, func(path string) bool {
-		return !files.Within(m.home, path) || files.Innermost(shown, path) != ""
+	m.open = paths.Outermost(slices.DeleteFunc(wanted, func(path string) bool {
+		return !paths.Within(m.home, path) || paths.InAny(shown, path)
 	}))
 }
 
@@ -101,18 +103,18 @@ func (m *machine) findCaches(r *Runner, folders []string) {
 	neededCaches, otherCaches := r.env.Caches()
 	neededHomes, otherHomes := r.env.ToolHomes()
 	general := m.resolve(r, []string{r.env.CacheHome()})
-	own := files.Outermost(m.resolve(r, slices.Concat(neededCaches, neededHomes, present(otherCaches), present(otherHomes))))
+	own := paths.Outermost(m.resolve(r, slices.Concat(neededCaches, neededHomes, present(otherCaches), present(otherHomes))))
 	for _, path := range slices.Concat(general, own) {
 		info, err := os.Stat(path)
 		switch {
-		case files.Innermost(m.writable, path) != "", files.Innermost(folders, path) != "" && files.Innermost(folders, m.home) == "":
+		case paths.InAny(m.writable, path), paths.InAny(folders, path) && !paths.InAny(folders, m.home):
 			// The user wants the real one written, or it is a part of the project.
 		case slices.Contains(general, path):
 			add(path, false)
 		case err == nil && info.IsDir():
 			add(path, true)
-		case err != nil && files.Innermost(general, path) == "":
-			if !files.Within(m.home, path) {
+		case err != nil && !paths.InAny(general, path):
+			if !paths.Within(m.home, path) {
 				makeFolders([]string{path}) // as a place to mount on
 			}
 			add(path, false)
@@ -120,19 +122,19 @@ func (m *machine) findCaches(r *Runner, folders []string) {
 	}
 }
 
-// resolve is like [Runner.RealPaths], and notes the links in the home folder that it follows.
+// resolve is like [files.Boundary.RealPaths], and notes the links in the home folder that it follows.
 // Dotfiles are often links, and a program comes by way of them.
-func (m *machine) resolve(r *Runner, paths []string) (resolved []string) {
+func (m *machine) resolve(r *Runner, given []string) (resolved []string) {
 	readlink := func(path string) (string, error) {
 		text, err := os.Readlink(path)
-		if err == nil && m.closesHome && files.Within(m.home, path) {
+		if err == nil && m.closesHome && paths.Within(m.home, path) {
 			m.links[path] = text
 		}
 		return text, err
 	}
-	for _, path := range paths {
+	for _, path := range given {
 		if path = r.env.Expand(path); path != "" {
-			if found, err := files.ResolveBy(readlink, r.dir, path, true); err == nil {
+			if found, err := paths.ResolveBy(readlink, r.files.Root(), path, true); err == nil {
 				resolved = append(resolved, found)
 			}
 		}
@@ -155,12 +157,12 @@ func (r *Runner) keepFile(content string) string {
 	return path
 }
 
-func present(paths []string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !files.Exists(path) })
+func present(wanted []string) []string {
+	return slices.DeleteFunc(slices.Clone(wanted), func(path string) bool { return !paths.Exists(path) })
 }
 
-func makeFolders(paths []string) {
-	for _, path := range paths {
+func makeFolders(folders []string) {
+	for _, path := range folders {
 		_ = os.MkdirAll(path, 0o777)
 	}
 }

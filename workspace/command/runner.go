@@ -1,6 +1,12 @@
-// Package command says what a command may do: which files it sees and writes, which
+// Package command owns what a command may do: which files it sees and writes, which
 // variables it gets and where it connects. It goes by what the command tries, never by its
-// text. Package sandbox enforces that.
+// text. Package sandbox enforces that, and package changes records what the command wrote.
+//
+// # Locks
+//
+// A command's permits take askMu, which is held through a question, before answersMu. In package
+// sandbox a Starter takes spareMu before its enclosure's keeperMu. The namesMu of package
+// network and the printedMu of package shell are taken last.
 package command
 
 import (
@@ -10,11 +16,12 @@ import (
 	"time"
 
 	"agentd/internal/permission"
-	"agentd/workspace/changes"
 	"agentd/workspace/command/network"
-	"agentd/workspace/command/places"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
+	"agentd/workspace/git"
+	"agentd/workspace/internal/places"
+	"agentd/workspace/paths"
 )
 
 // A Command is a shell script to run.
@@ -79,18 +86,17 @@ type Session struct {
 	repositories sync.Map // by the real path of their git folder
 }
 
-// A Site is the workspace at the moment at which a command starts. Its paths are real.
-type Site struct {
-	Folders   []string
-	Private   []string // agentd's own
-	Protected []string // what the user's globs match
-	Protects  func(path string) bool
-	Shadows   map[string]string // see [sandbox.Spec]
+// A site is the workspace at the moment at which a command starts. Its paths are real.
+type site struct {
+	folders   []string
+	private   []string // agentd's own
+	protected []string // what the user's globs match
+	shadows   *Shadows
 }
 
 // A Runner confines the commands of one run. It is safe for concurrent use.
 type Runner struct {
-	dir     string
+	files   *files.Tree
 	bounds  Bounds
 	env     places.Env
 	starter sandbox.Starter
@@ -98,27 +104,27 @@ type Runner struct {
 	startup    func() []string
 	machine    func() *machine
 	registries func() *network.Registries
-	git        func() changes.Git
+	git        func() git.Client
 }
 
-// NewRunner returns a runner for commands that start in dir, a real path. It looks at nothing
+// NewRunner returns a runner for commands that start at the root of a tree. It looks at nothing
 // yet. The caller must close it.
-func NewRunner(dir string, folders func() []string, bounds Bounds) *Runner {
+func NewRunner(tree *files.Tree, bounds Bounds) *Runner {
 	if bounds.Session == nil {
 		bounds.Session = &Session{}
 	}
-	r := &Runner{dir: dir, bounds: bounds, env: bounds.Env}
-	r.startup = sync.OnceValue(func() []string { return r.RealPaths(r.env.Startup()) })
-	r.machine = sync.OnceValue(func() *machine { return r.survey(folders()) })
+	r := &Runner{files: tree, bounds: bounds, env: bounds.Env}
+	r.startup = sync.OnceValue(func() []string { return r.files.RealPaths(r.env.Startup()) })
+	r.machine = sync.OnceValue(func() *machine { return r.survey(tree.Folders()) })
 	r.registries = sync.OnceValue(func() *network.Registries {
-		return network.NewRegistries(bounds.Env, append(r.RealPaths(bounds.Writable), folders()...))
+		return network.NewRegistries(bounds.Env, append(r.files.RealPaths(bounds.Writable), tree.Folders()...))
 	})
-	r.git = sync.OnceValue(func() changes.Git {
+	r.git = sync.OnceValue(func() git.Client {
 		program := r.env.Program("git")
-		if files.Innermost(folders(), program) != "" {
+		if paths.InAny(tree.Folders(), program) {
 			program = "" // the model could have written it
 		}
-		return changes.Git{Program: program, Env: bounds.Env}
+		return git.Client{Program: program, Env: bounds.Env}
 	})
 	return r
 }
@@ -127,48 +133,31 @@ func NewRunner(dir string, folders func() []string, bounds Bounds) *Runner {
 func (r *Runner) Close() { r.starter.Close() }
 
 // Git returns the user's git, for agentd's own use outside the sandbox.
-func (r *Runner) Git() changes.Git { return r.git() }
+func (r *Runner) Git() git.Client { return r.git() }
 
-// RealPaths resolves paths that may start with ~ or be relative.
-func (r *Runner) RealPaths(paths []string) []string {
-	var all []string
-	for _, path := range paths {
-		if path = r.env.Expand(path); path != "" {
-			if resolved, err := files.Resolve(r.dir, path, true); err == nil {
-				all = append(all, resolved)
-			}
-		}
-	}
-	return all
-}
-
-// name returns the path by which the model knows a file.
-func (r *Runner) name(resolved string) string {
-	if files.Within(r.dir, resolved) {
-		return files.Below(r.dir, resolved)
-	}
-	return resolved
-}
-
-// hooks returns the real folder of git's hooks, if that has been moved out of .git.
+// hooks returns the real folder of git's hooks for a folder, if that has been moved out of .git.
 func (r *Runner) hooks(folder string) []string {
-	dirs := r.RealPaths([]string{places.Hooks(folder)})
-	if len(dirs) == 0 || files.Within(dirs[0], folder) {
+	repository, found := git.Find(folder)
+	if !found {
+		return nil
+	}
+	return r.hooksOf(repository, folder)
+}
+
+func (r *Runner) hooksOf(repository git.Location, folder string) []string {
+	dirs := r.files.RealPaths([]string{repository.HooksPath()})
+	if len(dirs) == 0 || paths.Within(dirs[0], folder) {
 		return nil
 	}
 	return dirs
 }
 
-// RunBy says what runs a file in a folder of the workspace by itself, outside any sandbox, or returns "".
-func (r *Runner) RunBy(folder, resolved string) string {
-	return r.runBy(folder, r.hooks(folder), resolved)
-}
-
+// runBy says what runs a file in a folder of the workspace by itself, outside any sandbox, or returns "".
 func (r *Runner) runBy(folder string, hooks []string, resolved string) string {
-	if files.Innermost(hooks, resolved) != "" {
+	if paths.InAny(hooks, resolved) {
 		return "git"
 	}
-	if files.Innermost(r.startup(), resolved) != "" {
+	if paths.InAny(r.startup(), resolved) {
 		return "your shell, your editor or a tool of yours"
 	}
 	if runner := files.RunBy(resolved); runner != "" && folder != "" && files.Rebuilt(folder, resolved) == "" {

@@ -11,6 +11,8 @@ import (
 	"agentd/internal/text"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
+	"agentd/workspace/internal/disk"
+	"agentd/workspace/paths"
 )
 
 // A blockedWrite is one that the command tried in vain.
@@ -45,7 +47,7 @@ func (c *Confinement) Rule(ctx context.Context, a sandbox.Attempt) sandbox.Rulin
 
 // smugglesSocket reports whether an attempt would bring a socket into the workspace, where any is open.
 func (c *Confinement) smugglesSocket(a sandbox.Attempt) bool {
-	if files.Innermost(c.site.Folders, a.Path) != "" || files.Innermost(c.site.Folders, a.To) == "" {
+	if paths.InAny(c.site.folders, a.Path) || !paths.InAny(c.site.folders, a.To) {
 		return false
 	}
 	found := false
@@ -60,8 +62,8 @@ func (c *Confinement) smugglesSocket(a sandbox.Attempt) bool {
 // one on each entry that it uses.
 func (c *Confinement) ruleOnTimes(resolved string) sandbox.Ruling {
 	for _, cache := range c.spec.Caches {
-		if cache.Shared && files.Within(cache.Path, resolved) && files.Exists(resolved) &&
-			!files.Exists(filepath.Join(cache.Private, files.Below(cache.Path, resolved))) && c.InCache(resolved) {
+		if cache.Shared && paths.Within(cache.Path, resolved) && paths.Exists(resolved) &&
+			!paths.Exists(filepath.Join(cache.Private, paths.Below(cache.Path, resolved))) && c.InCache(resolved) {
 			return sandbox.Done
 		}
 	}
@@ -77,17 +79,17 @@ func (c *Confinement) ruleOnPath(ctx context.Context, a sandbox.Attempt, resolve
 	if gitDir := c.GitDirOf(resolved); gitDir != "" {
 		return c.ruleOnGit(ctx, a, gitDir, resolved)
 	}
-	folder := files.Innermost(c.site.Folders, resolved)
+	folder := paths.Innermost(c.site.folders, resolved)
 	switch access := c.spec.Access(resolved); {
-	case folder != "" && (c.site.Protects(resolved) || resolved == filepath.Join(folder, ".agentd.toml")), files.Innermost(c.site.Private, resolved) != "":
+	case folder != "" && (c.runner.files.Protects(c.site.folders, resolved) || resolved == filepath.Join(folder, ".agentd.toml")), paths.InAny(c.site.private, resolved):
 		return c.block(resolved, nil)
 	case access == sandbox.InCache && !slices.Contains(c.runner.machine().programs, filepath.Dir(resolved)):
 		return sandbox.Proceed // but to install a program there would only seem to work
-	case access != sandbox.CanWrite && (folder != "" || files.Innermost(c.runner.machine().credentials, resolved) != ""):
+	case access != sandbox.CanWrite && (folder != "" || paths.InAny(c.runner.machine().credentials, resolved)):
 		return c.block(resolved, nil)
 	case access != sandbox.CanWrite:
 		return c.block(resolved, c.writeNeed(a, resolved))
-	case folder == "" && files.Innermost(c.trees, resolved) != "" && !c.mayWriteOutside(resolved):
+	case folder == "" && paths.InAny(c.trees, resolved) && !c.mayWriteOutside(resolved):
 		return c.ruleOnWorkTree(ctx, a, resolved)
 	case folder == "" && !c.ruleOnRemote(ctx, a, resolved):
 		return sandbox.Refuse
@@ -97,8 +99,8 @@ func (c *Confinement) ruleOnPath(ctx context.Context, a sandbox.Attempt, resolve
 
 // mayWriteOutside reports whether the settings or the user have opened a place.
 func (c *Confinement) mayWriteOutside(resolved string) bool {
-	granted := c.runner.RealPaths(permission.Values(c.command.Granted, permission.Write))
-	return files.Innermost(slices.Concat(granted, c.runner.machine().writable), resolved) != ""
+	granted := c.runner.files.RealPaths(permission.Values(c.command.Granted, permission.Write))
+	return paths.InAny(slices.Concat(granted, c.runner.machine().writable), resolved)
 }
 
 // ruleOnStartup guards the files that run outside the sandbox later.
@@ -107,7 +109,7 @@ func (c *Confinement) ruleOnStartup(ctx context.Context, a sandbox.Attempt, fold
 	if runner == "" && folder != "" && a.Op == sandbox.Create && files.HoldsStartupFiles(resolved) {
 		runner = "an editor"
 	}
-	if runner == "" && folder != "" && files.InSecretFolder(resolved) && !c.lent(resolved) && files.Within(folder, c.runner.machine().home) {
+	if runner == "" && folder != "" && files.InSecretFolder(resolved) && !c.lent(resolved) && paths.Within(folder, c.runner.machine().home) {
 		return c.block(resolved, nil)
 	}
 	switch {
@@ -115,27 +117,19 @@ func (c *Confinement) ruleOnStartup(ctx context.Context, a sandbox.Attempt, fold
 		return sandbox.Proceed
 	case runner == "git" && c.skipsInstaller(a):
 		return sandbox.Done
-	case c.permits.obtain(ctx, StartupNeed(c.runner.name(resolved), runner)):
+	case c.permits.obtain(ctx, startupNeed(c.runner.files.NameOf(resolved), runner)):
 		return sandbox.Proceed
 	}
 	return sandbox.Refuse
 }
 
 func (c *Confinement) lent(resolved string) bool {
-	return files.Innermost(c.runner.RealPaths(c.login.Paths), resolved) != ""
-}
-
-// StartupNeed is the need to change a file that something runs by itself.
-func StartupNeed(name, runner string) permission.Need {
-	return permission.Need{
-		Reason: "it wants to change " + name + ", which " + runner + " runs outside the sandbox",
-		Grant:  permission.Grant{Kind: permission.Edit, Value: name},
-	}
+	return paths.InAny(c.runner.files.RealPaths(c.login.Paths), resolved)
 }
 
 // ruleOnContents rules on what a folder takes along to its new name.
 func (c *Confinement) ruleOnContents(ctx context.Context, a sandbox.Attempt) sandbox.Ruling {
-	folder := files.Innermost(c.site.Folders, a.To)
+	folder := paths.Innermost(c.site.folders, a.To)
 	if folder == "" || c.GitDirOf(a.To) != "" || files.Rebuilt(folder, a.To) != "" {
 		return sandbox.Proceed
 	}
@@ -167,13 +161,13 @@ func (c *Confinement) placeFor(a sandbox.Attempt, resolved string) string {
 	parent := filepath.Dir(resolved)
 	repository, _, inOne := strings.Cut(resolved, "/objects/")
 	switch {
-	case inOne && files.Exists(filepath.Join(repository, "HEAD")):
+	case inOne && paths.Exists(filepath.Join(repository, "HEAD")):
 		return repository + "/" // a push goes on to write its refs
-	case !files.Exists(parent):
+	case !paths.Exists(parent):
 		return c.placeFor(sandbox.Attempt{Op: sandbox.MakeFolder}, parent)
 	case a.Op == sandbox.MakeFolder:
 		return resolved + "/"
-	case a.Op <= sandbox.Chmod && parent == c.runner.machine().home && files.Exists(resolved):
+	case a.Op <= sandbox.Chmod && parent == c.runner.machine().home && paths.Exists(resolved):
 		return resolved // one file is far less to give than the home folder
 	}
 	return strings.TrimSuffix(parent, "/") + "/"
@@ -184,17 +178,17 @@ func (c *Confinement) writeNeed(a sandbox.Attempt, resolved string) *permission.
 	return &permission.Need{
 		Reason: "it wants to write to " + place + ", which is outside the workspace and beyond undo",
 		Grant:  permission.Grant{Kind: permission.Write, Value: place},
-		Once:   files.Within(place, c.runner.machine().home+"/"), // that would open all of it for good
+		Once:   paths.Within(place, c.runner.machine().home+"/"), // that would open all of it for good
 	}
 }
 
 // block notes a write that the sandbox stops, unless tools shrug such a failure off.
 func (c *Confinement) block(resolved string, need *permission.Need) sandbox.Ruling {
 	const most = 5
-	name := c.runner.name(resolved)
+	name := c.runner.files.NameOf(resolved)
 	known := slices.ContainsFunc(c.blocked, func(b blockedWrite) bool { return b.name == name })
 	shrugged := text.Mentions(name, "__pycache__", "/go/telemetry", "/.rustup/", "/.pyenv/shims", "/.config/configstore") ||
-		strings.HasSuffix(name, "/.config/go") && !files.Exists(resolved) || strings.HasSuffix(name, "/.config") && !files.Exists(resolved)
+		strings.HasSuffix(name, "/.config/go") && !paths.Exists(resolved) || strings.HasSuffix(name, "/.config") && !paths.Exists(resolved)
 	if len(c.blocked) < most && !known && !shrugged {
 		c.blocked = append(c.blocked, blockedWrite{name, need})
 	}
@@ -204,16 +198,17 @@ func (c *Confinement) block(resolved string, need *permission.Need) sandbox.Ruli
 // Prepare is called for a write that may be made, once undo has what it needs. It may make
 // the write itself.
 func (c *Confinement) Prepare(a sandbox.Attempt) sandbox.Ruling {
-	folder := files.Innermost(c.site.Folders, a.To)
+	folder := paths.Innermost(c.site.folders, a.To)
 	switch {
 	case !c.spec.Confined:
 	case a.Op == sandbox.Rename && c.approvedConfig != nil && slices.Contains(c.spec.ReadOnly, a.To):
 		return c.writeConfig(a)
 	case a.Op == sandbox.Link, a.Op == sandbox.Rename && c.linked[a.Path]:
-		c.linked[a.Path], c.linked[a.To] = true, true
+		c.linked[a.Path] = true
+		c.linked[a.To] = true
 	case a.Op == sandbox.Modify && folder != "" && !c.linked[a.Path] && !c.InCache(a.Path):
 		// pnpm and uv fill a project with hard links to a cache that all projects share.
-		if files.Unshare(folder, a.Path) != nil {
+		if disk.Unshare(folder, a.Path) != nil {
 			return c.block(a.Path, nil)
 		}
 	}

@@ -11,6 +11,9 @@ import (
 	"time"
 
 	"agentd/internal/secret"
+	"agentd/workspace/git"
+	"agentd/workspace/internal/places"
+	"agentd/workspace/paths"
 )
 
 // What a [Finder] walks before the first request goes out, and at most.
@@ -27,20 +30,22 @@ type Finder struct {
 	walking sync.WaitGroup
 	stop    context.CancelFunc
 
-	// refreshMu keeps one refresh from returning while another still reads a file. It is taken before mu.
+	// refreshMu keeps one refresh from returning while another still reads a file. It is taken before knownMu.
 	refreshMu sync.Mutex
 
-	mu    sync.Mutex         // guards the rest
-	known map[string]version // every file and folder that has been read
-	found map[string]bool    // those that hold secrets or settings, and whether the latter
+	knownMu sync.Mutex         // guards the rest
+	known   map[string]version // every file and folder that has been read
+	found   map[string]bool    // those that hold secrets or settings, and whether the latter
 }
 
 // A version tells whether a file has to be read again.
 type version struct{ size, modified int64 }
 
-// NewFinder adds the secrets of some files to a set, and of the secret files below some
-// folders, ignored ones too. In a large tree it goes on in the background. The caller must close it.
-func NewFinder(set *secret.Set, roots, named []string) *Finder {
+// NewFinder adds to a set the secrets in the files and git remotes of some real folders, ignored
+// files too, and in the usual files of the user's home. In a large tree it goes on in the
+// background. The caller must close it.
+func NewFinder(set *secret.Set, folders, env []string) *Finder {
+	roots, named := placesOfSecrets(folders, env)
 	ctx, stop := context.WithCancel(context.Background())
 	f := &Finder{set: set, roots: roots, stop: stop, known: map[string]version{}, found: map[string]bool{}}
 	for _, path := range named {
@@ -50,6 +55,24 @@ func NewFinder(set *secret.Set, roots, named []string) *Finder {
 		f.walking.Go(func() { f.walk(ctx, rest, mostEntries) })
 	}
 	return f
+}
+
+// placesOfSecrets returns the folders to walk, and the files of settings to read.
+func placesOfSecrets(folders []string, env places.Env) (roots, settings []string) {
+	roots = slices.Clone(folders)
+	settings = slices.Concat(env.TokenFiles(), env.Settings())
+	for _, folder := range folders {
+		if repository, found := git.Find(folder); found {
+			for _, gitDir := range repository.GitDirs() {
+				settings = append(settings, filepath.Join(gitDir, "config"))
+			}
+		}
+		// Commands can read all of the repository, and a test often loads the .env at its top.
+		if repository, found := git.FindProject(folder, env.Home()); found {
+			roots = append(roots, repository.Top)
+		}
+	}
+	return paths.Outermost(roots), settings
 }
 
 // walk goes through folders, the shallowest first, and returns those that it had no time for.
@@ -79,8 +102,8 @@ func (f *Finder) hasChanged(path string) bool {
 		return false
 	}
 	now := version{info.Size(), info.ModTime().UnixNano()}
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	f.knownMu.Lock()
+	defer f.knownMu.Unlock()
 	// Two changes in quick succession can get the same time.
 	changed := f.known[path] != now || time.Since(info.ModTime()).Abs() < 20*time.Millisecond
 	f.known[path] = now
@@ -96,9 +119,9 @@ func (f *Finder) read(path string, isSettings bool) {
 	if kind := secrecyOf(path); !isSettings && (kind == mayBeKey || kind == unmarked) && !IsSecret(path) {
 		return
 	}
-	f.mu.Lock()
+	f.knownMu.Lock()
 	f.found[path] = isSettings
-	f.mu.Unlock()
+	f.knownMu.Unlock()
 	// Nor is a password that is the project's name, and to hide that would hide every path.
 	f.set.Add(slices.DeleteFunc(SecretsIn(path), func(v secret.Value) bool { return strings.Contains(path, v.Text) })...)
 }
@@ -109,9 +132,9 @@ func (f *Finder) Refresh(others ...string) {
 	f.walking.Wait()
 	f.refreshMu.Lock()
 	defer f.refreshMu.Unlock()
-	f.mu.Lock()
+	f.knownMu.Lock()
 	found := maps.Clone(f.found)
-	f.mu.Unlock()
+	f.knownMu.Unlock()
 	for path, isSettings := range found {
 		f.read(path, isSettings)
 	}

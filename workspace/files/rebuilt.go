@@ -3,6 +3,8 @@ package files
 import (
 	"path/filepath"
 	"strings"
+
+	"agentd/workspace/paths"
 )
 
 // Rebuilt returns the outermost folder between root and path, or path itself, that a build
@@ -11,7 +13,7 @@ import (
 // Folders such as build and dist are not among them, since people keep other things there too.
 func Rebuilt(root, path string) string {
 	dir := root
-	for name := range strings.SplitSeq(Below(root, path), "/") {
+	for name := range strings.SplitSeq(paths.Below(root, path), "/") {
 		dir = filepath.Join(dir, name)
 		if IsRebuiltFolder(dir) {
 			return dir
@@ -22,7 +24,7 @@ func Rebuilt(root, path string) string {
 
 // IsRebuiltFolder reports whether a build or an install makes this very folder again.
 func IsRebuiltFolder(dir string) bool {
-	beside := func(name string) bool { return Exists(filepath.Join(filepath.Dir(dir), name)) }
+	beside := func(name string) bool { return paths.Exists(filepath.Join(filepath.Dir(dir), name)) }
 	switch name := filepath.Base(dir); name {
 	case "node_modules", ".venv", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".gradle", ".pnpm-store",
 		".next", ".nuxt", ".svelte-kit", ".turbo", ".parcel-cache", ".dart_tool", ".zig-cache", ".stack-work", "dist-newstyle":
@@ -30,7 +32,7 @@ func IsRebuiltFolder(dir string) bool {
 	case "target":
 		return beside("Cargo.toml") || beside("pom.xml") || beside("build.sbt")
 	case "venv", "env", ".env":
-		return Exists(filepath.Join(dir, "pyvenv.cfg"))
+		return paths.Exists(filepath.Join(dir, "pyvenv.cfg"))
 	case "_build":
 		return beside("mix.exs") || beside("dune-project")
 	}

@@ -1,7 +1,6 @@
 package files
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -9,6 +8,7 @@ import (
 
 	"agentd/internal/secret"
 	"agentd/internal/text"
+	"agentd/workspace/internal/disk"
 )
 
 // A secrecy is what the name of a file says of its content.
@@ -87,9 +87,9 @@ func IsSecret(path string) bool {
 	case alwaysSecret:
 		return true
 	case mayHaveToken:
-		return secret.Holds(ReadSettings(path))
+		return secret.Holds(disk.ReadSettings(path))
 	case mayBeKey:
-		content := ReadSettings(path)
+		content := disk.ReadSettings(path)
 		if strings.Contains(content, "-----BEGIN ") {
 			return strings.Contains(content, "PRIVATE KEY")
 		}
@@ -100,7 +100,7 @@ func IsSecret(path string) bool {
 		if info, err := os.Stat(path); err != nil || info.Size() < smallest || info.Size() > largest {
 			return false
 		}
-		first, _, _ := strings.Cut(strings.TrimSpace(ReadSettings(path)), "\n")
+		first, _, _ := strings.Cut(strings.TrimSpace(disk.ReadSettings(path)), "\n")
 		return strings.HasPrefix(first, "-----BEGIN ") && strings.Contains(first, "PRIVATE KEY")
 	default:
 		return false
@@ -110,23 +110,7 @@ func IsSecret(path string) bool {
 // SecretsIn returns the secret values in a file that [IsSecret] or that holds settings.
 func SecretsIn(path string) []secret.Value {
 	if kind := secrecyOf(path); kind == alwaysSecret || kind == mayBeKey {
-		return secret.InSecretFile(filepath.Base(path), ReadSettings(path))
+		return secret.InSecretFile(filepath.Base(path), disk.ReadSettings(path))
 	}
-	return secret.InSettings(filepath.Base(path), ReadSettings(path))
-}
-
-// ReadSettings returns the start of a regular file as text with plain line ends, or "".
-func ReadSettings(path string) string {
-	const most = 1 << 20
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return "" // to open a FIFO would block
-	}
-	file, err := os.Open(path)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, most))
-	content, _, _ := text.Decode(data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)
+	return secret.InSettings(filepath.Base(path), disk.ReadSettings(path))
 }

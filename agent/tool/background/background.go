@@ -12,6 +12,7 @@ import (
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/changes"
 	"agentd/workspace/command"
 )
 
@@ -20,7 +21,7 @@ const maxRunning = 16
 // An Exit is the end of a process.
 type Exit struct {
 	News   string // for the model; empty if it knows already, or ended the process itself
-	Deltas []workspace.Delta
+	Deltas []changes.Delta
 }
 
 // A Table holds the processes of one session. It is safe for concurrent use.
@@ -28,8 +29,8 @@ type Table struct {
 	exited func(Exit)
 	before int // so many were started by an agentd that has gone, and they with it
 
-	mu  sync.Mutex
-	all []*Process
+	allMu sync.Mutex
+	all   []*Process
 }
 
 // NewTable returns a table whose ids go on after so many. It calls exited once for each
@@ -43,26 +44,26 @@ type Process struct {
 	process *workspace.Process
 	over    chan struct{} // closed once its exit has been reported
 
-	mu      sync.Mutex
+	stateMu sync.Mutex
 	waiters int
 	killed  bool
 	ending  string // how it ended, once it has
 }
 
 // Start starts a command, and waits a moment for one that fails at once.
-func (t *Table) Start(ctx context.Context, files *workspace.View, c command.Command) (p *Process, notes []string, err error) {
+func (t *Table) Start(ctx context.Context, commands *workspace.Commands, c command.Command) (p *Process, notes []string, err error) {
 	const moment = 250 * time.Millisecond
 	if running := t.running(); len(running) >= maxRunning {
 		return nil, nil, fault.New(fault.RateLimited, "%d processes are running already, from %s on. Kill one with the process tool first", maxRunning, running[0].ID)
 	}
-	started, notes, err := files.Start(c)
+	started, notes, err := commands.Start(c)
 	if err != nil {
 		return nil, nil, err
 	}
-	t.mu.Lock()
+	t.allMu.Lock()
 	p = &Process{ID: fmt.Sprint("p", t.before+len(t.all)+1), command: text.Brief(c.Script, 100), process: started, over: make(chan struct{}), waiters: 1}
 	t.all = append(t.all, p)
-	t.mu.Unlock()
+	t.allMu.Unlock()
 	go t.watch(p)
 	p.await(ctx, moment, nil)
 	return p, notes, nil
@@ -71,13 +72,13 @@ func (t *Table) Start(ctx context.Context, files *workspace.View, c command.Comm
 func (t *Table) watch(p *Process) {
 	defer close(p.over)
 	ending, deltas := p.process.Wait()
-	p.mu.Lock()
+	p.stateMu.Lock()
 	if p.killed {
 		ending = "was killed"
 	}
 	p.ending = ending
 	unheard := p.waiters == 0 && !p.killed
-	p.mu.Unlock()
+	p.stateMu.Unlock()
 	exit := Exit{Deltas: deltas}
 	if unheard {
 		exit.News = "The background process " + p.Status()
@@ -86,8 +87,8 @@ func (t *Table) watch(p *Process) {
 }
 
 func (t *Table) running() (found []*Process) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	t.allMu.Lock()
+	defer t.allMu.Unlock()
 	for _, p := range t.all {
 		select {
 		case <-p.over:
@@ -100,8 +101,8 @@ func (t *Table) running() (found []*Process) {
 
 // Find returns the process with an id.
 func (t *Table) Find(id string) (*Process, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	t.allMu.Lock()
+	defer t.allMu.Unlock()
 	switch n, _ := strconv.Atoi(strings.TrimPrefix(id, "p")); {
 	case n < 1 || n > t.before+len(t.all):
 		return nil, fault.New(fault.NotFound, "there is no process %q. bash with background starts one, and gives its id", text.Brief(id, 40))
@@ -114,8 +115,8 @@ func (t *Table) Find(id string) (*Process, error) {
 
 // Started returns how many processes the session has started, as far as the table knows.
 func (t *Table) Started() int {
-	t.mu.Lock()
-	defer t.mu.Unlock()
+	t.allMu.Lock()
+	defer t.allMu.Unlock()
 	return t.before + len(t.all)
 }
 
@@ -128,9 +129,9 @@ func (t *Table) Close() {
 
 // Kill ends the process and its children, and waits until they are gone.
 func (p *Process) Kill() {
-	p.mu.Lock()
+	p.stateMu.Lock()
 	p.killed = true
-	p.mu.Unlock()
+	p.stateMu.Unlock()
 	p.process.Kill()
 	<-p.over
 }
@@ -138,9 +139,9 @@ func (p *Process) Kill() {
 // Wait waits for the end of the process, but not past a timeout or a signal on interrupt.
 // The caller must then tell the model its status, as nobody else may.
 func (p *Process) Wait(ctx context.Context, timeout time.Duration, interrupt <-chan struct{}) {
-	p.mu.Lock()
+	p.stateMu.Lock()
 	p.waiters++
-	p.mu.Unlock()
+	p.stateMu.Unlock()
 	p.await(ctx, timeout, interrupt)
 }
 
@@ -151,15 +152,15 @@ func (p *Process) await(ctx context.Context, timeout time.Duration, interrupt <-
 	case <-interrupt:
 	case <-ctx.Done():
 	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.stateMu.Lock()
+	defer p.stateMu.Unlock()
 	p.waiters--
 }
 
 // Status says whether the process is running, or how it ended.
 func (p *Process) Status() string {
-	p.mu.Lock()
-	defer p.mu.Unlock()
+	p.stateMu.Lock()
+	defer p.stateMu.Unlock()
 	if p.ending == "" {
 		return fmt.Sprintf("%s (`%s`) is running", p.ID, p.command)
 	}

@@ -18,7 +18,7 @@ var standIns = netip.MustParsePrefix("198.18.0.0/15")
 // alone can carry data away. Each name gets a stand-in address, by which the [Gate] knows
 // which host a connection is for. The zero value is ready for use.
 type Names struct {
-	mu        sync.Mutex // guards all of it
+	namesMu   sync.Mutex // guards all of it
 	addresses map[string]netip.Addr
 	hosts     map[netip.Addr]string
 	last      netip.Addr
@@ -60,8 +60,8 @@ func (n *Names) addressOf(host string) (netip.Addr, bool) {
 	case slices.Contains([]string{".invalid", ".arpa"}, ending), !isHostName(host):
 		return netip.Addr{}, false // tests count on that
 	}
-	n.mu.Lock()
-	defer n.mu.Unlock()
+	n.namesMu.Lock()
+	defer n.namesMu.Unlock()
 	if n.addresses == nil {
 		n.addresses = map[string]netip.Addr{}
 		n.hosts = map[netip.Addr]string{}
@@ -81,7 +81,7 @@ func (n *Names) addressOf(host string) (netip.Addr, bool) {
 
 // hostAt returns the name that an address stands in for, or "".
 func (n *Names) hostAt(address netip.Addr) string {
-	n.mu.Lock()
-	defer n.mu.Unlock()
+	n.namesMu.Lock()
+	defer n.namesMu.Unlock()
 	return n.hosts[address]
 }

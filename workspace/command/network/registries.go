@@ -17,8 +17,9 @@ import (
 
 	"agentd/internal/environ"
 	"agentd/internal/text"
-	"agentd/workspace/command/places"
-	"agentd/workspace/files"
+	"agentd/workspace/internal/disk"
+	"agentd/workspace/internal/places"
+	"agentd/workspace/paths"
 )
 
 // Registries are the hosts that the user's package managers are set up to use. Each manager
@@ -37,8 +38,8 @@ type manager struct {
 // NewRegistries returns those of an environment. No program in one of the writable folders is run.
 func NewRegistries(env []string, writable []string) *Registries {
 	trusted := slices.DeleteFunc(places.Env(env).Path(), func(dir string) bool {
-		resolved, _ := files.Resolve("", dir, true)
-		return files.Innermost(writable, resolved) != ""
+		resolved, _ := paths.Resolve("", dir, true)
+		return paths.InAny(writable, resolved)
 	})
 	r := &Registries{env: append(slices.Clip(env), "PATH="+strings.Join(trusted, string(filepath.ListSeparator)),
 		"PYTHONPATH=", "NODE_OPTIONS=", "GOTOOLCHAIN=local", "COREPACK_ENABLE_NETWORK=0", "RUSTUP_AUTO_INSTALL=0", "npm_config_update_notifier=false")}
@@ -75,7 +76,7 @@ func (r *Registries) include(ctx context.Context, spellings []endpoint, commandL
 func (r *Registries) settingsMention(spellings []endpoint) bool {
 	settings := slices.Clone(r.env)
 	for _, file := range r.env.Settings() {
-		settings = append(settings, files.ReadSettings(file))
+		settings = append(settings, disk.ReadSettings(file))
 	}
 	return slices.ContainsFunc(endpointsIn(strings.Join(settings, "\n")), func(e endpoint) bool { return slices.ContainsFunc(spellings, e.covers) })
 }
@@ -182,7 +183,7 @@ func (r *Registries) askPip() string {
 	}
 	for _, file := range r.env.Settings() {
 		if filepath.Base(file) == "uv.toml" {
-			answers = append(answers, linesWith(files.ReadSettings(file), "url"))
+			answers = append(answers, linesWith(disk.ReadSettings(file), "url"))
 		}
 	}
 	return strings.Join(answers, " ")
@@ -193,11 +194,11 @@ func (r *Registries) askCargo() string {
 	home := r.env.CargoHome()
 	answers := []string{linesWith(strings.Join(r.env, "\n"), "cargo_registries_")}
 	for _, name := range []string{"config.toml", "config"} {
-		answers = append(answers, linesWith(files.ReadSettings(filepath.Join(home, name)), "registry", "index"))
+		answers = append(answers, linesWith(disk.ReadSettings(filepath.Join(home, name)), "registry", "index"))
 	}
 	downloads, _ := filepath.Glob(filepath.Join(home, "registry", "index", "*", "config.json"))
 	for _, file := range downloads {
-		answers = append(answers, regexp.MustCompile(`"dl"\s*:\s*"[^"]*`).FindString(files.ReadSettings(file)))
+		answers = append(answers, regexp.MustCompile(`"dl"\s*:\s*"[^"]*`).FindString(disk.ReadSettings(file)))
 	}
 	program := strings.TrimSpace(r.run("rustup", "which", "cargo"))
 	if program == "" {
@@ -213,7 +214,7 @@ func (r *Registries) askCargo() string {
 
 // askMaven reads the user's mirrors, and the repository that Maven's library names for every project.
 func (r *Registries) askMaven() string {
-	answer := linesWith(files.ReadSettings(r.env.Expand("~/.m2/settings.xml")), "<url>")
+	answer := linesWith(disk.ReadSettings(r.env.Expand("~/.m2/settings.xml")), "<url>")
 	program := r.env.Program("mvn")
 	if program == "" {
 		return answer

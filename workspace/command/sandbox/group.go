@@ -3,7 +3,23 @@ package sandbox
 import (
 	"os/exec"
 	"syscall"
+
+	"agentd/internal/procgroup"
 )
+
+// startGroup starts a command where there is no helper. It ends even if we are killed.
+func startGroup(spec Spec) (*Process, error) {
+	cmd := exec.Command(spec.Argv[0], spec.Argv[1:]...)
+	cmd.Dir = spec.Dir
+	cmd.Env = spec.Env
+	cmd.Stdout = spec.Output
+	cmd.Stderr = spec.Output
+	kill, err := procgroup.Start(cmd)
+	if err != nil {
+		return nil, err
+	}
+	return awaitGroup(cmd, kill), nil
+}
 
 // awaitGroup returns the process of a command that has started. kill must end it, and all
 // that it has started.

@@ -14,7 +14,7 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
 // A Level is the means by which commands are confined.
@@ -100,10 +100,12 @@ const (
 
 // Access returns what a confined command can do with the file at a real path.
 func (s *Spec) Access(name string) Access {
-	access, longest := CanRead, 0
-	consider := func(kind Access, paths ...string) {
-		if found := files.Innermost(paths, name); found != "" && len(found) >= longest {
-			access, longest = kind, len(found)
+	access := CanRead
+	longest := 0
+	consider := func(kind Access, places ...string) {
+		if found := paths.Innermost(places, name); found != "" && len(found) >= longest {
+			access = kind
+			longest = len(found)
 		}
 	}
 	for _, cache := range s.Caches {

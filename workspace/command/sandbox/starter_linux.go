@@ -17,7 +17,7 @@ import (
 // A Starter starts commands. Starting a helper is most of the cost of that, so after
 // each command it keeps one ready for the next. The zero Starter is ready for use.
 type Starter struct {
-	mu        sync.Mutex   // guards the rest, and is taken before an enclosure's own
+	spareMu   sync.Mutex   // guards the rest, and is taken before an enclosure's own
 	spare     <-chan child // nil if there is none
 	spareKind uintptr      // see [Spec.namespaces]
 	enclosure *enclosure   // nil until a command needs it
@@ -34,8 +34,8 @@ type child struct {
 
 // Close ends the helper that is kept ready. Commands that are running go on.
 func (s *Starter) Close() {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.spareMu.Lock()
+	defer s.spareMu.Unlock()
 	if s.spare != nil {
 		(<-s.spare).discard()
 	}
@@ -49,8 +49,8 @@ func (s *Starter) Close() {
 
 // take returns a helper for a spec, and what to call once its command has ended.
 func (s *Starter) take(spec Spec) (h child, release func()) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.spareMu.Lock()
+	defer s.spareMu.Unlock()
 	release = func() {}
 	if spec.enclosed() {
 		if s.closed {
@@ -80,8 +80,8 @@ func (s *Starter) take(spec Spec) (h child, release func()) {
 
 // prepare starts a helper for the next command that is like this one.
 func (s *Starter) prepare(spec Spec) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
+	s.spareMu.Lock()
+	defer s.spareMu.Unlock()
 	if s.spare != nil || s.closed || s.single {
 		return
 	}

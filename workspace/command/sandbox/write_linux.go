@@ -10,9 +10,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"golang.org/x/sys/unix"
+	"agentd/workspace/paths"
 
-	"agentd/workspace/files"
+	"golang.org/x/sys/unix"
 )
 
 // A writeCall is a system call that can write to a file. Its numbers say which of its
@@ -65,7 +65,7 @@ func (s *supervisor) write(ctx context.Context, call *heldCall) {
 		ruling = Refuse // no copy could be kept
 	case errors.Is(err, os.ErrPermission):
 		s.spec.Observer.Lost()
-	case err == nil && !files.Within("/proc", attempt.To):
+	case err == nil && !paths.Within("/proc", attempt.To):
 		ruling = s.spec.Observer.Attempt(ctx, attempt)
 	}
 	switch ruling {
@@ -139,7 +139,7 @@ func (s *supervisor) resolve(caller Caller, base, path string, follow bool) (str
 	if whole := filepath.Join(from, path); !strings.Contains(path, "..") && s.isReal(whole, follow) {
 		return whole, nil
 	}
-	return files.ResolveBy(s.linksOf(caller), from, strings.TrimLeft(path, "/"), follow)
+	return paths.ResolveBy(s.linksOf(caller), from, strings.TrimLeft(path, "/"), follow)
 }
 
 // isReal reports whether it is certain that a path has no link in it, other than an end that is not followed.
@@ -151,7 +151,7 @@ func (s *supervisor) isReal(path string, follow bool) bool {
 	if err == nil {
 		_ = unix.Close(handle)
 	}
-	return err == nil || errors.Is(err, unix.ENOENT) && !files.Within("/proc", path)
+	return err == nil || errors.Is(err, unix.ENOENT) && !paths.Within("/proc", path)
 }
 
 // linksOf reads links as the caller would. It has other mounts than we do, and another /proc/self.

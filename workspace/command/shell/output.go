@@ -15,14 +15,14 @@ const (
 
 // An output keeps the start and the end of what a command prints.
 type output struct {
-	mu         sync.Mutex
+	printedMu  sync.Mutex // guards the rest
 	head, tail []byte
 	total      int64
 }
 
 func (o *output) Write(p []byte) (int, error) {
-	o.mu.Lock()
-	defer o.mu.Unlock()
+	o.printedMu.Lock()
+	defer o.printedMu.Unlock()
 	o.total += int64(len(p))
 	n := min(len(p), headSize-len(o.head))
 	o.head, o.tail = append(o.head, p[:n]...), append(o.tail, p[n:]...)
@@ -34,10 +34,10 @@ func (o *output) Write(p []byte) (int, error) {
 
 // take returns what has been kept, and starts again.
 func (o *output) take() string {
-	o.mu.Lock()
+	o.printedMu.Lock()
 	head, tail, total := o.head, o.tail[max(len(o.tail)-tailSize, 0):], o.total
 	o.head, o.tail, o.total = nil, nil, 0
-	o.mu.Unlock()
+	o.printedMu.Unlock()
 	if total == int64(len(head)+len(tail)) {
 		return strings.ToValidUTF8(string(head)+string(tail), "?")
 	}

@@ -17,18 +17,18 @@ func NewLookup(root string) *Lookup {
 	return &Lookup{filepath.ToSlash(root), map[string]*Ignore{}}
 }
 
-// Ignored returns the outermost part of a path that git ignores, or "".
-func (l *Lookup) Ignored(file string, isDir bool) string {
+// Ignored reports whether git ignores a path, or a folder on the way to it.
+func (l *Lookup) Ignored(file string, isDir bool) bool {
 	file = filepath.ToSlash(file)
 	dir := l.root
 	for name := range strings.SplitSeq(strings.TrimPrefix(file[len(l.root):], "/"), "/") {
 		child := path.Join(dir, name)
 		if l.rules(dir).Ignores(child, isDir || child != file) {
-			return filepath.FromSlash(child)
+			return true
 		}
 		dir = child
 	}
-	return ""
+	return false
 }
 
 func (l *Lookup) rules(dir string) *Ignore {

@@ -12,6 +12,8 @@ import (
 //
 // Go's regexp is slow on bulk text, so a pattern first looks for literals of
 // which every match must hold one, and runs the expression on their lines alone.
+// In Go's own source that makes seconds into a fraction of one for alternatives, for
+// ignoring case and, with a shape, for a pattern that has no literal.
 type Pattern struct {
 	re      *regexp.Regexp
 	needles []needle // nil if no literal is required

@@ -1,4 +1,4 @@
-// Package search walks a folder as git sees it, and finds lines in its files.
+// Package search owns walking a folder as git sees it, and finding lines in its files.
 package search
 
 import (

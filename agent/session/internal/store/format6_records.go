@@ -5,13 +5,14 @@ import (
 	"cmp"
 	"encoding/json"
 	"maps"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"unicode/utf8"
 
 	"agentd/internal/text"
+	"agentd/workspace/paths"
 )
 
 // This file knows records only as JSON, so that it does the same whatever becomes of their Go types.
@@ -356,26 +357,29 @@ func addReportLines(report object) {
 	report["lines"] = lines
 }
 
-// relative returns a path as the model knows it.
-func (u *upgrader) relative(path string) string {
-	if path == u.folder {
-		return "."
+// relate makes a path relative to the folder. One that JSON could not hold as it is stands in Go's quotes.
+func (u *upgrader) relate(o object, field string) {
+	path := o.text(field)
+	if path == "" {
+		return
 	}
-	if below, ok := strings.CutPrefix(path, u.folder+string(filepath.Separator)); ok && !strings.HasPrefix(below, `"`) {
-		return filepath.ToSlash(below)
+	if path[0] == '"' {
+		path, _ = strconv.Unquote(path)
 	}
-	return path
-}
-
-func (u *upgrader) relate(o object, name string) {
-	if path := o.text(name); path != "" {
-		o[name] = u.relative(path)
+	name := paths.Name(u.folder, path)
+	if !utf8.ValidString(name) || strings.HasPrefix(name, `"`) {
+		name = strconv.Quote(name)
 	}
+	o[field] = name
 }
 
 func (u *upgrader) relateDelta(delta object) {
 	u.relate(delta, "path")
 	u.relate(delta, "in_git")
+	// Files that git ignores were not watched at first.
+	if delta.text("uncovered") == "git ignores it" {
+		delta["uncovered"] = "some of a command's writes could not be watched"
+	}
 }
 
 func (u *upgrader) relateSeen(o object) {
@@ -384,7 +388,7 @@ func (u *upgrader) relateSeen(o object) {
 	}
 	seen := object{}
 	for path, mark := range o.child("seen") {
-		seen[u.relative(path)] = mark
+		seen[paths.Name(u.folder, path)] = mark
 	}
 	o["seen"] = seen
 }

@@ -1,0 +1,44 @@
+package changes
+
+import (
+	"os"
+	"time"
+)
+
+// maxIntents bounds what one command adds to the log, and the time that this costs it.
+const maxIntents = 1000
+
+// intend announces a change that is about to be made, once the store has what undo would need.
+func (j *Journal) intend(d Delta) {
+	if j.options.Intend != nil {
+		j.options.Intend(d)
+	}
+}
+
+// Settle works out what came of a change that was announced at some time, if a crash
+// kept anyone from seeing. It reports false if nothing did.
+func (j *Journal) Settle(d Delta, announced time.Time) (Delta, bool) {
+	const moment = 2 * time.Second // what was written later may be the user's
+	target := j.targetOf(d)
+	if target.Folder == "" {
+		return d, false
+	}
+	if !d.Covered() || d.InBuffer {
+		return d, true // the disk cannot tell
+	}
+	now, uncovered := diskSnapshot(target)
+	if uncovered == "" && same(d.Before, now) {
+		return d, false
+	}
+	if d.Guessed { // a command's, whose outcome was not known
+		d.After = now
+		d.Uncovered = uncovered
+		if info, err := os.Lstat(target.Path); err == nil && !info.IsDir() && info.ModTime().After(announced.Add(moment)) {
+			d.Uncovered = uncoveredCrash
+		}
+	}
+	if !j.isWorthKeeping(d) {
+		return d, false
+	}
+	return j.keep(d), true
+}

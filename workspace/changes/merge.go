@@ -1,0 +1,89 @@
+package changes
+
+import (
+	"errors"
+	"io/fs"
+	"slices"
+
+	"agentd/internal/text"
+)
+
+// rewind returns what a path becomes if its changes are taken out of now.
+func (j *Journal) rewind(now *snapshot, history []Delta) (*snapshot, error) {
+	if len(history) > 1 && same(now, history[0].Before) {
+		return now, nil // all of it has been taken back already
+	}
+	for _, d := range slices.Backward(history) {
+		var err error
+		if now, err = j.rewindOne(now, d); err != nil {
+			return nil, err
+		}
+	}
+	return now, nil
+}
+
+func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
+	want := d.Before
+	if !sameContent(now, d.After) {
+		if sameContent(now, d.Before) {
+			return now, nil // it has been taken back already
+		}
+		var err error
+		if want, err = j.merge(d.After, now, d.Before); err != nil {
+			return nil, err
+		}
+	}
+	if now == nil || want == nil || now.Mode.Type() != want.Mode.Type() {
+		return want, nil
+	}
+	// A mode that the change left alone, or that was set since, is not ours to set.
+	if d.Before.Mode == d.After.Mode || now.Mode != d.After.Mode {
+		want = want.clone()
+		want.Mode = now.Mode
+	}
+	return want, nil
+}
+
+// merge makes the change from base to theirs in ours.
+func (j *Journal) merge(base, ours, theirs *snapshot) (*snapshot, error) {
+	theirText, _, err := j.mergeableText(theirs)
+	if err != nil {
+		return nil, err
+	}
+	baseText, _, err := j.mergeableText(base)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, errConflict // only text is kept as a change leaves it
+	}
+	if err != nil {
+		return nil, err
+	}
+	ourText, encoding, err := j.mergeableText(ours)
+	if err != nil {
+		return nil, err
+	}
+	merged, ok := text.Merge(baseText, ourText, theirText)
+	if !ok {
+		return nil, errConflict
+	}
+	data, err := encoding.Encode(merged)
+	if err != nil {
+		return nil, errConflict
+	}
+	return fileSnapshot(theirs.Mode, data), nil
+}
+
+// mergeableText fails with errConflict for all but a text file that can be held whole.
+func (j *Journal) mergeableText(s *snapshot) (content string, encoding text.Encoding, err error) {
+	if !s.isRegular() || s.Size > maxInMemory {
+		return "", encoding, errConflict
+	}
+	data, err := j.content(s)
+	if err != nil {
+		return "", encoding, err
+	}
+	content, encoding, isText := text.Decode(data)
+	if !isText {
+		return "", encoding, errConflict
+	}
+	return content, encoding, nil
+}

@@ -1,0 +1,116 @@
+package changes
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"agentd/internal/text"
+	"agentd/workspace/buffers"
+	"agentd/workspace/files"
+	"agentd/workspace/internal/disk"
+	"agentd/workspace/internal/hunk"
+	"agentd/workspace/paths"
+)
+
+var errOnlyCopy = errors.New("it may be all that is left of a file that is not under review, so take it back with undo")
+
+// A revert is the plan for taking some hunks out of a file.
+type revert struct {
+	reviewed *reviewedFile
+	file     *buffers.File
+	rest     hunk.Marks // what is left of the marks afterwards
+	change   files.Change
+	session  string
+	partial  bool // see [Review.partial]
+}
+
+// Revert takes the hunks that are picked out of a file, in its buffer if it is open. It
+// returns the change, whose name is empty if there was none, and whose work it took back.
+func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool) (change files.Change, session string, err error) {
+	defer r.changed(paths.Real(path))
+	err = r.overlay.Transact(ctx, path, func() error {
+		plan := r.planRevert(path, picked)
+		if plan == nil {
+			return nil
+		}
+		change = plan.change
+		session = plan.session
+		if change.Deleted && plan.partial {
+			return errOnlyCopy
+		}
+		// filesMu is not held while the editor is waited for, so hunks can be kept meanwhile.
+		if err := plan.write(ctx, r.overlay); err != nil {
+			return err
+		}
+		r.filesMu.Lock()
+		defer r.filesMu.Unlock()
+		f := plan.reviewed
+		f.deleted = false
+		rest := plan.rest.Keep(func(h hunk.Hunk) bool { return slices.Contains(f.keptIDs, h.ID) })
+		r.setLocked(plan.file.Path, f, rest)
+		return nil
+	})
+	return change, session, err
+}
+
+// planRevert returns nil if no hunk is picked.
+func (r *Review) planRevert(path string, picked func(Hunk) bool) (plan *revert) {
+	r.withFile(path, func(f *reviewedFile, file *buffers.File, marks hunk.Marks) {
+		rest := marks.Revert(func(h hunk.Hunk) bool { return picked(Hunk(h)) })
+		if len(rest.Hunks) >= len(marks.Hunks) {
+			return
+		}
+		f.keptIDs = nil
+		plan = &revert{reviewed: f, file: file, rest: rest, session: f.session, partial: r.partial[f.session]}
+		plan.change = files.Change{
+			Name:    file.Name,
+			Before:  file.Text,
+			After:   f.withEndings(file, rest.Text),
+			Created: !file.Exists,
+			Deleted: f.original == nil && rest.Text == "",
+		}
+	})
+	return plan
+}
+
+// write makes the change, on disk in the encoding that the file first had.
+func (p *revert) write(ctx context.Context, overlay *buffers.Overlay) error {
+	file := p.file
+	original := p.reviewed.original
+	if p.change.Deleted {
+		return overlay.Remove(ctx, file)
+	}
+	if original == nil || file.Buffer != nil && file.Exists {
+		return overlay.Write(ctx, file, p.change.After)
+	}
+	_, encoding, _ := text.Decode(original.content)
+	data, err := encoding.Encode(p.change.After)
+	switch {
+	case err != nil: // the user has typed what that cannot hold
+		return overlay.Write(ctx, file, p.change.After)
+	case file.Exists:
+		return file.Write(data, file.Info, disk.KeepMode)
+	}
+	return file.Write(data, nil, original.Mode.Perm())
+}
+
+// withEndings gives a text in the normal form the line endings of the file. One that is as
+// it was before the agent gets those that it had then, unless an editor has a say in them.
+func (f *reviewedFile) withEndings(file *buffers.File, normal string) string {
+	was := ""
+	if f.original != nil {
+		was, _, _ = text.Decode(f.original.content)
+	}
+	if file.Buffer == nil && hunk.Normal(was) == normal {
+		return was
+	}
+	if file.Text != "" && !strings.HasSuffix(file.Text, "\n") && !strings.HasSuffix(was, "\n") {
+		normal = strings.TrimSuffix(normal, "\n")
+	}
+	if !strings.Contains(file.Text, "\n") {
+		return text.KeepEndings(was, normal)
+	}
+	return text.KeepEndings(file.Text, normal)
+}

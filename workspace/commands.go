@@ -1,0 +1,72 @@
+package workspace
+
+import (
+	"context"
+	"slices"
+
+	"agentd/internal/fault"
+	"agentd/workspace/changes"
+	"agentd/workspace/command"
+	"agentd/workspace/command/shell"
+)
+
+// Commands runs a checkout's commands: the runner confines each, and the journal records what it
+// writes. The runner also says what a command would need the user's yes for.
+type Commands struct {
+	*command.Runner
+	journal *changes.Journal
+}
+
+// An Output is what a command did.
+type Output struct {
+	Text   string // the start and the end of what it printed
+	Status int
+	Notes  []string // what else the model should know
+
+	command.Hindrance // if its bounds made it fail
+
+	// Unsaved are the paths of the buffers whose text the command did not see.
+	Unsaved []string
+}
+
+// Run runs a command, and ends its children with it. If the command did not end
+// by itself, the error says why, and the output is what it had printed by then.
+func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error) {
+	shadows := c.Shadow(cmd)
+	defer shadows.Close()
+	confinement := c.Confine(cmd, shadows)
+	recording := c.journal.Record(ctx, confinement)
+	running, err := confinement.Start(recording.Observer)
+	if err != nil {
+		return Output{}, err
+	}
+	result := running.Wait(ctx, cmd.Timeout)
+	printed := running.Output()
+
+	// The confinement may still change a new repository, and undo must know the final state.
+	gitNotes := confinement.Finish()
+	recording.Finish()
+	forwardNotes := shadows.Forward(ctx, printed, c.journal.Chmod)
+	unsaved, unsavedNotes := shadows.Unshown()
+	hindrance, hindranceNotes := confinement.Explain(printed, result.Status != 0)
+
+	out := Output{
+		Text:      printed,
+		Status:    result.Status,
+		Notes:     slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
+		Hindrance: hindrance,
+		Unsaved:   unsaved,
+	}
+	switch result.Ending {
+	case shell.Lingered:
+		out.Notes = append(out.Notes, "The command left processes running, and they were ended.")
+	case shell.TimedOut:
+		err = fault.Breakdown(fault.Timeout, "the command was ended after %v, with its children. It gets no input, so it must not wait for any. If it is only slow, run less at once or raise timeout", cmd.Timeout)
+	case shell.Flooded:
+		err = fault.New(fault.TooLarge, "the command was ended after 1 GB of output. Make it print less")
+	case shell.Cancelled:
+		err = ctx.Err()
+	case shell.Exited:
+	}
+	return out, err
+}

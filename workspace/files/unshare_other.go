@@ -1,6 +1,0 @@
-//go:build !unix
-
-package files
-
-// Unshare is for a command whose writes are watched, which none is here.
-func Unshare(_, _ string) error { return nil }
