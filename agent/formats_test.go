@@ -1,16 +1,24 @@
 package agent_test
 
 import (
+	"crypto/sha256"
 	"database/sql"
+	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
+	"github.com/gofrs/flock"
+
 	"agentd/agent"
 	"agentd/agent/event"
+	"agentd/agent/session"
 	. "agentd/internal/scripted"
+	"agentd/internal/text"
 	"agentd/test/rig"
 )
 
@@ -104,4 +112,95 @@ func TestStoredCopiesCanStillBeRestored(t *testing.T) {
 	h.Write(".venv/installed", "")
 	rig.Contains(t, h.undo(), "Clean up", "removed .venv")
 	rig.Equal(t, h.Read("rows"), "ignored\n")
+}
+
+// The build that was released wrote this store, and printed these events from it. It has a session
+// from an editor, an autonomous one that was killed and resumed, and one that was only killed.
+func TestTheReleasedBuildsStoreOpensWhole(t *testing.T) {
+	const folder = "testdata/released/"
+	fixture := func(name string) string {
+		data, err := os.ReadFile(folder + name)
+		rig.Must(t, err)
+		return string(data)
+	}
+	h := newHarness(t, edits, "model.input_price = 1", "model.output_price = 1")
+	restore(h, folder+"store.sql")
+	for name, content := range map[string]string{"a.txt": "one\n", "b.txt": "b\n", "c.txt": "c\n", "e.txt": "e\n", "made": "exit status 3\n", "first": ""} {
+		h.Write(name, content)
+	}
+	h.Write(".agentd.toml", "[permissions]\nallow = [\"touch trusted\"]\n")
+	h.Write(fmt.Sprintf("../state/trust/%x", sha256.Sum256([]byte(h.Dir))), fixture("trust"))
+
+	var sessions []session.Info
+	var replayed []event.Event
+	h.with(func(a *agent.Agent) {
+		var err error
+		sessions, err = a.Sessions(false)
+		rig.Must(t, err)
+		for _, info := range sessions {
+			events, err := a.Events(info)
+			rig.Must(t, err)
+			replayed = append(replayed, events...)
+		}
+	})
+	printed := text.Lines(strings.ReplaceAll(fixture("events.jsonl"), "/tmp/project", h.Dir))
+	// A replay now has the plan that a resumed run starts from, as the live run had.
+	resumed := slices.IndexFunc(replayed, func(e event.Event) bool {
+		start, ok := e.(event.Start)
+		return ok && start.Auto != nil && start.Auto.Spent > 0
+	})
+	rig.Equal(t, replayed[resumed+1].Type(), "plan")
+	replayed = slices.Delete(replayed, resumed+1, resumed+2)
+	if len(replayed) != len(printed) {
+		t.Fatalf("%d events are replayed, and %d were printed", len(replayed), len(printed))
+	}
+	for i, line := range printed {
+		var was, is map[string]any
+		data, err := event.Marshal(replayed[i])
+		rig.Must(t, errors.Join(err, json.Unmarshal([]byte(line), &was), json.Unmarshal(data, &is)))
+		// These were wrong or missing, and the rest must be as it was.
+		if was["type"] == "tool_call" || was["tool"] == "update_task" {
+			delete(was, "subject")
+		}
+		if was["text"] == "Wrote c." && was["type"] == "result" {
+			rig.Equal(t, fmt.Sprintf("%.2f %.2f", was["cost"], is["cost"]), "0.08 0.04")
+			delete(was, "cost")
+		}
+		for field, value := range was {
+			rig.Equal(t, map[string]any{field: is[field]}, map[string]any{field: value})
+		}
+	}
+	rig.Equal(t, fmt.Sprintf("%.6f", *h.stats().Cost), "0.138744")
+
+	// The plan goes on with the money that it had left.
+	result := h.run(agent.Request{Session: sessions[0].ID}, Mark(2, "done"))
+	rig.Equal(t, []any{result.Stop, result.Tasks.Done, fmt.Sprintf("%.2f", last[event.Start](h).Auto.Spent)}, []any{event.Completed, 2, "0.05"})
+
+	// The grant and the trusted settings hold, with nobody to ask. The selection has left the system prompt.
+	h.run(agent.Request{Session: sessions[2].ID, Prompt: "go on"}, Bash("echo 'exit status 3' > made; cat made"), Bash("touch trusted"))
+	rig.Equal(t, h.Has("trusted"), true)
+	rig.Lacks(t, h.lastRequest("tool"), "denied")
+	rig.Lacks(t, h.lastRequest("system"), "has selected")
+	rig.Contains(t, h.lastRequest("user"), "Add b\n\nThe user has selected a.txt:1:")
+	rig.Contains(t, rowsOf(h.view), "Investigate Find the tide table", "Run ls missing (exit 2)", "cat made\n")
+
+	rig.Contains(t, h.undo(), "go on")
+	rig.Contains(t, h.undo(), "Write e and f", "removed e.txt")
+	rig.Contains(t, h.undo(), "Write c and d", "removed c.txt", "removed first")
+	rig.Contains(t, h.undo(), "Add b", "removed b.txt", "removed made")
+}
+
+func TestAStoreIsNotUpgradedUnderAnOlderRun(t *testing.T) {
+	h := newHarness(t)
+	restore(h, "testdata/released/store.sql")
+	h.Write("../state/locks/older", "")
+	running := flock.New(filepath.Join(h.State, "locks", "older"))
+	rig.Must(t, running.Lock())
+	h.with(func(a *agent.Agent) {
+		_, err := a.Sessions(false)
+		rig.Contains(t, fmt.Sprint(err), "an older agentd is still running a session")
+		rig.Must(t, running.Close())
+		sessions, err := a.Sessions(false)
+		rig.Equal(t, []any{len(sessions), err}, []any{3, nil})
+	})
 }

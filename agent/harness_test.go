@@ -81,8 +81,10 @@ func (h *harness) run(req agent.Request, script ...scripted.Reply) (result event
 		run, err := a.Start(h.t.Context(), req)
 		rig.Must(h.t, err)
 		h.view = run.View()
+		var drawn picture
+		drawn.Apply(h.view.Snapshot())
 		for e := range run.Events() {
-			h.view.Show(e)
+			drawn.Apply(h.view.Show(e))
 			h.events = append(h.events, e)
 			if h.onEvent != nil {
 				h.onEvent(run, e)
@@ -100,6 +102,7 @@ func (h *harness) run(req agent.Request, script ...scripted.Reply) (result event
 				result = e
 			}
 		}
+		h.checkSameStory(a, result, drawn)
 	})
 	rig.Equal(h.t, len(h.answers), 0)
 	return result

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"agentd/agent/tool/language"
+	"agentd/internal/text"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -41,7 +42,7 @@ func request[T any](ctx context.Context, s *server, patience time.Duration, meth
 	var raw protocol.LSPAny
 	switch _, err = s.conn.Call(ctx, method, params, &raw); {
 	case errors.Is(err, context.DeadlineExceeded):
-		err = fmt.Errorf("it did not answer in %v", patience)
+		err = fmt.Errorf("it did not answer in %s", text.Duration(patience))
 	case err == nil && len(raw) > len("null"): // nor Lua's empty table
 		err = decodeLeniently(raw, &result)
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"agentd/internal/fault"
+	"agentd/internal/text"
 	"agentd/workspace/changes"
 	"agentd/workspace/command"
 	"agentd/workspace/command/shell"
@@ -61,7 +62,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	case shell.Lingered:
 		out.Notes = append(out.Notes, "The command left processes running, and they were ended.")
 	case shell.TimedOut:
-		err = fault.Breakdown(fault.Timeout, "the command was ended after %v, with its children. It gets no input, so it must not wait for any. If it is only slow, run less at once or raise timeout", cmd.Timeout)
+		err = fault.Breakdown(fault.Timeout, "the command was ended after %s, with its children. It gets no input, so it must not wait for any. If it is only slow, run less at once or raise timeout", text.Duration(cmd.Timeout))
 	case shell.Flooded:
 		err = fault.New(fault.TooLarge, "the command was ended after 1 GB of output. Make it print less")
 	case shell.Cancelled:

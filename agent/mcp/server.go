@@ -116,7 +116,7 @@ func (s *Server) start() *instance {
 func (s *Server) supervise(inst *instance) {
 	defer close(inst.ended)
 	deadline := time.AfterFunc(s.settings.Timeout, func() {
-		inst.end(fmt.Errorf("it did not start in %v", s.settings.Timeout))
+		inst.end(fmt.Errorf("it did not start in %s", text.Duration(s.settings.Timeout)))
 	})
 	hangUp, err := s.connect(inst)
 	if err == nil {
@@ -215,7 +215,7 @@ func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessag
 		return "", ctx.Err()
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
 		inst.end(err)
-		return "", fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %v, and is started anew for the next call. This one may have had an effect", s.Name, s.settings.Timeout)
+		return "", fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %s, and is started anew for the next call. This one may have had an effect", s.Name, text.Duration(s.settings.Timeout))
 	case refused && refusal.Code == jsonrpc.CodeInvalidParams:
 		return "", fault.New(fault.InvalidArgs, "%s", s.redact(refusal.Message))
 	case refused && inst.life.Err() == nil && !isLocal(refusal):

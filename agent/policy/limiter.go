@@ -11,6 +11,7 @@ import (
 	"agentd/agent/config"
 	"agentd/internal/fault"
 	"agentd/internal/permission"
+	"agentd/internal/text"
 )
 
 // A Limiter holds each tool of one run to two rates. A sliding window has the user
@@ -62,7 +63,7 @@ func (l *Limiter) Review(tool string, d *Decision) {
 	if d.ReadOnly || len(t.changes) < t.Changes {
 		return
 	}
-	reason := fmt.Sprintf("%s has been called %d times within %v, which is unusually often", tool, len(t.changes), t.Window)
+	reason := fmt.Sprintf("%s has been called %d times within %s, which is unusually often", tool, len(t.changes), text.Duration(t.Window))
 	d.needGrant(reason, permission.Rate, tool)
 }
 

@@ -68,7 +68,7 @@ func (c *Client) waitAfter(failure *Error, retries int, elapsed time.Duration) (
 	}
 	asked := failure.retryAfter
 	if asked != nil && *asked > c.retry.MaxRetryAfter {
-		return 0, &Error{Kind: RateLimit, Message: failure.Message + " (the provider asks for a wait of " + asked.String() + ")"}
+		return 0, &Error{Kind: RateLimit, Message: failure.Message + " (the provider asks for a wait of " + text.Duration(*asked) + ")"}
 	}
 	if retries < len(waits) {
 		if asked != nil {

@@ -50,7 +50,7 @@ func (a *grepAction) Run(ctx context.Context, env Env) (Result, error) {
 	defer cancel()
 	found, err := env.Files.Grep(ctx, a.Pattern, a.Glob, maxMatches)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return Result{}, fault.Breakdown(fault.Timeout, "the search took over %v. Narrow it with path_pattern", searchTimeout)
+		return Result{}, fault.Breakdown(fault.Timeout, "the search took over %s. Narrow it with path_pattern", text.Duration(searchTimeout))
 	} else if err != nil {
 		return Result{}, err
 	}

@@ -202,5 +202,5 @@ func TestAnAutonomousRunCannotTouchAgentdItself(t *testing.T) {
 	rig.Must(t, err)
 	rig.Equal(t, after.Size(), before.Size())
 	rig.Contains(t, p.Read("../settings/config.toml"), "private remark")
-	rig.Contains(t, agentd(p, "sessions").stdout, "no_plan")
+	rig.Contains(t, agentd(p, "sessions").stdout, "stopped without a plan")
 }

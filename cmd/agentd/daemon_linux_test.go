@@ -153,7 +153,7 @@ func TestWithoutAnEditorTheAgentsEditsGoToDiskAndTheUsersTypingDoesNot(t *testin
 	next := attached(p, rig.EditorOptions{})
 	next.AwaitMessage(showMessage, "kept. They were written to disk")
 	rig.Contains(t, pageIn(t, next.AwaitMessage(showMessage, "tangled. They are not on disk")), "-one typed\n+1 typed\n")
-	rig.Equal(t, pageIn(t, next.AwaitMessage(showMessage, "While the editor was closed, a run completed")), "All done.\n")
+	rig.Equal(t, pageIn(t, next.AwaitMessage(showMessage, "A run ended while the editor was closed: completed")), "All done.\n")
 	rig.Equal(t, len(next.Received(showMessage)), 4)
 }
 
@@ -354,7 +354,7 @@ func TestTheDaemonExitsOnlyWhenIdle(t *testing.T) {
 	e := attached(p, rig.EditorOptions{Answer: "Allow"})
 	p.Model.Play(Bash("sleep 4.5; touch made"))
 	e.Execute("agentd.ask", "go")
-	e.AwaitMessage("$/progress", "working")
+	e.AwaitMessage("$/progress", "run ")
 	e.Quit()
 	rig.Must(t, serve.Wait())
 	awaitCompleted(t, p)

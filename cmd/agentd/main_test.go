@@ -55,8 +55,8 @@ func TestWhatARunPrints(t *testing.T) {
 		p.Model.Play(fixScript()...)
 		return agentd(p, args...)
 	}
-	const transcript = "Looking.\n• read_file a.txt\n• edit_file a.txt\n    @@ -1 +1 @@\n    -old\n    +new\n• bash cat a.txt\n    new\n    exit status 0\n" +
-		"• read_file nope\n    error: not_found: nope does not exist. Find the right path with list_directory or grep_files\n" +
+	const transcript = "Looking.\n• Read a.txt\n• Edit a.txt\n    @@ -1 +1 @@\n    -old\n    +new\n• Run cat a.txt\n    new\n    exit status 0\n" +
+		"• Read nope\n    not found: nope does not exist. Find the right path with list_directory or grep_files\n" +
 		"Fixed\\x1b[2J it.\ncompleted in 5 steps (session "
 	plain := run("run", "fix", "it")
 	rig.Equal(t, []any{plain.status, plain.stdout[:len(transcript)], plain.stderr}, []any{0, transcript, ""})
