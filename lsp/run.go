@@ -91,17 +91,21 @@ func (s *server) status(ctx context.Context, arg argument) (any, error) {
 	type status struct {
 		Session string `json:"session"`
 		State   string `json:"state"`
+		Outcome string `json:"outcome,omitempty"` // the result in words
 		*event.Result
+	}
+	ended := func(session string, result *event.Result) status {
+		return status{Session: session, State: "ended", Outcome: present.OutcomeOf(*result), Result: result}
 	}
 	id := s.sessionOf(arg)
 	if r := s.find(func(r *run) bool { return r.Session() == id }); r != nil {
 		if result := r.Result(); result != nil {
-			return status{id, "ended", result}, nil
+			return ended(id, result), nil
 		}
 		if r.Waiting() {
-			return status{id, present.Waiting, nil}, nil
+			return status{Session: id, State: present.Waiting}, nil
 		}
-		return status{id, present.Running, nil}, nil
+		return status{Session: id, State: present.Running}, nil
 	}
 	jsonrpc2.Async(ctx)
 	switch stored, err := s.agent.Session(id); {
@@ -110,10 +114,10 @@ func (s *server) status(ctx context.Context, arg argument) (any, error) {
 	case err != nil:
 		return nil, err
 	case stored.Result != nil:
-		return status{stored.ID, "ended", stored.Result}, nil
+		return ended(stored.ID, stored.Result), nil
 	case stored.IsRunning():
-		return status{stored.ID, present.Running, nil}, nil
+		return status{Session: stored.ID, State: present.Running}, nil
 	default:
-		return status{stored.ID, present.Idle, nil}, nil
+		return status{Session: stored.ID, State: present.Idle}, nil
 	}
 }

@@ -112,3 +112,6 @@ func summary(result event.Result) string {
 
 // Outcome returns a row of an ending as one line, with its cause, to go in the middle of a sentence.
 func (r Row) Outcome() string { return text.Join(": ", text.Uncapitalize(r.Text), r.Detail) }
+
+// OutcomeOf returns [Row.Outcome] for a caller that has a result, and no rows.
+func OutcomeOf(result event.Result) string { return rowOfResult(result).Outcome() }

@@ -17,7 +17,6 @@ var updateTask = Spec{
 	Description: "Set a task's status. For done, its check is run first, and must pass.",
 	Verb:        "Task",
 	Kind:        Plans,
-	Subject:     "status",
 	Offered:     whilePlanning,
 	New:         func(Kit) Action { return &updateTaskAction{} },
 }

@@ -63,7 +63,7 @@ func TestPrompts(t *testing.T) {
 	e.Model.Play(scripted.Say("first"), scripted.Say("second"))
 	e.play("a.sh")
 	rig.Equal(t, len(e.Model.Requests()), 2)
-	rig.Contains(t, e.request(1), "make this retry\nfirst\n"+`and "quote" | it`)
+	rig.Contains(t, e.request(1), "make this retry\n\n", "first\n"+`and "quote" | it`)
 }
 
 func TestCustomCommand(t *testing.T) {

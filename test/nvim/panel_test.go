@@ -22,6 +22,23 @@ func streaming(text string, wait func()) scripted.Reply {
 	}}
 }
 
+// overloaded asks agentd to try again after some seconds.
+func overloaded(seconds string) scripted.Reply {
+	return scripted.Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Retry-After", seconds)
+		http.Error(w, `{"error":{"message":"The model is overloaded."}}`, http.StatusTooManyRequests)
+	}}
+}
+
+// centPrices makes input free, and 1,000 tokens of output cost a cent.
+const centPrices = "model.input_price = 0\nmodel.output_price = 10"
+
+// costing gives a reply a cost, at centPrices.
+func costing(cents int, reply scripted.Reply) scripted.Reply {
+	reply.Tokens = 1000 * cents
+	return reply
+}
+
 func TestPanel(t *testing.T) {
 	e := newEditor(t)
 	e.Write("my dir/é b.txt", notes)
@@ -60,7 +77,18 @@ func TestEarlierSessions(t *testing.T) {
 	rig.Contains(t, e.request(3), "went on")
 }
 
-// The panel's work for an event must not grow with the conversation.
+func TestRunInTheTerminal(t *testing.T) {
+	e := newEditor(t)
+	e.Write("notes", notes)
+	e.Model.Play(scripted.Read("notes").After(e.signal("following")), scripted.Say("It has three lines."))
+	terminal := e.Command("run", "count the lines")
+	rig.Must(t, terminal.Start())
+	rig.Await(t, "the first request", func() bool { return len(e.Model.Requests()) == 1 })
+	e.play("notes")
+	rig.Must(t, terminal.Wait())
+}
+
+// The panel's work for a patch must not grow with the conversation.
 func TestLongConversation(t *testing.T) {
 	e := newEditor(t)
 	e.play(e.Write("notes", notes))
@@ -74,6 +102,36 @@ func TestAutonomous(t *testing.T) {
 	)
 	e.play(e.Write("notes", notes))
 	rig.Contains(t, e.request(3), "mind the gap")
+}
+
+func TestCallsAndRetries(t *testing.T) {
+	e := newEditor(t)
+	e.Configure(`approval = "auto"`)
+	e.Model.Play(
+		scripted.Bash("echo exit status 3").And(scripted.Bash("(exit 4)")),
+		overloaded("1"),
+		scripted.Say("At last.").After(func() {
+			e.Write("../retried", "")
+			e.signal("looked")()
+		}),
+	)
+	e.play(e.Write("notes", notes))
+}
+
+// The first task stops at its budget, and is resumed. The second is slow to make its plan.
+func TestTwoAutonomousTasks(t *testing.T) {
+	e := newEditor(t)
+	e.Configure(centPrices, "auto.cost = 1")
+	e.Model.Play(
+		costing(1, scripted.MakePlan("the old step: true")),
+		costing(1, scripted.Mark(1, "in_progress")),
+		costing(99, scripted.Mark(1, "in_progress")), // is not carried out
+		costing(2, scripted.Mark(1, "done")),
+		costing(4, scripted.Say("The first is done.")),
+		scripted.MakePlan("the new step: true").After(e.signal("looked")),
+		scripted.Mark(1, "done"),
+	)
+	e.play(e.Write("notes", notes))
 }
 
 func TestGuidance(t *testing.T) {

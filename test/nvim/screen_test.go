@@ -2,7 +2,6 @@ package nvim
 
 import (
 	"fmt"
-	"net/http"
 	"os"
 	"slices"
 	"testing"
@@ -111,7 +110,7 @@ func (t tour) questions() {
 	t.normal(":Agentd approval ask\r")
 	t.screen.See("the approval is now ask")
 	t.normal("20G:Agentd ask is the limit right?\r")
-	t.state("corner", "step 1: waiting for the model")
+	t.state("corner", "step 1: Thinking")
 	t.Write("../working", "")
 	t.state("approval", "if total >= 5000 {", "g1 Allow", "g4 Give Guidance…")
 	t.normal("g3")
@@ -125,10 +124,6 @@ func (t tour) questions() {
 }
 
 func (t tour) conversation() {
-	busy := scripted.Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
-		w.Header().Set("Retry-After", "90")
-		http.Error(w, `{"error":{"message":"The model is overloaded."}}`, http.StatusTooManyRequests)
-	}}
 	test := scripted.Bash("sh test.sh")
 	t.Model.Play(
 		test.And(scripted.Read("cart.go")),
@@ -137,7 +132,7 @@ func (t tour) conversation() {
 			Saying("`Total` starts at 1, and ignores the **quantity**."),
 		test,
 		scripted.Say("Both are fixed, and the test passes.\n\n- The sum starts at `0`, in cart.go:12.\n- Each price is multiplied by its quantity."),
-		test, test, test, busy,
+		test, test, test, overloaded("90"),
 	)
 	t.normal(":Agentd new\r")
 	t.state("empty", "Ask the agent…", "scripted · edits")
@@ -146,23 +141,26 @@ func (t tour) conversation() {
 	t.screen.Type("Why does the test fail? Fix it.")
 	t.state("context", "Why does the test fail?")
 	t.screen.Press("C-s")
-	t.screen.See("completed in 4 steps")
+	t.screen.See("Completed in 4 steps")
 	t.normal("\x0c")
 	t.state("conversation", "Each price is multiplied", "tokens · $0.0", "2 changes to review")
 
 	t.normal(":Agentd next\r:Agentd diff\r")
 	t.state("diff", "agentd://original")
-	t.normal(":quit\r:Agentd keep all\r:Agentd chat\r")
+	t.normal(":quit\r")
+	t.screen.See("2 changes to review") // the diff's tab page has closed
+	t.normal(":Agentd keep all\r:Agentd chat\r")
 	t.screen.Gone("changes to review")
 
 	t.screen.Type("Are you sure?")
 	t.screen.Press("C-s")
-	t.screen.See("trying again in")
+	t.screen.See("Trying again in")
 	t.screen.Type("Just say so.")
 	t.screen.Press("C-s")
-	t.state("retry", "making no", "trying again in", "Just say so. (queued)")
+	t.state("retry", "making no", "Trying again in", "Just say so. (queued)")
+	t.screen.Gone("@@@")       // the last line is not cut off, though at 80 columns only the margin makes it wrap
 	t.normal(":Agentd stop\r") // Neovim takes a Ctrl-C that comes while it is busy as an interrupt, and drops it
-	t.screen.See("stopped (cancelled)")
+	t.screen.See("■ Stopped")
 }
 
 func (t tour) autonomous() {

@@ -17,15 +17,37 @@ func TestServerDies(t *testing.T) {
 	rig.Equal(t, e.Read("notes"), notes)
 }
 
+// useDaemon has the plugin use a daemon, which ends with the test.
+func (e *editor) useDaemon() {
+	e.t.Cleanup(func() {
+		stop := exec.Command(rig.Program(), "serve", "--stop") //nolint:noctx // the test's context has ended
+		stop.Env = e.Env
+		rig.Must(e.t, stop.Run())
+	})
+	e.init += "\nvim.g.agentd = { cmd = vim.env.PROGRAM, daemon = true }"
+}
+
+// With the daemon the run outlives the server. Without it, the run ends and is resumed.
+func TestRestartInMidRun(t *testing.T) {
+	for _, how := range []string{"daemon", "restart", "kill"} {
+		t.Run(how, func(t *testing.T) {
+			e := newEditor(t)
+			e.Configure(centPrices)
+			e.Env = append(e.Env, "HOW="+how)
+			if how == "daemon" {
+				e.useDaemon()
+			}
+			e.Model.Play(costing(25, scripted.Read("notes")), streaming("The start of it ", e.signal("restarted")))
+			e.play(e.Write("notes", notes))
+			rig.Contains(t, e.request(len(e.Model.Requests())-1), "and hurry")
+		})
+	}
+}
+
 func TestDaemon(t *testing.T) {
 	e := newEditor(t)
 	e.Configure(askAboutCommands)
-	t.Cleanup(func() {
-		stop := exec.Command(rig.Program(), "serve", "--stop") //nolint:noctx // the test's context has ended
-		stop.Env = e.Env
-		rig.Must(t, stop.Run())
-	})
-	e.init += "\nvim.g.agentd = { cmd = vim.env.PROGRAM, daemon = true }"
+	e.useDaemon()
 	e.Model.Play(scripted.Bash("touch made").Saying("I need a file."), scripted.Say("It is there."))
 	e.play(e.Write("notes", notes))
 	rig.Equal(t, e.Has("made"), false)

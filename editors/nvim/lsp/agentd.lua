@@ -5,7 +5,7 @@ local options = require("agentd.options").get()
 return {
   cmd = options.cmd,
   init_options = next(options.settings) and options.settings or nil,
-  capabilities = { experimental = { agentd = { events = true, review = true, language = true } } },
+  capabilities = { experimental = { agentd = { view = true, events = true, review = true, language = true } } },
   root_dir = function(buf, use)
     local root = require("agentd.root").has_file(buf) and require("agentd.root").of(buf)
     if root then
@@ -17,10 +17,11 @@ return {
   on_init = function(client)
     require("agentd.action").forward_diagnostics(client)
     require("agentd.choice").restore(client)
+    require("agentd.panel.session").restore(client)
     require("agentd.client").started(client)
   end,
   on_exit = vim.schedule_wrap(function(status, signal, id)
-    require("agentd.events").server_gone(id)
+    require("agentd.updates").server_gone(id)
     require("agentd.review").server_gone(id)
     require("agentd.client").exited(id, status, signal)
     require("agentd.notice").mute("^Client agentd quit")

@@ -11,7 +11,7 @@ M.allow_prefix = "Always Allow Prefix…"
 ---@return string[]
 function M.choices(question)
   local choices = vim.list_slice(question.choices)
-  if question.kind ~= "limit" then
+  if question.guidance then
     table.insert(choices, M.guidance)
   end
   if question.prefix then
@@ -56,8 +56,10 @@ end
 ---@return boolean whole Nothing was left out.
 function M.lines(question, width, most)
   width = math.max(width - 3, 2)
-  local lines = styled.lines(question.text, "AgentdFaint")
-  lines[1][1][2] = "AgentdWarning"
+  local lines = styled.lines(question.title, "AgentdWarning")
+  if question.reason then
+    vim.list_extend(lines, styled.lines(question.reason, "AgentdFaint"))
+  end
   lines = styled.wrap(lines, width)
   local details = question.details and (question.diff and styled.diff or styled.lines)(question.details) or {}
   details = styled.wrap(vim.list_slice(details, 1, math.min(#details, most + 1)), width)

@@ -18,7 +18,7 @@ local function open(dir, anew)
     input.drop_context()
   end
   if session.shown.root ~= dir or anew then
-    session.new(dir)
+    session.show(dir)
   end
   panel.open(true)
   server.at(dir, function(client)
@@ -91,11 +91,16 @@ function M.sessions(call)
       if #stored == 0 then
         return notice.info("there is no session in this workspace yet")
       end
+      local outcome_width = 0
+      for _, item in ipairs(stored) do
+        outcome_width = math.max(outcome_width, #item.outcome)
+      end
       vim.ui.select(stored, {
         prompt = "Session",
         kind = "agentd",
         format_item = function(item)
-          return ("%s  %-11s %s"):format(when(item.updated), item.state, text.brief(item.title, vim.o.columns - 34))
+          local head = ("%s  %s%s  "):format(when(item.updated), item.outcome, (" "):rep(outcome_width - #item.outcome))
+          return head .. text.brief(item.title, math.max(vim.o.columns - #head - 9, 10))
         end,
       }, function(picked)
         if picked then

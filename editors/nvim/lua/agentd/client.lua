@@ -191,13 +191,13 @@ end
 
 ---Shows why a command failed. If it lacked a model, the user is led to choose one.
 ---@param client vim.lsp.Client
----@param message string
+---@param err { message: string, data?: any }
 ---@param again? fun() Repeats the command.
-function M.failed(client, message, again)
-  if message:find("`agentd setup`", 1, true) then
-    require("agentd.setup").offer_model(client.root_dir, message, again)
+function M.failed(client, err, again)
+  if vim.tbl_get(err, "data", "kind") == "no_model" then
+    require("agentd.setup").offer_model(client.root_dir, err.message, again)
   else
-    notice.warn(message)
+    notice.warn(err.message)
   end
 end
 
@@ -220,7 +220,7 @@ function M.execute(client, name, argument, done, failed)
       if failed then
         failed()
       end
-      M.failed(client, err.message, not failed and again or nil)
+      M.failed(client, err, not failed and again or nil)
     elseif done then
       done(result)
     end

@@ -109,7 +109,7 @@ local function custom(call)
 end
 
 ---Returns the run in the panel, or else the newest in any workspace.
----@return agentd.Run?
+---@return agentd.View?
 local function present_run()
   local run = session.run()
   return run and panel.shows(run.session) and run or runs.all[#runs.all]
@@ -149,13 +149,23 @@ end
 local function status(call)
   server.with(call.buf, function(client)
     server.execute(client, "agentd.status", { session = in_panel(client) }, function(now)
-      local state = now.state == "ended" and require("agentd.result").summary(now) or now.state
-      if now.state == "waiting" then
-        state = "waiting for you: :Agentd answer"
-      elseif now.state == "ended" and now.detail ~= "" then
-        state = state .. ": " .. now.detail
-      end
+      local state = now.state == "waiting" and "waiting for you: :Agentd answer" or now.outcome or now.state
       notice.info(now.session ~= "" and ("session %s: %s"):format(now.session, state) or state)
+    end)
+  end)
+end
+
+---@param call agentd.Call
+local function transcript(call)
+  server.with(call.buf, function(client)
+    server.execute(client, "agentd.transcript", { session = in_panel(client) }, function(result)
+      require("agentd.page").show({
+        name = "transcript",
+        text = result.text,
+        filetype = "markdown",
+        root = client.root_dir,
+        focus = vim.api.nvim_get_mode().mode == "n",
+      })
     end)
   end)
 end
@@ -173,7 +183,7 @@ local subcommands = {
   test = on_code("agentd.test"),
   run = { run = custom, prompt = true, complete = require("agentd.custom").names },
   resume = on_session("agentd.resume", true),
-  transcript = on_session("agentd.transcript"),
+  transcript = { run = transcript },
   undo = on_session("agentd.undo"),
   stop = { run = stop },
   status = { run = status },

@@ -28,15 +28,18 @@ local function rows(width)
     end
   end
   for _, run in ipairs(runs.all) do
-    if run.question and not require("agentd.question").in_view(run) then
+    local status = run.status
+    if status.question and not require("agentd.question").in_view(run) then
       table.insert(all, { text = "waiting for you: :Agentd answer", highlight = "DiagnosticWarn" })
-    elseif not run.question and not require("agentd.panel").shows(run.session) then
-      if run.plan then
-        local progress, current = require("agentd.plan").progress(run.plan)
-        local task = text.join(": ", progress, current and run.plan.tasks[current].title)
+    elseif not status.question and not require("agentd.panel").shows(run.session) then
+      local plan = require("agentd.views").open_plan(run)
+      if plan then
+        local current = require("agentd.plan").current(plan)
+        local task = text.join(": ", plan.progress, current and current.title)
         table.insert(all, { text = text.brief(task, width), highlight = "NormalFloat" })
       end
-      local doing = ("%s: %s"):format(text.join(", ", "step " .. run.step, text.money(run.cost)), run.doing)
+      local position = text.join(", ", status.position, run.totals.run.money)
+      local doing = text.join(": ", position, status.doing, status.retry)
       table.insert(all, { text = text.brief(doing, width), highlight = "NormalFloat" })
     end
   end
@@ -115,7 +118,7 @@ function M.update()
   vim.cmd("redrawstatus!")
 end
 
----Does so once for all the events that are waiting.
+---Does so once for all the patches that are waiting.
 function M.update_soon()
   if not due then
     due = true

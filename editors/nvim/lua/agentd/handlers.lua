@@ -4,12 +4,20 @@ local notice = require("agentd.notice")
 ---@type table<string, lsp.Handler>
 local M = {}
 
-M["agentd/event"] = function(_, params, context)
-  local client = vim.lsp.get_client_by_id(context.client_id)
-  if client then
-    require("agentd.events").handle(client, params)
+---Returns a handler that passes a notification to a module, unless its server has gone.
+---@param module string
+---@return lsp.Handler
+local function received_by(module)
+  return function(_, params, context)
+    local client = vim.lsp.get_client_by_id(context.client_id)
+    if client then
+      require(module).receive(client, params)
+    end
   end
 end
+
+M["agentd/view"] = received_by("agentd.updates")
+M["agentd/event"] = received_by("agentd.events")
 
 M["agentd/review"] = function(_, params, context)
   require("agentd.review").set(context.client_id, params.uri, params.hunks)
@@ -45,7 +53,7 @@ end
 M["workspace/executeCommand"] = function(err, _, context)
   local client, server = vim.lsp.get_client_by_id(context.client_id), require("agentd.client")
   if err and client then
-    server.failed(client, err.message, function()
+    server.failed(client, err, function()
       server.execute(client, context.params.command, vim.tbl_get(context.params, "arguments", 1))
     end)
   end
@@ -61,36 +69,13 @@ end
 
 M["window/showMessage"] = function(_, params)
   local tell = params.type <= vim.lsp.protocol.MessageType.Warning and notice.pin or notice.info
-  if not require("agentd.events").has_shown(params.message) then
-    tell(params.message)
-  end
+  tell(params.message)
 end
 
--- A prompt would take whatever the user is typing. After an error the question stays open.
+-- The only request is the offer to resume. A prompt would take whatever the user is typing.
 M["window/showMessageRequest"] = function(_, params)
-  if vim.tbl_get(params, "actions", 1, "title") == "Resume" then
-    notice.pin(params.message .. "\n:Agentd resume goes on")
-    return vim.NIL
-  end
-  return nil, vim.lsp.rpc.rpc_response_error(vim.lsp.protocol.ErrorCodes.MethodNotFound, "questions are shown inline")
-end
-
--- The text goes into a scratch buffer, where its modelines mean nothing.
-M["window/showDocument"] = function(_, params, context)
-  local file = vim.startswith(params.uri, "file:") and io.open(vim.uri_to_fname(params.uri), "rb")
-  if not file then
-    return { success = false }
-  end
-  local content = file:read("*a") or ""
-  file:close()
-  require("agentd.page").show({
-    name = "transcript",
-    text = content,
-    filetype = "markdown",
-    root = assert(vim.lsp.get_client_by_id(context.client_id)).root_dir,
-    focus = params.takeFocus == true and vim.api.nvim_get_mode().mode == "n",
-  })
-  return { success = true }
+  notice.pin(params.message .. "\n:Agentd resume goes on")
+  return vim.NIL
 end
 
 return M

@@ -19,26 +19,31 @@ end
 function M.status()
   local runs = require("agentd.runs")
   local run = runs.waiting()[1] or runs.all[#runs.all]
-  return run
-    and {
-      state = run.question and "waiting" or "running",
-      session = run.session,
-      step = run.step,
-      cost = run.cost,
-      tasks = run.plan and (require("agentd.plan").progress(run.plan)),
-    }
+  if not run then
+    return nil
+  end
+  local cost = run.totals.run.cost
+  local plan = require("agentd.views").open_plan(run)
+  return {
+    state = run.status.state,
+    session = run.session,
+    step = math.max(run.status.step, 1), -- it is 0 while the run starts
+    cost = type(cost) == "number" and cost or nil,
+    tasks = plan and plan.progress,
+  }
 end
 
 ---Returns what the agent is doing, or "". It holds none of the model's text, so it
 ---is safe wherever `%` items are evaluated.
 ---@return string
 function M.statusline()
-  local status, text = M.status(), require("agentd.text")
+  local status = M.status()
   if not status then
     return ""
   end
   local state = status.state == "waiting" and "waiting for you" or "step " .. status.step
-  return "agentd: " .. text.join(", ", state, status.tasks, text.money(status.cost))
+  local money = require("agentd.views").all[status.session].totals.run.money
+  return "agentd: " .. require("agentd.text").join(", ", state, status.tasks, money)
 end
 
 return M

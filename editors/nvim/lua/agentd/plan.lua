@@ -1,50 +1,31 @@
--- The plan of an autonomous run.
+-- How the plan of an autonomous run looks.
 local text = require("agentd.text")
 
 local M = {}
 
----@class agentd.Task
----@field id integer
----@field title string
----@field status "pending"|"in_progress"|"done"|"skipped"
----@field parent? integer
----@field verified? boolean
----@field attempts? integer
-
----@class agentd.Plan
----@field goal string
----@field tasks agentd.Task[] In working order.
-
----Returns how many tasks are behind, in words, and the place of the one in hand.
----@param plan agentd.Plan
----@return string progress Such as "2 of 5 tasks".
----@return integer? current
-function M.progress(plan)
-  local behind, active, pending = 0, nil, nil
-  for i, task in ipairs(plan.tasks) do
-    if task.status == "in_progress" then
-      active = i -- a subtask follows its parent
-    elseif task.status == "pending" then
-      pending = pending or i
-    else
-      behind = behind + 1
-    end
-  end
-  return ("%d of %s"):format(behind, text.count(#plan.tasks, "task")), active or pending
-end
-
+---@type table<string, { mark: string, highlight: string, title?: string }>
 local looks = {
-  pending = { "[ ] ", "AgentdFaint" },
-  in_progress = { "[>] ", "AgentdBusy", "AgentdTitle" },
-  done = { "[x] ", "AgentdDone" },
-  skipped = { "[-] ", "AgentdFaint", "AgentdFaint" },
+  pending = { mark = "[ ] ", highlight = "AgentdFaint" },
+  in_progress = { mark = "[>] ", highlight = "AgentdBusy", title = "AgentdTitle" },
+  done = { mark = "[x] ", highlight = "AgentdDone" },
+  skipped = { mark = "[-] ", highlight = "AgentdFaint", title = "AgentdFaint" },
 }
 
----The highlight of each mark of a checklist.
----@type table<string, string>
-M.highlights = {}
-for _, look in pairs(looks) do
-  M.highlights[look[1]] = look[2]
+---Returns a task as a line of a checklist.
+---@param title string On one line.
+---@param status string
+---@param depth integer?
+---@return agentd.Line
+function M.item(title, status, depth)
+  local look = looks[status] or looks.pending
+  return { { ("  "):rep(depth or 0) .. look.mark, look.highlight }, { title, look.title } }
+end
+
+---Returns the task in hand.
+---@param plan agentd.Plan
+---@return agentd.Task?
+function M.current(plan)
+  return plan.tasks[plan.current + 1]
 end
 
 ---Returns the plan as a checklist of at most so many tasks, around the one in hand.
@@ -52,27 +33,21 @@ end
 ---@param most number
 ---@return agentd.Line[]
 function M.checklist(plan, most)
-  local progress, current = M.progress(plan)
-  local first = math.max(math.min((current or #plan.tasks) - 2, #plan.tasks - most + 1), 1)
+  local centre = M.current(plan) and plan.current + 1 or #plan.tasks
+  local first = math.max(math.min(centre - 2, #plan.tasks - most + 1), 1)
   local last = math.min(first + most - 1, #plan.tasks)
-  local lines = { { { "Plan ", "AgentdTitle" }, { progress .. ": " .. text.brief(plan.goal, 200), "AgentdFaint" } } }
-  local depths = {}
-  for i, task in ipairs(plan.tasks) do
-    depths[task.id] = (depths[task.parent or 0] or -1) + 1
-    if first <= i and i <= last then
-      local look, attempts = looks[task.status] or looks.pending, task.attempts or 0
-      local remark = task.verified and " verified"
-        or task.status == "done" and " not verified"
-        or attempts > 0 and " " .. text.count(attempts, "failed attempt")
-      table.insert(lines, {
-        { ("  "):rep(depths[task.id]) .. look[1], look[2] },
-        { text.brief(task.title, 200), look[3] },
-        { remark or "", "AgentdFaint" },
-      })
+  local summary = text.brief(plan.progress .. ": " .. plan.goal, 220)
+  local lines = { { { "Plan ", "AgentdTitle" }, { summary, "AgentdFaint" } } }
+  for _, task in ipairs(vim.list_slice(plan.tasks, first, last)) do
+    local line = M.item(text.brief(task.title, 200), task.status, task.depth)
+    if task.remark then
+      table.insert(line, { " " .. text.brief(task.remark, 200), "AgentdFaint" })
     end
+    table.insert(lines, line)
   end
-  if last - first + 1 < #plan.tasks then
-    table.insert(lines, { { "… " .. text.count(#plan.tasks - (last - first + 1), "more task"), "AgentdFaint" } })
+  local hidden = #plan.tasks - (last - first + 1)
+  if hidden > 0 then
+    table.insert(lines, { { "… " .. text.count(hidden, "more task"), "AgentdFaint" } })
   end
   return lines
 end

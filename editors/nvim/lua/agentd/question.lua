@@ -12,7 +12,7 @@ local window = require("agentd.window")
 local M = {}
 
 ---@class agentd.Asking
----@field run agentd.Run
+---@field run agentd.View
 ---@field question agentd.Question
 ---@field buf? integer Where its card is.
 ---@field mark? integer
@@ -27,15 +27,23 @@ local most_details, milliseconds_for_mark = 10, 100
 ---@type agentd.Asking?
 local asking
 
+---@param run agentd.View
+---@param question agentd.Question
+---@return boolean
+local function is_open(run, question)
+  local open = run.status.question
+  return open ~= nil and open.id == question.id
+end
+
 ---Gives the model some text in place of a choice. If the question has been closed
 ---meanwhile, the text is not lost: it is sent as a message.
----@param run agentd.Run
+---@param run agentd.View
 ---@param question agentd.Question
 ---@param prompt string
 ---@param failed? fun()
 function M.guide(run, question, prompt, failed)
   server.at(run.root, function(client)
-    if run.question == question then
+    if is_open(run, question) then
       local argument = { question = question.id, choice = card.guidance, prompt = prompt }
       server.execute(client, "agentd.choose", argument, nil, failed)
     else
@@ -166,7 +174,7 @@ local function reveal_card(a)
 end
 
 ---Reports whether a run's question is on the screen.
----@param run agentd.Run
+---@param run agentd.View
 ---@return boolean
 function M.in_view(run)
   return panel.shows(run.session)
@@ -184,7 +192,7 @@ local function present(a)
     end
     page.show({
       name = "question",
-      text = a.question.text .. "\n\n" .. (a.question.details or ""),
+      text = text.join("\n\n", text.join("\n", a.question.title, a.question.reason), a.question.details),
       filetype = a.question.diff and "diff" or nil,
       bar = table.concat(menu) .. "%<",
       root = a.run.root,
@@ -195,7 +203,7 @@ end
 
 ---Brings the screen up to date, after a question or its mark has come or gone.
 function M.update()
-  if asking and asking.run.question ~= asking.question then
+  if asking and not is_open(asking.run, asking.question) then
     remove_card(asking)
     for _, key in ipairs(asking.keys) do
       pcall(vim.keymap.del, "n", key[2], { buffer = key[1] }) -- the buffer may be gone
@@ -205,7 +213,7 @@ function M.update()
   end
   local run = runs.waiting()[1]
   if run and not asking then
-    local new = { run = run, question = run.question, keys = {} }
+    local new = { run = run, question = run.status.question, keys = {} }
     asking = new
     vim.defer_fn(function() -- by then the server has marked a line, if it can
       if asking == new and not new.presented then
@@ -248,7 +256,7 @@ function M.answer(given)
   end
   present(a)
   vim.cmd.redraw()
-  local prompt = text.brief(text.lines(a.question.text)[1], math.max(vim.o.columns - 2, 20))
+  local prompt = text.brief(a.question.title, math.max(vim.o.columns - 2, 20))
   vim.ui.select(choices, { prompt = prompt, kind = "agentd" }, function(choice)
     choose(a, choice)
   end)

@@ -4,64 +4,56 @@ local text = require("agentd.text")
 
 local M = {}
 
----@class agentd.Result
----@field stop string
----@field detail string
----@field text string
----@field steps integer
----@field cost number|vim.NIL
-
 ---About what can be read in passing.
 local short = 160
 
----Returns the stop, the steps and the cost in a few words.
----@param result agentd.Result
----@return string
-function M.summary(result)
-  local steps = text.count(result.steps, "step")
-  local summary = result.stop == "completed" and "completed in " .. steps
-    or ("stopped (%s) after %s"):format(result.stop, steps)
-  return text.join(", ", summary, text.money(result.cost))
-end
+---The command for each action of an ending. The plugin keeps no keys, so it has none for `set_key`.
+local commands = { setup = ":Agentd setup chooses a model", resume = ":Agentd resume goes on" }
 
----Returns the summary, with the cause and what to do next.
----@param result agentd.Result
----@return string words
----@return boolean trouble
-function M.describe(result)
-  local summary = M.summary(result)
-  if result.stop == "completed" then
-    return summary, false
-  elseif result.stop == "cancelled" or result.stop == "saved" then
-    return summary .. ". :Agentd resume goes on", false
+---Returns the commands to go on with, or "".
+---@param ending agentd.Ending
+---@return string
+local function hint(ending)
+  if ending.stop == "stuck" then
+    return ":Agentd reply gives it a hint"
   end
-  local hint = result.stop == "stuck" and ". :Agentd reply gives it a hint" or ""
-  return text.join(": ", summary, result.detail) .. hint, true
+  local offered = {}
+  for _, action in ipairs(ending.actions) do
+    vim.list_extend(offered, { commands[action] })
+  end
+  return table.concat(offered, ", and ")
 end
 
----Returns why a call to the model is tried again, without the address, for which there is no room.
----@param retry { reason: string }
+---Returns how a run ended, with the cause and what to do next.
+---@param row agentd.Row An ending.
 ---@return string
-function M.reason(retry)
-  return (retry.reason:gsub("^%S+ answered ", ""))
+function M.describe(row)
+  local words = text.join(": ", row.text, row.detail)
+  local next_step = hint(row.ending)
+  if next_step == "" then
+    return words
+  end
+  return ("%s. %s"):format(words:gsub("%.$", ""), next_step)
 end
 
----@param run agentd.Run
----@param result agentd.Result
-function M.show(run, result)
-  local answer = vim.trim(result.text)
-  local words, trouble = M.describe(result)
-  if not run.report and result.stop ~= "completed" then
-    (trouble and notice.warn or notice.info)(words)
-  elseif not run.report and #answer <= short and not answer:find("\n") then
+---@param run agentd.View
+---@param row agentd.Row Its ending.
+function M.show(run, row)
+  local report = row.ending.report
+  local answer = row.ending.answer
+  if not report and row.ending.stop ~= "completed" then
+    local trouble = row.tone == "warning" or row.tone == "error"
+    local tell = trouble and notice.warn or notice.info
+    tell(M.describe(row))
+  elseif not report and #answer <= short and not answer:find("\n") then
     require("agentd.page").close("answer") -- it would pass for this run's
-    notice.info(answer ~= "" and answer or words)
+    notice.info(answer ~= "" and answer or row.text)
   else
     require("agentd.page").show({
       name = "answer",
-      text = text.join("\n\n", run.report and vim.trim(run.report), answer),
+      text = text.join("\n\n", report and vim.trim(report), answer),
       filetype = "markdown",
-      bar = text.for_bar(M.summary(result)) .. ". :Agentd reply follows up",
+      bar = text.for_bar(row.text) .. ". :Agentd reply follows up",
       root = run.root,
     })
   end

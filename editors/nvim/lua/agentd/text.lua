@@ -41,7 +41,7 @@ end
 
 ---Returns s on one line of at most so many cells.
 ---@param s string
----@param cells integer
+---@param cells number
 ---@return string
 function M.brief(s, cells)
   local line = vim.trim((M.visible(s):gsub("%s+", " ")))
@@ -60,13 +60,6 @@ end
 ---@return string
 function M.count(n, noun)
   return ("%d %s%s"):format(n, noun, n == 1 and "" or "s")
-end
-
----Returns an amount in USD, unless it is unknown or nothing.
----@param cost any
----@return string?
-function M.money(cost)
-  return type(cost) == "number" and cost > 0 and ("$%.4f"):format(cost) or nil
 end
 
 ---Joins the parts that there are.

@@ -229,18 +229,18 @@ end
 
 function M.TestStop()
   press(":Agentd ask go<CR>")
-  see("step 1: waiting for the model")
+  see("step 1: Thinking")
   equal(statusline(), "agentd: step 1")
   user.await("the model to stall", function()
     return vim.uv.fs_stat("stalled")
   end)
   press(":Agentd stop<CR>")
-  see("stopped (cancelled)")
+  see("agentd: Stopped")
 
   press(":Agentd resume<CR>")
   user.await_question()
   press(":Agentd stop<CR>")
-  see("stopped (cancelled) after 1 step")
+  see("Stopped after 1 step")
   equal(user.count("g1 "), 0)
 
   press(":Agentd resume<CR>")
@@ -253,7 +253,7 @@ end
 local function choose()
   local choices = user.pick(":Agentd answer<CR>", vim.env.CHOICE)
   if vim.env.CHOICE == "Save & Exit" then
-    see("stopped (saved)")
+    see("Saved after")
     equal({ user.count("g1 "), statusline() }, { 0, "" })
     press(":Agentd resume<CR>")
   end
@@ -355,7 +355,7 @@ end
 
 function M.TestStuckWithNobodyToAsk()
   press(":Agentd ask go<CR>")
-  see("stopped (stuck) after 7 steps: the agent has made the same read_file call")
+  see("Got stuck after 7 steps: the agent has made the same read_file call")
   see(":Agentd reply gives it a hint")
   press(":Agentd reply try the tests<CR>")
   see("agentd: done")

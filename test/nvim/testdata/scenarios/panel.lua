@@ -31,14 +31,14 @@ function M.TestPanel()
   press(":Agentd chat<CR>line one<CR>line two<C-s>")
   see("half an **answer**")
   user.signal("streamed")
-  see("✓ read_file my dir/é b.txt")
+  see("✓ Read my dir/é b.txt")
   equal(user.count("half an"), 0) -- the retry made it void
 
   press("and hurry<C-s>a draft")
   see("» and hurry (queued)")
   user.signal("steered")
-  see("■ completed in 3 steps")
-  see("✓ edit_file notes +1 -1\n  -three\n  +3")
+  see("■ Completed in 3 steps")
+  see("✓ Edit notes +1 -1\n  -three\n  +3")
   see([[\x1b[31m]])
   equal({ user.count("and hurry"), user.count("agentd: "), user.page("answer") }, { 1, 0 })
   equal({ vim.fn.mode(), user.lines() }, { "i", { "a draft" } })
@@ -48,13 +48,13 @@ function M.TestPanel()
   press("<CR>")
   equal({ vim.api.nvim_get_current_win(), vim.fn.expand("%:."), vim.fn.line(".") }, { code, "my dir/é b.txt", 2 })
   press(":enew<CR>")
-  go_to("read_file")
+  go_to("✓ Read")
   equal(user.count("three"), 1)
   press("<CR>")
   user.await("the call to unfold", function()
     return user.count("three") == 2
   end)
-  go_to("edit_file")
+  go_to("✓ Edit")
   press("za")
   see("@@ -1,3 +1,3 @@\n   one\n   two\n  -three")
   press("za")
@@ -111,21 +111,31 @@ function M.TestEarlierSessions()
   gone("the old answer")
 end
 
+function M.TestRunInTheTerminal()
+  user.pick(":Agentd sessions<CR>", "running  count the lines")
+  see("● ")
+  equal(require("agentd").statusline(), "") -- it is not this editor's
+  user.signal("following")
+  see("It has three lines.")
+  see("■ Completed")
+  equal({ user.count("● "), user.count("✓ Read notes") }, { 0, 1 })
+end
+
 function M.TestLongConversation()
   local client = user.attached()
   open(":Agentd chat<CR>")
   press("go<C-s>")
-  see("■ completed")
-  local function send(event)
-    local notification = { session = require("agentd.panel.session").shown.id, event = event }
-    client.handlers["agentd/event"](nil, notification, { client_id = client.id })
+  see("■ Completed")
+  local view = require("agentd.panel.session").view()
+  local function add(row)
+    local patch = { session = view.session, from = #view.rows, rows = { row } }
+    client.handlers["agentd/view"](nil, patch, { client_id = client.id })
   end
   for step = 1, 5000 do
-    send({ type = "step", step = step })
-    send({ type = "text", text = ("Step **%d**."):format(step) })
-    send({ type = "tool_result", id = "1", tool = "read_file", subject = "f" .. step, text = "" })
+    add({ kind = "answer", text = ("Step **%d**."):format(step) })
+    add({ kind = "call", text = "f" .. step, call = { verb = "Read", state = "done" } })
   end
-  see("read_file f5000")
+  see("Read f5000")
   local buf, written = user.page("conversation"), 0
   vim.api.nvim_buf_attach(buf, false, {
     on_lines = function(_, _, _, first, _, last)
@@ -134,10 +144,10 @@ function M.TestLongConversation()
   })
   -- Someone who has gone up to read is left there.
   go_to("**77**")
-  local view = vim.fn.winsaveview()
-  send({ type = "warning", text = "one more" })
-  see("one more")
-  equal(vim.fn.winsaveview(), view)
+  local position = vim.fn.winsaveview()
+  add({ kind = "of a later server", sign = "§", text = "one more", tone = "success", remark = "new", detail = "below" })
+  see("§ one more new\n  below")
+  equal(vim.fn.winsaveview(), position)
   equal({ written < 20, #vim.api.nvim_buf_get_extmarks(buf, -1, 0, -1, {}) < 200 }, { true, true })
   equal(highlights("77**"), { "@markup.strong.markdown_inline" })
 end
@@ -152,7 +162,7 @@ function M.TestAutonomous()
   })
   user.type(":Agentd auto<CR>")
   user.fill("Task for the agent: ", "count to two<CR>")
-  see("1 of 2 tasks: second\nstep 3")
+  see("1 of 2 tasks: second\nturn 1 of 50 · step 3")
   equal(require("agentd").statusline(), "agentd: step 3, 1 of 2 tasks")
   press(":Agentd steer mind the gap<CR>")
   see("the model gets it")
@@ -161,6 +171,53 @@ function M.TestAutonomous()
   equal(seen, { { "AgentdStarted" }, { "AgentdFinished", "completed" } })
   press(":Agentd steer too late<CR>")
   see("no run is going on")
+end
+
+function M.TestCallsAndRetries()
+  open(":Agentd chat<CR>")
+  press("go<C-s>")
+  see("The model is overloaded")
+  see("✓ Run echo exit status 3\n")
+  see("✗ Run (exit 4) exit 4")
+  user.await("the retry to go out", function()
+    return vim.uv.fs_stat(vim.env.SIGNALS .. "/retried")
+  end)
+  gone("Trying again in")
+  see("step 2: Thinking")
+  user.signal("looked")
+  see("At last.")
+end
+
+local function no_inner_words(shown)
+  equal({ shown:match("in_progress"), (shown:match("cost_limit")) }, {})
+end
+
+function M.TestTwoAutonomousTasks()
+  local function heading()
+    return vim.wo[vim.fn.bufwinid(user.page("conversation"))].winbar
+  end
+  open(":Agentd chat<CR>")
+  press("<Esc>:Agentd auto the first task<CR>")
+  see(":Agentd resume goes on")
+  equal(heading():match("%$[%d.]+"), "$1.01")
+  no_inner_words(user.shown())
+  no_inner_words(user.pick(":Agentd sessions<CR>", "the first task")[1])
+  press("<Esc>:Agentd status<CR>")
+  see(": stopped at the cost limit after 3 steps, $1.01")
+  no_inner_words(user.shown())
+
+  press(":Agentd resume<CR>")
+  see("■ Completed")
+  equal(heading():match("%$[%d.]+"), "$1.07")
+
+  -- :Agentd auto starts a session of its own.
+  local argument = { session = require("agentd.panel.session").shown.id, prompt = "the second task" }
+  require("agentd.client").execute(user.attached(vim.fn.bufnr("notes")), "agentd.auto", argument)
+  see("the second task")
+  see("Thinking")
+  equal({ user.count("\nPlan "), require("agentd").status().tasks }, { 0 })
+  user.signal("looked")
+  see("the new step")
 end
 
 function M.TestGuidance()
@@ -188,7 +245,7 @@ function M.TestGuidance()
   press("no commands<C-s><Esc>")
   see("┃ +II")
   press("Q")
-  see("■ completed")
+  see("■ Completed")
   equal({ vim.fn.maparg("g1"), vim.api.nvim_buf_get_keymap(vim.api.nvim_win_get_buf(win), "n") }, { "", {} })
 end
 
@@ -197,7 +254,7 @@ function M.TestStopFromThePanel()
   press("go<C-s>a draft")
   user.await_question()
   user.interrupt()
-  see("stopped (cancelled)")
+  see("■ Stopped")
   equal({ vim.fn.mode(), user.lines() }, { "i", { "a draft" } })
 
   -- With nothing to stop, the key does what it does anywhere.
@@ -210,7 +267,7 @@ function M.TestStopFromThePanel()
   user.await_question()
   user.interrupt()
   user.await("the second run to stop", function()
-    return user.count("stopped (cancelled)") == 2
+    return user.count("■ Stopped") == 2
   end)
 end
 

@@ -120,7 +120,7 @@ end
 function M.TestTwoRuns()
   press(":Agentd ask one<CR>:Agentd ask two<CR>")
   user.await("both runs", function()
-    return user.count("waiting for the model") == 2
+    return user.count("Thinking") == 2
   end)
   user.signal("both")
   marked({ 1, 7 }, { "a", "g" })

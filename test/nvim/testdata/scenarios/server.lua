@@ -38,6 +38,45 @@ function M.TestServerDies()
   see("the server keeps dying")
 end
 
+function M.TestRestartInMidRun()
+  local old = user.attached()
+  press(":Agentd chat<CR>go<C-s>")
+  see("The start of it")
+  press("and hurry<C-s>")
+  see("» and hurry (queued)")
+
+  local snapshots = 0
+  local receive = vim.lsp.config.agentd.handlers["agentd/view"]
+  vim.lsp.config.agentd.handlers["agentd/view"] = function(err, patch, context)
+    receive(err, patch, context)
+    snapshots = snapshots + (patch.snapshot and context.client_id ~= old.id and 1 or 0)
+  end
+  press("<Esc><C-w>t")
+  if vim.env.HOW == "kill" then
+    kill_server()
+  else
+    press(":lsp restart agentd<CR>")
+  end
+  user.await("the new server's view", function()
+    return snapshots > 0
+  end)
+  press(":Agentd chat<CR><Esc>") -- going to the panel draws it at once
+  equal(user.count("and hurry"), 1)
+  if vim.env.HOW ~= "kill" then -- a killed server has had no time to store it
+    equal(user.count("The start of it"), 1)
+  end
+  see("$0.25")
+
+  user.signal("restarted")
+  if vim.env.HOW ~= "daemon" then
+    see(":Agentd resume goes on")
+    equal(require("agentd").statusline(), "")
+    press(":Agentd resume<CR>")
+  end
+  see("■ Completed")
+  equal({ user.count("and hurry"), user.count("(queued)") }, { 1, 0 })
+end
+
 function M.TestDaemon()
   if not vim.env.AGAIN then
     press(":Agentd ask go<CR>")
@@ -48,7 +87,7 @@ function M.TestDaemon()
   see("I need a file.")
   press("<Esc>g1")
   see("It is there.")
-  equal({ user.count("I need a file."), user.count("bash touch made") }, { 1, 1 })
+  equal({ user.count("I need a file."), user.count("Run touch made") }, { 1, 1 })
 end
 
 function M.TestSwitching()

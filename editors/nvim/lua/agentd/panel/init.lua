@@ -1,15 +1,17 @@
 -- The conversation panel: a window for the conversation, above one to type in.
+local blocks = require("agentd.panel.blocks")
 local input = require("agentd.panel.input")
 local session = require("agentd.panel.session")
-local styled = require("agentd.styled")
 local text = require("agentd.text")
-local view = require("agentd.panel.view")
+local views = require("agentd.views")
 local window = require("agentd.window")
 
 local M = {}
 
 local group = vim.api.nvim_create_augroup("agentd.panel", {})
-local frame_milliseconds, least_columns_beside = 30, 100
+local frame_milliseconds = 30
+local least_columns_beside = 100
+local most_tasks = 7
 
 ---They outlive their windows, and so does what was typed.
 ---@type { conversation?: integer, input?: integer }
@@ -25,44 +27,62 @@ local welcome = {
   { { ":Agentd model     ", "AgentdKey" }, { "switch the model", "AgentdFaint" } },
 }
 
----Returns what follows the conversation: the plan, and what the run is doing or asking.
+---Returns the queued messages, and what the run is doing or asking.
+---@param status agentd.SessionStatus
 ---@param width integer
----@return agentd.Entry[]
-local function live(width)
-  local run, shown = session.run(), session.shown
-  local lines = not shown.id and welcome or {}
-  for _, prompt in ipairs(run and run.queued or {}) do
+---@return agentd.Line[]
+local function status_lines(status, width)
+  local lines = {}
+  for _, prompt in ipairs(status.queued or {}) do
     table.insert(lines, { { "» " .. text.brief(prompt, width - 12) }, { " (queued)", "AgentdFaint" } })
   end
-  if run and run.question then
-    vim.list_extend(lines, (require("agentd.card").lines(run.question, width, math.huge)))
-  elseif run then
-    local doing = ("● step %d: %s"):format(run.step, run.doing)
-    vim.list_extend(lines, styled.lines(text.brief(doing, 2 * width), run.retrying and "AgentdWarning" or "AgentdBusy"))
+  if status.question then
+    vim.list_extend(lines, (require("agentd.card").lines(status.question, width, math.huge)))
+  elseif status.state ~= "idle" then
+    local doing = "● " .. text.join(": ", status.position, status.doing, status.retry)
+    table.insert(lines, { { text.brief(doing, 2 * width), status.retry and "AgentdWarning" or "AgentdBusy" } })
   end
-  local changes = not run and require("agentd.review").summary()
+  return lines
+end
+
+---Returns what follows the rows.
+---@param width integer
+---@return agentd.Block[]
+local function live_blocks(width)
+  local live = {}
+  ---@param lines agentd.Line[]
+  local function add_status(lines)
+    if lines[1] then
+      table.insert(live, { kind = "status", lines = lines })
+    end
+  end
+  local view = session.view()
+  if view then
+    local plan = views.open_plan(view)
+    if plan then
+      local most = session.shown.unfolded.plan and math.huge or most_tasks
+      table.insert(live, { kind = "plan", lines = require("agentd.plan").checklist(plan, most) })
+    end
+    add_status(status_lines(view.status, width))
+  elseif not session.shown.id then
+    add_status(welcome)
+  end
+  local changes = not session.run() and require("agentd.review").summary()
   if changes then
-    lines = vim.list_extend(vim.list_slice(lines), lines[1] and { {} } or {})
-    table.insert(lines, { { changes .. "  ", "AgentdTitle" }, { ":Agentd next, keep, revert", "AgentdKey" } })
+    add_status({ { { changes .. "  ", "AgentdTitle" }, { ":Agentd next, keep, revert", "AgentdKey" } } })
   end
-  local entries = { shown.conversation.plan }
-  entries[#entries + 1] = lines[1] and { kind = "lines", lines = lines }
-  return entries
+  return live
 end
 
 ---@return string
 local function bar()
-  local run, shown = session.run(), session.shown
-  local tokens = shown.conversation.tokens + (run and run.tokens or 0)
-  local count = tokens >= 1e6 and ("%.1fM"):format(tokens / 1e6) or tokens >= 1e3 and ("%.1fk"):format(tokens / 1e3)
-  local spent = text.join(
-    " · ",
-    tokens > 0 and (count or tokens) .. " tokens",
-    text.money(shown.conversation.cost + (run and run.cost or 0))
-  )
-  local choice = run or require("agentd.choice").known[shown.root] or {}
+  local view = session.view()
+  local run = session.run()
+  local spent = text.for_bar(view and view.totals.session.text or "")
+  local choice = run and run.status or require("agentd.choice").known[session.shown.root] or {}
   local chosen = text.for_bar(text.join(" · ", choice.model, choice.approval))
-  local waiting = run and run.question and "%#AgentdWarning#waiting for you " or "" -- its end may be out of view
+  -- The end of the question may be out of view.
+  local waiting = run and run.status.question and "%#AgentdWarning#waiting for you " or ""
   return ("%%#AgentdTitle# agentd %s%%#AgentdFaint#%%<%s%%= %s "):format(waiting, chosen, spent)
 end
 
@@ -83,11 +103,11 @@ local function draw()
   end
   if win then
     window.set(win, { winbar = bar() })
-    view.draw(win, session.shown.conversation, live(window.width(win)))
+    blocks.draw(win, session.view(), session.shown.unfolded, live_blocks(window.width(win)))
   end
 end
 
----Has the panel drawn soon. Many events share one drawing.
+---Has the panel drawn soon. Many patches share one drawing.
 function M.update()
   if not due and next(buffers) then
     due = true
@@ -125,7 +145,7 @@ local function buffer(name)
   if not (buffers[name] and vim.api.nvim_buf_is_loaded(buffers[name])) then
     local buf = window.scratch(name, "hide")
     buffers[name], vim.bo[buf].modifiable = buf, name == "input"
-    vim.bo[buf].formatlistpat = [[^\s*\(\d\+\.\|\[.\]\|[-*·!?↻↶■●»]\) ]] -- what a wrapped line hangs from
+    vim.bo[buf].formatlistpat = [[^\s*\(\d\+\.\|\[.\]\|[-*·!?↻↶■●»─]\) ]] -- what a wrapped line hangs from
     require("agentd.panel.keys")[name](buf)
     vim.bo[buf].filetype = "agentd-" .. name
   end
@@ -148,7 +168,9 @@ local function open_windows()
   local box = vim.api.nvim_open_win(buffer("input"), false, vim.tbl_extend("error", bare, below))
   for _, either in ipairs({ win, box }) do
     window.set(either, { wrap = true, linebreak = true, breakindent = true, smoothscroll = true, scrolloff = 0 })
-    window.set(either, { statuscolumn = " ", foldenable = false, winfixwidth = true, winfixbuf = true })
+    window.set(either, { foldenable = false, winfixwidth = true, winfixbuf = true })
+    -- The margin is no 'statuscolumn', whose width Neovim leaves out when it scrolls before a redraw.
+    window.set(either, { foldcolumn = "1", winhighlight = "EndOfBuffer:,FoldColumn:" })
   end
   window.set(win, { conceallevel = 2, breakindentopt = "list:-1", statusline = " <CR> unfold or jump%<  i type" })
   window.set(box, { winfixheight = true })
@@ -165,7 +187,7 @@ function M.open(focus)
     end
     require("agentd.question").update()
   end
-  view.to_end(window.of(buffers.conversation) --[[@as integer]])
+  blocks.to_end(window.of(buffers.conversation) --[[@as integer]])
   draw()
   if focus then
     vim.api.nvim_set_current_win(window.of(buffers.input) --[[@as integer]])
@@ -175,7 +197,7 @@ end
 
 ---Sends what is in the input box.
 function M.send()
-  view.to_end(window.of(buffers.conversation) or 0)
+  blocks.to_end(window.of(buffers.conversation) or 0)
   input.send(buffers.input)
 end
 
@@ -201,7 +223,7 @@ vim.api.nvim_create_autocmd("WinScrolled", {
   callback = function()
     local win = window.of(buffers.conversation)
     if win and vim.v.event[tostring(win)] then
-      view.paint(win)
+      blocks.paint(win)
     end
   end,
 })

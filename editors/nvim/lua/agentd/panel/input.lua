@@ -60,11 +60,11 @@ local function typed(buf)
   return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), "\n")
 end
 
----@param run agentd.Run
+---@param run agentd.View
 ---@return boolean
 local function takes_guidance(run)
-  local card = require("agentd.card")
-  return run.question ~= nil and vim.list_contains(card.choices(run.question), card.guidance)
+  local question = run.status.question
+  return question ~= nil and question.guidance == true
 end
 
 ---Sends what was typed. If that fails, the text is put back.
@@ -95,12 +95,10 @@ function M.send(buf)
     end
     if run and takes_guidance(run) then
       context = items -- guidance takes none
-      require("agentd.question").guide(run, run.question, prompt, put_back)
+      require("agentd.question").guide(run, run.status.question, prompt, put_back)
     else
-      table.insert(run and run.queued or {}, prompt)
       server.execute(client, "agentd.send", argument, nil, function()
         context = vim.list_extend(items, context)
-        table.remove(run and run.queued or {})
         put_back()
       end)
     end

@@ -1,8 +1,9 @@
 -- The keys of the panel's two buffers.
+local blocks = require("agentd.panel.blocks")
 local notice = require("agentd.notice")
 local panel = require("agentd.panel")
 local session = require("agentd.panel.session")
-local view = require("agentd.panel.view")
+local views = require("agentd.views")
 
 local M = {}
 
@@ -10,7 +11,7 @@ local M = {}
 ---@return boolean
 local function jump()
   local row, column = unpack(vim.api.nvim_win_get_cursor(0))
-  local block = view.block_at(row - 1)
+  local block = blocks.at(row - 1)
   if not block then
     return false
   end
@@ -22,18 +23,25 @@ local function jump()
 end
 
 local function fold()
-  local block, place = view.block_at(vim.fn.line(".") - 1)
-  if block and (block.entry.call or block.entry.plan) then
-    block.entry.open = not block.entry.open
-    require("agentd.panel.conversation").change(session.shown.conversation, place)
-    vim.api.nvim_win_set_cursor(0, { block.row + 1, 0 })
-    panel.update()
+  local block = blocks.at(vim.fn.line(".") - 1)
+  local view = session.view()
+  if not (view and block and (block.call or block.kind == "plan")) then
+    return
   end
+  local unfolded = session.shown.unfolded
+  if block.call then
+    unfolded[block.index] = not unfolded[block.index]
+    views.touch(view, block.index)
+  else
+    unfolded.plan = not unfolded.plan
+  end
+  vim.api.nvim_win_set_cursor(0, { block.row + 1, 0 })
+  panel.update()
 end
 
 local function fold_or_jump()
-  local block = view.block_at(vim.fn.line(".") - 1)
-  local on_call = block and block.entry.call and block.row == vim.fn.line(".") - 1
+  local block = blocks.at(vim.fn.line(".") - 1)
+  local on_call = block and block.call and block.row == vim.fn.line(".") - 1
   if on_call or not jump() then
     fold()
   end

@@ -24,7 +24,7 @@ end
 ---@return string? path
 ---@return integer line
 function M.at(block, row, column, root)
-  local call, line = block.entry.call, styled.plain(block.lines[row] or {})
+  local call, line = block.call, styled.plain(block.lines[row] or {})
   local place, names = (block.lines[row] or {}).place, {}
   -- Code spans, links and the user's context can hold spaces.
   for _, pattern in ipairs({
@@ -37,7 +37,9 @@ function M.at(block, row, column, root)
       names[#names + 1] = from <= column and column < to and name or nil
     end
   end
-  names[#names + 1] = call and call.subject
+  if call and call.path then
+    table.insert(names, ("%s:%d"):format(call.path, call.line or 1))
+  end
   names = place and { place.path } or names
   for _, name in ipairs(names) do
     local path, number = resolve(name, root)

@@ -1,13 +1,14 @@
--- How each entry of a conversation looks.
+-- How each row of a session looks.
 local styled = require("agentd.styled")
 local text = require("agentd.text")
 
 local M = {}
 
-local most_diff_lines, most_tasks = 10, 7
+local most_diff_lines = 10
 
----@type table<string, fun(entry: agentd.Entry, width: integer): agentd.Line[]>
-local draw = {}
+local tones = { faint = "AgentdFaint", success = "AgentdDone", warning = "AgentdWarning", error = "AgentdError" }
+
+local call_highlights = { running = "AgentdBusy", done = "AgentdDone", failed = "AgentdError" }
 
 ---@param name string
 ---@param highlight string
@@ -17,107 +18,137 @@ local function heading(name, highlight, width)
   return { { name .. " ", highlight }, { ("─"):rep(width - #name - 2), "NonText" } }
 end
 
-function draw.user(entry, width)
-  local lines = vim.list_extend({ heading("You", "AgentdUser", width) }, styled.lines(entry.text))
-  return vim.list_extend(lines, entry.about and styled.lines("@ " .. entry.about, "AgentdFaint") or {})
+---@param row agentd.Row
+---@return string
+local function sign(row)
+  return text.brief(row.sign or "·", 2) .. " "
 end
 
-function draw.agent(_, width)
-  return { heading("Agent", "AgentdAgent", width) }
+---@param row agentd.Row
+---@return string
+local function remark(row)
+  return row.remark and " " .. text.brief(row.remark, 200) or ""
 end
 
-function draw.text(entry)
-  return styled.lines((entry.text:gsub("^%s*\n", "")))
-end
-
-function draw.note(entry)
-  local lines = styled.indent(styled.lines(entry.text, entry.highlight), "  ")
-  lines[1][1] = { entry.sign .. " ", entry.highlight }
-  return lines
-end
-
-function draw.report(entry)
-  local lines = styled.lines(entry.text)
-  lines[1][1][2] = "AgentdTitle"
-  for i = 2, #lines do
-    local label, mark, rest = lines[i][1][1]:match("^  (%a* +)(%[?.?%]? ?)(.*)")
-    local highlight = require("agentd.plan").highlights[mark]
-    lines[i] = highlight and { { label:sub(7) }, { mark, highlight }, { rest } }
-      or label and { { label, "AgentdFaint" }, { mark .. rest } }
-      or lines[i]
+---Draws any row from the fields that all kinds have.
+---@param row agentd.Row
+---@return agentd.Line[]
+local function note(row)
+  local highlight = tones[row.tone]
+  local lines = styled.indent(styled.lines(row.text, highlight), "  ")
+  lines[1][1] = { sign(row), highlight }
+  table.insert(lines[#lines], { remark(row), "AgentdFaint" })
+  if row.detail then
+    vim.list_extend(lines, styled.indent(styled.lines(row.detail, "AgentdFaint"), "  "))
   end
   return lines
 end
 
-function draw.plan(entry)
-  return require("agentd.plan").checklist(entry.plan, entry.open and math.huge or most_tasks)
+---The kinds that are more than a note.
+---@type table<string, fun(row: agentd.Row, width: integer, unfolded: boolean?): agentd.Line[]>
+local draw = {}
+
+function draw.prompt(row, width)
+  local lines = { heading("You", "AgentdUser", width) }
+  vim.list_extend(lines, styled.lines(row.text))
+  if row.about then
+    vim.list_extend(lines, styled.lines("@ " .. table.concat(row.about, ", "), "AgentdFaint"))
+  end
+  return lines
 end
 
-function draw.lines(entry)
-  return entry.lines
+function draw.answer(row)
+  local lines = styled.lines((row.text:gsub("^%s*\n", "")))
+  if row.remark then
+    vim.list_extend(lines, styled.lines("(" .. row.remark .. ")", "AgentdFaint"))
+  end
+  return lines
 end
 
----Returns how a call went: a sign, its highlight, and a remark.
----@param call table
----@param changed agentd.Line[] The lines that it added and removed, and the names of their files.
----@return string, string, string
-local function outcome(call, changed)
-  local status = call.tool == "bash" and ("\n" .. (call.text or "")):match(".*\nexit status (%d+)")
-  if not call.text then
-    return "…", "AgentdBusy", ""
-  elseif vim.startswith(call.text, '{"skipped":true') then
-    return "-", "AgentdFaint", " skipped"
-  elseif call.error or status and status ~= "0" then
-    return "✗", "AgentdError", " " .. (call.error or ("exit " .. status))
+function draw.ending(row)
+  local words = require("agentd.result").describe(row)
+  return note({ kind = row.kind, text = words, sign = row.sign, tone = row.tone, remark = row.remark })
+end
+
+function draw.report(row)
+  local lines = styled.lines(row.text, "AgentdTitle")
+  for _, line in ipairs(row.lines or {}) do
+    local words = text.brief(line.text, math.huge)
+    local label = text.brief(line.label or "", 20)
+    local margin = line.status and label == "" and "  " or ("%-7s "):format(label)
+    local rest = line.status and require("agentd.plan").item(words, line.status, line.depth) or { { words } }
+    table.insert(lines, vim.list_extend({ { margin, "AgentdFaint" } }, rest))
   end
-  local counts = { AgentdAdded = 0, AgentdRemoved = 0, AgentdTitle = 0 }
-  for _, line in ipairs(changed) do
-    counts[line[1][2]] = counts[line[1][2]] + 1
+  return lines
+end
+
+---Returns the first of the lines that a diff adds and removes, with the names of their files.
+---@param diff agentd.Line[]
+---@return agentd.Line[]
+local function first_changes(diff)
+  local changed = vim.tbl_filter(function(line)
+    local highlight = line[1][2]
+    return highlight ~= nil and highlight ~= "AgentdFaint"
+  end, diff)
+  if #changed <= most_diff_lines then
+    return changed
   end
-  return "✓", "AgentdDone", changed[1] and (" +%d -%d"):format(counts.AgentdAdded, counts.AgentdRemoved) or ""
+  local first = vim.list_slice(changed, 1, most_diff_lines - 1)
+  table.insert(first, { { "… " .. text.count(#changed - #first, "more line"), "AgentdFaint" } })
+  return first
 end
 
 -- A call is one line. Until it is unfolded or folded, an edit also shows its first changed lines.
-function draw.tool(entry, width)
-  local call = entry.call --[[@as table]]
+function draw.call(row, width, unfolded)
+  local call = row.call --[[@as agentd.ToolCall]]
+  local counts = call.diff and (" +%d -%d"):format(call.added or 0, call.removed or 0) or ""
+  local outcome = counts .. remark(row)
+  local verb = text.brief(call.verb, 40)
+  local subject = text.brief(row.text, math.max(width - #verb - #outcome - 4, 8))
   local diff = call.diff and styled.diff(call.diff) or {}
-  local changed = vim.tbl_filter(function(line)
-    return line[1][2] ~= nil and line[1][2] ~= "AgentdFaint"
-  end, diff)
-  local sign, highlight, remark = outcome(call, changed)
-  local tool = text.brief(call.tool, 40)
-  local subject = text.brief(call.subject, math.max(width - #tool - #remark - 4, 8))
-  local head = { { sign .. " ", highlight }, { tool, "AgentdTool" }, { " " .. subject }, { remark, "AgentdFaint" } }
-  head.place = changed[1] and changed[1].place
+  local changes = first_changes(diff)
+  local head = {
+    { sign(row), call_highlights[call.state] or "AgentdFaint" },
+    { verb, "AgentdTool" },
+    { subject ~= "" and " " .. subject or "" },
+    { outcome, "AgentdFaint" },
+  }
+  head.place = changes[1] and changes[1].place
 
   local body = {}
-  if entry.open then
-    body = vim.list_extend(subject ~= call.subject and styled.lines(call.subject) or {}, diff)
-    vim.list_extend(body, call.text and styled.lines(call.text, "AgentdFaint") or {})
-  elseif entry.open == nil then
-    body = vim.list_slice(changed, 1, #changed > most_diff_lines and most_diff_lines - 1 or most_diff_lines)
-    if #body < #changed then
-      table.insert(body, { { "… " .. text.count(#changed - #body, "more line"), "AgentdFaint" } })
-    end
+  if unfolded then
+    vim.list_extend(body, subject ~= row.text and styled.lines(row.text) or {})
+    vim.list_extend(body, diff)
+    vim.list_extend(body, call.output and styled.lines(call.output, "AgentdFaint") or {})
+  elseif unfolded == nil then
+    body = changes
   end
   return vim.list_extend({ head }, styled.indent(body, "  "))
 end
 
----@param entry agentd.Entry
+---@param row agentd.Row
 ---@param width integer
+---@param unfolded boolean? Nil until the user has unfolded or folded it.
 ---@return agentd.Line[]
-function M.lines(entry, width)
-  return draw[entry.kind](entry, width)
+function M.lines(row, width, unfolded)
+  return (draw[row.kind] or note)(row, width, unfolded)
 end
 
-local tight = { tool = true, note = true }
+---Returns the heading over what follows a message of the user's.
+---@param width integer
+---@return agentd.Line[]
+function M.agent_heading(width)
+  return { heading("Agent", "AgentdAgent", width) }
+end
 
----Reports whether a blank line goes between two entries.
----@param above agentd.Entry
----@param below agentd.Entry
+local paragraphs = { prompt = true, answer = true, report = true, plan = true, status = true }
+
+---Reports whether a blank line goes between two kinds of block.
+---@param above string
+---@param below string
 ---@return boolean
 function M.apart(above, below)
-  return above.kind ~= "agent" and not (tight[above.kind] and tight[below.kind])
+  return above ~= "heading" and (paragraphs[above] or paragraphs[below]) == true
 end
 
 return M

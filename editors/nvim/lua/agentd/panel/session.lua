@@ -1,76 +1,52 @@
 -- The session that the panel shows, whether or not the panel is open.
-local conversation = require("agentd.panel.conversation")
-local runs = require("agentd.runs")
 local server = require("agentd.client")
+local views = require("agentd.views")
 
 local M = {}
 
 ---@class agentd.Shown
 ---@field root? string The workspace.
 ---@field id? string None until the first message of a new session is sent.
----@field conversation agentd.Conversation
----@field loading? table[] The events that have come while its past is being fetched.
+---@field unfolded table<integer|"plan", boolean> What the user has unfolded or folded: a row's index, or the plan.
 
 ---@type agentd.Shown
-M.shown = { conversation = conversation.new() }
+M.shown = { unfolded = {} }
 
----Returns the run that is going in the session.
----@return agentd.Run?
-function M.run()
-  return vim.iter(runs.all):find(function(run)
-    return run.session == M.shown.id
-  end)
+---Returns the session's view, once the server has sent it.
+---@return agentd.View?
+function M.view()
+  return views.all[M.shown.id]
 end
 
----Shows a session that is yet to start.
+---Returns the view if the session is running, here or in another process.
+---@return agentd.View?
+function M.run()
+  local view = M.view()
+  return view and view.status.state ~= "idle" and view or nil
+end
+
 ---@param root string
-function M.new(root)
-  M.shown = { root = root, conversation = conversation.new() }
+---@param id? string None for a session that is yet to start.
+function M.show(root, id)
+  if root ~= M.shown.root or id ~= M.shown.id then
+    M.shown = { root = root, id = id, unfolded = {} }
+  end
+  views.forget_all_but(id)
 end
 
 ---Shows a stored session.
 ---@param client vim.lsp.Client
 ---@param id string
----@param starting? boolean All of its last run is yet to come as events.
-function M.load(client, id, starting)
-  local shown = { root = client.root_dir, id = id, conversation = conversation.new(), loading = {} }
-  M.shown = shown
-  server.execute(client, "agentd.replay", { session = id }, function(stored)
-    local events = stored.events
-    if starting then
-      repeat
-        local dropped = table.remove(events)
-      until not dropped or dropped.type == "start"
-      vim.list_extend(events, shown.loading)
-    end
-    shown.conversation, shown.loading = conversation.of(events), nil
-    require("agentd.panel").update()
-  end, function()
-    shown.loading = nil
-  end)
+function M.load(client, id)
+  M.show(client.root_dir, id)
+  server.execute(client, "agentd.view", { session = id })
 end
 
----Takes an event of any session. The panel turns to each run that starts.
+---Asks a new server for the session that its workspace's last server showed.
 ---@param client vim.lsp.Client
----@param notification agentd.Notification
-function M.receive(client, notification)
-  local event = notification.event
-  if event.type == "start" and (notification.session ~= M.shown.id or notification.attached or M.shown.loading) then
-    M.load(client, notification.session, not notification.attached)
-  end
-  if notification.session == M.shown.id then
-    conversation.add(M.shown.conversation, event)
-    if M.shown.loading then
-      table.insert(M.shown.loading, event)
-    end
-  end
-end
-
----Marks the end of a run whose server has gone.
----@param id string
-function M.cut_short(id)
-  if id == M.shown.id then
-    conversation.add(M.shown.conversation, { type = "warning", text = "the server ended. :Agentd resume goes on" })
+function M.restore(client)
+  if M.shown.id and M.shown.root == client.root_dir then
+    M.load(client, M.shown.id)
   end
 end
 

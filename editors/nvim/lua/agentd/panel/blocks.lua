@@ -1,0 +1,165 @@
+-- Keeps the panel's buffer in step with a session's rows. Only those from the first that
+-- has changed are written, and only the lines in view are coloured, so the cost of a patch
+-- does not grow with the conversation.
+local render = require("agentd.panel.render")
+local styled = require("agentd.styled")
+local window = require("agentd.window")
+
+local M = {}
+
+---Lines of the buffer that belong together.
+---@class agentd.Block
+---@field kind string That of a row, or else "heading", "plan" or "status".
+---@field lines agentd.Line[]
+---@field index? integer Of the row that it shows, or is the heading of.
+---@field call? agentd.ToolCall
+---@field row? integer Where it starts in the buffer, from 0.
+
+local namespace = vim.api.nvim_create_namespace("agentd.panel")
+
+---@type agentd.Block[]
+local blocks = {}
+
+---What the blocks were made from, and for.
+---@type { view?: agentd.View, buf?: integer, width?: integer }
+local drawn = {}
+
+---Returns the last block that starts on or before a row, and its place.
+---@param row integer
+---@return agentd.Block?
+---@return integer
+function M.at(row)
+  local function row_of(block)
+    return block.row
+  end
+  local place = vim.list.bisect(blocks, { row = row }, { key = row_of, bound = "upper" }) - 1
+  return blocks[place], place
+end
+
+---@param buf integer
+---@param block agentd.Block
+---@param first integer A row of the block, from 0.
+---@param last integer The row after.
+local function paint_block(buf, block, first, last)
+  ---@param row integer
+  ---@param column integer
+  ---@param options vim.api.keyset.set_extmark
+  local function mark(row, column, options)
+    options.end_row, options.strict = block.row + (options.end_row or row), false
+    vim.api.nvim_buf_set_extmark(buf, namespace, block.row + row, column, options)
+  end
+  if block.kind == "answer" then
+    local source = table.concat(vim.tbl_map(styled.plain, block.lines), "\n") .. "\n"
+    require("agentd.panel.markdown").marks(source, first, last, mark)
+  end
+  for row = first, last - 1 do
+    local line, column = block.lines[row + 1], 0
+    for _, piece in ipairs(line) do
+      if piece[2] then
+        mark(row, column, { end_col = column + #piece[1], hl_group = piece[2] })
+      end
+      column = column + #piece[1]
+    end
+    for from, to in styled.plain(line):sub(1, 1000):gmatch("()%f[%w_./\128-\255-][%w_./\128-\255-]+%.%a%w*:%d+%-?%d*()") do
+      mark(row, from - 1, { end_col = to - 1, hl_group = "AgentdReference" })
+    end
+  end
+end
+
+---Colours what is in view.
+---@param win integer
+function M.paint(win)
+  local buf, height = vim.api.nvim_win_get_buf(win), vim.api.nvim_win_get_height(win)
+  local top = vim.fn.line("w0", win) - 1
+  local bottom = top + height
+  vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
+  local _, from = M.at(top)
+  for place = math.max(from, 1), select(2, M.at(bottom)) do
+    local block = blocks[place]
+    paint_block(buf, block, math.max(top - block.row, 0), math.min(bottom - block.row, #block.lines))
+  end
+end
+
+---@param win integer
+function M.to_end(win)
+  vim.api.nvim_win_call(win, function()
+    vim.fn.winrestview({ topline = 1, skipcol = 0 }) -- from there, Neovim scrolls no further than it must
+    vim.api.nvim_win_set_cursor(0, { vim.fn.line("$"), vim.v.maxcol })
+  end)
+end
+
+---Returns the blocks of the rows from an index on.
+---@param rows agentd.Row[]
+---@param from integer
+---@param width integer
+---@param unfolded table<integer|"plan", boolean>
+---@return agentd.Block[]
+local function blocks_of(rows, from, width, unfolded)
+  local made = {}
+  for index = from, #rows do
+    local row = rows[index]
+    if index > 1 and rows[index - 1].kind == "prompt" and row.kind ~= "prompt" then
+      table.insert(made, { kind = "heading", index = index, lines = render.agent_heading(width) })
+    end
+    local lines = render.lines(row, width, unfolded[index])
+    table.insert(made, { kind = row.kind, index = index, call = row.call, lines = lines })
+  end
+  return made
+end
+
+---Keeps the blocks of the rows before an index, and writes new ones after them.
+---@param buf integer
+---@param from integer
+---@param new agentd.Block[]
+local function replace(buf, from, new)
+  while blocks[1] and (blocks[#blocks].index or math.huge) >= from do
+    table.remove(blocks)
+  end
+  local last = blocks[#blocks]
+  local start = last and last.row + #last.lines or 0
+  local lines = {}
+  for _, block in ipairs(new) do
+    if blocks[1] and render.apart(blocks[#blocks].kind, block.kind) then
+      table.insert(lines, "")
+    end
+    block.row = start + #lines
+    table.insert(blocks, block)
+    vim.list_extend(lines, vim.tbl_map(styled.plain, block.lines))
+  end
+  window.fill(buf, start, lines)
+end
+
+---@param win integer
+---@param view agentd.View?
+---@param unfolded table<integer|"plan", boolean>
+---@param live agentd.Block[] What follows the rows, and is drawn anew each time.
+function M.draw(win, view, unfolded, live)
+  local buf = vim.api.nvim_win_get_buf(win)
+  local width = window.width(win)
+  -- It scrolls with the text, unless the user has gone up to read.
+  local reading = vim.fn.line(win == vim.api.nvim_get_current_win() and "." or "w$", win)
+  local follow = reading == vim.api.nvim_buf_line_count(buf)
+  local position = vim.api.nvim_win_call(win, vim.fn.winsaveview)
+
+  local from = 1
+  local new = {}
+  if view then
+    if drawn.view == view and drawn.buf == buf and drawn.width == width then
+      from = view.changed
+    end
+    new = blocks_of(view.rows, from, width, unfolded)
+    view.changed = #view.rows + 1
+  end
+  drawn = { view = view, buf = buf, width = width }
+  replace(buf, from, vim.list_extend(new, live))
+
+  vim.api.nvim_win_call(win, function()
+    vim.fn.winrestview(position)
+  end)
+  if follow then
+    M.to_end(win)
+  end
+  M.paint(win)
+end
+
+return M

@@ -1,0 +1,82 @@
+-- Brings the screen up to date when the view of a session changes.
+local corner = require("agentd.corner")
+local notice = require("agentd.notice")
+local panel = require("agentd.panel")
+local question = require("agentd.question")
+local runs = require("agentd.runs")
+local session = require("agentd.panel.session")
+local text = require("agentd.text")
+local views = require("agentd.views")
+
+local M = {}
+
+---@param view agentd.View?
+---@return string?
+local function question_id(view)
+  return view and view.status.question and view.status.question.id
+end
+
+---@param run agentd.View
+local function finish(run)
+  runs.remove(run)
+  if not runs.all[1] then
+    require("agentd.language.buffers").release()
+  end
+  question.update()
+end
+
+---Tells the user of the rows that they must not miss while the panel is closed.
+---@param run agentd.View
+---@param news agentd.Row[]
+local function announce(run, news)
+  for _, row in ipairs(news) do
+    if row.kind == "warning" then
+      notice.pin(text.join("\n", row.text, row.detail))
+    elseif row.kind == "ending" then
+      require("agentd.result").show(run, row)
+    end
+  end
+end
+
+---@param client vim.lsp.Client
+---@param patch agentd.Patch
+function M.receive(client, patch)
+  local asked = question_id(views.all[patch.session])
+  local view, news = views.apply(client, patch)
+  if not view then
+    return
+  end
+  local was_running = vim.list_contains(runs.all, view)
+  local is_running = views.runs_here(view)
+  if is_running and not was_running then
+    runs.add(view)
+    session.show(view.root, view.session)
+  elseif was_running and not is_running then
+    finish(view)
+  end
+  if question_id(view) ~= asked then
+    question.update()
+  end
+  if (was_running or is_running) and not panel.shows(view.session) then
+    announce(view, news)
+  end
+  corner.update_soon()
+  panel.update()
+end
+
+---Stops showing the sessions of a server that has exited as running. The next server tells how they ended.
+---@param client integer
+function M.server_gone(client)
+  if vim.v.exiting ~= vim.NIL then
+    return
+  end
+  for _, view in pairs(views.all) do
+    if view.client == client then
+      view.status = { state = "idle", queued = view.status.queued }
+      finish(view)
+    end
+  end
+  panel.update()
+end
+
+return M
