@@ -8,6 +8,8 @@ linters:
     rules:
       # A script of replies reads best without a qualifier on each.
       - { path: _test\.go$, text: dot.imports }
+      # The interfaces Event and Record say what this method of theirs does.
+      - { path: agent/(event|session)/, text: exported method \w+\.Type should have comment }
   settings:
     misspell:
       ignore-rules: [cancelled]

@@ -114,7 +114,7 @@ func TestTheRecoveryQuestion(t *testing.T) {
 	saved := h.run(agent.Request{}, script...)
 	rig.Equal(t, saved.Stop, event.Saved)
 	rig.Equal(t, h.questions[0].Choices, []string{"Reset All & Retry", "Continue", "Skip This Step", "Save & Exit"})
-	rig.Contains(t, h.questions[0].Text+h.questions[0].Details, "Open circuits: sleep", "sleep 603: the command was ended after 10ms")
+	rig.Contains(t, h.questions[0].Text+h.questions[0].Details, "Open circuits: sleep", "sleep 603: the command was ended after 0.01 seconds")
 	rig.Equal(t, h.run(agent.Request{Session: saved.Session}, Bash("sleep 0")).Stop, event.Completed)
 	rig.Worked(t, h.Results()[5])
 }

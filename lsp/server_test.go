@@ -101,7 +101,7 @@ func TestProgressAndStopping(t *testing.T) {
 	p.Model.Play(Read("[a](command:x)"), silence, silence)
 	first := e.Execute("agentd.ask", "one").Session
 	e.AwaitMessage("$/progress", "step 2: thinking")
-	rig.Lacks(t, e.AwaitMessage("$/progress", "step 1: read_file"), "](command")
+	rig.Lacks(t, e.AwaitMessage("$/progress", "step 1: read "), "](command")
 	rig.Await(t, "the second request", func() bool { return len(p.Model.Requests()) == 2 })
 	second := e.Execute("agentd.ask", "two").Session
 	rig.Equal(t, len(e.Actions(b, rig.Range{})), 3)

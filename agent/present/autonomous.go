@@ -37,7 +37,7 @@ func limitsRow(limits event.AutoLimits) Row {
 	if limits.TurnsUsed > 0 || limits.Spent > 0 {
 		words += fmt.Sprintf(", of which %d and %s are used", limits.TurnsUsed, text.Dollars(limits.Spent))
 	}
-	words += ". To raise that, set auto.turns and auto.cost, or pass --max-turns and --max-cost."
+	words += ". The settings auto.turns and auto.cost raise that, as --max-turns and --max-cost do in a terminal."
 	return Row{Kind: LimitsRow, Text: words, Tone: Faint, Icon: "rocket", Sign: "·"}
 }
 

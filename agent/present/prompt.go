@@ -2,7 +2,8 @@ package present
 
 import (
 	"cmp"
-	"strings"
+	"regexp"
+	"sync"
 
 	"agentd/agent/event"
 	"agentd/internal/text"
@@ -21,10 +22,16 @@ func init() {
 	on(func(p *Presenter, e event.Queued) { p.queued = e.Texts })
 }
 
+// placePattern matches one of the places that a prompt is about. Each ends in its lines, so a name can have a comma.
+var placePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(.+?:\d+(?:-\d+)?)(?:, |$)`) })
+
 func promptRow(e event.Prompt) Row {
 	row := Row{Kind: PromptRow, Text: e.Text}
-	if e.About != "" {
-		row.About = strings.Split(e.About, ", ")
+	if e.About == "" {
+		return row
+	}
+	for _, match := range placePattern().FindAllStringSubmatch(e.About, -1) {
+		row.About = append(row.About, match[1])
 	}
 	return row
 }

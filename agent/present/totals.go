@@ -37,12 +37,21 @@ func (p *Presenter) totals() Totals {
 
 func totalOf(s event.Spending) Total {
 	total := Total{Input: s.Usage.PromptTokens, Output: s.Usage.CompletionTokens, Cost: s.Cost, Estimated: s.Estimated, Money: money(s)}
-	tokens := ""
-	if count := total.Input + total.Output; count > 0 {
-		tokens = text.Count(count, "token")
-	}
-	total.Text = text.Join(" · ", tokens, total.Money)
+	total.Text = text.Join(" · ", tokens(total.Input+total.Output), total.Money)
 	return total
+}
+
+// tokens returns a count in little room, or "" for none.
+func tokens(count int) string {
+	switch {
+	case count == 0:
+		return ""
+	case count < 1000:
+		return text.Count(count, "token")
+	case count < 1_000_000:
+		return fmt.Sprintf("%.1fk tokens", float64(count)/1e3)
+	}
+	return fmt.Sprintf("%.1fM tokens", float64(count)/1e6)
 }
 
 // money returns a cost, or "" if it is nothing or unknown. An estimate is on the high side, and says so.
@@ -61,6 +70,5 @@ func Discarded(d event.Discarded) string {
 	if d.Count == 0 {
 		return "0"
 	}
-	tokens := text.Count(d.PromptTokens+d.CompletionTokens, "token")
-	return fmt.Sprintf("%d (%s)", d.Count, text.Join(", ", tokens, money(event.Spending{Cost: &d.Cost})))
+	return fmt.Sprintf("%d (%s)", d.Count, text.Join(", ", tokens(d.PromptTokens+d.CompletionTokens), money(event.Spending{Cost: &d.Cost})))
 }

@@ -100,7 +100,7 @@ func TestFailures(t *testing.T) {
 		"bad key":          {raw(401, `{"error":{"message":"Wrong key `+key+`"}}`), Auth, 1, "Wrong key [key]"},
 		"no money":         {raw(429, `{"error":{"message":"Pay up","code":"insufficient_quota"}}`), Quota, 1, "Pay up"},
 		"rate limit":       {raw(429, `[{"error":{"message":"Slow down"}}]`, "Retry-After", "0"), RateLimit, 3, "Slow down"},
-		"a day's wait":     {raw(429, `{"error":"Later"}`, "Retry-After", "86400"), RateLimit, 1, "24h"},
+		"a day's wait":     {raw(429, `{"error":"Later"}`, "Retry-After", "86400"), RateLimit, 1, "24 hours"},
 		"bad request":      {raw(400, `{"message":"No such field"}`), Provider, 1, "No such field"},
 		"busy upstream":    {raw(400, `{"error":{"message":"rate-limited upstream"}}`), Provider, 3, "upstream"},
 		"HTML error":       {raw(502, "<html>\n<h1>Bad Gateway</h1>"), Provider, 3, "<html> <h1>Bad Gateway"},

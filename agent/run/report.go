@@ -102,7 +102,7 @@ func (b *reportBuilder) addRefusals() {
 func (b *reportBuilder) addUse(limits event.AutoLimits, spending event.Spending) {
 	money := "the cost is unknown"
 	if spending.Cost != nil {
-		money = fmt.Sprintf("$%.4f of $%.2f", limits.Spent+*spending.Cost, limits.Cost)
+		money = fmt.Sprintf("%s of $%.2f", text.Dollars(limits.Spent+*spending.Cost), limits.Cost)
 		if spending.Estimated {
 			money = "at most " + money
 		}

@@ -22,7 +22,6 @@ var updateTask = Spec{
 }
 
 type updateTaskAction struct {
-	planning
 	ID     int    `json:"id"`
 	Status string `json:"status" doc:"pending, in_progress, done or skipped"`
 	Result string `json:"result,omitzero" doc:"what came of it, or why it is skipped"`

@@ -141,7 +141,7 @@ func TestTheDemoNeedsNothingAndLeavesNothing(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Env = []string{"PATH=" + os.Getenv("PATH"), "TMPDIR=" + p.Dir}
 	got := agentd(p, "demo")
-	rig.Contains(t, got.stdout, "is scripted", "FAIL: total", "error: blocked", "+\tsum=0", "PASS\n    exit status 0")
+	rig.Contains(t, got.stdout, "is scripted", "FAIL: total", "blocked: this call", "+\tsum=0", "PASS\n    exit status 0")
 	rig.Contains(t, got.stderr, "no progress")
 	left, _ := os.ReadDir(p.Dir)
 	rig.Equal(t, []int{got.status, len(left)}, []int{0, 0})

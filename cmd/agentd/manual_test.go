@@ -42,7 +42,7 @@ func TestShowExportsMarkdown(t *testing.T) {
 	p.Write("a.md", "```\n## You\n")
 	p.Model.Play(Bash("cat a.md"), Say("## You\n```go\n<b>"))
 	id := agentd(p, "run", "--json", "look").events(t)[0]["session"].(string)
-	rig.Equal(t, agentd(p, "show", "--markdown"), outcome{stdout: "# Session " + id + "\n\n## You\n\n> look\n\n## Agent\n\n**bash** `cat a.md`\n\n" +
+	rig.Equal(t, agentd(p, "show", "--markdown"), outcome{stdout: "# Session " + id + "\n\n## You\n\n> look\n\n## Agent\n\n**Run** `cat a.md`\n\n" +
 		"``````text\n```\n## You\nexit status 0\n``````\n\n> ## You\n> ```go\n> <b>\n> ```\n\n*completed in 2 steps*\n"})
 	rig.Equal(t, agentd(p, "show", "--markdown", "--json").status, 2)
 }

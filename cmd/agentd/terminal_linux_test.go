@@ -112,7 +112,7 @@ func TestAKilledRunLeavesNoProcessAndCanBeResumed(t *testing.T) {
 	_, err = io.ReadAll(held) // it ends when the last process that holds it does
 	rig.Must(t, err)
 
-	rig.Contains(t, agentd(p, "sessions").stdout, "interrupted")
+	rig.Contains(t, agentd(p, "sessions").stdout, "cut short")
 	rig.Equal(t, agentd(p, "run", "--resume", "last").status, 0)
 	rig.Failed(t, p.Results()[0], "interrupted")
 }
@@ -200,7 +200,7 @@ func TestFollowSteerAndStopFromOtherTerminals(t *testing.T) {
 	close(followed)
 	follower.await("use tabs", 1)
 	rig.Contains(t, agentd(p, "stop").stdout, "Stopped session")
-	rig.Contains(t, follower.await("1 left", 1), "[>] 1. Build", "stopped (cancelled) on turn 1")
+	rig.Contains(t, follower.await("1 left", 1), "[>] 1. Build", "stopped on turn 1")
 	rig.Equal(t, []int{run.status(), follower.status(), agentd(p, "stop").status, agentd(p, "steer", "more").status}, []int{130, 0, 0, 1})
 }
 
