@@ -51,6 +51,7 @@ func TestExtension(t *testing.T) {
 		{"failed run", failedRun},
 		{"recovery question", recoveryQuestion},
 		{"stuck question", stuckQuestion},
+		{"warning and a dismissed question", warnAndDismiss},
 		{"rewind", rewind},
 		{"settings", settings},
 		{"report", report},
@@ -126,7 +127,7 @@ func askAgent(t *testing.T, e *editor) {
 
 	rig.Equal(t, len(e.Model.Requests()), 4) // the cancelled input box started nothing
 	rig.Contains(t, e.lastRequest(), "make the failing test pass")
-	rig.Contains(t, e.Model.Requests()[0].Texts("system")[0], "echo $(($1 - $2))")
+	rig.Contains(t, e.Model.Requests()[0].Texts("user")[0], "echo $(($1 - $2))")
 	rig.Contains(t, e.Results()[2], "PASS", "exit status 0")
 }
 
@@ -293,7 +294,8 @@ func failedRun(t *testing.T, e *editor) {
 	e.do("codeAction", "Ask agent")
 	e.do("see", "toast", "that key is wrong")
 	requests := e.Model.Requests()
-	rig.Equal(t, requests[len(requests)-1].Texts("user"), []string{"say hello"})
+	prompt, _, _ := strings.Cut(requests[len(requests)-1].Texts("user")[0], "\n")
+	rig.Equal(t, prompt, "say hello")
 	e.do("count", "toast", "", 1)
 	e.do("screenshot", "failed")
 	e.do("palette", "Notifications: Clear All Notifications")
@@ -349,8 +351,24 @@ func stuckQuestion(t *testing.T, e *editor) {
 	e.do("see", "oldToast", "That question is no longer open.")
 	e.do("palette", "Notifications: Clear All Notifications")
 	e.do("palette", "agentd: Show Status")
-	e.do("told", "Completed after 8 steps")
+	e.do("told", "Completed in 8 steps")
 	rig.Equal(t, len(e.Model.Requests()), asked)
+}
+
+// warnAndDismiss has a model without a price, which brings a warning, and closes the question of a stuck run.
+func warnAndDismiss(_ *testing.T, e *editor) {
+	e.Configure("# no input_price")
+	defer e.Configure()
+	e.Model.Play(slices.Repeat([]scripted.Reply{scripted.Read("flag.txt")}, 7)...)
+	e.do("palette", "Notifications: Clear All Notifications")
+	e.ask("go")
+	e.do("see", "status", "agentd has a question")
+	e.do("palette", "Notifications: Show Notifications")
+	e.do("see", "oldButton", "Rewind")
+	e.do("count", "oldToast", "The price of scripted is unknown", 1)
+	e.do("palette", "Notifications: Clear All Notifications")
+	e.do("told", "Got stuck")
+	e.do("gone", "status", "Stop agent")
 }
 
 // rewind spells no two edits alike, so that none is blocked, and the loop ends half way round.
@@ -363,6 +381,7 @@ func rewind(t *testing.T, e *editor) {
 	e.do("see", "code", digits+"right")
 	e.do("click", "lens", "Rewind")
 	e.do("told", "Went on.")
+	e.do("told", "Undid")
 	e.do("see", "code", digits+"left")
 	e.do("gone", "dirty", "flag.txt")
 	e.do("screenshot", "rewound")
@@ -388,7 +407,7 @@ func (e *editor) choose(choice string) {
 	e.do("click", "status", "agentd has a question")
 	e.do("click", "pick", choice)
 	if choice == "Save & Exit" {
-		e.do("told", "Stopped (saved)")
+		e.do("told", "Saved after")
 		e.do("palette", "agentd: Resume")
 	}
 	e.do("told", "Went on.")

@@ -63,10 +63,14 @@ func TestPanel(t *testing.T) {
 		{"allow a prefix", allowPrefix},
 		{"a host", allowHost},
 		{"autonomous run", autonomous},
+		{"exit status and retry", exitAndRetry},
+		{"two autonomous tasks", twoTasks},
 		{"switches", switches},
 		{"bad input", badInput},
 		{"server dies", serverDies},
+		{"restart in mid-run", restartOwnServer},
 		{"daemon", daemon},
+		{"restart in a run of the daemon", restartBeforeDaemon},
 		{"5000 steps", longSession},
 	})
 }
@@ -184,7 +188,7 @@ func converse(t *testing.T, e *editor) {
 	e.do("count", "toast", "", 0)
 	e.do("screenshots", "approval")
 	e.do("press", "Control+s", "Control+Shift+1")
-	e.do("see", "panelRow", "Completed after 3 steps")
+	e.do("see", "panelRow", "Completed in 3 steps")
 	e.do("see", "panelHeader", "$0.0")
 
 	e.do("see", "panelLink", oddName)
@@ -285,10 +289,7 @@ func autonomous(t *testing.T, e *editor) {
 		}),
 		scripted.Edit("src/retry.ts", "pause(options.delay)", "pause(options.delay * 2 ** (attempt - 1))"),
 		scripted.Mark(1, "done"), scripted.Mark(2, "in_progress"), edit,
-		scripted.Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
-			w.Header().Set("Retry-After", "500")
-			http.Error(w, `{"error":{"message":"Rate limit reached"}}`, http.StatusTooManyRequests)
-		}},
+		rateLimited("500"),
 		scripted.Mark(2, "done"), scripted.Call("update_task", "id", 3, "status", "skipped", "result", "there is none"),
 		scripted.Say("The delay now doubles."), scripted.Say("The delay now doubles."))
 	e.do("palette", "agentd: New Session")
@@ -299,7 +300,7 @@ func autonomous(t *testing.T, e *editor) {
 	e.do("see", "panelDiff", "2 ** (attempt - 1)")
 	e.do("see", "status", "step 5 · 1 of 3 tasks")
 	e.do("say", "Keep the comment short")
-	e.do("see", "panelActivity", "Keep the comment short")
+	e.do("see", "panelQueue", "Keep the comment short")
 	e.do("screenshots", "plan")
 	release()
 	e.do("see", "panelActivity", "Trying again in ")
@@ -307,7 +308,7 @@ func autonomous(t *testing.T, e *editor) {
 	rig.Contains(t, e.lastRequest(), "Keep the comment short")
 	e.do("screenshots", "retry")
 	e.do("click", "status", "Stop agent")
-	e.do("see", "panelRow", "stopped (cancelled)")
+	e.do("see", "panelEnding", "Stopped after 5 steps")
 	e.do("screenshots", "stopped")
 	e.do("click", "panelButton", "Resume")
 	e.do("see", "panelRow", "2 done, of which 2 verified")
@@ -316,6 +317,7 @@ func autonomous(t *testing.T, e *editor) {
 
 // switches also follows up in an earlier session.
 func switches(t *testing.T, e *editor) {
+	e.priced()
 	e.do("click", "panelButton", "scripted")
 	e.do("see", "input", "Choose a model")
 	e.do("type", "second")
@@ -411,13 +413,19 @@ func badInput(t *testing.T, e *editor) {
 func serverDies(t *testing.T, e *editor) {
 	e.begin("Test it", scripted.Bash("sh test.sh"), scripted.Say("Back again."))
 	e.do("see", "panelQuestion", "sh test.sh")
+	e.do("palette", "agentd: Steer the Run")
+	e.do("enter", "Steer", "Mind the clock")
+	e.do("see", "panelQueue", "Mind the clock")
 	rig.Must(t, syscall.Kill(serverOf(t), syscall.SIGKILL))
-	e.do("see", "panelRow", "The run was cut short")
+	e.do("see", "panelEnding", "Cut short")
+	e.do("see", "panelQueue", "Mind the clock")
 	e.do("gone", "status", "Stop agent")
 	e.do("see", "button", "Not Now")
 	e.do("screenshot", "server-died")
 	e.do("click", "button", "Resume")
 	e.do("see", "panelRow", "Back again.")
+	e.do("gone", "panelQueue", "")
+	rig.Contains(t, e.lastRequest(), "Mind the clock")
 	rig.Failed(t, e.Results()[0], "interrupted")
 	e.do("palette", "Notifications: Clear All Notifications")
 }
@@ -465,7 +473,7 @@ func longSession(t *testing.T, e *editor) {
 	for reached := int64(500); reached <= steps; reached += 500 {
 		rig.Await(t, "500 more steps", func() bool { return asked.Load() >= reached })
 	}
-	e.do("see", "panelRow", "Completed after 5,000 steps")
+	e.do("see", "panelRow", "Completed in 5,000 steps")
 	e.do("fewer", "panelRow", 400)
 
 	e.do("palette", "agentd: New Session")

@@ -27,7 +27,7 @@ export class Client extends LanguageClient {
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { agentd: { events: true, review: true, language: true } };
+    params.capabilities.experimental = { agentd: { view: true, review: true, language: true } };
     // The extension's own item in the status bar says more.
     params.capabilities.window = { ...params.capabilities.window, workDoneProgress: false };
   }

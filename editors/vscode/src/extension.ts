@@ -32,44 +32,41 @@ export function activate(context: ExtensionContext): void {
   const program = new Program(context.extensionPath);
   const keys = new Keys(context.secrets);
   const server = new Server(program, keys);
-  const runs = new Runs(server);
+  const runs = new Runs(server, context.workspaceState);
   const model = new Model(server);
   const review = new Review(server);
   const restarter = new Restarter(server, runs);
   const pages = new Pages();
   const panel = new Panel(context.extensionUri, server, runs, model, review);
-  const questions = new Questions(runs, pages, panel);
-  const relay = new Relay(runs, model, panel, pages, questions);
+  const questions = new Questions(server, runs, pages, panel);
+  const relay = new Relay(runs, model, panel, pages);
   const diagnostics = new Diagnostics();
 
   Object.assign(server.middleware, {
     executeCommand: (command, args) => execute(server, command, args[0] as Argument | string | undefined),
     workspace: { handleApplyEdit: new Edits(server).apply },
-    window: { showDocument: pages.showDocument },
     ...inlineChoices(runs),
   } satisfies Middleware);
 
   context.subscriptions.push(
-    ...[pages, panel, model, review, diagnostics].map((part) => part.register()),
+    ...[runs, pages, panel, model, review, questions, relay, diagnostics].map((part) => part.register()),
     restarter.register(context.secrets),
     createStatusBar(runs, model),
     markQuestions(runs),
     markChanges(review),
     register({
-      ...runCommands(server, runs, questions, panel),
+      ...runCommands(server, runs, questions, panel, pages),
       ...panelCommands(server, runs, panel),
       ...reviewCommands(server, review, runs),
       ...setupCommands(server, model, program, keys, restarter),
     }),
     server.onClient((client) => {
-      client.onNotification("agentd/event", relay.event);
       client.onNotification(ShowMessageNotification.type, relay.message);
-      client.onRequest(ShowMessageRequest.type, questions.showMessageRequest);
+      client.onRequest(ShowMessageRequest.type, relay.messageRequest);
       client.onRequest("agentd/diagnostics", diagnostics.answer);
       client.onRequest("agentd/locations", locations);
       client.onRequest("agentd/rename", rename);
     }),
-    server.onEnded(runs.interrupt.bind(runs)),
     workspace.onDidGrantWorkspaceTrust(() => server.start()),
   );
   active = server;

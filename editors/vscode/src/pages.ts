@@ -4,7 +4,6 @@
 // preview, which would load the images that a model names.
 
 import { Disposable, EventEmitter, TabInputText, Uri, ViewColumn, window, workspace } from "vscode";
-import type { WindowMiddleware } from "vscode-languageclient/node";
 import { visible } from "./text";
 
 const scheme = "agentd";
@@ -37,14 +36,4 @@ export class Pages {
     const tabs = window.tabGroups.all.flatMap((group) => group.tabs);
     await window.tabGroups.close(tabs.filter(({ input }) => input instanceof TabInputText && input.uri.toString() === uri.toString()), true);
   }
-
-  /** The server writes a transcript as a Markdown file outside the workspace. It becomes a page too. */
-  readonly showDocument: NonNullable<WindowMiddleware["showDocument"]> = async (params, token, next) => {
-    const uri = Uri.parse(params.uri);
-    if (uri.scheme !== "file" || !/\/pages\/[^/]+\.md$/.test(uri.path)) {
-      return next(params, token);
-    }
-    await this.show("Transcript", uri.path, Buffer.from(await workspace.fs.readFile(uri)).toString(), params.takeFocus);
-    return { success: true };
-  };
 }

@@ -17,9 +17,16 @@ export const remedies: Record<Problem["kind"], Remedies> = {
   settings: { "Try Again": "restart" },
 };
 
-/** Returns the buttons for a command's error, or for the detail of a run that ended with this stop. */
-export function remediesFor(message: string, stop?: string): Remedies {
-  return { ...(stop === "auth" && { "Set API Key…": "setKey" }), ...(message.includes("`agentd setup`") && remedies.no_model) };
+/** The ways on that the server can name when a run ends. */
+const actionRemedies: Record<string, Remedies | undefined> = {
+  set_key: { "Set API Key…": "setKey" },
+  setup: remedies.no_model,
+  resume: { Resume: "resume" },
+};
+
+/** Returns the buttons for the actions of an ending. */
+export function remediesFor(actions: string[] = []): Remedies {
+  return Object.fromEntries(actions.flatMap((action) => Object.entries(actionRemedies[action] ?? {})));
 }
 
 export const untrusted: Problem = {

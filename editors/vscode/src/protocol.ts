@@ -17,6 +17,7 @@ export interface Argument extends Partial<Place> {
   question?: string;
   choice?: string;
   prefix?: string;
+  dismiss?: boolean;
   hunk?: Hunk["id"];
   model?: string;
   approval?: string;
@@ -26,11 +27,14 @@ export interface Argument extends Partial<Place> {
 export interface Question {
   id: string;
   kind: string;
-  text: string;
+  title: string;
+  reason?: string;
   details?: string;
   /** The details are a unified diff. */
   diff?: boolean;
   choices: string[];
+  /** The user may answer in words of their own. */
+  guidance?: boolean;
   /** The first words of the command to suggest, if the user may choose which are remembered. */
   prefix?: string;
   path?: string;
@@ -43,9 +47,8 @@ export const guidance = "Give Guidance…";
 /** The server does not know this one. It gets "Always Allow", with the words that the user typed. */
 export const allowPrefix = "Always Allow Prefix…";
 
-/** No guidance gets a run past its limit. */
-export function choicesOf({ kind, choices, prefix }: Question): string[] {
-  return [...choices, ...(kind === "limit" ? [] : [guidance]), ...(prefix ? [allowPrefix] : [])];
+export function choicesOf(question: Question): string[] {
+  return [...question.choices, ...(question.guidance ? [guidance] : []), ...(question.prefix ? [allowPrefix] : [])];
 }
 
 /** Returns a choice as an argument for agentd.choose. The suggestion goes along only to be edited. */
@@ -53,89 +56,145 @@ export function answerOf({ id, prefix }: Question, choice: string): Argument {
   return { question: id, choice, prefix: choice === allowPrefix ? prefix : undefined };
 }
 
-export interface Spending {
-  cost: number | null;
-  usage: { prompt_tokens: number; completion_tokens: number };
-}
-
-export interface Result extends Spending {
-  session: string;
-  stop: string;
-  detail: string;
+/** A row of any kind can be drawn from the fields up to `detail`. Each of the rest belongs to one kind. */
+export interface Row {
+  kind: string;
   text: string;
-  steps: number;
-}
-
-export interface Task {
-  id: number;
-  title: string;
-  status: "pending" | "in_progress" | "done" | "skipped";
-  parent?: number;
-  check?: string;
-  result?: string;
-  verified?: boolean;
-  attempts?: number;
-}
-
-export interface Plan {
-  goal: string;
-  tasks: Task[];
+  tone?: "faint" | "success" | "warning" | "error";
+  icon?: string;
+  remark?: string;
+  detail?: string;
+  about?: string[];
+  call?: Call;
+  lines?: ReportLine[];
+  ending?: Ending;
 }
 
 export interface Call {
-  id: string;
-  tool: string;
-  subject: string;
-}
-
-export interface Outcome {
-  text: string;
-  seconds: number;
-  error?: string;
+  verb: string;
+  state: "running" | "done" | "failed" | "skipped" | "unfinished";
+  /** The row's text is a command. */
+  command?: boolean;
+  path?: string;
+  line?: number;
+  output?: string;
   diff?: string;
+  added?: number;
+  removed?: number;
+  seconds?: number;
+  /** The files whose unsaved text the command did not see. */
   unsaved?: string[];
 }
 
-/** Events of other types come too, and are ignored. */
-export type Event =
-  | { type: "start"; workspace: string; approval?: string; auto?: { turns: number; cost: number } }
-  | { type: "prompt" | "steer"; text: string; about?: string }
-  | { type: "step"; step: number }
-  | { type: "turn"; turn: number; of: number }
-  | { type: "text" | "notice" | "warning" | "explanation" | "report"; text: string }
-  | { type: "retry" | "countdown"; reason: string; seconds: number }
-  | { type: "compaction"; kind: string }
-  | { type: "rollback"; reason: string }
-  | { type: "undo"; files: { name: string; outcome: string }[] | null }
-  | ({ type: "tool_call" } & Call)
-  | ({ type: "tool_result" } & Call & Outcome)
-  | ({ type: "plan" } & Plan)
-  | ({ type: "usage" } & Spending)
-  | ({ type: "question" } & Question)
-  | { type: "answer"; question: string; choice: string }
-  | ({ type: "result" } & Result);
+export type TaskStatus = "pending" | "in_progress" | "done" | "skipped";
 
-/** The notification agentd/event. */
-export interface SessionEvent {
-  session: string;
-  event: Event;
-  /** The run started before this editor attached to the daemon. */
-  attached?: boolean;
+export interface ReportLine {
+  text: string;
+  label?: string;
+  status?: TaskStatus;
+  depth?: number;
 }
 
-export type Status = { session: string; state: "idle" | "running" | "waiting" } | ({ state: "ended" } & Result);
+export interface Ending {
+  stop: string;
+  answer: string;
+  /** Only of an autonomous run. */
+  report?: string;
+  actions?: string[];
+}
 
+export interface Status {
+  state: "idle" | "running" | "waiting";
+  title: string;
+  approval?: string;
+  /** Another process runs the session. */
+  elsewhere?: boolean;
+  /** The user's messages that the model has yet to read. */
+  queued?: string[];
+  /** How the last run ended. */
+  outcome?: string;
+  doing?: string;
+  position?: string;
+  step?: number;
+  auto?: boolean;
+  /** Why the model will be asked again. */
+  retry?: string;
+  question?: Question;
+}
+
+export interface Spending {
+  input: number;
+  output: number;
+  /** Null if the model's price is unknown. */
+  cost: number | null;
+  estimated?: boolean;
+  /** Empty if the cost is nothing or unknown. */
+  money: string;
+}
+
+export interface Totals {
+  session: Spending;
+  run: Spending;
+}
+
+export interface Task {
+  title: string;
+  status: TaskStatus;
+  /** The status in words. */
+  state: string;
+  depth: number;
+  remark?: string;
+  check?: string;
+  result?: string;
+}
+
+/** Without tasks there is no plan. */
+export interface Plan {
+  goal: string;
+  progress: string;
+  closed: number;
+  /** An index in the tasks, or -1. */
+  current: number;
+  tasks?: Task[];
+}
+
+/** What is absent has not changed. */
+export interface Patch {
+  session: string;
+  snapshot?: false;
+  /** The rows replace all from this index on. */
+  from?: number;
+  rows?: Row[];
+  /** More text for the last row. */
+  append?: string;
+  status?: Status;
+  totals?: Totals;
+  plan?: Plan;
+}
+
+export interface Snapshot {
+  session: string;
+  snapshot: true;
+  workspace: string;
+  rows?: Row[];
+  status: Status;
+  totals: Totals;
+  plan?: Plan;
+}
+
+/** The result of agentd.status. */
+export interface Standing {
+  session: string;
+  state: Status["state"] | "ended";
+  outcome?: string;
+}
+
+/** An entry of agentd.sessions. */
 export interface Session {
   id: string;
   title: string;
   updated: string;
-  state: string;
-}
-
-export interface Replay {
-  session: string;
-  state: string;
-  events: Event[];
+  outcome: string;
 }
 
 export interface Provider {

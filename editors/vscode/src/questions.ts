@@ -1,29 +1,28 @@
 // Shows the agent's questions, and takes the answers.
 
-import { CancellationTokenSource, commands, window } from "vscode";
-import { type MessageActionItem, type ShowMessageRequestParams } from "vscode-languageclient/node";
-import { levelOf, notify, show } from "./notify";
+import { CancellationTokenSource, type Disposable, commands, window } from "vscode";
+import { notify, show } from "./notify";
 import type { Pages } from "./pages";
 import type { Panel } from "./panel/panel";
 import { type Argument, type Question, answerOf, choicesOf } from "./protocol";
 import type { Runs } from "./runs";
+import type { Server } from "./server";
 import { brief, fence, inert, visible } from "./text";
+import { joined } from "./words";
 
 /** The list of choices covers about this much of the page. */
 const heading = "# agentd has a question\n\nAnswer in the notification,\nor from the status bar.\n\n";
 
 export class Questions {
-  /** Those whose request is still to come, which the server sends after the event and in the same order. */
-  private announced: Question[] = [];
+  constructor(
+    private readonly server: Server,
+    private readonly runs: Runs,
+    private readonly pages: Pages,
+    private readonly panel: Panel,
+  ) {}
 
-  constructor(private readonly runs: Runs, private readonly pages: Pages, private readonly panel: Panel) {}
-
-  /** Opens a new question's diff or command beside the code, since a notification flattens it. */
-  async opened(question: Question): Promise<void> {
-    this.announced.push(question);
-    if (question.details && !(await this.inPanel(question))) {
-      await this.showPage(question);
-    }
+  register(): Disposable {
+    return this.runs.onQuestion(this.announce.bind(this));
   }
 
   /** Shows an open question whole, and returns the user's choice as an argument for agentd.choose. */
@@ -39,52 +38,63 @@ export class Questions {
       await this.showPage(question);
     }
     // The list stays while the user scrolls through the page.
-    const options = { title: "agentd", placeHolder: visible(question.text.split("\n")[0] ?? ""), ignoreFocusOut: true };
+    const options = { title: "agentd", placeHolder: visible(question.title), ignoreFocusOut: true };
     const choice = await window.showQuickPick(choicesOf(question), options, closed.token);
     return choice === undefined ? undefined : answerOf(question, choice);
   }
 
-  /** Shows a question's notification, with a link in place of its details. */
-  readonly showMessageRequest = async ({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> => {
-    const ask = show[levelOf(type)];
-    this.announced = this.announced.filter((open) => this.runs.questions.includes(open));
-    const alike = this.announced.filter(({ choices }) => choices.join() === actions.map(({ title }) => title).join());
-    const question = alike.find(({ text }) => message.includes(text)) ?? alike[0];
-    this.announced = this.announced.filter((open) => open !== question);
-    if (!question) {
-      return (await ask(inert(message), ...actions)) ?? null;
+  private async announce(question: Question): Promise<void> {
+    if ((await this.inPanel(question)) || !this.runs.isOpen(question)) {
+      return;
     }
-    if ((await this.inPanel(question)) || !this.runs.questions.includes(question)) {
-      // To answer null now would dismiss the question.
-      return this.runs.questions.includes(question) ? new Promise((resolve) => this.runs.whenClosed(question, resolve.bind(null, null))) : null;
+    // A notification flattens a diff or a command, so that opens beside the code.
+    if (question.details) {
+      void this.showPage(question);
     }
-    const lead = brief(message.split("\n").slice(0, 2).join("\n"), 600);
-    const target = encodeURIComponent(JSON.stringify([{ question: question.id }]));
-    const link = lead === message ? "" : ` [Show details](command:agentd-vscode.answer?${target})`;
+    await this.askInNotification(question);
+  }
+
+  private async askInNotification(question: Question): Promise<void> {
     // VS Code cannot close one notification. Once the question has been answered elsewhere,
     // its dead buttons are put away with the other pop-ups, which stay under the bell.
     const listener = this.runs.whenClosed(question, () => void commands.executeCommand("notifications.hideToasts"));
-    const picked = await ask(inert(lead) + link, ...actions);
+    const choice = await show.warning(notificationText(question), ...question.choices);
     listener.dispose();
-    if (picked && !this.runs.questions.includes(question)) {
-      notify("info", "That question is no longer open.");
+
+    if (!this.runs.isOpen(question)) {
+      if (choice) {
+        notify("info", "That question is no longer open.");
+      }
+    } else if (choice) {
+      await this.server.execute("agentd.choose", answerOf(question, choice));
+    } else {
+      await this.server.query("agentd.choose", { question: question.id, dismiss: true });
     }
-    return picked ?? null;
-  };
+  }
 
   private async inPanel(question: Question): Promise<boolean> {
-    return (await this.panel.watched())?.progress?.question === question;
+    const watched = await this.panel.watched();
+    return watched?.status.question?.id === question.id;
   }
 
   private async showPage(question: Question): Promise<void> {
-    const { id, kind, text, details, diff } = question;
+    const { id, kind, title, reason, details, diff } = question;
     const language = diff ? "diff" : kind === "approval" ? "sh" : "text";
     const block = details ? `\n\n${fence(language, details)}` : "";
-    const page = await this.pages.show("Question", id, `${heading}${text}${block}\n`);
-    if (this.runs.questions.includes(question)) {
+    const page = await this.pages.show("Question", id, `${heading}${joined("\n", title, reason)}${block}\n`);
+    if (this.runs.isOpen(question)) {
       this.runs.whenClosed(question, () => void this.pages.close(page));
     } else {
       await this.pages.close(page);
     }
   }
+}
+
+/** Returns the first two lines of a question, and a link to the rest if there is more. */
+function notificationText({ id, title, reason, details }: Question): string {
+  const whole = joined("\n", title, reason, details).trim();
+  const lead = brief(whole.split("\n").slice(0, 2).join("\n"), 600);
+  const target = encodeURIComponent(JSON.stringify([{ question: id }]));
+  const link = lead === whole ? "" : ` [Show details](command:agentd-vscode.answer?${target})`;
+  return `agentd: ${inert(lead)}${link}`;
 }

@@ -1,40 +1,75 @@
 // Which runs are going, which questions are open, and which session the panel shows.
 
-import { type Disposable, EventEmitter } from "vscode";
-import { Conversation, replayed } from "./conversation";
-import type { Question, Replay, SessionEvent } from "./protocol";
+import { Disposable, EventEmitter, type Memento } from "vscode";
+import type { Patch, Question, Row, Snapshot } from "./protocol";
 import type { Server } from "./server";
+import { SessionView } from "./view";
+
+/** Under this key, the session in the panel outlasts a reload of the window. */
+const shownKey = "shownSession";
+
+/** The rows that a patch brought, and those whose place they took. */
+export interface RowChange {
+  session: string;
+  rows: Row[];
+  replaced: Row[];
+}
 
 export class Runs {
-  private readonly going = new Map<string, Conversation>();
+  private readonly going = new Map<string, SessionView>();
+  private current?: SessionView;
+  /** The session for the panel. It is ahead of `current` while its snapshot is on the way. */
+  private wanted?: string;
   private readonly changed = new EventEmitter<void>();
-  private current?: Conversation;
-  /** A session that another process is running, whose events do not come here. */
-  private elsewhere?: Conversation;
+  private readonly started = new EventEmitter<void>();
+  private readonly asked = new EventEmitter<Question>();
+  private readonly rowsChanged = new EventEmitter<RowChange>();
 
   readonly onChange = this.changed.event;
+  /** A run has started, or the daemon has passed one to this editor. */
+  readonly onStart = this.started.event;
+  /** A question has opened. */
+  readonly onQuestion = this.asked.event;
+  /** A run of this editor's has new rows. A snapshot has none, since it tells of the past. */
+  readonly onRows = this.rowsChanged.event;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server, private readonly storage: Memento) {
+    this.wanted = storage.get(shownKey);
+  }
 
-  /** The sessions that are running, the newest last. */
-  get running(): Conversation[] {
+  register(): Disposable {
+    return Disposable.from(
+      this.server.onClient((client) => client.onNotification("agentd/view", this.receive.bind(this))),
+      this.server.onLaunched(() => this.wanted && this.server.query("agentd.view", { session: this.wanted })),
+      this.server.onEnded(this.disconnect.bind(this)),
+    );
+  }
+
+  /** The sessions that are running here, the newest last. */
+  get running(): SessionView[] {
     return [...this.going.values()];
   }
 
   /** Undefined stands for a new session. */
-  get shown(): Conversation | undefined {
+  get shown(): SessionView | undefined {
     return this.current;
   }
 
   /** The open questions. That of the session in the panel comes first. */
   get questions(): Question[] {
-    return [...new Set([this.current, ...this.running])].flatMap((conversation) => conversation?.progress?.question ?? []);
+    const others = this.running.filter((view) => view !== this.current);
+    const views = this.current?.runsHere ? [this.current, ...others] : others;
+    return views.flatMap(({ status }) => status.question ?? []);
+  }
+
+  isOpen(question: Question): boolean {
+    return this.questions.some(({ id }) => id === question.id);
   }
 
   /** Calls back once, when the question is no longer open. */
   whenClosed(question: Question, callback: () => void): Disposable {
     const listener = this.onChange(() => {
-      if (!this.questions.includes(question)) {
+      if (!this.isOpen(question)) {
         listener.dispose();
         callback();
       }
@@ -42,69 +77,68 @@ export class Runs {
     return listener;
   }
 
-  follow({ session, event, attached }: SessionEvent): void {
-    if (event.type === "start") {
-      if (this.current?.session !== session || this.current === this.elsewhere || attached) {
-        this.current = new Conversation(session);
-        void this.loadPast(this.current, attached);
-      }
-      this.going.set(session, this.current);
+  /** Puts a session in the panel, or else makes room for a new one. */
+  async show(session?: string): Promise<void> {
+    this.want(session);
+    if (session === undefined) {
+      this.current = undefined;
+      this.changed.fire();
+      return;
     }
-    this.going.get(session)?.follow(event);
-    if (event.type === "result") {
+    const found = await this.server.execute("agentd.view", { session });
+    if (!found && this.wanted === session) {
+      this.want(this.current?.session);
+    }
+  }
+
+  private want(session?: string): void {
+    this.wanted = session;
+    void this.storage.update(shownKey, session);
+  }
+
+  private receive(update: Snapshot | Patch): void {
+    const { session } = update;
+    const view = update.snapshot ? new SessionView(update) : this.viewOf(session);
+    if (!view) {
+      return;
+    }
+    const wasGoing = this.going.has(session);
+    const lastQuestion = this.going.get(session)?.status.question;
+    const replaced = update.snapshot ? [] : view.patch(update);
+
+    if (view.runsHere) {
+      this.going.set(session, view);
+    } else {
       this.going.delete(session);
     }
+    const starts = view.runsHere && !wasGoing;
+    if (starts) {
+      this.want(session);
+    }
+    if (session === this.wanted) {
+      this.current = view;
+    }
+
     this.changed.fire();
+    if (starts) {
+      this.started.fire();
+    }
+    if (wasGoing && !update.snapshot && update.rows) {
+      this.rowsChanged.fire({ session, rows: update.rows, replaced });
+    }
+    const { question } = view.status;
+    if (view.runsHere && question && question.id !== lastQuestion?.id) {
+      this.asked.fire(question);
+    }
   }
 
-  /** The server is gone. */
-  interrupt(): void {
-    this.going.forEach((conversation) => conversation.interrupt());
+  private viewOf(session: string): SessionView | undefined {
+    return this.going.get(session) ?? (this.current?.session === session ? this.current : undefined);
+  }
+
+  private disconnect(): void {
+    this.current?.disconnect();
     this.going.clear();
-    this.changed.fire();
-  }
-
-  async show(session?: string): Promise<void> {
-    const stored = session === undefined || this.going.has(session) ? undefined : await this.load(session);
-    this.current = this.going.get(session ?? "") ?? stored;
-    this.changed.fire();
-  }
-
-  /** Sends the user's message by this command, and shows it until it has reached a model that is at work. */
-  async send(command: string, argument: { prompt: string; session?: string }): Promise<boolean> {
-    const progress = this.going.get(argument.session ?? "")?.progress;
-    progress?.queued.push(argument.prompt.trim());
-    this.changed.fire();
-    const sent = (await this.server.execute(command, argument)) !== undefined;
-    if (!sent) {
-      progress?.queued.pop();
-    } else if (this.elsewhere && this.elsewhere === this.current && !this.going.has(this.elsewhere.session)) {
-      this.elsewhere.note("send", `Sent: ${argument.prompt}`);
-    }
-    this.changed.fire();
-    return sent;
-  }
-
-  private async load(session: string): Promise<Conversation | undefined> {
-    const replay = await this.server.execute<Replay>("agentd.replay", { session });
-    const conversation = replay && replayed(replay.session, replay.events);
-    if (conversation && replay.state === "running") {
-      [conversation.progress, this.elsewhere] = [undefined, conversation];
-      conversation.note("terminal", "Another process is running this session. A message from here steers it. Pick the session again to see what is new.");
-    }
-    conversation?.interrupt();
-    return conversation;
-  }
-
-  /** Of a run that has just started, every event comes live. Of one that was attached to, only the rest. */
-  private async loadPast(conversation: Conversation, attached = false): Promise<void> {
-    const { session } = conversation;
-    const events = (await this.server.execute<Replay>("agentd.replay", { session }))?.events ?? [];
-    const past = replayed(session, attached ? events : events.slice(0, events.findLastIndex(({ type }) => type === "start")));
-    if (!attached) {
-      past.interrupt();
-    }
-    conversation.prepend(past);
     this.changed.fire();
   }
 }

@@ -2,11 +2,11 @@
 
 import { setTimeout } from "node:timers/promises";
 import { EventEmitter, commands, window, workspace } from "vscode";
-import { ExecuteCommandRequest, type Middleware } from "vscode-languageclient/node";
+import { ExecuteCommandRequest, type Middleware, ResponseError } from "vscode-languageclient/node";
 import { Client } from "./client";
 import type { Keys } from "./keys";
 import { commandButtons, messageOf, notify } from "./notify";
-import { type Problem, remedies, remediesFor, untrusted } from "./problem";
+import { type Problem, remedies, untrusted } from "./problem";
 import type { Program } from "./program";
 import type { Argument } from "./protocol";
 
@@ -72,8 +72,7 @@ export class Server {
     } catch (error) {
       // The end of the process has a message of its own.
       if (client?.isRunning()) {
-        const message = messageOf(error);
-        notify("error", message, commandButtons(remediesFor(message)));
+        notify("error", messageOf(error), commandButtons(lacksModel(error) ? remedies.no_model : {}));
       }
       return undefined;
     }
@@ -135,4 +134,9 @@ export class Server {
     this.launched.fire(problem);
     notify("error", problem.message, commandButtons(remedies[problem.kind]));
   }
+}
+
+function lacksModel(error: unknown): boolean {
+  const data = error instanceof ResponseError ? (error.data as { kind?: string } | undefined) : undefined;
+  return data?.kind === "no_model";
 }

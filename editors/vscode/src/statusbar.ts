@@ -2,11 +2,11 @@
 
 import { Disposable, StatusBarAlignment, type StatusBarItem, ThemeColor, window } from "vscode";
 import { batched } from "./batched";
-import type { Conversation } from "./conversation";
 import type { Model } from "./model";
 import type { Runs } from "./runs";
 import { brief, inert } from "./text";
-import { joined, money, progressOf, summary } from "./words";
+import type { SessionView } from "./view";
+import { joined } from "./words";
 
 export function createStatusBar(runs: Runs, model: Model): Disposable {
   const question = item("question", 3, "Open Question", "answer", "Read the question and answer it");
@@ -18,7 +18,7 @@ export function createStatusBar(runs: Runs, model: Model): Disposable {
     const { running, questions, shown } = runs;
     const newest = running.at(-1);
     const last = shown?.rows.at(-1);
-    const idle = model.problem ? "$(warning) agentd: not set up" : joined(": ", "$(hubot) agentd", last?.kind === "result" && summary(last.result).toLowerCase());
+    const idle = model.problem ? "$(warning) agentd: not set up" : joined(": ", "$(hubot) agentd", last?.kind === "ending" && inert(last.text.toLowerCase()));
     set(state, newest ? describe(newest) : idle);
     set(stop, newest && `$(debug-stop) Stop agent${running.length > 1 ? ` (${running.length} running)` : ""}`);
     set(question, questions.length === 0 ? undefined : `$(question) agentd has ${questions.length > 1 ? `${questions.length} questions` : "a question"}`);
@@ -28,10 +28,11 @@ export function createStatusBar(runs: Runs, model: Model): Disposable {
   return Disposable.from(question, stop, state, runs.onChange(schedule), model.onChange(schedule));
 }
 
-function describe({ progress, plan }: Conversation): string {
-  const doing = progress?.question ? "waiting for you" : brief(progress?.doing.split("\n")[0] ?? "", 40);
-  const facts = joined(" · ", `step ${progress?.step ?? 0}`, progress?.turn && plan && progressOf(plan), money(progress?.spent.cost ?? null), inert(doing));
-  return `$(${progress?.question ? "debug-pause" : "loading~spin"}) agentd: ${facts}`;
+function describe({ status, totals, plan }: SessionView): string {
+  const doing = status.question ? "waiting for you" : brief(status.doing?.split("\n")[0] ?? "", 40);
+  const tasksDone = status.auto && plan?.tasks?.length ? plan.progress : undefined;
+  const facts = joined(" · ", `step ${status.step ?? 0}`, tasksDone, totals.run.money, inert(doing));
+  return `$(${status.question ? "debug-pause" : "loading~spin"}) agentd: ${facts}`;
 }
 
 function item(id: string, priority: number, name: string, command: string, tooltip: string): StatusBarItem {

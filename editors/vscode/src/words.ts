@@ -1,31 +1,7 @@
-// Puts the server's figures and names into words, for the panel and the rest alike.
-
-import type { Plan, Result } from "./protocol";
+// Small helpers for wording, for the panel and the rest alike.
 
 export function count(n: number, noun: string): string {
   return `${n.toLocaleString("en")} ${noun}${n === 1 ? "" : "s"}`;
-}
-
-/** Returns "" for a cost that is nothing or unknown. */
-export function money(cost: number | null): string {
-  return cost ? `$${cost.toFixed(cost < 1 ? 4 : 2)}` : "";
-}
-
-export function summary({ stop, steps, cost }: Result): string {
-  const outcome = stop === "completed" ? "Completed" : stop === "cancelled" ? "Stopped" : `Stopped (${spaced(stop)})`;
-  return joined(", ", outcome + (steps === 0 ? "" : ` after ${count(steps, "step")}`), money(cost));
-}
-
-export function closedTasks({ tasks }: Plan): number {
-  return tasks.filter(({ status }) => status === "done" || status === "skipped").length;
-}
-
-export function progressOf(plan: Plan): string {
-  return `${closedTasks(plan)} of ${count(plan.tasks.length, "task")}`;
-}
-
-export function spaced(name: string): string {
-  return name.replaceAll("_", " ");
 }
 
 /** Joins the parts that have any text. */

@@ -1,7 +1,6 @@
 // The input box, with what is attached to the message and the switches around it.
 
 import type { Attachment, State } from "../src/panel/messages";
-import { choicesOf, guidance } from "../src/protocol";
 import { joined } from "../src/words";
 import { button, fill, h, icon, iconButton, withProperties } from "./dom";
 import { type Draft, command, host } from "./host";
@@ -58,14 +57,15 @@ export class Composer {
       fill(this.approval, [icon("shield"), h("span", "clip", `Approval: ${state.approval ?? ""}`)]);
     }
     this.state = state;
-    const { progress } = state.session ?? {};
+    const status = state.session?.status;
+    const running = status !== undefined && status.state !== "idle";
     this.model.hidden = this.approval.hidden = !state.model;
-    this.stop.hidden = !progress;
-    this.alone.hidden = progress !== undefined;
+    this.stop.hidden = !running;
+    this.alone.hidden = running;
     this.alone.ariaPressed = String(this.auto);
-    const guidable = progress?.question && choicesOf(progress.question).includes(guidance);
+    const guidable = status?.question?.guidance && !status.elsewhere;
     const idle = this.auto ? "Describe the task to work through alone" : state.session ? "Follow up" : "Ask the agent, or @ to add a file";
-    this.input.placeholder = guidable ? "Or tell the agent what to do instead" : progress ? "Steer the run" : idle;
+    this.input.placeholder = guidable ? "Or tell the agent what to do instead" : running ? "Steer the run" : idle;
   }
 
   focus(): void {

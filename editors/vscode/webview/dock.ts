@@ -1,13 +1,13 @@
 // What stays in view above the input box: the plan, the changes to review, the open question and what the agent is doing.
 
-import type { Progress } from "../src/conversation";
 import type { ChangedFile, State } from "../src/panel/messages";
-import { type Plan, type Question, type Task, answerOf, choicesOf, guidance } from "../src/protocol";
-import { closedTasks, count, joined, progressOf, spaced } from "../src/words";
+import { type Plan, type Question, type Status, type Task, answerOf, choicesOf, guidance } from "../src/protocol";
+import { count, joined } from "../src/words";
 import { changeCounts, diffBlock, parseDiff } from "./diff";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
 import { command } from "./host";
 import { refer } from "./references";
+import { indent, taskIcon } from "./tasks";
 
 /** Of the changed files, the panel lists this many. */
 const mostFiles = 100;
@@ -16,30 +16,37 @@ export function createDock(focusInput: () => void): { element: HTMLElement; upda
   const plan = h("details", "fold plan");
   const changes = h("details", "fold changes");
   const question = withProperties(h("section", "card question"), { role: "alert" });
+  const queue = h("div", "queue");
   const activity = h("div", "activity");
   const showPlan = region(plan, renderPlan);
   const showChanges = region(changes, renderChanges);
   const showQuestion = region(question, (open: Question) => renderQuestion(open, focusInput));
+  const showQueue = region(queue, renderQueue);
   const showActivity = region(activity, renderActivity);
   let planning = false;
   return {
-    element: h("div", "dock", activity, plan, changes, question),
+    element: h("div", "dock", queue, activity, plan, changes, question),
     update({ session, changes: files }) {
-      const progress = session?.progress;
+      const status = session?.status;
+      const running = status !== undefined && status.state !== "idle";
+      // Only the process that runs a session can answer its question.
+      const open = status?.elsewhere ? undefined : status?.question;
       const answering = question.contains(document.activeElement);
       // The plan is unfolded while it is worked through, and the report then takes its place.
-      if (planning !== (progress?.turn !== undefined)) {
-        plan.open = planning = !planning;
+      if (planning !== (running && status.auto === true)) {
+        planning = !planning;
+        plan.open = planning;
       }
-      showPlan(session?.plan);
+      showPlan(session?.plan?.tasks?.length ? session.plan : undefined);
       showChanges(files.length > 0 ? files : undefined);
-      showQuestion(progress?.question);
+      showQuestion(open);
       if (answering && question.hidden && document.hasFocus()) {
         focusInput();
       }
-      showActivity(progress && !progress.question ? progress : undefined);
+      showQueue(status?.queued?.length ? { messages: status.queued, running } : undefined);
+      showActivity(running && !open ? status : undefined);
       const list = plan.querySelector("ol");
-      const current = list?.querySelector<HTMLElement>(".in_progress");
+      const current = list?.querySelector<HTMLElement>(".current");
       if (list && current && !list.matches(":hover, :focus")) {
         list.scrollTop = current.offsetTop - list.clientHeight / 2;
       }
@@ -47,26 +54,20 @@ export function createDock(focusInput: () => void): { element: HTMLElement; upda
   };
 }
 
-function renderPlan(plan: Plan): Child[] {
-  const depths = new Map<number | undefined, number>();
-  const tasks = plan.tasks.map((task) => {
-    const depth = (depths.get(task.parent) ?? -1) + 1;
-    depths.set(task.id, depth);
-    return renderTask(task, depth);
-  });
-  const bar = withProperties(h("progress"), { max: plan.tasks.length, value: closedTasks(plan) });
+function renderPlan({ goal, progress, closed, current, tasks = [] }: Plan): Child[] {
+  const items = tasks.map(renderTask);
+  items[current]?.classList.add("current");
+  const bar = withProperties(h("progress"), { max: tasks.length, value: closed });
   return [
-    h("summary", "line", icon("chevron-right"), withProperties(h("span", "grow clip", plan.goal), { title: plan.goal }), h("span", "faint", progressOf(plan)), bar),
-    h("ol", "", ...tasks),
+    h("summary", "line", icon("chevron-right"), withProperties(h("span", "grow clip", goal), { title: goal }), h("span", "faint", progress), bar),
+    h("ol", "", ...items),
   ];
 }
 
-function renderTask({ title, status, check, result, verified, attempts }: Task, depth: number): HTMLElement {
-  const icons = { pending: "circle-large", in_progress: "arrow-circle-right", done: "pass-filled", skipped: "circle-slash" };
-  const tag = verified ? "verified" : status === "skipped" ? "skipped" : status !== "done" && attempts && count(attempts, "failed attempt");
-  const item = h("li", status, icon(icons[status], spaced(status)), withProperties(h("span", "grow", title), { title: result ?? "" }), tag ? withProperties(h("span", "faint", tag), { title: check ?? "" }) : undefined);
-  item.style.paddingLeft = `${Math.min(depth, 4) * 16}px`;
-  return item;
+function renderTask({ title, status, state, depth, remark, check = "", result = "" }: Task): HTMLElement {
+  const name = withProperties(h("span", "grow", title), { title: result });
+  const tag = remark && withProperties(h("span", "faint", remark), { title: check });
+  return indent(h("li", status, taskIcon(status, state), name, tag), depth);
 }
 
 function renderChanges(files: ChangedFile[]): Child[] {
@@ -96,18 +97,17 @@ function renderChanges(files: ChangedFile[]): Child[] {
 }
 
 function renderQuestion(question: Question, giveGuidance: () => void): Child[] {
-  const { text, details, diff, path, line } = question;
-  const [headline = "", ...more] = text.split("\n");
+  const { title, reason, details, diff, path, line } = question;
   const choices = choicesOf(question).map((choice, i) =>
     withProperties(button(i === 0 ? "primary" : "", choice === guidance ? giveGuidance : command("choose", answerOf(question, choice)), choice), { title: `Ctrl+Shift+${i + 1}` }),
   );
   const place = path && joined(":", path, line !== undefined && String(line));
   return [
-    h("h2", "", icon("question"), h("span", "grow", ...renderHeadline(headline))),
+    h("h2", "", icon("question"), h("span", "grow", ...renderHeadline(title))),
     h(
       "div",
       "details",
-      more.length > 0 && h("div", "faint verbatim", ...more.join("\n").split(/`([^`]*)`/).map((part, i) => (i % 2 === 1 ? h("code", "", part) : part))),
+      reason && h("div", "faint verbatim", ...reason.split(/`([^`]*)`/).map((part, i) => (i % 2 === 1 ? h("code", "", part) : part))),
       details && (diff ? diffBlock(parseDiff(details)) : h("pre", "output", details)),
       place && h("div", "about", icon("file-code"), refer(h("span", "", place.replace(/.*[/\\]/, "")), place)),
     ),
@@ -122,16 +122,15 @@ function renderHeadline(text: string): Child[] {
   return code ? [before, h("code", "", code), h("span", "aside", after)] : [text];
 }
 
-function renderActivity({ step, turn, doing, retry, queued }: Progress): Child[] {
+function renderQueue({ messages, running }: { messages: string[]; running: boolean }): Child[] {
+  const when = running ? "The agent reads this at its next step" : "The agent reads this when the session goes on";
+  return messages.map((text) => h("div", "prompt queued", h("div", "verbatim", text), h("div", "about", icon("watch"), when)));
+}
+
+function renderActivity({ doing, position, retry, elsewhere }: Status): Child[] {
   return [
-    ...queued.map((text) => h("div", "prompt queued", h("div", "verbatim", text), h("div", "about", icon("watch"), "The agent reads this at its next step"))),
-    h(
-      "div",
-      retry ? "line warning" : "line",
-      icon(retry ? "history" : "loading"),
-      h("span", "grow clip", doing),
-      !retry && h("span", "faint", joined(" · ", turn && (turn.turn > turn.of ? "wrapping up" : `turn ${turn.turn} of ${turn.of}`), step > 0 && `step ${step}`)),
-    ),
+    h("div", retry ? "line warning" : "line", icon(retry ? "history" : "loading"), h("span", "grow clip", doing), !retry && h("span", "faint", position)),
     retry && h("div", "faint verbatim reason", retry),
+    elsewhere && h("div", "faint verbatim reason", "Another process is running this session. A message from here steers it."),
   ];
 }

@@ -1,6 +1,6 @@
 // The scrolling list of rows. It holds only the end of a long session, and more on request.
 
-import type { Row } from "../src/conversation";
+import type { Row } from "../src/protocol";
 import { count } from "../src/words";
 import { button, h, iconButton, withProperties } from "./dom";
 import { host } from "./host";

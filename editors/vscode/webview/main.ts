@@ -1,8 +1,8 @@
 // The page in the conversation panel. It draws what the extension sends, and keeps only the draft.
 
-import type { Totals } from "../src/conversation";
 import type { State, ToPage } from "../src/panel/messages";
-import { money } from "../src/words";
+import type { Spending } from "../src/protocol";
+import { brief } from "../src/text";
 import { Composer } from "./composer";
 import { createDock } from "./dock";
 import { type Child, h, icon, region, withProperties } from "./dom";
@@ -23,7 +23,8 @@ const showHeader = region(header, renderHeader);
 const showProblem = region(problem, renderProblem);
 const showWelcome = region(welcome, renderWelcome);
 
-function renderHeader({ title, totals: { cost, input, output } }: { title: string; totals: Totals }): Child[] {
+function renderHeader({ title, spent }: { title: string; spent: Spending }): Child[] {
+  const { input, output } = spent;
   const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   const tokens = (arrow: string, n: number, what: string) =>
     withProperties(h("span", "faint figure", icon(arrow), short.format(n)), { title: `${n.toLocaleString("en")} tokens ${what}` });
@@ -31,23 +32,32 @@ function renderHeader({ title, totals: { cost, input, output } }: { title: strin
     withProperties(h("h1", "grow clip", title), { title }),
     input > 0 && tokens("arrow-small-up", input, "sent"),
     output > 0 && tokens("arrow-small-down", output, "received"),
-    cost !== 0 && withProperties(h("span", "figure cost", cost === null ? "$?" : money(cost)), { title: cost === null ? "The model's price is unknown" : "The cost of this session" }),
+    renderCost(spent),
   ];
+}
+
+function renderCost({ cost, money, estimated }: Spending): Child {
+  if (cost === null) {
+    return withProperties(h("span", "figure cost", "$?"), { title: "The model's price is unknown" });
+  }
+  const title = estimated ? "The cost of this session, in part an estimate" : "The cost of this session";
+  return money && withProperties(h("span", "figure cost", money), { title });
 }
 
 let moment = "";
 
 function update(state: State): void {
   const { session } = state;
-  const now = `${session?.id ?? ""} ${session?.progress?.step ?? ""}`;
+  const now = `${session?.id ?? ""} ${session?.status.step ?? ""}`;
   if (now !== moment) {
     moment = now;
     forgetFiles();
   }
-  showHeader(session && { title: session.title, totals: session.totals });
+  showHeader(session && { title: brief(session.status.title, 300), spent: session.spent });
   showProblem(state.problem);
   showWelcome(session || state.problem ? undefined : state.recent);
   log.element.hidden = !welcome.hidden;
+  document.body.classList.toggle("idle", session?.status.state === "idle");
   dock.update(state);
   composer.update(state);
 }

@@ -1,85 +1,76 @@
 // Renders the rows of a conversation.
 
-import type { Row } from "../src/conversation";
 import { remediesFor } from "../src/problem";
-import type { Result } from "../src/protocol";
-import { spaced, summary } from "../src/words";
+import type { Call, Ending, ReportLine, Row } from "../src/protocol";
+import { joined } from "../src/words";
 import { changeCounts, diffBlock, parseDiff } from "./diff";
 import { type Child, button, h, icon, withProperties } from "./dom";
 import { command } from "./host";
 import { markdown } from "./markdown";
 import { refer, withReferences } from "./references";
+import { indent, taskIcon } from "./tasks";
 
 /** A diff of up to this many lines is shown unfolded. */
 const shortDiff = 24;
 
-/** The icon and the verb of each tool. Any other goes by its own name. */
-const tools: Record<string, [string, string] | undefined> = {
-  read_file: ["file", "Read"],
-  list_directory: ["folder", "List"],
-  stat_file: ["file", "Look at"],
-  grep_files: ["search", "Search"],
-  ast_grep: ["search", "Search"],
-  repo_map: ["map", "Map"],
-  find_definition: ["symbol-method", "Definition"],
-  find_references: ["references", "References"],
-  rename_symbol: ["edit", "Rename"],
-  write_file: ["new-file", "Write"],
-  edit_file: ["edit", "Edit"],
-  delete_file: ["trash", "Delete"],
-  bash: ["terminal", "Run"],
-  "auto.check": ["beaker", "Check"],
-  process: ["terminal", "Process"],
-  create_plan: ["checklist", "Plan"],
-  update_task: ["checklist", "Task"],
-  add_task: ["checklist", "Add task"],
-};
-
 export function renderRow(row: Row, session: string): HTMLElement {
   switch (row.kind) {
     case "prompt":
-      return h("div", "prompt", h("div", "verbatim", row.text), ...(row.about?.split(", ") ?? []).map((place) => h("div", "about", icon("file-code"), refer(h("span", "", place), place))));
+      return renderPrompt(row);
     case "answer":
-      return markdown(row.text);
+      return renderAnswer(row);
     case "call":
-      return call(row);
-    case "note":
-      return h("div", "note", icon(row.icon), h("span", "verbatim", row.text));
-    case "warning":
-      return h("div", "note warning", icon("warning", "Warning"), h("span", "verbatim", row.text));
+      return row.call ? renderCall(row, row.call) : renderNote(row);
     case "report":
-      return report(row.text);
-    case "result":
-      return ending(row.result, session);
-    case "interrupted":
-      return h("div", "ending", h("div", "line", icon("debug-disconnect"), h("span", "grow", "The run was cut short"), actions(session, { Resume: "resume" })));
+      return renderReport(row);
+    case "ending":
+      return row.ending ? renderEnding(row, row.ending, session) : renderNote(row);
+    default:
+      return renderNote(row);
   }
 }
 
-function call({ call: { tool, subject }, running, outcome }: Extract<Row, { kind: "call" }>): HTMLElement {
-  const [symbol, verb] = tools[tool] ?? ["tools", spaced(tool)];
-  const diff = parseDiff(outcome?.diff ?? "");
-  const countOf = (kind: string) => diff.filter((line) => line.kind === kind).length;
-  const status = /^exit status ([1-9]\d*)$/m.exec(tool === "bash" ? (outcome?.text ?? "") : "")?.[1];
-  const failure = outcome?.error ? spaced(outcome.error) : status && `exit ${status}`;
-  const named = withProperties(h("span", "subject", subject), { title: subject });
+/** Draws a row of any kind, from the fields that all kinds have. */
+function renderNote({ text, tone, icon: symbol = "info", remark, detail }: Row): HTMLElement {
+  const words = h("span", "verbatim", text, remark && h("span", "remark", ` ${remark}`), detail && h("div", "", detail));
+  const note = h("div", "note", icon(symbol, tone === "warning" ? "Warning" : undefined), words);
+  // A note is faint as it is.
+  if (tone && tone !== "faint") {
+    note.classList.add(tone);
+  }
+  return note;
+}
 
-  const line: Child[] = [
-    running ? icon("loading", "Running") : icon(symbol),
-    h("span", "verb", verb),
-    tool.endsWith("_file") ? refer(named, subject, diff.find(({ kind }) => kind !== "same")?.number) : named,
-    diff.length > 0 && changeCounts(countOf("added"), countOf("removed")),
-    failure && h("span", "failure", failure),
-    outcome && !outcome.diff && outcome.seconds >= 1 && h("span", "faint", `${Math.round(outcome.seconds)} s`),
-  ];
-  if (!outcome) {
+function renderPrompt({ text, about = [] }: Row): HTMLElement {
+  const places = about.map((place) => h("div", "about", icon("file-code"), refer(h("span", "", place), place)));
+  return h("div", "prompt", h("div", "verbatim", text), ...places);
+}
+
+function renderAnswer({ text, remark }: Row): HTMLElement {
+  const answer = markdown(text);
+  if (remark) {
+    answer.append(h("div", "faint remark", remark));
+  }
+  return answer;
+}
+
+function renderCall(row: Row, call: Call): HTMLElement {
+  const line = callLine(row, call);
+  if (call.state === "running" || !(call.output || call.diff || call.command)) {
     return h("div", "call", h("div", "line", ...line));
   }
+  const diff = parseDiff(call.diff ?? "");
+  const renderBody = () => {
+    if (diff.length > 0 && call.state !== "failed") {
+      return diffBlock(diff);
+    }
+    return h("pre", "output", call.command && `$ ${row.text}\n`, call.output);
+  };
   // A session has thousands of these, so the body is made only when it is shown.
   const details = h("details", "call", h("summary", "line", ...line, icon("chevron-right")));
   const unfold = () => {
     if (details.open && details.children.length === 1) {
-      details.append(diff.length > 0 && !outcome.error ? diffBlock(diff) : h("pre", "output", tool === "bash" && `$ ${subject}\n`, outcome.text));
+      details.append(renderBody());
     }
   };
   withProperties(details, { ontoggle: unfold, open: diff.length > 0 && diff.length <= shortDiff });
@@ -87,33 +78,37 @@ function call({ call: { tool, subject }, running, outcome }: Extract<Row, { kind
   return details;
 }
 
-/** The text is laid out for a terminal: a headline, and then lines that may start with a label or a task's mark. */
-function report(text: string): HTMLElement {
-  const marks: Record<string, string | undefined> = { x: "pass-filled", "-": "circle-slash" };
-  const [headline, ...lines] = text.trim().split("\n");
-  const cells = lines.flatMap((line) => {
-    const [, label, mark, rest = ""] = /^(?: {2}(\S+) +| *\[(.)\] | *)(.*)$/s.exec(line) ?? [];
-    return [h("span", "faint", mark ? icon(marks[mark] ?? "circle-large", mark === "x" ? "Done" : "Not done") : label), h("span", "verbatim", ...withReferences(rest))];
-  });
-  return h("div", "card report", h("h2", "", icon("output"), headline), h("div", "table", ...cells));
+function callLine({ text, icon: symbol = "tools", remark }: Row, call: Call): Child[] {
+  const subject = withProperties(h("span", "subject", text), { title: text });
+  const seconds = call.seconds ?? 0;
+  return [
+    call.state === "running" ? icon("loading", "Running") : icon(symbol),
+    h("span", "verb", call.verb),
+    call.path ? refer(subject, call.path, call.line) : subject,
+    call.diff && changeCounts(call.added ?? 0, call.removed ?? 0),
+    remark && h("span", call.state === "failed" ? "failure" : "faint", remark),
+    !call.diff && seconds >= 1 && h("span", "faint", `${Math.round(seconds)} s`),
+  ];
 }
 
-function ending(result: Result, session: string): HTMLElement {
-  const { stop, detail } = result;
-  if (stop === "completed") {
-    return h("div", "ending completed", h("div", "line", icon("pass"), h("span", "grow", summary(result))));
-  }
-  const failed = stop !== "cancelled" && stop !== "saved";
+function renderReport({ text, lines = [] }: Row): HTMLElement {
+  return h("div", "card report", h("h2", "", icon("output"), text), h("div", "table", ...lines.flatMap(reportCells)));
+}
+
+function reportCells({ text, label, status, depth }: ReportLine): HTMLElement[] {
+  const mark = status ? taskIcon(status, status === "done" ? "Done" : "Not done") : label;
+  return [h("span", "faint", mark), indent(h("span", "verbatim", ...withReferences(text)), depth)];
+}
+
+function renderEnding({ text, tone, icon: symbol = "debug-stop", detail }: Row, { stop, actions }: Ending, session: string): HTMLElement {
+  const remedies = Object.entries(remediesFor(actions));
+  const buttons = remedies.map(([title, name], i) => button(i === 0 ? "primary" : "", command(name, { session }), title));
   return h(
     "div",
-    failed ? "ending failed card" : "ending",
-    h("div", "line", icon(failed ? "error" : "debug-stop"), h("span", "grow", summary(result))),
-    failed && h("div", "verbatim", detail),
-    actions(session, { ...remediesFor(detail, stop), Resume: "resume" }),
+    joined(" ", "ending", stop === "completed" && "completed", tone === "error" && "failed card"),
+    h("div", "line", icon(symbol), h("span", "grow", text)),
+    detail && h("div", "verbatim", detail),
+    // The style shows these only while nothing follows them.
+    buttons.length > 0 && h("div", "buttons", ...buttons),
   );
-}
-
-/** The style shows these only while nothing follows them. */
-function actions(session: string, names: Record<string, string>): HTMLElement {
-  return h("div", "buttons", ...Object.entries(names).map(([title, name], i) => button(i === 0 ? "primary" : "", command(name, { session }), title)));
 }

@@ -2,7 +2,7 @@
 
 import { type Problem, remedies } from "../src/problem";
 import type { Session } from "../src/protocol";
-import { ago, spaced } from "../src/words";
+import { ago } from "../src/words";
 import { type Child, button, h, icon } from "./dom";
 import { command } from "./host";
 
@@ -25,8 +25,8 @@ export function renderProblem({ kind, message }: Problem): Child[] {
 }
 
 export function renderWelcome(recent: Session[]): Child[] {
-  const sessions = recent.map(({ id, title, state, updated }) =>
-    button("session", command("sessions", { session: id }), h("span", "clip", title), h("span", "faint", `${spaced(state)} · ${ago(updated)}`)),
+  const sessions = recent.map(({ id, title, outcome, updated }) =>
+    button("session", command("sessions", { session: id }), h("span", "clip", title), h("span", "faint", `${outcome} · ${ago(updated)}`)),
   );
   return [
     h(

@@ -8,7 +8,7 @@ import type { Runs } from "../runs";
 import { codeEditor } from "../selection";
 import type { Server } from "../server";
 import { inert } from "../text";
-import { ago, spaced } from "../words";
+import { ago } from "../words";
 import type { Handlers } from "./register";
 
 export function panelCommands(server: Server, runs: Runs, panel: Panel): Handlers {
@@ -38,6 +38,6 @@ async function pickSession(server: Server): Promise<string | undefined> {
     notify("info", "The agent has not run in this workspace yet.");
     return undefined;
   }
-  const items = sessions?.map(({ id, title, state, updated }) => ({ id, label: inert(title), description: `${spaced(state)} · ${ago(updated)}` }));
+  const items = sessions?.map(({ id, title, outcome, updated }) => ({ id, label: inert(title), description: `${outcome} · ${ago(updated)}` }));
   return items && (await window.showQuickPick(items, { title: "Earlier sessions", placeHolder: "Pick one to read or to go on with", matchOnDescription: true }))?.id;
 }

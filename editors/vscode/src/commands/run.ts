@@ -2,14 +2,14 @@
 
 import { window } from "vscode";
 import { commandButtons, notify } from "../notify";
+import type { Pages } from "../pages";
 import type { Panel } from "../panel/panel";
-import { type Argument, type Status, allowPrefix, answerOf, choicesOf, guidance } from "../protocol";
+import { type Argument, type Standing, allowPrefix, answerOf, choicesOf, guidance } from "../protocol";
 import type { Questions } from "../questions";
 import type { Runs } from "../runs";
 import { codeEditor, selectionOf } from "../selection";
 import type { Server } from "../server";
 import { inert } from "../text";
-import { summary } from "../words";
 import type { Handlers } from "./register";
 
 /** Returns the title and the hint of the box that asks for a command's prompt, if it needs one. */
@@ -46,10 +46,11 @@ export async function execute(server: Server, command: string, argument: Argumen
   return prompt?.trim() ? server.execute(command, { ...argument, prompt }) : undefined;
 }
 
-export function runCommands(server: Server, runs: Runs, questions: Questions, panel: Panel): Handlers {
-  const statusOf = (session?: string) => server.execute<Status>("agentd.status", { session });
-  /** These mean the session that the user is looking at. */
-  const onShown = (command: string) => async (argument?: Argument) => server.execute(command, { session: argument?.session ?? (await panel.watched())?.session });
+export function runCommands(server: Server, runs: Runs, questions: Questions, panel: Panel, pages: Pages): Handlers {
+  const statusOf = (session?: string) => server.execute<Standing>("agentd.status", { session });
+  /** Without an argument, a command means the session that the user is looking at. */
+  const sessionMeant = async (argument?: Argument) => argument?.session ?? (await panel.watched())?.session;
+  const onShown = (command: string) => async (argument?: Argument) => server.execute(command, { session: await sessionMeant(argument) });
   const selected = () => {
     const editor = codeEditor();
     return editor && !editor.selection.isEmpty ? selectionOf(editor) : {};
@@ -103,7 +104,13 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
     stop: (argument?: Argument) => server.execute("agentd.stop", { session: argument?.session }),
     resume: onShown("agentd.resume"),
     undo: onShown("agentd.undo"),
-    transcript: onShown("agentd.transcript"),
+    async transcript(argument?: Argument) {
+      const session = await sessionMeant(argument);
+      const transcript = await server.execute<{ session: string; text: string }>("agentd.transcript", { session });
+      if (transcript) {
+        await pages.show("Transcript", transcript.session, transcript.text, true);
+      }
+    },
     async status() {
       const status = await statusOf();
       if (status) {
@@ -123,9 +130,9 @@ async function pickCustom(server: Server): Promise<string | undefined> {
   return items && (await window.showQuickPick(items, { title: "Run a custom command", matchOnDescription: true }))?.name;
 }
 
-function describe(status: Status): string {
+function describe(status: Standing): string {
   if (status.state === "ended") {
-    return `Session ${status.session}: ${summary(status)}.`;
+    return `Session ${status.session}: ${status.outcome ?? "ended"}.`;
   }
   const states = { idle: "is not running", running: "is running", waiting: "waits for your answer" };
   return status.session ? `Session ${status.session} ${states[status.state]}.` : "The agent has not run in this workspace yet.";

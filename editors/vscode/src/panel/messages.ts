@@ -1,8 +1,7 @@
 // What the extension and the page in its panel say to each other.
 
-import type { Progress, Row, Totals } from "../conversation";
 import type { Problem } from "../problem";
-import type { Argument, Place, Plan, Session } from "../protocol";
+import type { Argument, Place, Plan, Row, Session, Spending, Status } from "../protocol";
 
 /** A file or a selection that goes with the next message. */
 export interface Attachment extends Place {
@@ -22,7 +21,7 @@ export interface State {
   approval?: string;
   recent: Session[];
   changes: ChangedFile[];
-  session?: { id: string; title: string; totals: Totals; plan?: Plan; progress?: Progress };
+  session?: { id: string; status: Status; spent: Spending; plan?: Plan };
 }
 
 export type ToPage =

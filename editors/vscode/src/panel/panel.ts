@@ -4,14 +4,13 @@ import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
 import { Disposable, type Range, Uri, type Webview, type WebviewView, commands, env, window, workspace } from "vscode";
 import { batched } from "../batched";
-import type { Conversation } from "../conversation";
 import type { Model } from "../model";
 import { messageOf, notify } from "../notify";
-import { type Session, choicesOf, guidance } from "../protocol";
+import { type Session, guidance } from "../protocol";
 import { type Review, linesAdded, linesRemoved } from "../review";
 import type { Runs } from "../runs";
 import type { Server } from "../server";
-import { brief } from "../text";
+import type { SessionView } from "../view";
 import { count } from "../words";
 import { attachment, offerFiles, openReference, resolve } from "./files";
 import type { State, ToExtension, ToPage } from "./messages";
@@ -21,7 +20,7 @@ const id = "agentd.conversation";
 /** The page is sent this many rows at a time, however long the session is. */
 const batch = 100;
 
-/** Events that come within this many milliseconds make one update. */
+/** Patches that come within this many milliseconds make one update. */
 const frame = 50;
 
 export class Panel {
@@ -29,7 +28,7 @@ export class Panel {
   /** Messages wait here until the page has loaded. */
   private outbox: ToPage[] | undefined = [];
   /** Whose rows the page has. */
-  private drawn?: Conversation;
+  private drawn?: SessionView;
   /** The next update waits until the page has drawn the last, so that none pile up. */
   private page: "idle" | "drawing" | "behind" = "idle";
   private readonly schedule = batched(this.update.bind(this), frame);
@@ -54,8 +53,8 @@ export class Panel {
     );
   }
 
-  /** Returns the conversation that is on screen, once a panel that is on its way has appeared. */
-  async watched(): Promise<Conversation | undefined> {
+  /** Returns the session that is on screen, once a panel that is on its way has appeared. */
+  async watched(): Promise<SessionView | undefined> {
     await this.revealing;
     return this.view?.visible ? this.runs.shown : undefined;
   }
@@ -155,15 +154,16 @@ export class Panel {
   }
 
   private async send({ prompt, context, auto }: Extract<ToExtension, { type: "send" }>): Promise<boolean> {
-    const { session, progress } = this.runs.shown ?? {};
-    const argument = { prompt, session, context: context.map(({ uri, range }) => ({ uri, range })) };
-    if (progress?.question && choicesOf(progress.question).includes(guidance)) {
-      const question = progress.question.id;
+    const { shown } = this.runs;
+    const argument = { prompt, session: shown?.session, context: context.map(({ uri, range }) => ({ uri, range })) };
+    if (shown?.runsHere && shown.status.question?.guidance) {
+      const question = shown.status.question.id;
       // Guidance takes no context, so that goes ahead of it.
       const ready = context.length === 0 || (await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about this code." }));
       return Boolean(ready) && (await this.server.execute("agentd.choose", { prompt, question, choice: guidance })) !== undefined;
     }
-    return this.runs.send(auto && !progress ? "agentd.auto" : "agentd.send", argument);
+    const idle = !shown || shown.status.state === "idle";
+    return (await this.server.execute(auto && idle ? "agentd.auto" : "agentd.send", argument)) !== undefined;
   }
 
   private async update(): Promise<void> {
@@ -180,7 +180,7 @@ export class Panel {
       return;
     }
     this.page = "drawing";
-    // Not for each event of a run that goes on out of sight.
+    // Not for each patch of a run that goes on out of sight.
     const { length } = this.runs.running;
     if (!this.runs.shown && (this.drawn || length === 0 || length !== this.running)) {
       this.running = length;
@@ -188,9 +188,10 @@ export class Panel {
     }
     const { shown } = this.runs;
     const rows = shown?.rows ?? [];
+    const sameSession = shown?.session === this.drawn?.session;
     const unchanged = shown === this.drawn ? (shown?.unchanged ?? 0) : 0;
     const from = Math.max(unchanged, rows.length - batch);
-    this.post({ type: "update", state: this.state(), from, rows: rows.slice(from), keep: shown === this.drawn && from === unchanged });
+    this.post({ type: "update", state: this.state(), from, rows: rows.slice(from), keep: sameSession && from === unchanged });
     this.drawn = shown;
     if (shown) {
       shown.unchanged = rows.length;
@@ -203,14 +204,14 @@ export class Panel {
     return {
       problem,
       model: configuration?.model,
-      approval: shown?.progress?.approval ?? configuration?.approval,
+      approval: shown?.runsHere ? shown.status.approval : configuration?.approval,
       recent: this.recent,
       changes: this.review.all.map(({ uri, hunks }) => ({
         ...attachment(Uri.parse(uri)),
         added: hunks.reduce((n, hunk) => n + linesAdded(hunk), 0),
         removed: hunks.reduce((n, hunk) => n + linesRemoved(hunk).length, 0),
       })),
-      session: shown && { id: shown.session, title: brief(shown.title, 300), totals: shown.totals, plan: shown.plan, progress: shown.progress },
+      session: shown && { id: shown.session, status: shown.status, spent: shown.totals.session, plan: shown.plan },
     };
   }
 
