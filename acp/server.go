@@ -53,7 +53,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, ver
 			err = errors.New("the client sent a message of more than 10 MiB. Name a large file instead of attaching it")
 		}
 	}
-	end(event.ErrAbandoned)
+	end(event.ErrEditorClosed)
 	closed := make(chan struct{})
 	go func() {
 		defer close(closed)

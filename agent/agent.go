@@ -62,7 +62,7 @@ func New(options Options) *Agent {
 // MCP servers, and releases the store.
 func (a *Agent) Close() error {
 	for _, run := range a.Running() {
-		run.cancel(event.ErrAbandoned)
+		run.cancel(event.ErrShutDown)
 		<-run.Done()
 	}
 	a.servers.Close()

@@ -179,7 +179,7 @@ func (l *launch) work(ctx context.Context) {
 // whyStopped returns the cause of a context's end, as far as it is one of agentd's.
 func whyStopped(ctx context.Context) error {
 	cause := context.Cause(ctx)
-	if _, own := errors.AsType[*event.Ending](cause); own || errors.Is(cause, event.ErrAbandoned) {
+	if _, own := errors.AsType[*event.Ending](cause); own {
 		return cause
 	}
 	return context.Canceled

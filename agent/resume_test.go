@@ -18,7 +18,7 @@ func (h *harness) abandon(auto bool, settings map[string]any, script ...Reply) {
 	ctx, cancel := context.WithCancelCause(h.t.Context())
 	defer cancel(nil)
 	h.Model.Play(append(script, Reply{Raw: func(_ http.ResponseWriter, r *http.Request) {
-		cancel(event.ErrAbandoned)
+		cancel(event.ErrEditorClosed)
 		<-r.Context().Done()
 	}})...)
 	h.with(func(a *agent.Agent) {
@@ -42,7 +42,7 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	// The result has this run's cost beside its steps, and the session counts each run once.
 	totals := h.view.Snapshot().Totals
 	rig.Equal(t, fmt.Sprintf("%.3f %.3f %.3f %.3f", *result.Cost, start.Auto.Spent, *h.stats().Cost, *totals.Session.Cost), "0.002 0.211 0.213 0.213")
-	rig.Contains(t, last[event.Report](h).Text, "$0.2130 of $0.30")
+	rig.Contains(t, last[event.Report](h).Text, "at most $0.2130 of $0.30") // the call that was cut off is an estimate
 	h.with(func(a *agent.Agent) {
 		_, unfinished := a.Unfinished()
 		rig.Equal(t, unfinished, false)

@@ -142,7 +142,8 @@ func TestAttachedFilesGiveWayWhenTheyDoNotFit(t *testing.T) {
 	}
 	rig.Equal(t, h.run(req).Stop, event.Completed)
 	rig.Lacks(t, h.lastRequest("system"), "line of file")
-	rig.Contains(t, h.lastRequest("user"), "Compare these", "selected 0.txt", "selected 24.txt", "Cut to fit")
+	rig.Contains(t, h.lastRequest("user"), "Compare these", "selected 0.txt", "selected 24.txt", "Read the file for the rest")
+	rig.Contains(t, h.lastRequest("user"), req.Context[0].Text, req.Context[7].Text)
 	rig.Contains(t, rowsOf(h.view), "Shortened long messages and attached files")
 	rig.Equal(t, h.run(agent.Request{Session: "last", Prompt: "And now?"}).Stop, event.Completed)
 	rig.Equal(t, len(h.Model.Requests()[1].Body) < 128_000*3, true)

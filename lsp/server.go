@@ -99,15 +99,18 @@ func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options O
 	present, closing := context.WithCancel(s.ctx)
 	lasting, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)
-	defer context.AfterFunc(ctx, func() { abandon(event.ErrAbandoned) })()
+	defer context.AfterFunc(ctx, func() { abandon(event.ErrShutDown) })()
 	s.present = present
 	s.lasting = lasting
 	s.leave = sync.OnceFunc(func() {
 		s.stopWork()
 		closing()
-		if hub == nil || ctx.Err() != nil {
-			abandon(event.ErrAbandoned)
-		} else {
+		switch {
+		case ctx.Err() != nil:
+			abandon(event.ErrShutDown)
+		case hub == nil:
+			abandon(event.ErrEditorClosed)
+		default:
 			hub.detach(s)
 		}
 	})

@@ -14,17 +14,31 @@ const (
 	mostLineBytes   = 400
 )
 
-// call prints a call as it begins, and what is worth seeing of its result.
+// call prints a call as it begins, and what is worth seeing of its result. Of calls that run side
+// by side, each waits for the results of those before it, so the last line names what the run waits for.
 func (s *Screen) call(change present.Change) {
-	row := change.Row
-	lines, c := worthSeeing(row)
-	begins := change.Before == nil
-	// A result needs its heading again if calls ran side by side.
-	if begins || len(lines) > 0 && s.lastCall != change.Index {
-		s.endLine()
-		s.out.WriteString(text.Join(" ", s.style.paint(cyan, "• "+text.Brief(row.Call.Verb, 40)), s.style.paint(plain, row.Text)) + "\n")
-		s.lastCall = change.Index
+	if change.Before == nil {
+		s.openCalls = append(s.openCalls, change.Row)
+		if len(s.openCalls) == 1 {
+			s.heading(change.Row)
+		}
+		return
 	}
+	s.result(change.Row)
+	s.openCalls = s.openCalls[1:] // results come in order
+	if len(s.openCalls) > 0 {
+		s.heading(s.openCalls[0])
+	}
+}
+
+func (s *Screen) heading(row present.Row) {
+	s.endLine()
+	verb := s.style.paint(cyan, "• "+text.Brief(row.Call.Verb, 40))
+	s.out.WriteString(text.Join(" ", verb, s.style.paint(plain, row.Text)) + "\n")
+}
+
+func (s *Screen) result(row present.Row) {
+	lines, c := worthSeeing(row)
 	for i, line := range lines {
 		if len(line) > mostLineBytes {
 			lines[i] = text.Head(line, mostLineBytes) + "…"

@@ -62,7 +62,7 @@ func (k *keyboard) typed(line string, ok bool) {
 		k.lines = nil
 		if q != nil {
 			k.withdraw()
-			_ = k.run.Answer(q.ID, pick(q.Choices, "no")) // with no more input, nobody can say yes
+			k.run.Stop() // nobody can answer any more, and a closed terminal is not a no
 		}
 		return
 	}

@@ -19,11 +19,11 @@ type Screen struct {
 	replay bool // it is a stored session, so both sides of it are printed, and all on standard output
 	wait   waitLine
 
-	out      strings.Builder // what one patch comes to
-	midLine  bool            // the model's text has not ended its line
-	lastCall int             // the row of the call that was printed last
-	plan     *present.Plan   // as it was printed last
-	question *present.Question
+	out       strings.Builder // what one patch comes to
+	midLine   bool            // the model's text has not ended its line
+	openCalls []present.Row   // those without a result; only the first has been printed
+	plan      *present.Plan   // as it was printed last
+	question  *present.Question
 }
 
 // NewScreen returns a screen for a live run.

@@ -3,7 +3,7 @@ package terminal
 import (
 	"context"
 	"fmt"
-	"os"
+	"strings"
 	"text/tabwriter"
 	"time"
 
@@ -14,7 +14,8 @@ import (
 
 // PrintSessions prints a table of sessions.
 func PrintSessions(sessions []session.Info, withWorkspace bool) error {
-	table := tabwriter.NewWriter(os.Stdout, 0, 0, 2, ' ', 0)
+	var out strings.Builder
+	table := tabwriter.NewWriter(&out, 0, 0, 2, ' ', 0)
 	heading := "ID\tUPDATED\tSTATE\tTASK"
 	if withWorkspace {
 		heading += "\tWORKSPACE"
@@ -27,7 +28,8 @@ func PrintSessions(sessions []session.Info, withWorkspace bool) error {
 		}
 		fmt.Fprintf(table, "%s\t%s\t%s\t%s\n", s.ID, s.Updated.Format("2006-01-02 15:04"), s.Outcome, text.Visible(task))
 	}
-	return table.Flush()
+	_ = table.Flush() // a builder takes everything
+	return PrintDocument(out.String())
 }
 
 // ListDeleted prints the sessions that something was done to, and their number.

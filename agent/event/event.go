@@ -42,6 +42,7 @@ type AutoLimits struct {
 	// What earlier runs have used of them, if this one goes on after a crash.
 	TurnsUsed int     `json:"turns_used,omitempty"`
 	Spent     float64 `json:"spent,omitempty"`
+	Estimated bool    `json:"estimated,omitempty"` // Spent may be too high
 }
 
 // Prompt is the user's message that begins a turn.

@@ -1,7 +1,5 @@
 package event
 
-import "errors"
-
 // Result is the last event of a run. Its figures are those of that run alone.
 type Result struct {
 	Session string `json:"session"`
@@ -14,7 +12,7 @@ type Result struct {
 	Discarded  Discarded  `json:"discarded"`
 	Tasks      TaskCounts `json:"tasks"`
 
-	// Abandoned is set if the run was stopped because its editor went away. It then
+	// Abandoned is set if the run was stopped because its editor or agentd itself went away. It then
 	// counts as unfinished, like one whose process died.
 	Abandoned bool `json:"abandoned,omitempty"`
 }
@@ -89,8 +87,9 @@ func (s Stop) IsLimit() bool { return s == StepLimit || s == TurnLimit || s == C
 
 // An Ending is the error with which any part of a run says that the run stops, and why.
 type Ending struct {
-	Stop   Stop
-	Detail string
+	Stop      Stop
+	Detail    string
+	Abandoned bool // see [Result.Abandoned]
 }
 
 func (e *Ending) Error() string { return e.Detail }
@@ -98,5 +97,8 @@ func (e *Ending) Error() string { return e.Detail }
 // ErrSaved ends a run at the user's choice of "Save & Exit".
 var ErrSaved error = &Ending{Stop: Saved, Detail: "the run was saved, and can be resumed"}
 
-// ErrAbandoned is the cause with which a door that is going away cancels its runs.
-var ErrAbandoned = errors.New("the editor was closed")
+// The causes with which a door that is going away cancels its runs.
+var (
+	ErrEditorClosed error = &Ending{Stop: Cancelled, Detail: "the editor was closed", Abandoned: true}
+	ErrShutDown     error = &Ending{Stop: Cancelled, Detail: "agentd was shut down", Abandoned: true}
+)

@@ -33,9 +33,10 @@ func init() {
 }
 
 func limitsRow(limits event.AutoLimits) Row {
-	words := fmt.Sprintf("Autonomous run: at most %s and $%.2f", text.Count(limits.Turns, "turn"), limits.Cost)
+	words := fmt.Sprintf("Autonomous run: at most %s and %s", text.Count(limits.Turns, "turn"), text.Budget(limits.Cost))
 	if limits.TurnsUsed > 0 || limits.Spent > 0 {
-		words += fmt.Sprintf(", of which %d and %s are used", limits.TurnsUsed, text.Dollars(limits.Spent))
+		spent := money(event.Spending{Cost: &limits.Spent, Estimated: limits.Estimated})
+		words += ". Used so far: " + text.Join(" and ", text.Count(limits.TurnsUsed, "turn"), spent)
 	}
 	words += ". The settings auto.turns and auto.cost raise that, as --max-turns and --max-cost do in a terminal."
 	return Row{Kind: LimitsRow, Text: words, Tone: Faint, Icon: "rocket", Sign: "·"}

@@ -8,17 +8,14 @@ import (
 
 func init() {
 	on(func(p *Presenter, e event.Compaction) {
-		what := "Dropped old tool output"
+		row := Row{Kind: "compaction", Text: "Dropped old tool output", Tone: Faint, Icon: "fold", Sign: "·"}
 		switch {
+		case e.Trimmed: // the model has lost something that the user gave it
+			row = warningRow("Shortened long messages and attached files")
 		case e.Kind == event.Summary:
-			what = "Summarised the conversation"
-		case e.Trimmed:
-			what = "Shortened long messages and attached files"
+			row.Text = "Summarised the conversation"
 		}
-		p.add(Row{
-			Kind: "compaction",
-			Text: fmt.Sprintf("%s, since about %d tokens would not fit the model's context.", what, e.Tokens),
-			Tone: Faint, Icon: "fold", Sign: "·",
-		})
+		row.Text += fmt.Sprintf(", since about %d tokens would not fit the model's context.", e.Tokens)
+		p.add(row)
 	})
 }

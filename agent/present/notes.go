@@ -9,9 +9,7 @@ import (
 
 // These rows say no more than their event does.
 func init() {
-	on(func(p *Presenter, e event.Warning) {
-		p.add(Row{Kind: WarningRow, Text: e.Text, Tone: Warning, Icon: "warning", Sign: "!"})
-	})
+	on(func(p *Presenter, e event.Warning) { p.add(warningRow(e.Text)) })
 	on(func(p *Presenter, e event.Notice) {
 		p.add(Row{Kind: "notice", Text: e.Text, Tone: Faint, Icon: "info", Sign: "·"})
 	})
@@ -22,6 +20,10 @@ func init() {
 		p.add(Row{Kind: "rollback", Text: text.Capitalize(e.Reason), Tone: Faint, Icon: "debug-step-back", Sign: "↶"})
 	})
 	on(func(p *Presenter, e event.Undo) { p.add(RowOfUndo(e)) })
+}
+
+func warningRow(words string) Row {
+	return Row{Kind: WarningRow, Text: words, Tone: Warning, Icon: "warning", Sign: "!"}
 }
 
 // RowOfUndo returns the row of an undo, for a door that has just made one.

@@ -1,6 +1,10 @@
 package provider
 
-import "fmt"
+import (
+	"fmt"
+
+	"agentd/internal/text"
+)
 
 // leastOutput is the fewest output tokens for which a call is worth making.
 const leastOutput = 256
@@ -51,7 +55,7 @@ func (l *Ledger) Overdrawn() error {
 	if l.spent <= l.ceiling+rounding {
 		return nil
 	}
-	return &Error{Kind: CostLimit, Message: fmt.Sprintf("the provider has billed $%.4f, more than could be foreseen, and the limit is $%.2f", l.spent, l.ceiling)}
+	return &Error{Kind: CostLimit, Message: fmt.Sprintf("the provider has billed $%.4f, more than could be foreseen, and the limit is %s", l.spent, text.Budget(l.ceiling))}
 }
 
 // A reservation is the most tokens that a call can use.
@@ -72,7 +76,7 @@ func (l *Ledger) reserve(prompt, wantedOutput int) (reservation, error) {
 		}
 	}
 	if left < 0 || output < min(leastOutput, wantedOutput) {
-		return reservation{}, &Error{Kind: CostLimit, Message: fmt.Sprintf("the run has cost $%.4f, and one more call could pass its limit of $%.2f", l.spent, l.ceiling)}
+		return reservation{}, &Error{Kind: CostLimit, Message: fmt.Sprintf("the run has cost $%.4f, and one more call could pass its limit of %s", l.spent, text.Budget(l.ceiling))}
 	}
 	return reservation{prompt: prompt, output: output}, nil
 }

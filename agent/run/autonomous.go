@@ -55,6 +55,7 @@ func (a *autonomous) takeOver(last session.Run, wish Wish, settings *config.Sett
 	}
 	a.limits.TurnsUsed = max(last.Turn-1, last.Auto.TurnsUsed) // its last turn is taken again
 	a.limits.Spent = last.Auto.Spent + last.Spending.Dollars()
+	a.limits.Estimated = last.Auto.Estimated || last.Spending.Estimated
 	a.limits.Check = cmp.Or(a.limits.Check, last.Auto.Check) // it may have come from another door's settings
 	if !wish.Flagged("auto.turns") {
 		a.limits.Turns = last.Auto.Turns
@@ -114,7 +115,7 @@ func (a *autonomous) beforeStep(r *Run) []session.Record {
 	if percent == 0 {
 		return nil
 	}
-	return []session.Record{notice("%d%% of the budget is used: $%.2f of $%.2f. At the limit the run stops at once, so do what matters most first.", percent, spent, a.limits.Cost)}
+	return []session.Record{notice("%d%% of the budget is used: $%.2f of %s. At the limit the run stops at once, so do what matters most first.", percent, spent, text.Budget(a.limits.Cost))}
 }
 
 func (a *autonomous) endTurn(ctx context.Context, r *Run, ended error) (sequel, error) {

@@ -24,7 +24,7 @@ func (r *Run) Conclude(answer string, why error) event.Result {
 		Spending:   r.spending(),
 		FirstToken: r.tally.firstTokens.Seconds() / float64(max(steps, 1)),
 		Discarded:  r.tally.discarded,
-		Abandoned:  errors.Is(why, event.ErrAbandoned),
+		Abandoned:  isAbandonment(why),
 	}
 	result.Stop, result.Detail = stopFor(why)
 
@@ -63,6 +63,11 @@ func (r *Run) closeInbox() error {
 	return r.session.Append(event.Warning{Text: "The run ended before the model read your last message. It gets it when the session is resumed."})
 }
 
+func isAbandonment(err error) bool {
+	ending, ok := errors.AsType[*event.Ending](err)
+	return ok && ending.Abandoned
+}
+
 func stopFor(err error) (stop event.Stop, detail string) {
 	if ending, ok := errors.AsType[*event.Ending](err); ok {
 		return ending.Stop, ending.Detail
@@ -73,8 +78,6 @@ func stopFor(err error) (stop event.Stop, detail string) {
 	switch {
 	case err == nil:
 		return event.Completed, ""
-	case errors.Is(err, event.ErrAbandoned):
-		return event.Cancelled, err.Error()
 	case errors.Is(err, context.Canceled):
 		return event.Cancelled, ""
 	}

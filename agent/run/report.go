@@ -13,8 +13,9 @@ import (
 // report returns agentd's own account of an autonomous run.
 func (a *autonomous) report(r *Run, result event.Result) event.Report {
 	state := r.session.State
+	turn := min(state.Run.Turn, a.limits.Turns) // the turn for wrapping up is not counted
 	report := &reportBuilder{event.Report{
-		Headline: text.Join(": ", fmt.Sprintf("Report: %s on turn %d", result.Stop.Words(), state.Run.Turn), result.Detail),
+		Headline: text.Join(": ", fmt.Sprintf("Report: %s on turn %d", result.Stop.Words(), turn), result.Detail),
 		Tasks:    event.TasksOf(state.Plan.Tasks),
 		Files:    state.Changed.Files.Since(state.Turns),
 		Git:      state.Changed.InGit.Since(state.Turns),
@@ -102,8 +103,8 @@ func (b *reportBuilder) addRefusals() {
 func (b *reportBuilder) addUse(limits event.AutoLimits, spending event.Spending) {
 	money := "the cost is unknown"
 	if spending.Cost != nil {
-		money = fmt.Sprintf("%s of $%.2f", text.Dollars(limits.Spent+*spending.Cost), limits.Cost)
-		if spending.Estimated {
+		money = text.Dollars(limits.Spent+*spending.Cost) + " of " + text.Budget(limits.Cost)
+		if spending.Estimated || limits.Estimated {
 			money = "at most " + money
 		}
 	}

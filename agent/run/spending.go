@@ -2,11 +2,11 @@ package run
 
 import (
 	"context"
-	"fmt"
 	"time"
 
 	"agentd/agent/event"
 	"agentd/agent/session"
+	"agentd/internal/text"
 )
 
 // A tally is what a run counts beside its session's state.
@@ -49,7 +49,7 @@ func (r *Run) askForMoney(ctx context.Context, refusal error) error {
 		return refusal
 	}
 	reached := &event.Ending{Stop: event.CostLimit, Detail: refusal.Error()}
-	if err := r.mode.atLimit(ctx, r, reached, fmt.Sprintf("$%.2f more", budget)); err != nil {
+	if err := r.mode.atLimit(ctx, r, reached, text.Budget(budget)+" more"); err != nil {
 		return err
 	}
 	r.model.Ledger.Raise(budget)

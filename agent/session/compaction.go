@@ -16,6 +16,8 @@ type Compaction struct {
 	Clip    int    `json:"clip,omitempty"`    // if set, the results that stay are cut to so many bytes
 	Trim    int    `json:"trim,omitempty"`    // and the other messages to so many,
 	Spare   int    `json:"spare,omitempty"`   // but for the user's own words in this one: the newest prompt
+
+	Attached int `json:"attached,omitempty"` // what is attached to that prompt shares so many bytes
 }
 
 const (
@@ -31,8 +33,11 @@ func (c Compaction) apply(messages []message.Message) []message.Message {
 		switch {
 		case m.Role == message.Tool:
 			m = m.Map(func(part message.Part) message.Part { return c.shortenResult(part, i) })
-		case m.Role != message.System && c.Trim > 0:
-			m = trim(m, c.Trim, i == c.Spare)
+		case m.Role == message.System || c.Trim == 0:
+		case i == c.Spare:
+			m = trimAttached(m, max(c.Attached, c.Trim))
+		default:
+			m = trim(m, c.Trim)
 		}
 		shortened[i] = m
 	}
@@ -64,20 +69,32 @@ func (c Compaction) shortenResult(part message.Part, place int) message.Part {
 }
 
 // trim cuts each part of a message to so many bytes. What is attached to a message shares that much.
-func trim(m message.Message, most int, spareWords bool) message.Message {
-	const leastShare = 200 // enough to keep the name of an attached file
-	share := most
-	if m.Role == message.User && len(m.Parts) > 1 {
-		share = max(most/(len(m.Parts)-1), leastShare)
+func trim(m message.Message, most int) message.Message {
+	if m.Role != message.User {
+		return m.Map(func(part message.Part) message.Part { return trimPart(part, most) })
 	}
+	m = trimAttached(m, most)
+	if len(m.Parts) > 0 {
+		m.Parts[0] = trimPart(m.Parts[0], most)
+	}
+	return m
+}
+
+// trimAttached cuts what follows the user's own words to so many bytes in all. The first files stay
+// whole, since the model can do more with some whole files than with the ends of all.
+func trimAttached(m message.Message, most int) message.Message {
+	const leastShare = 200 // enough to keep the name of a file
 	m.Parts = slices.Clone(m.Parts)
+	left := most - leastShare*len(m.Parts)
 	for i, part := range m.Parts {
-		switch {
-		case i > 0:
-			m.Parts[i] = trimPart(part, share)
-		case !spareWords:
-			m.Parts[i] = trimPart(part, most)
+		attached, isText := part.(message.Text)
+		if i == 0 || !isText {
+			continue
 		}
+		share := max(left, 0) + leastShare
+		left -= max(len(attached.Text)-leastShare, 0)
+		attached.Text = text.Ends(attached.Text, share, "[Cut to fit your context. Read the file for the rest]")
+		m.Parts[i] = attached
 	}
 	return m
 }

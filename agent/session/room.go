@@ -59,6 +59,7 @@ func (s *Session) MakeRoom(ctx context.Context, with Summariser) error {
 	if before := left(); before > budget*3/2 {
 		c.Trim = max(budget/3, 1000)
 		c.Spare = max(lastIndex(messages, func(m message.Message) bool { return isSaid(m, s.Said) }), 0)
+		c.Attached = c.Trim + max(budget-left(), 0)
 		c.Trimmed = left() < before
 	}
 	if left() >= sizeOf(messages[1:]) {
@@ -116,8 +117,11 @@ func (s *Session) summarise(ctx context.Context, with Summariser, end, readable,
 	var b strings.Builder
 	b.WriteString("[agentd] The conversation so far was too long, and has been summarised.\n")
 	for i, m := range said {
-		isNewest := i == len(s.Said)-1
-		fmt.Fprintf(&b, "\nThe user said:\n%s\n", trim(m, max(2*most, 2000), isNewest).Text())
+		shorten := trim
+		if i == len(s.Said)-1 {
+			shorten = trimAttached // the newest words stay whole
+		}
+		fmt.Fprintf(&b, "\nThe user said:\n%s\n", shorten(m, max(2*most, 2000)).Text())
 	}
 	if changed := s.Changed.Files.Since(0); len(changed) > 0 {
 		fmt.Fprintf(&b, "\nFiles that you have changed: %s\n", text.Brief(strings.Join(changed, ", "), max(most, 2000)))

@@ -110,6 +110,9 @@ func useInstead(tool string, arguments map[string]string) string {
 func SubjectOf(call message.Call) string {
 	var arguments map[string]any
 	_ = json.Unmarshal([]byte(call.Arguments), &arguments)
-	subject, _ := arguments[Lookup(call.Name).Subject].(string)
-	return text.Brief(subject, maxSubject)
+	switch subject := arguments[Lookup(call.Name).Subject].(type) {
+	case string, float64:
+		return text.Brief(fmt.Sprint(subject), maxSubject)
+	}
+	return ""
 }

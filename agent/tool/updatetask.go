@@ -17,6 +17,7 @@ var updateTask = Spec{
 	Description: "Set a task's status. For done, its check is run first, and must pass.",
 	Verb:        "Task",
 	Kind:        Plans,
+	Subject:     "id",
 	Offered:     whilePlanning,
 	New:         func(Kit) Action { return &updateTaskAction{} },
 }

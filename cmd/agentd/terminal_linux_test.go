@@ -216,3 +216,30 @@ func TestOtherFirstWordsCanBeAlwaysAllowed(t *testing.T) {
 	term.await("Both made.", 1)
 	rig.Contains(t, agentd(p, "permissions").stdout, "mkdir -p …")
 }
+
+func TestTheEndOfInputAtAnApprovalIsNoRefusal(t *testing.T) {
+	for name, leave := range map[string]func(*screen){
+		"Ctrl+D":            func(term *screen) { term.press("\x04") },
+		"a closed terminal": func(term *screen) { _ = term.pty.Close() },
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := rig.NewProject(t)
+			p.Model.Play(Bash("touch a"))
+			term := inTerminal(t, p, "run", "--approval", "ask", "go")
+			term.await("Deny >", 1)
+			leave(term)
+			rig.Equal(t, term.status(), 130)
+			rig.Equal(t, agentd(p, "run", "--resume", "last").status, 0)
+			rig.Failed(t, p.Results()[0], "interrupted")
+		})
+	}
+}
+
+func TestCallsThatRunSideBySideArePrintedOnceAndInTurn(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("a.txt", "a\n")
+	p.Model.Play(Bash("echo slow").And(Read("a.txt")))
+	printed := agentd(p, "run", "go").stdout
+	rig.Equal(t, strings.Count(printed, "• Run"), 1)
+	rig.Contains(t, printed, "exit status 0\n• Read a.txt")
+}

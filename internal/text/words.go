@@ -35,6 +35,12 @@ func Dollars(amount float64) string {
 	return fmt.Sprintf("$%.2f", amount)
 }
 
+// Budget returns an amount that the user has set: in cents, unless it is finer than that.
+func Budget(amount float64) string {
+	digits := strings.TrimSuffix(fmt.Sprintf("$%.4f", amount), "0")
+	return strings.TrimSuffix(digits, "0")
+}
+
 // Spaced returns a name such as in_progress as words.
 func Spaced(name string) string { return strings.ReplaceAll(name, "_", " ") }
 

@@ -381,7 +381,7 @@ func rewind(t *testing.T, e *editor) {
 	e.do("see", "code", digits+"right")
 	e.do("click", "lens", "Rewind")
 	e.do("told", "Went on.")
-	e.do("told", "Undid")
+	e.do("told", "Rewound the files")
 	e.do("see", "code", digits+"left")
 	e.do("gone", "dirty", "flag.txt")
 	e.do("screenshot", "rewound")

@@ -473,7 +473,7 @@ func longSession(t *testing.T, e *editor) {
 	for reached := int64(500); reached <= steps; reached += 500 {
 		rig.Await(t, "500 more steps", func() bool { return asked.Load() >= reached })
 	}
-	e.do("see", "panelRow", "Completed in 5,000 steps")
+	e.do("see", "panelRow", "Completed in 5000 steps")
 	e.do("fewer", "panelRow", 400)
 
 	e.do("palette", "agentd: New Session")

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"agentd/agent/present"
+	"agentd/agent/tool"
 	"agentd/internal/text"
 )
 
@@ -19,8 +20,15 @@ func Markdown(session string, view *present.Presenter) string {
 	for _, row := range view.Rows() {
 		blocks = append(blocks, blocksOf(row)...)
 	}
-	if open := view.Status().Question; open != nil {
-		blocks = append(blocks, question(open)...)
+	if plan := view.Plan(); plan.Closed < len(plan.Tasks) {
+		blocks = append(blocks, fence("text", plan.String()))
+	}
+	status := view.Status()
+	if status.Question != nil {
+		blocks = append(blocks, question(status.Question)...)
+	}
+	for _, waiting := range status.Queued {
+		blocks = append(blocks, "**Not read yet**", quote(waiting))
 	}
 	return text.Join("\n\n", blocks...) + "\n"
 }
@@ -80,7 +88,8 @@ func call(row present.Row) []string {
 		return append(blocks, fence("diff", row.Call.Diff))
 	}
 	lines := text.Lines(row.Call.Output)
-	if len(lines) == 0 {
+	isForTheModel := row.Call.Kind == tool.Plans && !row.Call.Refused // the plan and the report say it for people
+	if len(lines) == 0 || isForTheModel {
 		return blocks
 	}
 	if len(lines) > most {

@@ -55,7 +55,7 @@ func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Ed
 
 	screen, editor := open(p, file)
 	editor.Send("agentd.ask", "make it shout")
-	screen.See("step 1: waiting for the model")
+	screen.See("step 1: thinking")
 	close(seen)
 	screen.See("FIRST", "LAST", "sleep keeps failing")
 	editor.Insert(5, "# mine")
