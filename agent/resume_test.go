@@ -42,11 +42,18 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	// The result has this run's cost beside its steps, and the session counts each run once.
 	totals := h.view.Snapshot().Totals
 	rig.Equal(t, fmt.Sprintf("%.3f %.3f %.3f %.3f", *result.Cost, start.Auto.Spent, *h.stats().Cost, *totals.Session.Cost), "0.002 0.211 0.213 0.213")
-	rig.Contains(t, last[event.Report](h).Text, "at most $0.2130 of $0.30") // the call that was cut off is an estimate
+	rig.Contains(t, last[event.Report](h).Text, "$0.2130 of $0.30")
 	h.with(func(a *agent.Agent) {
 		_, unfinished := a.Unfinished()
 		rig.Equal(t, unfinished, false)
 	})
+}
+
+func TestTheEstimateOfAnAbandonedRunStaysOneInTheNextReport(t *testing.T) {
+	h := newAuto(t, "model.input_price = 1", "model.output_price = 1")
+	h.abandon(true, nil, MakePlan("Build"))
+	h.run(agent.Request{Session: "last"}, Mark(1, "done"))
+	rig.Contains(t, last[event.Report](h).Text, "turns, at most $")
 }
 
 func TestAnAbandonedRunKeepsItsCheck(t *testing.T) {

@@ -24,6 +24,11 @@ func (s *Screen) call(change present.Change) {
 		}
 		return
 	}
+	if len(s.openCalls) == 0 { // it began in a run that was killed
+		s.heading(change.Row)
+		s.result(change.Row)
+		return
+	}
 	s.result(change.Row)
 	s.openCalls = s.openCalls[1:] // results come in order
 	if len(s.openCalls) > 0 {
