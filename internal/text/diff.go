@@ -38,7 +38,7 @@ func diffLines(a, b []string) []lcs.Diff {
 }
 
 // LineEdits returns the edits, in order and of whole lines, that turn before
-// into after.
+// into after. Each keeps to the natural edges of what it adds or removes.
 func LineEdits(before, after string) []Edit {
 	// Most edits are small, so the common ends are not even split into lines.
 	head := strings.LastIndexByte(before[:commonPrefix(before, after)], '\n') + 1
@@ -59,7 +59,7 @@ func LineEdits(before, after string) []Edit {
 	for _, h := range diffLines(a, b) {
 		edits = append(edits, Edit{Start: offsets[h.Start], End: offsets[h.End], New: strings.Join(b[h.ReplStart:h.ReplEnd], "")})
 	}
-	return edits
+	return alignEdits(before, edits)
 }
 
 // Edits is like LineEdits, but each edit is narrowed to the characters that

@@ -34,3 +34,17 @@ func conflict(a, b Edit) bool {
 	joinLines := a.End == b.Start && a.New != "" && !strings.HasSuffix(a.New, "\n")
 	return overlap || insertInOnePlace || joinLines
 }
+
+// MergeOverLayout is like [Merge], but where ours has only reformatted lines that theirs changes, theirs wins.
+func MergeOverLayout(base, ours, theirs string) (string, bool) {
+	if merged, ok := Merge(base, ours, theirs); ok {
+		return merged, true
+	}
+	base = LF(base)
+	changed := Blocks(base, LF(theirs))
+	inTheWay := slices.DeleteFunc(Reformatted(base, LF(ours)), func(layout Block) bool {
+		return !slices.ContainsFunc(changed, func(b Block) bool { return layout.Overlaps(b.Start, b.End) })
+	})
+	merged, ok := Merge(ApplyBlocks(base, inTheWay), LF(ours), LF(theirs))
+	return KeepEndings(ours, merged), ok
+}

@@ -44,7 +44,7 @@ func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
 	return want, nil
 }
 
-// merge makes the change from base to theirs in ours.
+// merge makes the change from base to theirs in ours, which may have been reformatted since.
 func (j *Journal) merge(base, ours, theirs *snapshot) (*snapshot, error) {
 	theirText, _, err := j.mergeableText(theirs)
 	if err != nil {
@@ -61,7 +61,7 @@ func (j *Journal) merge(base, ours, theirs *snapshot) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged, ok := text.Merge(baseText, ourText, theirText)
+	merged, ok := text.MergeOverLayout(baseText, ourText, theirText)
 	if !ok {
 		return nil, errConflict
 	}

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentd/internal/text"
 )
@@ -18,12 +17,17 @@ type Hunk struct {
 	Removed    string
 }
 
+func (h Hunk) shifted(lines int) Hunk {
+	h.Start += lines
+	h.End += lines
+	return h
+}
+
 // Marks are a text and its hunks, in order. They are a value: no method changes them.
 type Marks struct {
 	Text  string
 	Hunks []Hunk
-
-	named int // so many ids have been given out
+	Named int // so many ids have been given out
 }
 
 // Normal returns a text in the form that this package takes.
@@ -34,123 +38,26 @@ func Normal(s string) string {
 	return s
 }
 
-// An edit replaces the lines from start to end.
-type edit struct {
-	start, end int
-	lines      []string
-}
-
-func edits(before, after string) (all []edit) {
-	line, offset := 0, 0
-	for _, e := range text.LineEdits(before, after) {
-		start := line + strings.Count(before[offset:e.Start], "\n")
-		line, offset = start+strings.Count(before[e.Start:e.End], "\n"), e.End
-		all = append(all, edit{start, line, text.Lines(e.New)})
-	}
-	return all
-}
-
-func (e edit) growth() int { return len(e.lines) - (e.end - e.start) }
-
-// At returns the marks after someone else has made the text into now. A line that they
-// have written or changed is theirs, so a hunk can shrink, come apart, or go.
-func (m Marks) At(now string) Marks {
-	if now == m.Text {
-		return m
-	}
-	next, theirs := Marks{Text: now, named: m.named}, m.clearOfHunks(edits(m.Text, now))
-	for _, h := range m.Hunks {
-		if !m.restored(h, theirs) {
-			next.Hunks = append(next.Hunks, h.around(theirs)...)
-		}
-	}
-	return next
-}
-
-// clearOfHunks moves each insertion from inside a hunk to its edge, where equal lines allow
-// that. A diff shows a block typed just above one that starts alike as being inside it.
-func (m Marks) clearOfHunks(theirs []edit) []edit {
-	lines := sync.OnceValue(func() []string { return text.Lines(m.Text) })
-	for i, e := range theirs {
-		at := slices.IndexFunc(m.Hunks, func(h Hunk) bool { return h.Start < e.start && e.end < h.End })
-		if at < 0 || e.start != e.end {
-			continue
-		}
-		h := m.Hunks[at]
-		if i > 0 && theirs[i-1].end > h.Start || i+1 < len(theirs) && theirs[i+1].start < h.End {
-			continue // it would pass another edit
-		}
-		own := lines()[h.Start:h.End]
-		whole := slices.Concat(own[:e.start-h.Start], e.lines, own[e.start-h.Start:])
-		if slices.Equal(whole[len(e.lines):], own) {
-			theirs[i] = edit{h.Start, h.Start, whole[:len(e.lines)]}
-		} else if slices.Equal(whole[:len(own)], own) {
-			theirs[i] = edit{h.End, h.End, whole[len(own):]}
-		}
-	}
-	return theirs
-}
-
-// restored reports whether an edit has put back the lines that a hunk only removed, as
-// the editor's own undo does. Among equal lines, a diff may show that in another place.
-func (m Marks) restored(h Hunk, theirs []edit) bool {
-	return h.Start == h.End && slices.ContainsFunc(theirs, func(e edit) bool {
-		added := strings.Join(e.lines, "")
-		if e.start <= h.Start && h.Start <= e.end && strings.Contains(added, h.Removed) {
-			return true
-		}
-		return len(added) == len(h.Removed) && Marks{Text: m.Text, Hunks: []Hunk{{"", e.start, e.end, added}}}.Original() == Marks{Text: m.Text, Hunks: []Hunk{h}}.Original()
-	})
-}
-
-// around returns the parts of a hunk that the edits leave alone, in their new places.
-func (h Hunk) around(theirs []edit) (parts []Hunk) {
-	// Where the agent changed line for line, each part keeps its own old lines. Otherwise
-	// they stay together, with the first.
-	removed := text.Lines(h.Removed)
-	part := func(start, end, shift int) {
-		p := Hunk{ID: h.ID, Start: start + shift, End: end + shift}
-		if len(parts) > 0 {
-			p.ID = fmt.Sprint(h.ID, ".", start-h.Start)
-		}
-		if len(removed) == h.End-h.Start {
-			p.Removed = strings.Join(removed[start-h.Start:end-h.Start], "")
-		} else if len(parts) == 0 {
-			p.Removed = h.Removed
-		}
-		parts = append(parts, p)
-	}
-	start, shift := h.Start, 0
-	for _, e := range theirs {
-		if e.start >= h.End && e.end > h.Start {
-			break
-		}
-		if e.start > start {
-			part(start, e.start, shift)
-		}
-		start, shift = max(start, e.end), shift+e.growth()
-	}
-	if start < h.End || start == h.Start {
-		part(start, h.End, shift)
-	}
-	return parts
-}
-
 // Changed returns the marks after the agent has made the text into after.
 func (m Marks) Changed(after string) Marks {
-	original, places := m.Original(), m.places()
-	next, lines, shift := Marks{Text: after, named: m.named}, text.Lines(original), 0
-	for _, e := range edits(original, after) {
-		h := Hunk{Start: e.start + shift, End: e.start + shift + len(e.lines), Removed: strings.Join(lines[e.start:e.end], "")}
-		if i := slices.IndexFunc(places, func(old edit) bool {
-			return old.start == e.start && old.end == e.end && slices.Equal(old.lines, e.lines)
-		}); i >= 0 {
-			h.ID = m.Hunks[i].ID
+	original := m.Original()
+	lines := text.Lines(original)
+	places := m.places()
+	next := Marks{Text: after, Named: m.Named}
+	shift := 0
+	for _, block := range text.Blocks(original, after) {
+		h := Hunk{Start: block.Start, End: block.Start + len(block.Lines), Removed: strings.Join(lines[block.Start:block.End], "")}
+		known := slices.IndexFunc(places, func(old text.Block) bool {
+			return old.Start == block.Start && old.End == block.End && slices.Equal(old.Lines, block.Lines)
+		})
+		if known >= 0 {
+			h.ID = m.Hunks[known].ID
 		} else {
-			next.named++
-			h.ID = fmt.Sprint(next.named)
+			next.Named++
+			h.ID = fmt.Sprint(next.Named)
 		}
-		next.Hunks, shift = append(next.Hunks, h), shift+e.growth()
+		next.Hunks = append(next.Hunks, h.shifted(shift))
+		shift += block.Growth()
 	}
 	return next
 }
@@ -158,10 +65,11 @@ func (m Marks) Changed(after string) Marks {
 // Undone is like Changed, for a change that takes another back. Where that was kept, to
 // take it back is no new hunk.
 func (m Marks) Undone(after string) Marks {
-	next, open := m.Changed(after), m.places()
+	next := m.Changed(after)
+	open := m.places()
 	var hunks []Hunk
-	for i, e := range next.places() {
-		if slices.ContainsFunc(open, func(old edit) bool { return old.start <= e.end && e.start <= old.end }) {
+	for i, place := range next.places() {
+		if slices.ContainsFunc(open, func(old text.Block) bool { return old.Start <= place.End && place.Start <= old.End }) {
 			hunks = append(hunks, next.Hunks[i])
 		}
 	}
@@ -169,14 +77,18 @@ func (m Marks) Undone(after string) Marks {
 	return next
 }
 
-// places returns the hunks as edits of the original.
-func (m Marks) places() (all []edit) {
-	lines, shift := text.Lines(m.Text), 0
+// places returns the hunks as blocks of the original.
+func (m Marks) places() []text.Block {
+	var places []text.Block
+	lines := text.Lines(m.Text)
+	shift := 0
 	for _, h := range m.Hunks {
-		e := edit{h.Start - shift, h.Start - shift + strings.Count(h.Removed, "\n"), lines[h.Start:h.End]}
-		all, shift = append(all, e), shift+e.growth()
+		start := h.Start - shift
+		place := text.Block{Start: start, End: start + strings.Count(h.Removed, "\n"), Lines: lines[h.Start:h.End]}
+		places = append(places, place)
+		shift += place.Growth()
 	}
-	return all
+	return places
 }
 
 // Keep returns the marks without the hunks that are picked.
@@ -187,18 +99,19 @@ func (m Marks) Keep(picked func(Hunk) bool) Marks {
 
 // Revert returns the marks with the hunks that are picked taken out of the text.
 func (m Marks) Revert(picked func(Hunk) bool) Marks {
-	var b strings.Builder
-	next, lines, done, shift := Marks{named: m.named}, text.Lines(m.Text), 0, 0
+	next := Marks{Named: m.Named}
+	var reverts []text.Block
+	shift := 0
 	for _, h := range m.Hunks {
 		if !picked(h) {
-			h.Start, h.End = h.Start+shift, h.End+shift
-			next.Hunks = append(next.Hunks, h)
+			next.Hunks = append(next.Hunks, h.shifted(shift))
 			continue
 		}
-		b.WriteString(strings.Join(lines[done:h.Start], "") + h.Removed)
-		done, shift = h.End, shift+strings.Count(h.Removed, "\n")-(h.End-h.Start)
+		revert := text.Block{Start: h.Start, End: h.End, Lines: text.Lines(h.Removed)}
+		reverts = append(reverts, revert)
+		shift += revert.Growth()
 	}
-	next.Text = b.String() + strings.Join(lines[done:], "")
+	next.Text = text.ApplyBlocks(m.Text, reverts)
 	return next
 }
 

@@ -84,3 +84,20 @@ func TestTheUsersLinesAreNeverInAHunk(t *testing.T) {
 		}
 	})
 }
+
+func TestReformattedLinesStayTheAgents(t *testing.T) {
+	for _, c := range []struct{ name, before, agent, saved, original string }{
+		{"broken into lines", "f {\n}\n", "f {\nif(b) {x}\n}\n", "f {\n  if (b) {\n    x;\n  }\n}\n", "f {\n}\n"},
+		{"a space trimmed", "a\n", "a\nif b: \n  c\n", "a\nif b:\n  c\n", "a\n"},
+		{"a blank line dropped", "a\n", "a\nb\n\n\nc\n", "a\nb\n\nc\n", "a\n"},
+		{"joined with old lines", "f(\na,\n)\n", "f(\na,\nb,\n)\n", "f(a, b)\n", "f(\na,\n)\n"},
+		{"beside typing", "a\n", "a\nx=1\n", "a\nmine\nx = 1\n", "a\nmine\n"},
+		{"the user's lines too", "a=1\nb\n", "a=1\nb\nx=1\n", "a = 1\nb\nx = 1\n", "a = 1\nb\n"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			marks := Marks{Text: c.before}.Changed(c.agent).At(c.saved)
+			rig.Equal(t, []any{len(marks.Hunks), marks.Hunks[0].ID, marks.Original()}, []any{1, "1", c.original})
+		})
+	}
+	rig.Equal(t, len(Marks{Text: "x = 1\n"}.Changed("x=1\n").At("x = 1\n").Hunks), 0)
+}

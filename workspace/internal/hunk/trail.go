@@ -44,3 +44,10 @@ func (t *Trail) find(text string, start Marks) Marks {
 	}
 	return start.At(text)
 }
+
+// Restart forgets the versions since the first. It is for a text that does not follow from the
+// last one, such as a buffer that an editor has restored.
+func (t *Trail) Restart() { t.later = nil }
+
+// First returns the marks that are known to be right.
+func (t *Trail) First() Marks { return t.first }
