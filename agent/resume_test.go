@@ -51,7 +51,11 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 
 func TestTheEstimateOfAnAbandonedRunStaysOneInTheNextReport(t *testing.T) {
 	h := newAuto(t, "model.input_price = 1", "model.output_price = 1")
-	h.abandon(true, nil, MakePlan("Build"))
+	withoutUsage := Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, `data: {"choices":[{"delta":{"content":"Planned."},"finish_reason":"stop"}]}`, "\n\ndata: [DONE]\n\n")
+	}}
+	h.abandon(true, nil, MakePlan("Build"), withoutUsage)
 	h.run(agent.Request{Session: "last"}, Mark(1, "done"))
 	rig.Contains(t, last[event.Report](h).Text, "turns, at most $")
 }

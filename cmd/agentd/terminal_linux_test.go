@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
@@ -28,9 +29,14 @@ type screen struct {
 
 func inTerminal(t *testing.T, p *rig.Project, args ...string) *screen {
 	term := &screen{t: t, cmd: p.Command(args...)}
-	var err error
-	term.pty, err = pty.Start(term.cmd)
+	blocking, err := pty.Start(term.cmd)
 	rig.Must(t, err)
+	defer blocking.Close()
+	// Only a descriptor that does not block is really closed while it is being read.
+	descriptor, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	rig.Must(t, err)
+	rig.Must(t, unix.SetNonblock(descriptor, true))
+	term.pty = os.NewFile(uintptr(descriptor), "pty")
 	t.Cleanup(func() { _ = term.pty.Close() })
 	go func() { _, _ = io.Copy(term, term.pty) }()
 	return term
