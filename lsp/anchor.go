@@ -24,6 +24,7 @@ func (a *anchor) move(u uri.URI, replaced protocol.Range, breaks int) {
 }
 
 func (s *server) moveAnchors(u uri.URI, replaced protocol.Range, breaks int) {
+	s.user.move(u, replaced, breaks)
 	for _, r := range s.runs {
 		r.origin.move(u, replaced, breaks)
 		r.about.move(u, replaced, breaks)

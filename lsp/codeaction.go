@@ -23,6 +23,7 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	// A question can be answered from anywhere in its document. The nearest comes first.
 	for _, q := range s.questionsNear(u, params.Range.Start.Line) {
 		for _, command := range q.commands() {
+			command.Title = q.actionTitle(command.Title)
 			offer(protocol.CodeActionKindQuickFix, command, []protocol.Diagnostic{q.diagnostic})
 		}
 	}
@@ -35,6 +36,7 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	about.Diagnostics = slices.DeleteFunc(params.Context.Diagnostics, isQuestion)
 	ask := about
 	if d := s.documents[u]; d != nil {
+		s.user.visit(d.uri, params.Range, about.Diagnostics)
 		ask.Prompt = commentPrompt(s.encoding.mapper(d.text.String()), params.Range)
 	}
 	offer(protocol.CodeActionKindRefactor, ask.command("Ask agent", "agentd.ask"), nil)

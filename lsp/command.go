@@ -87,6 +87,7 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "agentd is shutting down")
 	}
 	defer done()
+	s.locate(params, &arg)
 	result, err := command(s, ctx, arg)
 	if err != nil {
 		// Some editors only log a failed command.

@@ -26,6 +26,7 @@ func (e editor) Edit(ctx context.Context, path string, version int32, before, af
 	for _, edit := range text.Edits(before, after) {
 		change.Edits = append(change.Edits, &protocol.TextEdit{Range: m.rangeOf(edit.Start, edit.End), NewText: edit.New})
 	}
+	e.expectEdit(u, after)
 	return e.apply(ctx, change)
 }
 

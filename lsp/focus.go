@@ -3,6 +3,7 @@ package lsp
 import (
 	"fmt"
 	"slices"
+	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
 
@@ -36,6 +37,9 @@ func (s *server) focus(arg argument) *agent.Focus {
 	start, end := 0, len(content)
 	if arg.Range != nil {
 		start, end = m.span(*arg.Range)
+		if !s.can.plugin() && isOneCharacter(content[start:end]) { // that is how Helix gives its cursor
+			end = start
+		}
 		f.Selected = start < end
 	}
 	if start == end {
@@ -52,6 +56,8 @@ func (s *server) focus(arg argument) *agent.Focus {
 	}
 	return f
 }
+
+func isOneCharacter(s string) bool { return s == "\r\n" || utf8.RuneCountInString(s) == 1 }
 
 // context returns the further code that a command names.
 func (s *server) context(arg argument) []agent.Focus {

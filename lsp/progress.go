@@ -90,6 +90,10 @@ func (p *progress) report() {
 	if p.status.Retry != "" {
 		doing += ": " + text.Brief(p.status.Retry, 100) + " (agentd.stop stops)"
 	}
+	question := p.status.Question
+	if question != nil && !p.server.can.plugin() {
+		doing += ": " + headline(question)
+	}
 	message := fmt.Sprintf("step %d: %s", p.status.Step, text.Uncapitalize(doing))
 	report := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true)}
 	if plan := p.plan; p.status.Auto && len(plan.Tasks) > 0 {
@@ -97,7 +101,9 @@ func (p *progress) report() {
 		if plan.Current >= 0 {
 			inHand = plan.Tasks[plan.Current].Title
 		}
-		message = text.Brief(text.Join(": ", plan.Progress, inHand), 80) + " · " + message
+		if question == nil { // which needs the room
+			message = text.Brief(text.Join(": ", plan.Progress, inHand), 80) + " · " + message
+		}
 		report.Percentage = new(uint32(100 * plan.Closed / len(plan.Tasks)))
 	}
 	report.Message = new(inert(message))

@@ -37,6 +37,11 @@ func (s *server) setQuestion(r *run, q *present.Question) {
 	}
 	r.question = q
 	r.about = about
+	if user := s.user.selection.first; !s.can.plugin() && s.documents[user.uri] != nil {
+		// Nothing else would bring it into sight.
+		r.origin = user
+		r.about = anchor{}
+	}
 	s.publishQuestions()
 	if q == nil {
 		return
@@ -55,12 +60,23 @@ func (s *server) popUp(ctx context.Context, r *run, q *present.Question) {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
 	}
 	s.spawn(func() {
-		// If the editor cannot ask, the question stays open inline. So it does if the
-		// editor dismisses it only because it is closing.
-		if picked, err := s.client.ShowMessageRequest(ctx, params); err == nil && ctx.Err() == nil {
+		picked, err := s.client.ShowMessageRequest(ctx, params)
+		switch {
+		case ctx.Err() != nil: // it is closed, or the editor dismisses it only because it is closing
+		case err != nil: // the editor cannot ask, so the question stays open inline
+			s.show(protocol.MessageTypeWarning, headline(q)+" Answer with a code action.")
+		default:
 			_ = r.Answer(q.ID, cmp.Or(picked, &protocol.MessageActionItem{}).Title)
 		}
 	})
+}
+
+// headline returns a question on one line. A command that is too long for its title comes first.
+func headline(q *present.Question) string {
+	if q.Kind == event.ApprovalQuestion && q.Details != "" && !q.Diff {
+		return "`" + text.Brief(q.Details, 60) + "` · " + q.Title
+	}
+	return q.Title
 }
 
 func questionText(q *present.Question, most int) string {
@@ -123,6 +139,14 @@ func (q inlineQuestion) commands() []protocol.Command {
 	return all
 }
 
+// actionTitle says what an approval's choice is about, since its menu opens anywhere in the document.
+func (q inlineQuestion) actionTitle(choice string) string {
+	if q.Kind != event.ApprovalQuestion {
+		return choice
+	}
+	return choice + ": " + inert(text.Brief(headline(q.Question), 100))
+}
+
 // inlineQuestions returns the open questions at their places. The caller holds the lock.
 func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 	placed := map[uri.URI][]inlineQuestion{}
@@ -143,8 +167,8 @@ func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 	return placed
 }
 
-// placesOf returns the lines for a run's question. It is in the document that the run
-// started from, or else in the one last touched: at the code that it is about, if that
+// placesOf returns the lines for a run's question. It is in the document of the run's
+// origin, or else in the one last touched: at the code that it is about, if that
 // is there. A plugin gets it at that code in another document too.
 func (s *server) placesOf(r *run) map[*document]uint32 {
 	d, line := s.documents[r.origin.uri], r.origin.line

@@ -22,7 +22,7 @@ type run struct {
 	begun    bool // the editor has had the run's start; guarded by the job's viewMu
 
 	// Guarded by the server's stateMu.
-	origin   anchor // where it started from, if in a document
+	origin   anchor // where it started from, or where the user was at its last question
 	about    anchor // the code that its question is about, if known
 	question *present.Question
 	asked    string             // the id of its last question

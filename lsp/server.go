@@ -73,6 +73,7 @@ type server struct {
 	stateMu   sync.Mutex // guards the rest
 	closing   bool
 	documents map[uri.URI]*document
+	user      whereabouts
 	touches   int              // counts opens and changes
 	jobs      []*job           // started here, and still going
 	runs      []*run           // shown here

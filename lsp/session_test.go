@@ -117,8 +117,11 @@ func TestModelsAreListedBeforeOneIsChosen(t *testing.T) {
 
 func TestAQuestionStandsAtItsCodeInTheRunsOwnDocument(t *testing.T) {
 	p, e := start(t, rig.EditorOptions{}, `approval = "ask"`)
-	own := open(p, e, "own.txt", strings.Repeat("line\n", 9)+"last\n")
-	open(p, e, "other.txt", strings.Repeat("line\n", 9)+"end\n")
+	// The editor asks for no code actions, so nothing says where the user is.
+	p.Write("own.txt", strings.Repeat("line\n", 9)+"last\n")
+	p.Write("other.txt", strings.Repeat("line\n", 9)+"end\n")
+	own := e.Open("own.txt")
+	e.Open("other.txt")
 	p.Model.Play(Edit("own.txt", "last", "final"), Edit("other.txt", "end", "close"))
 	e.Execute("agentd.ask", rig.Object{"prompt": "go", "uri": own.URI})
 	rig.Contains(t, e.AwaitMessage(diagnostics, "+final"), own.URI, `"start":{"line":9,`)

@@ -71,6 +71,7 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	if d.text.size > maxFrame { // as for a message: to drop it would put the buffer out of step
 		s.end(fmt.Errorf("%s has grown past the limit of 128 MiB", d.uri))
 	}
+	s.followTyping(d, params.ContentChanges)
 	s.update(d, params.TextDocument.Version, d.text)
 	if s.marked[d.uri] {
 		s.publishQuestions()

@@ -17,22 +17,34 @@ import (
 func TestMain(m *testing.M) { rig.Main(m) }
 
 func TestMainJob(t *testing.T) {
-	hx := rig.Need(t, "hx")
 	plain.Play(t, func(p *rig.Project, file string) (*tmux.Screen, plain.Editor) {
-		rig.Must(t, os.CopyFS(filepath.Join(p.Root, "home/.config/helix"), os.DirFS("../../editors/helix")))
-		screen := tmux.Start(t, p, 120, 30, hx, file)
-		screen.See("echo last")
-		// Helix completes a command once its server has started.
-		rig.Await(t, "agentd", func() bool {
-			screen.Type(":lsp-workspace-command agentd.")
-			screen.See(":lsp-workspace-command agentd.")
-			ready := strings.Contains(screen.Text(), "agentd.ask")
-			screen.Press("C-c")
-			screen.Gone(":lsp-workspace-command")
-			return ready
-		})
-		return screen, helix{screen}
+		configure(t, p)
+		h := open(t, p, file)
+		return h.Screen, h
 	})
+}
+
+// configure installs the configuration that the manual gives.
+func configure(t *testing.T, p *rig.Project) {
+	t.Helper()
+	rig.Must(t, os.CopyFS(filepath.Join(p.Root, "home/.config/helix"), os.DirFS("../../editors/helix")))
+}
+
+// open starts Helix on a file, and returns once agentd is attached.
+func open(t *testing.T, p *rig.Project, file string) helix {
+	t.Helper()
+	screen := tmux.Start(t, p, 120, 30, rig.Need(t, "hx"), file)
+	screen.See("NOR")
+	// Helix completes a command once its server has started.
+	rig.Await(t, "agentd", func() bool {
+		screen.Type(":lsp-workspace-command agentd.")
+		screen.See(":lsp-workspace-command agentd.")
+		ready := strings.Contains(screen.Text(), "agentd.ask")
+		screen.Press("C-c")
+		screen.Gone(":lsp-workspace-command")
+		return ready
+	})
+	return helix{screen}
 }
 
 type helix struct{ *tmux.Screen }

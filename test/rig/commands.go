@@ -1,6 +1,10 @@
 package rig
 
-import "agentd/internal/scripted"
+import (
+	"strings"
+
+	"agentd/internal/scripted"
+)
 
 // A Command is LSP's.
 type Command struct {
@@ -13,7 +17,7 @@ type Status struct {
 	Session, State, Stop, Detail, Text, URI string
 }
 
-// Actions returns the commands of the code actions for a range, by title.
+// Actions returns the commands of the code actions for a range, by title. An approval's are by choice.
 func (e *Editor) Actions(b *Buffer, at Range, diagnostics ...Object) map[string]Command {
 	var offered []struct {
 		Title   string
@@ -24,6 +28,9 @@ func (e *Editor) Actions(b *Buffer, at Range, diagnostics ...Object) map[string]
 	}, &offered)
 	commands := map[string]Command{}
 	for _, action := range offered {
+		if action.Command.Command == "agentd.choose" {
+			action.Title, _, _ = strings.Cut(action.Title, ": ")
+		}
 		commands[action.Title] = action.Command
 	}
 	return commands

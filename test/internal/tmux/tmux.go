@@ -36,7 +36,7 @@ func Start(t *testing.T, p *rig.Project, columns, rows int, command ...string) *
 	s.tmux(slices.Concat([]string{
 		"-f", os.DevNull, "set", "-g", "status", "off", ";", "set", "-g", "remain-on-exit", "on", ";",
 		"set", "-g", "default-terminal", "xterm-256color", ";",
-		"new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "--", "env",
+		"new-session", "-d", "-c", p.Dir, "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows), "--", "env",
 	}, command)...)
 	return s
 }
@@ -45,7 +45,7 @@ func (s *Screen) tmux(args ...string) string {
 	s.t.Helper()
 	cmd := exec.CommandContext(context.Background(), s.program, append([]string{"-u", "-S", s.socket}, args...)...)
 	path := "PATH=" + filepath.Dir(rig.Program()) + string(os.PathListSeparator) + os.Getenv("PATH")
-	cmd.Dir, cmd.Env = s.project.Dir, slices.Concat(s.project.Env, []string{path, "LANG=C.UTF-8"})
+	cmd.Env = slices.Concat(s.project.Env, []string{path, "LANG=C.UTF-8"})
 	output, err := cmd.CombinedOutput()
 	if err != nil {
 		s.t.Fatalf("tmux %s: %v\n%s", strings.Join(args, " "), err, output)
