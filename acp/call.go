@@ -81,7 +81,7 @@ func (r *relay) endCall(change present.Change) {
 
 	result := change.Row.Call
 	status := sdk.ToolCallStatusFailed
-	if result.State == present.CallDone {
+	if result.State == present.CallDone || result.Steered { // the protocol has no status for a call that was left out
 		status = sdk.ToolCallStatusCompleted
 	}
 	output := cmp.Or(result.Output, change.Row.Remark)

@@ -10,6 +10,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/session"
 )
 
 const (
@@ -54,11 +55,21 @@ func (s *openSession) options() []sdk.SessionConfigOption {
 
 // applyMode puts a request in the mode that the client shows. That goes for an
 // autonomous run that is resumed, too.
-func (s *openSession) applyMode(req *agent.Request) {
-	mode := string(s.currentMode())
-	if req.Auto = mode == autonomous; !req.Auto {
-		req.Settings["approval"], req.Settings["auto.approval"] = mode, mode
+func applyMode(req *agent.Request, mode sdk.SessionModeId) {
+	req.Auto = mode == autonomous
+	if !req.Auto {
+		req.Settings["approval"] = string(mode)
+		req.Settings["auto.approval"] = string(mode)
 	}
+}
+
+// keepTightenedMode opens a stored session in no looser a mode than its last run was switched to.
+func (s *openSession) keepTightenedMode(stored session.Info) error {
+	tightened, err := s.agent.TightenedTo(stored)
+	if tightened != "" {
+		s.mode = sdk.SessionModeId(config.Approval(s.mode).AtMost(tightened))
+	}
+	return err
 }
 
 func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*openSession, error) {
@@ -72,11 +83,35 @@ func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*openSession
 	session.modeMu.Lock()
 	changed := session.mode != mode
 	session.mode = mode
+	running := session.running
 	session.modeMu.Unlock()
-	if changed && session.files.turn.Load() != nil {
-		session.note("The new mode holds from your next message on. To apply it now, stop the agent and send /resume.")
+	if changed && running != nil {
+		err = session.switchInMidRun(running, mode)
 	}
-	return session, nil
+	return session, refusal(failed, err)
+}
+
+// setRunning notes the session's run, or for nil that it has none. It returns the mode that the client shows now.
+func (s *openSession) setRunning(run *agent.Run) sdk.SessionModeId {
+	s.modeMu.Lock()
+	defer s.modeMu.Unlock()
+	s.running = run
+	return s.mode
+}
+
+// switchInMidRun applies a stricter mode at once, and says so of any other.
+func (s *openSession) switchInMidRun(run *agent.Run, mode sdk.SessionModeId) (err error) {
+	holds := mode == autonomous && run.IsAutonomous()
+	if mode != autonomous {
+		holds, err = run.Tighten(config.Approval(mode))
+	}
+	switch {
+	case !holds:
+		s.note("The new mode holds from your next message on. To apply it now, stop the agent and send /resume.")
+	case mode != autonomous && run.IsAutonomous():
+		s.note("The new mode holds from the next call on. The run stays autonomous until it ends or you stop it.")
+	}
+	return err
 }
 
 func (s *server) SetSessionMode(_ context.Context, req sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {

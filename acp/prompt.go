@@ -52,12 +52,17 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 		req.NewID = req.Session
 		req.Session = ""
 	}
-	s.applyMode(&req)
+	began := s.currentMode()
+	applyMode(&req, began)
 	run, err := s.agent.Start(ctx, req)
 	if err != nil {
 		return "", err
 	}
 	s.stored = true
+	defer s.setRunning(nil)
+	if mode := s.setRunning(run); mode != began { // it was changed while the run started
+		_ = s.switchInMidRun(run, mode) // if the store has failed, the run finds out at its next record
+	}
 	live := newRelay(s, run)
 	for e := range run.Events() {
 		live.pass(run.View().Show(e))

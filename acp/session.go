@@ -36,8 +36,9 @@ type openSession struct {
 	warnings []string   // about the session's set-up
 	told     int        // how many of them the user has had
 
-	modeMu sync.Mutex
-	mode   sdk.SessionModeId
+	modeMu  sync.Mutex
+	mode    sdk.SessionModeId
+	running *agent.Run // which a change of mode may apply to; nil between prompts
 }
 
 // newSession prepares a session in folders, of which the first is the main one.
@@ -131,6 +132,8 @@ func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string,
 		err = refusal(notFound, fmt.Errorf("there is no session %q. One is stored from its first prompt on", id))
 	case !slices.Contains(n.ws.Folders(), stored.Workspace):
 		err = refusal(invalid, fmt.Errorf("session %s belongs to %s. Open it there", id, stored.Workspace))
+	default:
+		err = refusal(failed, n.keepTightenedMode(stored))
 	}
 	if err != nil {
 		n.close()

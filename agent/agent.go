@@ -6,7 +6,7 @@
 // # Locks
 //
 // A goroutine takes locks in this order, and none that comes earlier than one it holds:
-// a door's own, Agent.sessionsMu, Session.queueMu, Background.placeMu, those of the
+// a door's own, Agent.sessionsMu, Strictness.modeMu, Session.queueMu, Background.placeMu, those of the
 // workspace, and last the event queue's. Agent.storeMu, Asker.openMu and the refusals' lock
 // are never held together with another. No lock is held while a question is open or the
 // model is being asked.

@@ -33,6 +33,7 @@ type launch struct {
 
 	// Set by equip.
 	hosted        *hosted
+	strictness    *call.Strictness
 	lostProcesses bool
 	checkout      *workspace.Checkout
 	finder        *files.Finder
@@ -74,14 +75,16 @@ func (l *launch) equip() {
 	l.warnings = append(l.warnings, unreadable...)
 
 	l.run.asker = question.NewAsker(l.session, attended)
+	l.strictness = call.NewStrictness(l.session, l.settings.Approval)
 	l.run.live.Store(l)
 	l.loop = run.New(run.Setup{
 		Options: call.Options{
-			Session:  l.session,
-			Settings: l.settings,
-			Asker:    l.run.asker,
-			Grants:   l.store.Grants(l.project.Path),
-			Finder:   finder,
+			Session:    l.session,
+			Settings:   l.settings,
+			Strictness: l.strictness,
+			Asker:      l.run.asker,
+			Grants:     l.store.Grants(l.project.Path),
+			Finder:     finder,
 			Env: tool.Env{
 				Checkout:  l.checkout,
 				Home:      env.Get("HOME"),
@@ -171,6 +174,7 @@ func (l *launch) work(ctx context.Context) {
 	r.cancel(nil)
 	helping.Wait()
 
+	l.strictness.Settle()
 	result := l.loop.Conclude(answer, err)
 	l.close() // whoever hears of the end must be able to continue the session at once
 	r.finish(result)

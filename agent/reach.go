@@ -3,6 +3,7 @@ package agent
 import (
 	"errors"
 	"fmt"
+	"slices"
 
 	"agentd/agent/event"
 	"agentd/agent/session"
@@ -28,6 +29,20 @@ func (a *Agent) Stop(id string) (session.Info, error) {
 		return info, err
 	}
 	return info, store.Deliver(info.ID, session.StopRequest{})
+}
+
+// IsWorking reports whether a session has a run, in any process, that still takes mail. One
+// that is just starting or ending holds the session, and takes none.
+func (a *Agent) IsWorking(id string) (bool, error) {
+	info, store, err := a.running(id)
+	if errors.Is(err, session.ErrNotRunning) {
+		return false, nil
+	}
+	if err != nil {
+		return false, err
+	}
+	taking, err := store.TakingMail()
+	return slices.Contains(taking, info.ID), err
 }
 
 func (a *Agent) running(id string) (session.Info, *session.Store, error) {

@@ -24,6 +24,10 @@ type Run struct {
 	cancel context.CancelCauseFunc
 	live   atomic.Pointer[launch] // nil once the session has been let go
 
+	folder     string
+	autonomous bool
+	stopping   <-chan struct{} // closed once it is stopped, or has no work left
+
 	done   chan struct{}
 	result event.Result // set before done is closed
 }
@@ -35,6 +39,9 @@ func newRun(id string, store *session.Store, view *present.Presenter) *Run {
 // Session returns the id of the run's session.
 func (r *Run) Session() string { return r.id }
 
+// Folder returns the workspace folder that the run works in.
+func (r *Run) Folder() string { return r.folder }
+
 // Events yields the run's events, the last of which is its [event.Result]. It can be used once.
 func (r *Run) Events() iter.Seq[event.Event] { return r.events.all() }
 
@@ -44,6 +51,16 @@ func (r *Run) View() *present.Presenter { return r.view }
 
 // Stop cancels the run, and returns at once.
 func (r *Run) Stop() { r.cancel(nil) }
+
+// Ending reports whether the run will ask the model nothing more.
+func (r *Run) Ending() bool {
+	select {
+	case <-r.stopping:
+		return true
+	default:
+		return false
+	}
+}
 
 // Done is closed when the run has ended.
 func (r *Run) Done() <-chan struct{} { return r.done }

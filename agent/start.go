@@ -29,6 +29,10 @@ type Request struct {
 	Session string // a session to continue, as for [Agent.Session]; empty for a new one
 	NewID   string // for a new session, if it had to be named before its first run
 
+	// AsOf, unless it is zero, is when the session was last updated as far as the user knows.
+	// If more has happened in it, nothing starts, and the error is [ErrMovedOn].
+	AsOf time.Time
+
 	// Auto makes the run autonomous. One that resumes an autonomous run with no prompt is anyway.
 	Auto     bool
 	ReadOnly bool           // whatever the approval mode
@@ -67,10 +71,17 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	// Only now that the session is held can nobody else resume it between the check and the run.
+	if err := a.checkUnchanged(id, req.AsOf); err != nil {
+		claimed.Close()
+		return nil, err
+	}
 	view.Patch() // the past is no news
 
 	r := newRun(id, store, view)
 	ctx, r.cancel = context.WithCancelCause(ctx)
+	r.folder = dir
+	r.stopping = ctx.Done()
 	l := &launch{agent: a, req: req, project: workspace.ProjectAt(dir), settings: settings, store: store, session: claimed, run: r, warnings: warnings}
 	l.equip()
 	if err := l.begin(); err != nil {
@@ -78,10 +89,25 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 		l.close()
 		return nil, err
 	}
-	slog.Info("run", "session", id, "approval", settings.Approval, "attended", r.asker.Attended(), "auto", claimed.Run.Auto != nil, "steps", claimed.Steps())
+	r.autonomous = claimed.Run.Auto != nil
+	slog.Info("run", "session", id, "approval", settings.Approval, "attended", r.asker.Attended(), "auto", r.autonomous, "steps", claimed.Steps())
 	a.register(l.hosted, r)
 	go l.work(ctx)
 	return r, nil
+}
+
+// ErrMovedOn means that a request was for a session as it no longer is.
+var ErrMovedOn = errors.New("the session has moved on")
+
+func (a *Agent) checkUnchanged(id string, asOf time.Time) error {
+	if asOf.IsZero() {
+		return nil
+	}
+	info, err := a.Session(id)
+	if err == nil && !info.Updated.Equal(asOf) {
+		return ErrMovedOn
+	}
+	return err
 }
 
 // admit expands a request's command, and refuses one that is empty or too large.

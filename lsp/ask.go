@@ -89,13 +89,17 @@ func (s *server) start(ctx context.Context, arg argument, req agent.Request) (an
 func (s *server) launch(arg argument, req agent.Request) (any, error) {
 	req.Session = arg.Session
 	req.Attended = true
-	req.Settings = s.switches()
+	switched := s.switches()
+	req.Settings = switched.flags()
 	started, err := s.agent.Start(s.lasting, req)
 	if err != nil {
 		return nil, err
 	}
 	s.follow(started, arg)
-	return inSession(started.Session()), nil
+	if s.switches().Approval != switched.Approval { // while the run was starting
+		err = s.tighten(started)
+	}
+	return inSession(started.Session()), err
 }
 
 // inSession is the result of a command that has put the agent to work.

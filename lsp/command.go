@@ -29,6 +29,7 @@ type argument struct {
 	Hunk        string                `json:"hunk,omitzero"`
 	Model       string                `json:"model,omitzero"`
 	Approval    string                `json:"approval,omitzero"`
+	Reset       []string              `json:"reset,omitzero"`
 }
 
 // A place is a document, or a selection in one.

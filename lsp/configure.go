@@ -3,10 +3,6 @@ package lsp
 import (
 	"cmp"
 	"context"
-	"fmt"
-	"maps"
-	"slices"
-	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -20,6 +16,7 @@ type configuration struct {
 	Model     string     `json:"model"`
 	KeyEnv    string     `json:"key_env"`
 	Approval  string     `json:"approval"`
+	Switched  switches   `json:"switched"`
 	Approvals []string   `json:"approvals"`
 	Providers []provider `json:"providers"`
 	Problem   *problem   `json:"problem,omitempty"`
@@ -37,25 +34,12 @@ type problem struct {
 	Message string `json:"message"`
 }
 
-// configure switches the model or the approval mode for this editor's next runs,
-// and tells what they are.
+// configure switches the model or the approval mode for this editor, and tells what its next run will use.
 func (s *server) configure(_ context.Context, arg argument) (any, error) {
-	approvals := config.Approvals()
-	if arg.Approval != "" && !slices.Contains(approvals, arg.Approval) {
-		return nil, fmt.Errorf("%q is not one of the approval modes: %s", arg.Approval, strings.Join(approvals, ", "))
+	if err := s.applySwitch(arg); err != nil {
+		return nil, err
 	}
-	switched := map[string]any{}
-	maps.Copy(switched, s.switches())
-	for key, value := range map[string]string{"model.name": strings.TrimSpace(arg.Model), "approval": arg.Approval, "auto.approval": arg.Approval} {
-		if value != "" {
-			switched[key] = value
-		}
-	}
-	s.stateMu.Lock()
-	s.switched = switched
-	s.stateMu.Unlock()
-
-	c := configuration{Approvals: approvals}
+	c := configuration{Approvals: config.Approvals(), Switched: s.switches()}
 	for _, preset := range config.Presets() {
 		c.Providers = append(c.Providers, provider{preset.Name, preset.BaseURL, preset.KeyEnv})
 	}
@@ -70,13 +54,6 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 		c.Problem = &problem{"no_model", "No model is chosen. Run `agentd setup` in a terminal to choose one"}
 	}
 	return c, nil
-}
-
-// switches returns the settings that agentd.configure has set.
-func (s *server) switches() map[string]any {
-	s.stateMu.Lock()
-	defer s.stateMu.Unlock()
-	return s.switched
 }
 
 func (s *server) models(ctx context.Context, _ argument) (any, error) {

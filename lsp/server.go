@@ -70,17 +70,18 @@ type server struct {
 	can      abilities
 	encoding encoding
 
-	stateMu   sync.Mutex // guards the rest
-	closing   bool
-	documents map[uri.URI]*document
-	touches   int              // counts opens and changes
-	jobs      []*job           // started here, and still going
-	runs      []*run           // shown here
-	marked    map[uri.URI]bool // documents that show a question
-	watches   map[string]func()
-	switched  map[string]any // by agentd.configure; replaced, and never changed
-	complaint string         // what was last said to be wrong with the settings
-	broken    []string       // and with the custom commands
+	stateMu    sync.Mutex // guards the rest
+	closing    bool
+	documents  map[uri.URI]*document
+	touches    int              // counts opens and changes
+	jobs       []*job           // started here, and still going
+	runs       []*run           // shown here
+	marked     map[uri.URI]bool // documents that show a question
+	watches    map[string]func()
+	switched   switches      // by agentd.configure
+	lastInLine chan struct{} // closed when the last message for a session has been dealt with
+	complaint  string        // what was last said to be wrong with the settings
+	broken     []string      // and with the custom commands
 }
 
 // Serve speaks LSP until the editor exits or goes away, or ctx ends. It then stops

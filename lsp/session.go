@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"go.lsp.dev/jsonrpc2"
@@ -43,9 +44,10 @@ func (s *server) replay(ctx context.Context, arg argument) (any, error) {
 	return map[string]any{"session": info.ID, "state": info.State, "events": encoded}, nil
 }
 
+// resume is like send, but needs no words. If the session is running already, the user has what they wanted.
 func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 	arg.Session = s.sessionOf(arg)
-	return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt})
+	return s.deliver(ctx, arg, s.request(arg))
 }
 
 // offerToResume asks about a run that a crash or a closed editor cut short.
@@ -65,8 +67,18 @@ func (s *server) offerToResume() {
 	case err != nil:
 		s.show(protocol.MessageTypeInfo, offer+" The command agentd.resume goes on with it.")
 	case picked != nil && picked.Title == resume:
-		if _, err := s.launch(argument{Session: info.ID}, agent.Request{}); err != nil {
-			s.show(protocol.MessageTypeError, err.Error())
-		}
+		s.acceptOffer(info)
+	}
+}
+
+// acceptOffer resumes a session only if it is still as it was offered. No editor closes a
+// pop-up on request, so this one may have outlived a resume from anywhere.
+func (s *server) acceptOffer(offered session.Info) {
+	_, err := s.launch(argument{Session: offered.ID}, agent.Request{AsOf: offered.Updated})
+	switch {
+	case errors.Is(err, agent.ErrMovedOn) || errors.Is(err, session.ErrClaimed):
+		s.show(protocol.MessageTypeInfo, fmt.Sprintf("The session %q has been continued since, so nothing was started.", offered.Title))
+	case err != nil:
+		s.show(protocol.MessageTypeError, err.Error())
 	}
 }

@@ -28,7 +28,8 @@ func (s *server) watchSettings() {
 // settings returns those that a run in folder would have.
 func (s *server) settings(folder string) (*config.Settings, error) {
 	sources := s.sources
-	sources.Dir, sources.Flags = folder, s.switches()
+	sources.Dir = folder
+	sources.Flags = s.switches().flags()
 	settings, _, err := config.Load(sources)
 	return settings, err
 }

@@ -30,9 +30,12 @@ type Screen struct {
 func NewScreen() *Screen { return &Screen{style: styleFor(os.Stdout), plan: &present.Plan{}} }
 
 // Print implements [Printer].
-func (s *Screen) Print(_ event.Event, patch present.Patch) error {
+func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	if patch.IsEmpty() {
 		return nil
+	}
+	if tightened, ok := e.(event.Tightened); ok { // there is no status line to show it in
+		s.line(faint, fmt.Sprintf("· Approval is %q from here on.", tightened.Approval))
 	}
 	var troubles []string
 	for _, change := range patch.Changes {

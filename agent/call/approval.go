@@ -58,7 +58,7 @@ func (e *Executor) runAgain(ctx context.Context, j *job) error {
 	for range most {
 		decision := j.decision
 		decision.Needs = slices.DeleteFunc(j.output.Needs, func(n permission.Need) bool { return slices.Contains(j.output.Granted, n.Grant) })
-		if len(decision.Needs) == 0 || ctx.Err() != nil || e.Settings.Approval == config.ReadOnly {
+		if len(decision.Needs) == 0 || ctx.Err() != nil || e.Strictness.Mode() == config.ReadOnly {
 			return nil
 		}
 		remembered, err := e.Grants.Granted()

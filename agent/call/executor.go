@@ -24,12 +24,13 @@ const maxParallel = 8
 
 // Options are what an executor works with.
 type Options struct {
-	Session  *session.Session
-	Settings *config.Settings
-	Env      tool.Env
-	Asker    *question.Asker
-	Grants   session.Grants
-	Finder   *files.Finder // of the secrets in files
+	Session    *session.Session
+	Settings   *config.Settings // its Approval is only what the run began with
+	Strictness *Strictness
+	Env        tool.Env
+	Asker      *question.Asker
+	Grants     session.Grants
+	Finder     *files.Finder // of the secrets in files
 
 	Explain func(context.Context, Incident) string // asks the model why it did what the guard objects to
 	Visit   func(path string)                      // hears of each file or folder that a call has worked in
@@ -41,7 +42,7 @@ type Executor struct {
 	Tools       tool.Set
 	Unavailable map[string]error // tools that were called, and whose servers could not be started
 
-	policy   *policy.Policy
+	policy   *policy.Policy // see currentPolicy
 	limiter  *policy.Limiter
 	circuits *circuits
 	watchdog *watchdog
@@ -54,7 +55,7 @@ func New(o Options) *Executor {
 	s := o.Settings
 	return &Executor{
 		Options:  o,
-		policy:   newPolicy(s, o.Env.Checkout),
+		policy:   newPolicy(o.Strictness.Mode(), s, o.Env.Checkout),
 		limiter:  policy.NewLimiter(s.Rate.Rate, s.Rate.Tools),
 		circuits: &circuits{Breakers: breaker.NewBreakers(s.Breaker.Failures, s.Breaker.Cooldown)},
 		watchdog: newWatchdog(s.Guard.Limits(), o.Session.State),
@@ -154,8 +155,11 @@ func (e *Executor) runsAlone(j *job) bool {
 
 // begin announces a call, takes it past the stages that may settle it, and starts it.
 func (e *Executor) begin(ctx context.Context, j *job) error {
+	if !j.isCheck && e.Session.HasSteering() {
+		j.yieldToSteering()
+	}
 	err := e.Session.Append(e.announcement(j))
-	for _, stage := range []func(context.Context, *job) error{e.passGuard, e.passBreaker, e.approve, e.passLimiter} {
+	for _, stage := range []func(context.Context, *job) error{e.passGuard, e.passBreaker, e.passMode, e.approve, e.passLimiter} {
 		if err == nil && !j.settled {
 			err = stage(ctx, j)
 		}

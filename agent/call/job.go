@@ -16,14 +16,16 @@ import (
 
 // A job is one call on its way through the executor.
 type job struct {
-	raw      message.Call
-	call     tool.Call
-	decision policy.Decision
-	env      tool.Env
-	isCheck  bool // agentd makes it, and not the model
+	raw       message.Call
+	call      tool.Call
+	decision  policy.Decision
+	decidedBy *policy.Policy
+	env       tool.Env
+	isCheck   bool // agentd makes it, and not the model
 
 	settled    bool // it has its outcome without being run
 	skipped    bool // by the user
+	steered    bool // it was skipped for a message of the user's
 	unanswered bool // the run was stopped while it waited for a yes
 	blocked    guard.Verdict
 
@@ -59,14 +61,20 @@ func (e *Executor) newJob(raw message.Call, decode func() (tool.Call, error)) *j
 			j.call.Subject = e.Session.Redact(tool.SubjectOf(raw))
 			return err
 		}
-		j.decision = j.call.Decide(e.policy)
-		e.limiter.Review(raw.Name, &j.decision)
-		return j.decision.Refusal
+		return e.decide(j)
 	}
 	if err := judge(); err != nil {
 		j.refuse(err)
 	}
 	return j
+}
+
+// decide applies the present mode to a call, and returns why it is refused, if it is.
+func (e *Executor) decide(j *job) error {
+	j.decidedBy = e.currentPolicy()
+	j.decision = j.call.Decide(j.decidedBy)
+	e.limiter.Review(j.raw.Name, &j.decision)
+	return j.decision.Refusal
 }
 
 func (e *Executor) announcement(j *job) event.ToolCall {
@@ -86,6 +94,16 @@ func (j *job) skip(why string) {
 	j.settled = true
 	j.skipped = true
 	j.output.Text = fmt.Sprintf(`{"skipped":true,"reason":"The user skipped this step because %s. Take another way."}`, why)
+}
+
+// yieldToSteering leaves out a call that the model chose before it could read what the user
+// has said since. Whatever else is wrong with the call no longer matters.
+func (j *job) yieldToSteering() {
+	j.settled = true
+	j.skipped = true
+	j.steered = true
+	j.err = nil
+	j.output.Text = `{"skipped":true,"reason":"This call was not run, because the user has sent a message. Read that first, and make the call again if it still fits."}`
 }
 
 func (j *job) start(ctx context.Context) {

@@ -57,7 +57,7 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 func (e *Executor) resultOf(j *job) event.ToolResult {
 	result := event.ToolResult{
 		ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Seconds: j.took.Seconds(),
-		Error: string(fault.KindOf(j.err)), ExitCode: j.output.ExitCode, Skipped: j.skipped,
+		Error: string(fault.KindOf(j.err)), ExitCode: j.output.ExitCode, Skipped: j.skipped, Steered: j.steered,
 		Text: j.output.Text, Unsaved: j.output.Unsaved,
 	}
 	result.Diff = strings.ToValidUTF8(e.Session.Redact(j.output.Diff), "\uFFFD") // as it will come back from the log

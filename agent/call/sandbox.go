@@ -31,23 +31,24 @@ func AdmitSandbox(s *config.Settings) error {
 	if workspace.LikelyEnforced() {
 		return nil
 	}
-	return checkSandbox(s)
+	return checkSandbox(s.Approval, s)
 }
 
 // confirmSandbox holds the mode to what the trial of the sandbox has found. It comes before the first call.
 func (e *Executor) confirmSandbox() error {
-	if e.Settings.Approval != config.Contained || workspace.Enforced().Contained {
-		return checkSandbox(e.Settings)
+	if mode := e.Strictness.Mode(); mode != config.Contained || workspace.Enforced().Contained {
+		return checkSandbox(mode, e.Settings)
 	}
-	e.Settings.Approval = config.Edits
-	e.policy = newPolicy(e.Settings, e.Env.Checkout)
+	if err := e.Strictness.Tighten(config.Edits); err != nil {
+		return err
+	}
 	return e.Session.Append(event.Warning{Text: NotContained})
 }
 
 // checkSandbox refuses to let commands run both unasked and unconfined, unless the
 // user has chosen that.
-func checkSandbox(s *config.Settings) error {
-	if s.Approval != config.Auto || !s.Sandbox.Enabled {
+func checkSandbox(mode config.Approval, s *config.Settings) error {
+	if mode != config.Auto || !s.Sandbox.Enabled {
 		return nil
 	}
 	if p := workspace.Enforced(); !p.Writes {
@@ -57,8 +58,8 @@ func checkSandbox(s *config.Settings) error {
 	return nil
 }
 
-func newPolicy(s *config.Settings, checkout *workspace.Checkout) *policy.Policy {
-	return policy.New(s.Approval, policy.Settings{
+func newPolicy(mode config.Approval, s *config.Settings, checkout *workspace.Checkout) *policy.Policy {
+	return policy.New(mode, policy.Settings{
 		Allow: s.Permissions.Allow, Deny: s.Permissions.Deny, Readable: s.Permissions.Readable, Writable: s.Sandbox.Writable,
 	}, policy.FilesOf(checkout))
 }

@@ -25,6 +25,7 @@ type ToolResult struct {
 
 	ExitCode *int   `json:"exit_code,omitempty"` // of a command that ran to its end
 	Skipped  bool   `json:"skipped,omitempty"`   // by the user
+	Steered  bool   `json:"steered,omitempty"`   // it was skipped so that the model reads a message of the user's first
 	Warning  string `json:"warning,omitempty"`   // the kind of the guard's advice, with which Text then ends
 
 	// Unsaved are the paths of open documents whose unsaved text a command did not see.

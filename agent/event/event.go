@@ -45,6 +45,11 @@ type AutoLimits struct {
 	Estimated bool    `json:"estimated,omitempty"` // Spent may be too high
 }
 
+// Tightened says that the run's calls from here on are in a stricter approval mode.
+type Tightened struct {
+	Approval string `json:"approval"`
+}
+
 // Prompt is the user's message that begins a turn.
 type Prompt struct {
 	Text  string `json:"text"`
@@ -101,6 +106,7 @@ type Explanation struct {
 }
 
 func (Start) Type() string       { return "start" }
+func (Tightened) Type() string   { return "tightened" }
 func (Prompt) Type() string      { return "prompt" }
 func (Steering) Type() string    { return "steer" }
 func (Queued) Type() string      { return "queued" }

@@ -57,6 +57,9 @@ func New(mode config.Approval, settings Settings, files Files) *Policy {
 	return &Policy{mode: mode, settings: settings, allow: parseRules(settings.Allow), deny: parseRules(settings.Deny), files: files}
 }
 
+// Mode returns the approval mode that the policy applies.
+func (p *Policy) Mode() config.Approval { return p.mode }
+
 // A Decision is what to do with a call. The zero Decision lets it run.
 type Decision struct {
 	Refusal error              // if set, the call does not run

@@ -25,6 +25,7 @@ type Call struct {
 	// Once it has a result:
 	Output   string      `json:"output,omitempty"`
 	Refused  bool        `json:"-"` // the first line of the output says what went wrong
+	Steered  bool        `json:"-"` // it gave way to a message of the user's, which is no failure
 	ExitCode *int        `json:"exit_code,omitempty"`
 	Diff     string      `json:"diff,omitempty"`
 	Added    int         `json:"added,omitempty"`
@@ -83,6 +84,7 @@ func (p *Presenter) endCall(e event.ToolResult) {
 	call := *row.Call
 	call.Output = e.Output()
 	call.Refused = e.Error != ""
+	call.Steered = e.Steered
 	call.ExitCode = e.ExitCode
 	call.Diff = e.Diff
 	call.Edit = e.Edit
@@ -93,6 +95,9 @@ func (p *Presenter) endCall(e event.ToolResult) {
 		call.Line = text.FirstChange(e.Diff)
 	}
 	switch {
+	case e.Steered:
+		call.Output = ""
+		row = settled(row, call, CallSkipped, "not run: your message comes first")
 	case e.Skipped:
 		call.Output = ""
 		row = settled(row, call, CallSkipped, "skipped")

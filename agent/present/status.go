@@ -78,6 +78,9 @@ func init() {
 	})
 	during(func(a *activity, e event.Retry) { a.waitFor(event.Countdown(e)) })
 	during((*activity).waitFor)
+
+	// It can come in the middle of an answer, where a row would not stand in the same place when replayed.
+	on(func(p *Presenter, e event.Tightened) { p.last.start.Approval = e.Approval })
 }
 
 func (a *activity) waitFor(c event.Countdown) {

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"agentd/agent/event"
 	"agentd/agent/session"
@@ -18,7 +19,7 @@ import (
 // An Asker puts the questions of one run to its user.
 type Asker struct {
 	session  *session.Session
-	attended bool
+	attended atomic.Bool
 	nonce    string // keeps an answer to an earlier run from fitting
 	asked    int
 
@@ -39,17 +40,22 @@ type Reply struct {
 
 // NewAsker returns an asker. Unless it is attended, no question is ever asked.
 func NewAsker(s *session.Session, attended bool) *Asker {
-	return &Asker{session: s, attended: attended, nonce: session.NewID()}
+	a := &Asker{session: s, nonce: session.NewID()}
+	a.attended.Store(attended)
+	return a
 }
 
 // Attended reports whether there is someone to ask.
-func (a *Asker) Attended() bool { return a.attended }
+func (a *Asker) Attended() bool { return a.attended.Load() }
+
+// Attend has questions asked from now on. It is safe for concurrent use.
+func (a *Asker) Attend() { a.attended.Store(true) }
 
 // Ask records a question, and waits for its answer. Only the run's goroutine may call it.
 //
 // If ctx ends first, the error is that of ctx: to stop a run is not to say no.
 func (a *Asker) Ask(ctx context.Context, q event.Question) (Reply, error) {
-	if !a.attended {
+	if !a.Attended() {
 		return Reply{}, nil
 	}
 	a.asked++

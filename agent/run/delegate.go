@@ -74,19 +74,16 @@ func (r *Run) delegate(ctx context.Context, task string) (tool.Result, error) {
 }
 
 func (r *Run) newHelper(mode Mode) *Run {
-	settings := *r.settings
-	settings.Approval = config.ReadOnly
-
 	options := r.calls.Options
-	options.Settings = &settings
 	options.Session = r.session.Scratch(r.hearHelper)
+	options.Strictness = call.NewStrictness(options.Session, config.ReadOnly) // which no switch can make stricter
 	options.Asker = question.NewAsker(options.Session, false)
 	options.Env.Checkout = r.reopen() // what the helper reads, the agent has not seen
 	options.Env.Processes = nil
 
 	h := &Run{
 		session:      options.Session,
-		settings:     &settings,
+		settings:     r.settings,
 		mode:         mode,
 		model:        r.model,
 		instructions: newInstructions(r.instructions.workspace, options.Env.Checkout, r.instructions.userDir),

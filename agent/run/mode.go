@@ -73,7 +73,7 @@ func ChooseMode(wish Wish, last session.Run, settings *config.Settings) Mode {
 		}
 		return mode
 	}
-	if !wish.Prompted && last.CutShort() && last.Approval != "" && !wish.Flagged("approval") {
+	if !wish.Prompted && last.KeepsApproval() && !wish.Flagged("approval") {
 		settings.Approval = settings.Approval.AtMost(config.Approval(last.Approval))
 	}
 	return &chat{allowed: settings.Limits.Steps}

@@ -90,6 +90,15 @@ func (s *Session) Peek() (stop bool) {
 	return slices.ContainsFunc(mail, isStop)
 }
 
+// HasSteering reports whether a message of the user's waits for the model.
+func (s *Session) HasSteering() bool {
+	if s.db == nil {
+		return false
+	}
+	mail, _ := s.db.Mail(s.ID) // the next drain meets the same error, and reports it
+	return len(steeringIn(mail)) > 0
+}
+
 // Steered yields when Peek has found a message of the user's, so that a wait of the model's can end early.
 func (s *Session) Steered() <-chan struct{} { return s.steered }
 

@@ -24,7 +24,7 @@ var decoders = index(
 	decoder[event.Start], decoder[event.Turn], decoder[event.Notice], decoder[event.Warning],
 	decoder[event.Retry], decoder[event.CutOff], decoder[event.Spending], decoder[event.ToolCall],
 	decoder[event.Question], decoder[event.Answer], decoder[event.Explanation], decoder[event.Undo],
-	decoder[event.Report], decoder[event.Result],
+	decoder[event.Tightened], decoder[event.Report], decoder[event.Result],
 	decoder[System], decoder[Prompt], decoder[Steering], decoder[Note], decoder[Reply],
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
 	decoder[Rollback], decoder[Reset], decoder[Compaction],

@@ -32,6 +32,9 @@ type Session struct {
 	steered chan struct{}
 }
 
+// ErrClaimed is in the chain of the error for a session that someone else holds.
+var ErrClaimed = store.ErrClaimed
+
 // Claim makes the caller the only one to write a session, until it calls [Session.Close].
 // The session need not exist yet. past, unless it is nil, hears all that has happened so far.
 func (s *Store) Claim(id string, past func(event.Event)) (*Session, error) {

@@ -38,11 +38,15 @@ type Run struct {
 	Spending event.Spending
 	Result   *event.Result // nil while it goes on, and if its process died
 
-	FailedChecks int // of auto.check, with those of a run that this one takes over
+	Tightened    bool // its Approval was made stricter in mid-run, or that of a run which it resumes
+	FailedChecks int  // of auto.check, with those of a run that this one takes over
 }
 
 // CutShort reports whether a run that is not going was ended by a crash or a closed editor.
 func (r Run) CutShort() bool { return r.Session != "" && (r.Result == nil || r.Result.Abandoned) }
+
+// KeepsApproval reports whether to resume a run that is not going must not loosen its approval mode.
+func (r Run) KeepsApproval() bool { return r.Approval != "" && (r.CutShort() || r.Tightened) }
 
 // Changed says, by name, in which turn the agent last changed each thing.
 type Changed struct {
@@ -91,10 +95,13 @@ func (s *State) apply(record Record) {
 	switch r := record.(type) {
 	case event.Start:
 		s.Earlier = s.Spending()
-		s.Run = Run{Start: r, FailedChecks: s.Run.FailedChecks}
+		s.Run = Run{Start: r, Tightened: s.Run.Tightened, FailedChecks: s.Run.FailedChecks}
 		if r.Auto != nil {
 			s.Run.Turn = r.Auto.TurnsUsed
 		}
+	case event.Tightened:
+		s.Run.Approval = r.Approval
+		s.Run.Tightened = true
 	case event.Turn:
 		s.Run.Turn = r.Number
 	case event.Spending:
@@ -158,6 +165,7 @@ func (s *State) beginTurn(p Prompt) {
 	s.Turns++
 	s.ReadOnly = p.ReadOnly
 	s.LastDiff = ""
+	s.Run.Tightened = false
 	s.Run.FailedChecks = 0
 	if s.Plan.Current() == nil {
 		s.Plan = plan.Plan{} // a finished plan says nothing of the next job

@@ -59,7 +59,9 @@ func (s *Stats) count(record Record) {
 			s.Discarded.Add(*r.Discarded)
 		}
 	case Outcome:
-		s.tool(r.Tool).count(r.ToolResult)
+		if !r.Steered {
+			s.tool(r.Tool).count(r.ToolResult)
+		}
 		if r.Warning != "" {
 			s.Warnings++
 		}

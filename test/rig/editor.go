@@ -36,6 +36,7 @@ type EditorOptions struct {
 	Lies       bool     // like Neovim, it says that it applied an edit that it dropped
 	Refuses    bool     // it applies no edit
 	OnEdit     func()   // runs when an edit arrives, before it is looked at
+	OnQuestion func()   // runs before it answers a pop-up
 	OnProgress func()   // runs before it agrees to show a progress
 
 	Language func(method string, params json.RawMessage) (any, error) // answers for its other language servers
@@ -113,6 +114,9 @@ func (e *Editor) handle(ctx context.Context, req *jsonrpc2.Request, gone <-chan 
 	case "window/showDocument":
 		return Object{"success": true}, nil
 	case "window/showMessageRequest":
+		if e.options.OnQuestion != nil {
+			e.options.OnQuestion()
+		}
 		switch e.options.Answer {
 		case Ignore:
 			<-gone

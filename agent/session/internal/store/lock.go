@@ -2,6 +2,7 @@ package store
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -14,6 +15,9 @@ import (
 // openingLock is held while the store is opened. Every other lock is named after a session.
 const openingLock = "store"
 
+// ErrClaimed means that someone else holds a session.
+var ErrClaimed = errors.New("is running already")
+
 // Claim makes the caller the only one to run a session, until release is called
 // or the process dies.
 func (s *Store) Claim(session string) (release func(), err error) {
@@ -23,7 +27,7 @@ func (s *Store) Claim(session string) (release func(), err error) {
 	for {
 		lock := flock.New(s.lockPath(session))
 		if locked, err := lock.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil && !locked {
-			return nil, fmt.Errorf("session %s is running already. Wait for it to end, or stop it", session)
+			return nil, fmt.Errorf("session %s %w. Wait for it to end, or stop it", session, ErrClaimed)
 		} else if err != nil {
 			return nil, err
 		}

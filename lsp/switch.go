@@ -1,0 +1,96 @@
+package lsp
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/agent"
+	"agentd/agent/config"
+)
+
+// switches are what an editor has chosen in place of the settings. One that is empty is left to them.
+type switches struct {
+	Model    string `json:"model,omitempty"`
+	Approval string `json:"approval,omitempty"`
+}
+
+// flags returns the switches as the strongest layer of settings.
+func (w switches) flags() map[string]any {
+	flags := map[string]any{}
+	if w.Model != "" {
+		flags["model.name"] = w.Model
+	}
+	if w.Approval != "" {
+		flags["approval"] = w.Approval
+		flags["auto.approval"] = w.Approval
+	}
+	return flags
+}
+
+// with returns the switches as an argument of agentd.configure leaves them.
+func (w switches) with(arg argument) (switches, error) {
+	if approvals := config.Approvals(); arg.Approval != "" && !slices.Contains(approvals, arg.Approval) {
+		return w, fmt.Errorf("%q is not one of the approval modes: %s", arg.Approval, strings.Join(approvals, ", "))
+	}
+	for _, name := range arg.Reset {
+		switch name {
+		case "model":
+			w.Model = ""
+		case "approval":
+			w.Approval = ""
+		default:
+			return w, fmt.Errorf("%q cannot be reset: only model and approval can", name)
+		}
+	}
+	w.Model = cmp.Or(strings.TrimSpace(arg.Model), w.Model)
+	w.Approval = cmp.Or(arg.Approval, w.Approval)
+	return w, nil
+}
+
+func (s *server) switches() switches {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	return s.switched
+}
+
+// applySwitch changes the switches, and holds the runs that are going to a stricter mode.
+func (s *server) applySwitch(arg argument) error {
+	before := s.switches() // only the handler changes them, one message at a time
+	after, err := before.with(arg)
+	if err != nil {
+		return err
+	}
+	s.stateMu.Lock()
+	s.switched = after
+	runs := slices.Clone(s.runs)
+	s.stateMu.Unlock()
+
+	if arg.Approval == "" && after.Approval == before.Approval {
+		return nil
+	}
+	var failures []error
+	for _, r := range runs {
+		failures = append(failures, s.tighten(r.Run))
+	}
+	return errors.Join(failures...)
+}
+
+// tighten gives a run the mode that it would start in now, if that is stricter than its own.
+func (s *server) tighten(r *agent.Run) error {
+	mode := config.Approval(s.switches().Approval)
+	if mode == "" {
+		settings, err := s.settings(r.Folder())
+		if err != nil {
+			return nil //nolint:nilerr // faulty settings name no mode, and the user has been told of them
+		}
+		mode = settings.Approval
+		if r.IsAutonomous() {
+			mode = settings.Auto.Approval
+		}
+	}
+	_, err := r.Tighten(mode)
+	return err
+}
