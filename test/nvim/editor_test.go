@@ -51,14 +51,27 @@ func (e *editor) command() []string {
 // play starts Neovim on some files and plays the test's scenario to its end.
 func (e *editor) play(files ...string) {
 	e.t.Helper()
+	e.start(files...)()
+}
+
+// start is like play, but returns at once, with a function that waits for the end.
+func (e *editor) start(files ...string) (wait func()) {
+	e.t.Helper()
 	ctx, cancel := context.WithTimeout(e.t.Context(), 2*rig.Patience)
-	defer cancel()
+	e.t.Cleanup(cancel)
 	args := []string{"--headless", "-c", `lua dofile(vim.env.REPO .. "/test/nvim/testdata/play.lua")`}
 	scenario, _, _ := strings.Cut(e.t.Name(), "/")
 	cmd := exec.CommandContext(ctx, e.nvim, slices.Concat(e.command()[1:], args, files)...)
 	cmd.Dir, cmd.Env = e.cwd, slices.Concat(e.Env, []string{"SCENARIO=" + scenario, "SIGNALS=" + e.Root})
-	if output, err := cmd.CombinedOutput(); err != nil {
-		e.t.Fatalf("nvim: %v\n%s", err, output)
+	var output strings.Builder
+	cmd.Stdout = &output
+	cmd.Stderr = &output
+	rig.Must(e.t, cmd.Start())
+	return func() {
+		e.t.Helper()
+		if err := cmd.Wait(); err != nil {
+			e.t.Fatalf("nvim: %v\n%s", err, &output)
+		}
 	}
 }
 

@@ -45,13 +45,14 @@ func TestPanel(t *testing.T) {
 	e.Model.Play(
 		streaming("half an **answer** ", e.signal("streamed")),
 		scripted.Read("my dir/é b.txt").Saying("```lua\nan open fence"),
-		scripted.Edit("notes", "three", "3").After(e.signal("steered")),
+		scripted.Edit("notes", "one", "1").After(e.signal("steered")), // is not run, since the message comes first
+		scripted.Edit("notes", "three", "3"),
 		scripted.Say("See `my dir/é b.txt:2`, a[i] and **this**. \x1b[31m"), scripted.Say("second"),
 	)
 	e.play(e.Write("notes", notes))
 	rig.Contains(t, e.request(0), "line one\nline two")
 	rig.Contains(t, e.request(3), "and hurry")
-	rig.Contains(t, e.request(4), "line one", "once more")
+	rig.Contains(t, e.request(5), "line one", "once more")
 }
 
 func TestContext(t *testing.T) {
@@ -99,6 +100,7 @@ func TestAutonomous(t *testing.T) {
 	e.Model.Play(
 		scripted.MakePlan("first %{x}: true", "second"),
 		scripted.Mark(1, "done"), scripted.Mark(2, "done").After(e.signal("steered")),
+		scripted.Mark(2, "done"), // the message came before the last one could run
 	)
 	e.play(e.Write("notes", notes))
 	rig.Contains(t, e.request(3), "mind the gap")

@@ -98,7 +98,7 @@ func (t tour) crash() {
 	t.Model.Play(scripted.Bash("touch made"))
 	t.screen.Type("Make a file.")
 	t.screen.Press("C-s")
-	t.state("question-panel", "agentd waiting for you", "Run `touch made`", "Give guidance instead…")
+	t.state("question-panel", "agentd waiting for you", "Run `touch made`", "g1 Allow", "Give guidance instead…")
 	t.normal(":lua vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], 9)\r")
 	t.screen.Gone("g1 Allow")
 	t.state("crash", "is restarted", "was cut short")

@@ -13,7 +13,7 @@ return {
     end
   end,
   handlers = require("agentd.handlers"),
-  commands = { ["agentd.ask"] = require("agentd.action").ask },
+  commands = require("agentd.action").commands,
   on_init = function(client)
     require("agentd.action").forward_diagnostics(client)
     require("agentd.choice").restore(client)

@@ -150,6 +150,36 @@ function M.signal(name)
   vim.fn.writefile({}, vim.env.SIGNALS .. "/" .. name)
 end
 
+function M.await_signal(name)
+  M.await("the signal " .. name, function()
+    return vim.uv.fs_stat(vim.env.SIGNALS .. "/" .. name)
+  end)
+end
+
+-- Types keys that open the panel, and waits for its box to take text.
+function M.open_panel(keys)
+  M.type(keys)
+  M.await("the input box", function()
+    return vim.fn.bufname() == "agentd://input" and vim.fn.mode() == "i"
+  end)
+end
+
+-- Puts the cursor on some text of the conversation.
+function M.go_to(text)
+  M.press("<Esc>")
+  vim.api.nvim_set_current_win(vim.fn.bufwinid(M.page("conversation")))
+  assert(vim.fn.search("\\V" .. text, "cw") > 0, text)
+  M.press("")
+end
+
+function M.kill_server()
+  local old = M.attached()
+  vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], "sigkill")
+  M.await("the server to end", function()
+    return not vim.lsp.get_client_by_id(old.id)
+  end)
+end
+
 -- Has something happen while the server's next edit is on its way.
 function M.before_next_edit(happen)
   local handlers = M.attached().handlers

@@ -1,4 +1,4 @@
--- What LSP's code actions lack in Neovim: a prompt, and other servers' diagnostics.
+-- What LSP's code actions lack in Neovim: a prompt, an end to Visual mode, and other servers' diagnostics.
 local M = {}
 
 ---Calls back with some text, after asking for it if there is none.
@@ -32,12 +32,25 @@ function M.send(client, name, label, argument)
   end)
 end
 
----Carries out the code action "Ask agent".
+---Carries out a code action. Like an operator, it uses up the selection.
 ---@param command lsp.Command
 ---@param context { client_id: integer }
-function M.ask(command, context)
-  local argument = command.arguments and command.arguments[1] or {}
-  M.send(assert(vim.lsp.get_client_by_id(context.client_id)), "agentd.ask", "Ask agent: ", argument --[[@as table]])
+local function carry_out(command, context)
+  local client = assert(vim.lsp.get_client_by_id(context.client_id))
+  local argument = command.arguments and command.arguments[1] or {} --[[@as table]]
+  require("agentd.selection").leave()
+  if command.command == "agentd.ask" then
+    M.send(client, command.command, "Ask agent: ", argument)
+  else
+    require("agentd.client").execute(client, command.command, argument)
+  end
+end
+
+---The commands of the server's code actions.
+---@type table<string, fun(command: lsp.Command, context: table)>
+M.commands = {}
+for _, name in ipairs({ "ask", "fix", "explain", "test", "custom", "choose", "keep", "revert" }) do
+  M.commands["agentd." .. name] = carry_out
 end
 
 ---Neovim gives a server only its own diagnostics when it asks for code actions.

@@ -7,6 +7,21 @@ local M = {}
 M.guidance = "Give Guidance…"
 M.allow_prefix = "Always Allow Prefix…"
 
+---The question that the keys answer now. No other card shows them.
+---@type agentd.Question?
+local armed
+
+---@param question agentd.Question?
+function M.arm(question)
+  armed = question
+end
+
+---@param question agentd.Question
+---@return boolean
+function M.is_armed(question)
+  return armed ~= nil and armed.id == question.id
+end
+
 ---@param question agentd.Question
 ---@return string[]
 function M.choices(question)
@@ -38,7 +53,11 @@ end
 function M.menu(question, width)
   local lines = { M.key(1) and {} or { { ":Agentd answer  ", "AgentdKey" } } }
   for number, choice in ipairs(M.choices(question)) do
-    local item = { { (M.key(number) or number) .. " ", "AgentdKey" }, { text.brief(choice, 40), "AgentdTitle" } }
+    local key = M.key(number) or tostring(number)
+    if not M.is_armed(question) then
+      key = (" "):rep(#key)
+    end
+    local item = { { key .. " ", "AgentdKey" }, { text.brief(choice, 40), "AgentdTitle" } }
     local line = lines[#lines]
     if line[1] and vim.api.nvim_strwidth(styled.plain(line) .. styled.plain(item)) + 2 > width then
       table.insert(lines, item)
@@ -47,6 +66,16 @@ function M.menu(question, width)
     end
   end
   return lines
+end
+
+---Returns the title alone, to stand over a card whose start is out of view.
+---@param question agentd.Question
+---@param width integer
+---@return agentd.Line[]
+function M.head(question, width)
+  local lines = styled.wrap(styled.lines(question.title, "AgentdWarning"), math.max(width - 3, 2))
+  vim.list_extend(lines, styled.lines("… there is more above", "AgentdFaint"))
+  return styled.indent(lines, "┃ ", "AgentdWarning")
 end
 
 ---@param question agentd.Question

@@ -17,12 +17,14 @@ local function open(dir, anew)
   if session.shown.root ~= dir then
     input.drop_context()
   end
-  if session.shown.root ~= dir or anew then
+  if anew then
     session.show(dir)
+  elseif session.shown.root ~= dir then
+    session.return_to(dir)
   end
   panel.open(true)
   server.at(dir, function(client)
-    require("agentd.choice").configure(client, {}, function(now)
+    require("agentd.choice").ask(client, function(now)
       if now.problem then
         require("agentd.notice").warn(now.problem.message) -- a prompt would take the keys; sending makes the offer
       end

@@ -1,6 +1,7 @@
--- Switches the model and the approval mode for this editor's next runs.
+-- Switches the model and the approval mode of a workspace.
 local notice = require("agentd.notice")
 local server = require("agentd.client")
+local switches = require("agentd.switches")
 local text = require("agentd.text")
 
 local M = {}
@@ -9,26 +10,25 @@ local M = {}
 ---@field model string
 ---@field approval string
 ---@field approvals string[]
+---@field switched agentd.Switches
 ---@field problem? { kind: string, message: string }
 
----What each workspace's server last said.
+---What each workspace's server last said that its next run will use.
 ---@type table<string, agentd.Configuration>
 M.known = {}
 
----What the user has switched in each workspace. A new server is told of it again.
----@type table<string, table<string, string>>
-local switched = {}
+---In place of a name, this ends a switch.
+local back = "settings"
 
 ---@type string[]
 local models = {}
 
 ---@param client vim.lsp.Client
----@param change table<string, string>
+---@param argument table
 ---@param done? fun(now: agentd.Configuration)
-function M.configure(client, change, done)
-  server.execute(client, "agentd.configure", change, function(now)
+local function configure(client, argument, done)
+  server.execute(client, "agentd.configure", argument, function(now)
     M.known[client.root_dir] = now
-    switched[client.root_dir] = vim.tbl_extend("force", switched[client.root_dir] or {}, change)
     require("agentd.panel").update()
     if done then
       done(now)
@@ -36,12 +36,82 @@ function M.configure(client, change, done)
   end)
 end
 
+---Asks what the next run will use.
+---@param client vim.lsp.Client
+---@param done? fun(now: agentd.Configuration)
+function M.ask(client, done)
+  configure(client, {}, done)
+end
+
+---Asks a workspace's server again, if it has one, since the settings may have changed.
+---@param root string?
+function M.refresh(root)
+  for _, client in ipairs(vim.lsp.get_clients({ name = "agentd" })) do
+    if client.root_dir == root and not client:is_stopped() then
+      M.ask(client)
+    end
+  end
+end
+
 ---A restart must not loosen an approval mode behind the user's back.
 ---@param client vim.lsp.Client
 function M.restore(client)
-  if next(switched[client.root_dir] or {}) then
-    M.configure(client, switched[client.root_dir])
+  configure(client, switches.of(client.root_dir))
+end
+
+---Returns what a switch means for a run that is going, if there is one.
+---@param client vim.lsp.Client
+---@param key "model"|"approval"
+---@return string?
+local function in_mid_run(client, key)
+  for _, run in ipairs(require("agentd.runs").all) do
+    if run.client == client.id then
+      return key == "model" and "from the next run" or "at once if it is stricter, else from the next run"
+    end
   end
+end
+
+---@param client vim.lsp.Client
+---@param key "model"|"approval"
+---@param value string
+---@param done? fun()
+local function set(client, key, value, done)
+  configure(client, value == back and { reset = { key } } or { [key] = value }, function(now)
+    local outcome = text.join(", ", ("the %s is now %s"):format(key, now[key]), in_mid_run(client, key))
+    notice.info(now.problem and now.problem.message or outcome)
+    switches.store(client.root_dir, now.switched)
+    if done then
+      done()
+    end
+  end)
+end
+
+---Goes back to the model of the settings, and names it.
+---@param client vim.lsp.Client
+---@param done? fun()
+function M.reset_model(client, done)
+  set(client, "model", back, done)
+end
+
+---@param client vim.lsp.Client
+---@param key "model"|"approval"
+---@param now agentd.Configuration
+---@param values string[]
+local function pick(client, key, now, values)
+  vim.ui.select(vim.list_extend(vim.list_slice(values), { now.switched[key] and back }), {
+    prompt = "The " .. key .. " for this workspace",
+    kind = "agentd",
+    format_item = function(value)
+      if value == back then
+        return "as in the settings"
+      end
+      return text.brief(value, 100) .. (value == now[key] and " (in use)" or "")
+    end,
+  }, function(value)
+    if value then
+      set(client, key, value)
+    end
+  end)
 end
 
 ---@param key "model"|"approval"
@@ -50,36 +120,22 @@ end
 local function switch(key, list)
   return function(call)
     server.with(call.buf, function(client)
-      ---@param value string?
-      local function set(value)
-        if value then
-          M.configure(client, { [key] = value }, function(now)
-            notice.info(now.problem and now.problem.message or ("the %s is now %s"):format(key, now[key]))
-          end)
-        end
-      end
       if call.prompt then
-        return set(call.prompt)
+        return set(client, key, call.prompt)
       end
-      M.configure(client, {}, function(now)
+      M.ask(client, function(now)
         list(client, now, function(values)
-          vim.ui.select(values, {
-            prompt = "The " .. key .. " for the next runs",
-            kind = "agentd",
-            format_item = function(value)
-              return text.brief(value, 100) .. (value == now[key] and " (in use)" or "")
-            end,
-          }, set)
+          pick(client, key, now, values)
         end)
       end)
     end)
   end
 end
 
-M.model = switch("model", function(client, _, use)
+M.model = switch("model", function(client, now, use)
   server.execute(client, "agentd.models", nil, function(names)
     models = names
-    if #names == 0 then
+    if #names == 0 and not now.switched.model then
       return notice.info("the provider lists no models. Name one: :Agentd model NAME")
     end
     use(names)
@@ -93,13 +149,13 @@ end)
 ---Completion cannot wait for the provider, so it has the models that were last listed.
 ---@return string[]
 function M.models()
-  return models
+  return vim.list_extend({ back }, models)
 end
 
 ---@return string[]
 function M.approvals()
   local _, any = next(M.known)
-  return any and any.approvals or { "read-only", "ask", "edits", "contained", "auto" }
+  return vim.list_extend({ back }, any and any.approvals or { "read-only", "ask", "edits", "contained", "auto" })
 end
 
 return M

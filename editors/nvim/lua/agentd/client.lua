@@ -95,6 +95,7 @@ end
 ---Calls back with the server of a workspace once it is ready, or says why there is none.
 ---@param dir string
 ---@param use fun(client: vim.lsp.Client)
+---@return vim.lsp.Client? client It may still be starting.
 function M.at(dir, use)
   local client, why_not = start(dir)
   if not client then
@@ -110,6 +111,7 @@ function M.at(dir, use)
     waiting[client.id] = waiting[client.id] or {}
     table.insert(waiting[client.id], use)
   end
+  return client
 end
 
 ---Returns a buffer's workspace, or says why it has none.

@@ -8,6 +8,7 @@ local M = {}
 ---@class agentd.Note
 ---@field text string
 ---@field highlight string
+---@field root? string It is void once a run starts in this workspace.
 
 local namespace = vim.api.nvim_create_namespace("agentd.corner")
 local most_notes, least_milliseconds = 3, 6000
@@ -127,6 +128,14 @@ function M.update_soon()
       M.update()
     end)
   end
+end
+
+---Removes the notes that a run in a workspace makes void.
+---@param root string
+function M.run_started(root)
+  notes = vim.tbl_filter(function(note)
+    return note.root ~= root
+  end, notes)
 end
 
 ---Shows a note for long enough to read it, and then until the user does something.

@@ -73,8 +73,11 @@ M["window/showMessage"] = function(_, params)
 end
 
 -- The only request is the offer to resume. A prompt would take whatever the user is typing.
-M["window/showMessageRequest"] = function(_, params)
-  notice.pin(params.message .. "\n:Agentd resume goes on")
+M["window/showMessageRequest"] = function(_, params, context)
+  local client = vim.lsp.get_client_by_id(context.client_id)
+  if client then
+    notice.until_next_run(client.root_dir, params.message .. "\n:Agentd resume goes on", vim.log.levels.WARN, true)
+  end
   return vim.NIL
 end
 

@@ -11,7 +11,8 @@ end
 ---@param message string
 ---@param level integer
 ---@param lasting? boolean It must outlive the next message.
-local function show(message, level, lasting)
+---@param root? string It is void once a run starts in this workspace.
+local function show(message, level, lasting, root)
   message = text.visible(vim.trim(message)):gsub("^agentd: ", "")
   local line = "agentd: " .. message
   if notify_is_replaced() then
@@ -28,6 +29,7 @@ local function show(message, level, lasting)
   elseif #message <= 500 and #text.lines(message) <= 5 then
     require("agentd.corner").add({
       text = message,
+      root = root,
       highlight = level == vim.log.levels.WARN and "DiagnosticWarn" or "NormalFloat",
     })
   else
@@ -50,6 +52,15 @@ end
 ---@param message string
 function M.pin(message)
   show(message, vim.log.levels.WARN, true)
+end
+
+---Says how to go on in a workspace, which holds only until a run starts there.
+---@param root string
+---@param message string
+---@param level integer
+---@param lasting? boolean It must outlive the next message.
+function M.until_next_run(root, message, level, lasting)
+  show(message, level, lasting, root)
 end
 
 ---Drops a notification that Neovim has already scheduled. Its own word of a server's

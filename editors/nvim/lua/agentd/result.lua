@@ -7,33 +7,33 @@ local M = {}
 ---About what can be read in passing.
 local short = 160
 
----The command for each action of an ending. The plugin keeps no keys, so it has none for `set_key`.
-local commands = { setup = ":Agentd setup chooses a model", resume = ":Agentd resume goes on" }
+---What to do for each action of an ending. The plugin keeps no keys.
+local advice = {
+  set_key = "Export the key and restart Neovim",
+  setup = ":Agentd setup chooses a model",
+  resume = ":Agentd resume goes on",
+}
 
----Returns the commands to go on with, or "".
+---Returns the ways to go on after an ending.
 ---@param ending agentd.Ending
----@return string
-local function hint(ending)
+---@return string[]
+function M.next_steps(ending)
   if ending.stop == "stuck" then
-    return ":Agentd reply gives it a hint"
+    return { ":Agentd reply gives it a hint" }
   end
-  local offered = {}
+  local steps = {}
   for _, action in ipairs(ending.actions) do
-    vim.list_extend(offered, { commands[action] })
+    vim.list_extend(steps, { advice[action] })
   end
-  return table.concat(offered, ", and ")
+  return steps
 end
 
 ---Returns how a run ended, with the cause and what to do next.
 ---@param row agentd.Row An ending.
 ---@return string
-function M.describe(row)
-  local words = text.join(": ", row.text, row.detail)
-  local next_step = hint(row.ending)
-  if next_step == "" then
-    return words
-  end
-  return ("%s. %s"):format(words:gsub("%.$", ""), next_step)
+local function describe(row)
+  local words = text.join(": ", row.text, row.detail):gsub("%.$", "")
+  return text.join(". ", words, unpack(M.next_steps(row.ending)))
 end
 
 ---@param run agentd.View
@@ -43,8 +43,7 @@ function M.show(run, row)
   local answer = row.ending.answer
   if not report and row.ending.stop ~= "completed" then
     local trouble = row.tone == "warning" or row.tone == "error"
-    local tell = trouble and notice.warn or notice.info
-    tell(M.describe(row))
+    notice.until_next_run(run.root, describe(row), trouble and vim.log.levels.WARN or vim.log.levels.INFO)
   elseif not report and #answer <= short and not answer:find("\n") then
     require("agentd.page").close("answer") -- it would pass for this run's
     notice.info(answer ~= "" and answer or row.text)

@@ -31,6 +31,13 @@ local function visual(from, to, kind)
   return { first[2] - 1, first[3] - 1, last[2] - 1, last[3] }
 end
 
+---Ends Visual mode, if Neovim is in it.
+function M.leave()
+  if vim.fn.mode():find("^[vV\22]") then
+    vim.cmd("normal! \27")
+  end
+end
+
 ---Returns what a command was given in the current buffer, if anything.
 ---@param call vim.api.keyset.create_user_command.command_args
 ---@return agentd.Span?
@@ -38,7 +45,7 @@ function M.of_command(call)
   local mode = vim.fn.mode()
   if mode:find("^[vV\22]") then -- from a <Cmd> mapping
     local span = visual(vim.fn.getpos("v"), vim.fn.getpos("."), mode)
-    vim.cmd("normal! \27")
+    M.leave()
     return span
   elseif call.range == 0 then
     return nil

@@ -15,12 +15,15 @@ local source = vim.fs.normalize(debug.getinfo(1, "S").source:sub(2) .. "/../../.
 local function in_terminal(cmd, job, done)
   local buf = vim.api.nvim_create_buf(false, true)
   vim.bo[buf].bufhidden = "wipe"
+  vim.keymap.set("n", "q", "<Cmd>quit<CR>", { buffer = buf, nowait = true, desc = "Close" })
   vim.api.nvim_open_win(buf, true, { split = "below", win = -1, style = "minimal" })
   job.term = true
   job.on_exit = function(_, status)
     if status == 0 then
       pcall(vim.api.nvim_buf_delete, buf, { force = true }) -- the user may have closed it
       vim.schedule(done or function() end)
+    elseif vim.api.nvim_get_current_buf() == buf then
+      vim.cmd.stopinsert() -- or the next key would close it, with the reason unread
     end
   end
   vim.fn.jobstart(cmd, job)
@@ -83,9 +86,8 @@ local function choose_model(root, done)
     return notice.warn("the server has a command of your own, so run `agentd setup` in a terminal")
   end
   in_terminal({ config.cmd[1], "setup" }, { cwd = root, env = config.cmd_env }, function()
-    notice.info("the model is chosen")
     server.at(root, function(client)
-      require("agentd.choice").configure(client, {}, done)
+      require("agentd.choice").reset_model(client, done) -- a switch would hide what was just chosen
     end)
   end)
 end

@@ -91,6 +91,22 @@ function M.wrap(lines, cells)
   return wrapped
 end
 
+---Colours a line of a buffer.
+---@param buf integer
+---@param namespace integer
+---@param row integer
+---@param line agentd.Line
+function M.paint(buf, namespace, row, line)
+  local column = 0
+  for _, piece in ipairs(line) do
+    if piece[2] then
+      local options = { end_col = column + #piece[1], hl_group = piece[2], strict = false }
+      vim.api.nvim_buf_set_extmark(buf, namespace, row, column, options)
+    end
+    column = column + #piece[1]
+  end
+end
+
 ---@param line agentd.Line
 ---@return string
 function M.plain(line)

@@ -50,9 +50,11 @@ function M.receive(client, patch)
   local is_running = views.runs_here(view)
   if is_running and not was_running then
     runs.add(view)
+    corner.run_started(view.root)
     session.show(view.root, view.session)
   elseif was_running and not is_running then
     finish(view)
+    require("agentd.choice").refresh(view.root)
   end
   if question_id(view) ~= asked then
     question.update()
@@ -70,6 +72,7 @@ function M.server_gone(client)
   if vim.v.exiting ~= vim.NIL then
     return
   end
+  require("agentd.panel.outbox").server_gone(client)
   for _, view in pairs(views.all) do
     if view.client == client then
       view.status = { state = "idle", queued = view.status.queued }

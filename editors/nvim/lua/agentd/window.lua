@@ -18,14 +18,24 @@ function M.scratch(name, bufhidden)
   return buf
 end
 
----Replaces the lines of a buffer that the user cannot change, from a row on.
+---Replaces the lines of a buffer that the user cannot change, from a row on. Those at the start
+---that are the same stay, and so do the user's marks on them.
 ---@param buf integer
 ---@param row integer
 ---@param lines string[]
+---@return boolean changed
 function M.fill(buf, row, lines)
+  local old, same = vim.api.nvim_buf_get_lines(buf, row, -1, false), 0
+  while same < #lines and lines[same + 1] == old[same + 1] do
+    same = same + 1
+  end
+  if same == #lines and same == #old then
+    return false
+  end
   vim.bo[buf].modifiable, vim.bo[buf].undolevels = true, -1
-  vim.api.nvim_buf_set_lines(buf, row, -1, false, lines)
+  vim.api.nvim_buf_set_lines(buf, row + same, -1, false, vim.list_slice(lines, same + 1))
   vim.bo[buf].modifiable = false
+  return true
 end
 
 ---@param win integer

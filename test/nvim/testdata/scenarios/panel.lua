@@ -1,23 +1,9 @@
 -- The user's side of each test in panel_test.go.
 local user = ...
 local equal, press, see, gone = user.equal, user.press, user.see, user.gone
+local open, go_to = user.open_panel, user.go_to
 
 local M = {}
-
-local function open(keys)
-  user.type(keys)
-  user.await("the input box", function()
-    return vim.fn.bufname() == "agentd://input" and vim.fn.mode() == "i"
-  end)
-end
-
--- Puts the cursor on some text of the conversation.
-local function go_to(text)
-  press("<Esc>")
-  vim.api.nvim_set_current_win(vim.fn.bufwinid(user.page("conversation")))
-  assert(vim.fn.search("\\V" .. text, "cw") > 0, text)
-  press("")
-end
 
 local function highlights(text)
   go_to(text)
@@ -37,7 +23,7 @@ function M.TestPanel()
   press("and hurry<C-s>a draft")
   see("» and hurry (queued)")
   user.signal("steered")
-  see("■ Completed in 3 steps")
+  see("■ Completed in 4 steps")
   see("✓ Edit notes +1 -1\n  -three\n  +3")
   see([[\x1b[31m]])
   equal({ user.count("and hurry"), user.count("agentd: "), user.page("answer") }, { 1, 0 })
@@ -179,9 +165,7 @@ function M.TestCallsAndRetries()
   see("The model is overloaded")
   see("✓ Run echo exit status 3\n")
   see("✗ Run (exit 4) exit 4")
-  user.await("the retry to go out", function()
-    return vim.uv.fs_stat(vim.env.SIGNALS .. "/retried")
-  end)
+  user.await_signal("retried")
   gone("Trying again in")
   see("step 2: Thinking")
   user.signal("looked")
@@ -238,12 +222,14 @@ function M.TestGuidance()
   -- A preview that is too long for the code gets a split.
   see(("+more\n"):rep(30))
   equal({ vim.bo[user.page("question")].filetype, vim.api.nvim_get_current_win() }, { "diff", win })
+  see("g3 ")
   press("g3")
 
   see("touch made")
   open(":Agentd chat<CR>")
+  see("g1 Allow")
   press("no commands<C-s><Esc>")
-  see("┃ +II")
+  see("┃ +II\n┃  three\n┃ g1 Allow")
   press("Q")
   see("■ Completed")
   equal({ vim.fn.maparg("g1"), vim.api.nvim_buf_get_keymap(vim.api.nvim_win_get_buf(win), "n") }, { "", {} })

@@ -4,23 +4,16 @@ local equal, press, see = user.equal, user.press, user.see
 
 local M = {}
 
-local function kill_server()
-  local old = user.attached()
-  vim.uv.kill(vim.api.nvim_get_proc_children(vim.fn.getpid())[1], "sigkill")
-  user.await("the server to end", function()
-    return not vim.lsp.get_client_by_id(old.id)
-  end)
-end
-
 function M.TestServerDies()
   press(":Agentd approval ask<CR>:Agentd ask go<CR>")
   user.await_question()
-  kill_server()
+  user.kill_server()
   user.attached()
   see("was cut short")
   equal({ require("agentd").statusline(), user.count("g1 Allow") }, { "", 0 })
   press(":Agentd resume<CR>")
   see("Edit notes?") -- the new server has the approval mode too
+  see("g3 Deny")
   press("g3")
   see("agentd: resumed")
 
@@ -33,7 +26,7 @@ function M.TestServerDies()
   equal(vim.lsp.get_clients({ _uninitialized = true }), {})
   press(":Agentd status<CR>")
   for _ = 1, 3 do
-    kill_server()
+    user.kill_server()
   end
   see("the server keeps dying")
 end
@@ -53,7 +46,7 @@ function M.TestRestartInMidRun()
   end
   press("<Esc><C-w>t")
   if vim.env.HOW == "kill" then
-    kill_server()
+    user.kill_server()
   else
     press(":lsp restart agentd<CR>")
   end
@@ -85,6 +78,7 @@ function M.TestDaemon()
   see("Run `touch made`")
   press(":Agentd chat<CR>")
   see("I need a file.")
+  see("g1 Allow")
   press("<Esc>g1")
   see("It is there.")
   equal({ user.count("I need a file."), user.count("Run touch made") }, { 1, 1 })

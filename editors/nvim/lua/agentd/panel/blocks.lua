@@ -2,6 +2,7 @@
 -- has changed are written, and only the lines in view are coloured, so the cost of a patch
 -- does not grow with the conversation.
 local render = require("agentd.panel.render")
+local scroll = require("agentd.panel.scroll")
 local styled = require("agentd.styled")
 local window = require("agentd.window")
 
@@ -9,7 +10,7 @@ local M = {}
 
 ---Lines of the buffer that belong together.
 ---@class agentd.Block
----@field kind string That of a row, or else "heading", "plan" or "status".
+---@field kind string That of a row, or else "heading", "plan", "status" or "question".
 ---@field lines agentd.Line[]
 ---@field index? integer Of the row that it shows, or is the heading of.
 ---@field call? agentd.ToolCall
@@ -53,13 +54,8 @@ local function paint_block(buf, block, first, last)
     require("agentd.panel.markdown").marks(source, first, last, mark)
   end
   for row = first, last - 1 do
-    local line, column = block.lines[row + 1], 0
-    for _, piece in ipairs(line) do
-      if piece[2] then
-        mark(row, column, { end_col = column + #piece[1], hl_group = piece[2] })
-      end
-      column = column + #piece[1]
-    end
+    local line = block.lines[row + 1]
+    styled.paint(buf, namespace, block.row + row, line)
     for from, to in styled.plain(line):sub(1, 1000):gmatch("()%f[%w_./\128-\255-][%w_./\128-\255-]+%.%a%w*:%d+%-?%d*()") do
       mark(row, from - 1, { end_col = to - 1, hl_group = "AgentdReference" })
     end
@@ -80,12 +76,11 @@ function M.paint(win)
   end
 end
 
----@param win integer
-function M.to_end(win)
-  vim.api.nvim_win_call(win, function()
-    vim.fn.winrestview({ topline = 1, skipcol = 0 }) -- from there, Neovim scrolls no further than it must
-    vim.api.nvim_win_set_cursor(0, { vim.fn.line("$"), vim.v.maxcol })
-  end)
+---Returns where the open question starts in the buffer, if it has been written.
+---@return integer?
+function M.question_row()
+  local last = blocks[#blocks]
+  return last and last.kind == "question" and last.row or nil
 end
 
 ---Returns the blocks of the rows from an index on.
@@ -111,6 +106,7 @@ end
 ---@param buf integer
 ---@param from integer
 ---@param new agentd.Block[]
+---@return boolean changed
 local function replace(buf, from, new)
   while blocks[1] and (blocks[#blocks].index or math.huge) >= from do
     table.remove(blocks)
@@ -126,7 +122,7 @@ local function replace(buf, from, new)
     table.insert(blocks, block)
     vim.list_extend(lines, vim.tbl_map(styled.plain, block.lines))
   end
-  window.fill(buf, start, lines)
+  return window.fill(buf, start, lines)
 end
 
 ---@param win integer
@@ -136,11 +132,6 @@ end
 function M.draw(win, view, unfolded, live)
   local buf = vim.api.nvim_win_get_buf(win)
   local width = window.width(win)
-  -- It scrolls with the text, unless the user has gone up to read.
-  local reading = vim.fn.line(win == vim.api.nvim_get_current_win() and "." or "w$", win)
-  local follow = reading == vim.api.nvim_buf_line_count(buf)
-  local position = vim.api.nvim_win_call(win, vim.fn.winsaveview)
-
   local from = 1
   local new = {}
   if view then
@@ -150,14 +141,13 @@ function M.draw(win, view, unfolded, live)
     new = blocks_of(view.rows, from, width, unfolded)
     view.changed = #view.rows + 1
   end
+  local turned = drawn.view ~= view
   drawn = { view = view, buf = buf, width = width }
-  replace(buf, from, vim.list_extend(new, live))
-
-  vim.api.nvim_win_call(win, function()
-    vim.fn.winrestview(position)
+  scroll.around(win, function()
+    return replace(buf, from, vim.list_extend(new, live))
   end)
-  if follow then
-    M.to_end(win)
+  if turned then -- where the user had scrolled to was in another session
+    scroll.to_end(win)
   end
   M.paint(win)
 end

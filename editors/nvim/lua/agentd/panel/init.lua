@@ -1,9 +1,10 @@
 -- The conversation panel: a window for the conversation, above one to type in.
 local blocks = require("agentd.panel.blocks")
 local input = require("agentd.panel.input")
+local live = require("agentd.panel.live")
+local pin = require("agentd.panel.pin")
+local scroll = require("agentd.panel.scroll")
 local session = require("agentd.panel.session")
-local text = require("agentd.text")
-local views = require("agentd.views")
 local window = require("agentd.window")
 
 local M = {}
@@ -11,84 +12,27 @@ local M = {}
 local group = vim.api.nvim_create_augroup("agentd.panel", {})
 local frame_milliseconds = 30
 local least_columns_beside = 100
-local most_tasks = 7
+local least_columns, least_rows = 20, 4 -- for a question to be read
 
 ---They outlive their windows, and so does what was typed.
 ---@type { conversation?: integer, input?: integer }
 local buffers = {}
 local due = false
 
-local welcome = {
-  { { "Ask about this workspace, or have it changed." } },
-  {},
-  { { ":Agentd add       ", "AgentdKey" }, { "add a file or a selection", "AgentdFaint" } },
-  { { ":Agentd auto      ", "AgentdKey" }, { "leave it alone with a task", "AgentdFaint" } },
-  { { ":Agentd sessions  ", "AgentdKey" }, { "open an earlier session", "AgentdFaint" } },
-  { { ":Agentd model     ", "AgentdKey" }, { "switch the model", "AgentdFaint" } },
-}
-
----Returns the queued messages, and what the run is doing or asking.
----@param status agentd.SessionStatus
----@param width integer
----@return agentd.Line[]
-local function status_lines(status, width)
-  local lines = {}
-  for _, prompt in ipairs(status.queued or {}) do
-    table.insert(lines, { { "» " .. text.brief(prompt, width - 12) }, { " (queued)", "AgentdFaint" } })
-  end
-  if status.question then
-    vim.list_extend(lines, (require("agentd.card").lines(status.question, width, math.huge)))
-  elseif status.state ~= "idle" then
-    local doing = "● " .. text.join(": ", status.position, status.doing, status.retry)
-    table.insert(lines, { { text.brief(doing, 2 * width), status.retry and "AgentdWarning" or "AgentdBusy" } })
-  end
-  return lines
-end
-
----Returns what follows the rows.
----@param width integer
----@return agentd.Block[]
-local function live_blocks(width)
-  local live = {}
-  ---@param lines agentd.Line[]
-  local function add_status(lines)
-    if lines[1] then
-      table.insert(live, { kind = "status", lines = lines })
-    end
-  end
+---@param win integer The conversation's.
+local function draw_pin(win)
   local view = session.view()
-  if view then
-    local plan = views.open_plan(view)
-    if plan then
-      local most = session.shown.unfolded.plan and math.huge or most_tasks
-      table.insert(live, { kind = "plan", lines = require("agentd.plan").checklist(plan, most) })
-    end
-    add_status(status_lines(view.status, width))
-  elseif not session.shown.id then
-    add_status(welcome)
+  if vim.fn.getcmdwintype() == "" then -- no window can be closed from there
+    pin.draw(win, view and view.status.question, blocks.question_row())
   end
-  local changes = not session.run() and require("agentd.review").summary()
-  if changes then
-    add_status({ { { changes .. "  ", "AgentdTitle" }, { ":Agentd next, keep, revert", "AgentdKey" } } })
-  end
-  return live
-end
-
----@return string
-local function bar()
-  local view = session.view()
-  local run = session.run()
-  local spent = text.for_bar(view and view.totals.session.text or "")
-  local choice = run and run.status or require("agentd.choice").known[session.shown.root] or {}
-  local chosen = text.for_bar(text.join(" · ", choice.model, choice.approval))
-  -- The end of the question may be out of view.
-  local waiting = run and run.status.question and "%#AgentdWarning#waiting for you " or ""
-  return ("%%#AgentdTitle# agentd %s%%#AgentdFaint#%%<%s%%= %s "):format(waiting, chosen, spent)
 end
 
 local function draw()
   due = false
   local win, box = window.of(buffers.conversation), window.of(buffers.input)
+  if win then
+    scroll.observe(win) -- before the box takes or gives any rows
+  end
   for _, buf in pairs(buffers) do
     if vim.api.nvim_buf_is_loaded(buf) then
       vim.b[buf].agentd_root = session.shown.root
@@ -96,14 +40,14 @@ local function draw()
   end
   if box then
     input.draw(box)
-    window.set(
-      box,
-      { statusline = " <C-s> send%<" .. (session.run() and "  <C-c> stop" or "") .. "  q close  g? help" }
-    )
   end
   if win then
-    window.set(win, { winbar = bar() })
-    blocks.draw(win, session.view(), session.shown.unfolded, live_blocks(window.width(win)))
+    window.set(win, { winbar = live.bar(vim.api.nvim_win_get_width(win)) })
+    blocks.draw(win, session.view(), session.shown.unfolded, live.blocks(window.width(win)))
+    draw_pin(win)
+  end
+  if require("agentd.runs").waiting()[1] then -- the panel may have turned to it, or away
+    require("agentd.question").update()
   end
 end
 
@@ -122,6 +66,14 @@ function M.shows(id)
   return session.shown.id == id and window.of(buffers.conversation) ~= nil
 end
 
+---Reports whether the panel shows a session, and is large enough for its question.
+---@param id string
+---@return boolean
+function M.has_room_for(id)
+  local win = M.shows(id) and window.of(buffers.conversation)
+  return win and vim.fn.winwidth(win) >= least_columns and vim.fn.winheight(win) >= least_rows or false
+end
+
 ---Returns the buffers of the panel that are in use.
 ---@return integer[]
 function M.buffers()
@@ -129,6 +81,7 @@ function M.buffers()
 end
 
 function M.close()
+  pin.remove()
   for _, buf in ipairs(M.buffers()) do
     for _, win in ipairs(vim.fn.win_findbuf(buf)) do
       if not pcall(vim.api.nvim_win_close, win, true) then -- it is the last
@@ -187,7 +140,7 @@ function M.open(focus)
     end
     require("agentd.question").update()
   end
-  blocks.to_end(window.of(buffers.conversation) --[[@as integer]])
+  scroll.to_end(window.of(buffers.conversation) --[[@as integer]])
   draw()
   if focus then
     vim.api.nvim_set_current_win(window.of(buffers.input) --[[@as integer]])
@@ -197,11 +150,29 @@ end
 
 ---Sends what is in the input box.
 function M.send()
-  blocks.to_end(window.of(buffers.conversation) or 0)
+  local win = window.of(buffers.conversation)
+  if win then
+    scroll.to_end(win)
+  end
   input.send(buffers.input)
 end
 
-vim.api.nvim_create_autocmd({ "WinResized", "TabEnter" }, { group = group, callback = M.update })
+vim.api.nvim_create_autocmd({ "WinResized", "TabEnter", "CmdwinLeave" }, { group = group, callback = M.update })
+-- Following waits while the user has the cursor in the conversation, and the pin gives way to it.
+vim.api.nvim_create_autocmd({ "WinLeave", "CursorMoved" }, {
+  group = group,
+  pattern = "agentd://conversation",
+  callback = M.update,
+})
+-- The settings may have been edited, here or in another program.
+vim.api.nvim_create_autocmd({ "BufWritePost", "FocusGained" }, {
+  group = group,
+  callback = function()
+    if window.of(buffers.conversation) then
+      require("agentd.choice").refresh(session.shown.root)
+    end
+  end,
+})
 vim.api.nvim_create_autocmd("VimResized", {
   group = group,
   callback = function()
@@ -223,7 +194,9 @@ vim.api.nvim_create_autocmd("WinScrolled", {
   callback = function()
     local win = window.of(buffers.conversation)
     if win and vim.v.event[tostring(win)] then
+      scroll.observe(win)
       blocks.paint(win)
+      draw_pin(win)
     end
   end,
 })

@@ -1,5 +1,6 @@
 -- The box that the user types in, and the context that goes with the next message.
 local notice = require("agentd.notice")
+local outbox = require("agentd.panel.outbox")
 local server = require("agentd.client")
 local session = require("agentd.panel.session")
 local text = require("agentd.text")
@@ -19,6 +20,11 @@ local least_rows, most_rows = 2, 8
 
 ---@type agentd.Context[]
 local context = {}
+
+---The question on which the box offered to give guidance when it was last empty. Words that
+---were begun before the user saw a question are no answer to it.
+---@type string?
+local guiding
 
 ---Returns where a selection is now. Once its buffer is gone, the whole file stands for it.
 ---@param item agentd.Context
@@ -60,57 +66,71 @@ local function typed(buf)
   return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), "\n")
 end
 
----@param run agentd.View
----@return boolean
-local function takes_guidance(run)
-  local question = run.status.question
-  return question ~= nil and question.guidance == true
+---Returns the open question, if what is in the box is guidance on it.
+---@return agentd.Question?
+function M.guided()
+  local run = session.run()
+  local question = run and run.status.question
+  return question and question.id == guiding and question or nil
+end
+
+---@param client vim.lsp.Client
+---@param items agentd.Context[]
+---@return table[]?
+local function places(client, items)
+  local all = {}
+  for i, item in ipairs(items) do
+    local span = span_of(item)
+    local range = span and require("agentd.selection").range(client, item.buf, span)
+    all[i] = { uri = vim.uri_from_fname(path_of(item)), range = range }
+  end
+  return all[1] and all
 end
 
 ---Sends what was typed. If that fails, the text is put back.
 ---@param buf integer
 function M.send(buf)
-  local prompt, items, shown = vim.trim(typed(buf)), context, session.shown
+  local prompt, shown = vim.trim(typed(buf)), session.shown
   if prompt == "" then
     return notice.info("type a message first")
   end
-  server.with(buf, function(client)
-    local argument = { prompt = prompt, session = shown.id, context = items[1] and {} }
-    for i, item in ipairs(items) do
-      local span = span_of(item)
-      local range = span and require("agentd.selection").range(client, item.buf, span)
-      argument.context[i] = { uri = vim.uri_from_fname(path_of(item)), range = range }
-    end
-    local now = vim.trim(typed(buf))
-    if not vim.startswith(now, prompt) then
-      return -- it has been sent, or taken back, while the server started
-    end
-    vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(now:sub(#prompt + 1), "\n"))
+  local run, question = session.run(), M.guided()
+  local items = {}
+  if not question then -- guidance takes none
+    items = context
     context = {}
-
-    local run = session.run()
-    local function put_back()
-      vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(text.join("\n", prompt, typed(buf)), "\n"))
+  end
+  guiding = nil
+  vim.api.nvim_buf_set_lines(buf, 0, -1, true, {})
+  outbox.add({
+    shown = shown,
+    send = function(client, done, failed)
+      if run and question then
+        require("agentd.question").guide(client, run, question, prompt, done, failed)
+      else
+        local argument = { prompt = prompt, session = shown.id, context = places(client, items) }
+        server.execute(client, "agentd.send", argument, done, failed)
+      end
+    end,
+    put_back = function()
+      context = vim.list_extend(items, context)
+      if vim.api.nvim_buf_is_loaded(buf) then
+        vim.api.nvim_buf_set_lines(buf, 0, -1, true, vim.split(text.join("\n", prompt, typed(buf)), "\n"))
+      end
       require("agentd.panel").update()
-    end
-    if run and takes_guidance(run) then
-      context = items -- guidance takes none
-      require("agentd.question").guide(run, run.status.question, prompt, put_back)
-    else
-      server.execute(client, "agentd.send", argument, nil, function()
-        context = vim.list_extend(items, context)
-        put_back()
-      end)
-    end
-    require("agentd.panel").update()
-  end)
+    end,
+  })
+  require("agentd.panel").update()
 end
 
+---Decides what the next words in the empty box are for, and returns that as a hint.
 ---@return string
-local function purpose()
+local function offer()
   local run = session.run()
+  local question = run and run.status.question
+  guiding = question and question.guidance and require("agentd.card").is_armed(question) and question.id or nil
   if run then
-    return takes_guidance(run) and "Give guidance instead…" or "Steer the run…"
+    return guiding and "Give guidance instead…" or "Steer the run…"
   end
   return session.shown.id and "Follow up…" or "Ask the agent…"
 end
@@ -120,7 +140,7 @@ function M.draw(win)
   local buf, names = vim.api.nvim_win_get_buf(win), {}
   vim.api.nvim_buf_clear_namespace(buf, namespace, 0, -1)
   if typed(buf) == "" then
-    local hint = { virt_text = { { purpose(), "AgentdFaint" } }, virt_text_pos = "overlay" }
+    local hint = { virt_text = { { offer(), "AgentdFaint" } }, virt_text_pos = "overlay" }
     vim.api.nvim_buf_set_extmark(buf, namespace, 0, 0, hint)
   end
   for i, item in ipairs(context) do
@@ -130,7 +150,8 @@ function M.draw(win)
   local bar = "%#AgentdKey# %<" .. text.for_bar(table.concat(names, " ")) .. "%=%#AgentdFaint# gx drops "
   local rows = vim.api.nvim_win_text_height(win, { max_height = most_rows }).all
   vim.api.nvim_win_set_height(win, math.min(math.max(rows, least_rows), most_rows) + (names[1] and 1 or 0))
-  window.set(win, { winbar = names[1] and bar or "" })
+  local keys = (M.guided() and " <C-s> give guidance%<" or " <C-s> send%<") .. (session.run() and "  <C-c> stop" or "")
+  window.set(win, { winbar = names[1] and bar or "", statusline = keys .. "  q close  g? help" })
 end
 
 return M

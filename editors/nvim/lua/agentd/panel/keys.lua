@@ -15,11 +15,26 @@ local function jump()
   if not block then
     return false
   end
-  local path, line = require("agentd.panel.reference").at(block, row - block.row, column + 1, session.shown.root)
-  if path then
-    require("agentd.window").jump(path, line)
+  local root = session.shown.root --[[@as string]]
+  local paths, line = require("agentd.panel.reference").at(block, row - block.row, column + 1, root)
+  ---@param path string?
+  local function go(path)
+    if path then
+      require("agentd.window").jump(path, line)
+    end
   end
-  return path ~= nil
+  if #paths > 1 then
+    vim.ui.select(paths, {
+      prompt = "Several files have that name",
+      kind = "agentd",
+      format_item = function(path)
+        return require("agentd.text").brief(vim.fs.relpath(root, path) or path, 200)
+      end,
+    }, go)
+  else
+    go(paths[1])
+  end
+  return paths[1] ~= nil
 end
 
 local function fold()
@@ -36,6 +51,7 @@ local function fold()
     unfolded.plan = not unfolded.plan
   end
   vim.api.nvim_win_set_cursor(0, { block.row + 1, 0 })
+  require("agentd.panel.scroll").stay()
   panel.update()
 end
 

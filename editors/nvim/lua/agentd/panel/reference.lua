@@ -1,31 +1,65 @@
--- Finds the file and the line that a place in the conversation refers to.
+-- Finds the files and the line that a place in the conversation refers to.
 local styled = require("agentd.styled")
 
 local M = {}
 
+---A search must not hold Neovim up for long in a huge tree.
+local most_entries = 200000
+
 ---@param words string Such as "main.go", "main.go:12:3" or "main.go#L12".
----@param root string
----@return string? path
+---@return string name
 ---@return integer? line
-local function resolve(words, root)
+local function split(words)
   local name, line = words:match("^(.-)[:#]L?(%d+)")
-  name = name or words:gsub("[.,:;!?]+$", "")
-  local path = vim.fn.isabsolutepath(name) == 1 and name or vim.fs.joinpath(root, name)
-  local stat = vim.uv.fs_stat(path)
-  if stat and stat.type == "file" then
-    return path, tonumber(line)
-  end
+  return name or words:gsub("[.,:;!?]+$", ""), tonumber(line)
 end
 
----@param block agentd.Block
----@param row integer Of the block, from 1.
----@param column integer From 1.
+---@param name string
 ---@param root string
----@return string? path
----@return integer line
-function M.at(block, row, column, root)
-  local call, line = block.call, styled.plain(block.lines[row] or {})
-  local place, names = (block.lines[row] or {}).place, {}
+---@return string[]
+local function exactly(name, root)
+  local path = vim.fn.isabsolutepath(name) == 1 and name or vim.fs.joinpath(root, name)
+  local stat = vim.uv.fs_stat(path)
+  return stat and stat.type == "file" and { path } or {}
+end
+
+---@param dir string
+---@return boolean
+local function is_source(dir)
+  local name = vim.fs.basename(dir)
+  return not vim.startswith(name, ".") and name ~= "node_modules"
+end
+
+---Returns the files whose paths end in a name, as models and programs in a subfolder give them.
+---@param name string
+---@param root string
+---@return string[]
+local function by_ending(name, root)
+  local found = {}
+  if not name:find("^%S+%.%w+$") then
+    return found -- it is just a word
+  end
+  local ending = "/" .. name:gsub("^%./", "")
+  for path, type in vim.iter(vim.fs.dir(root, { depth = math.huge, skip = is_source })):take(most_entries) do
+    if type == "file" and vim.endswith(path, ending) then
+      table.insert(found, vim.fs.joinpath(root, path))
+    end
+  end
+  table.sort(found)
+  return found
+end
+
+---Returns what may name a file at a column, the likeliest first.
+---@param line string
+---@param column integer From 1.
+---@param is_output boolean A line of a search's or a command's output is about one place, wherever the cursor is.
+---@return string[]
+local function names_at(line, column, is_output)
+  local names = {}
+  local traced, number = line:match('File "([^"]+)", line (%d+)')
+  if traced then
+    table.insert(names, traced .. ":" .. number)
+  end
   -- Code spans, links and the user's context can hold spaces.
   for _, pattern in ipairs({
     "()`([^`]+)`()",
@@ -37,17 +71,37 @@ function M.at(block, row, column, root)
       names[#names + 1] = from <= column and column < to and name or nil
     end
   end
-  if call and call.path then
-    table.insert(names, ("%s:%d"):format(call.path, call.line or 1))
+  local start = is_output and line:match("^%s*([^:]+:%d+)")
+  if start then
+    local on_it = column <= select(2, line:find(start, 1, true))
+    table.insert(names, on_it and 1 or #names + 1, start)
   end
-  names = place and { place.path } or names
-  for _, name in ipairs(names) do
-    local path, number = resolve(name, root)
-    if path then
-      return path, place and place.line or number or 1
+  return names
+end
+
+---@param block agentd.Block
+---@param row integer Of the block, from 1.
+---@param column integer From 1.
+---@param root string
+---@return string[] paths Several if the name fits them all.
+---@return integer line
+function M.at(block, row, column, root)
+  local call, line = block.call, block.lines[row] or {}
+  if line.place then
+    local path = line.place.path or call and call.path
+    return path and exactly(path, root) or {}, line.place.line
+  end
+  local names = names_at(styled.plain(line), column, call ~= nil and row > 1)
+  for _, find in ipairs({ exactly, by_ending }) do
+    for _, words in ipairs(names) do
+      local name, number = split(words)
+      local paths = find(name, root)
+      if paths[1] then
+        return paths, number or call and name == call.path and call.line or 1
+      end
     end
   end
-  return nil, 0
+  return call and call.path and exactly(call.path, root) or {}, call and call.line or 1
 end
 
 return M

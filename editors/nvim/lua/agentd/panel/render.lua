@@ -66,7 +66,7 @@ function draw.answer(row)
 end
 
 function draw.ending(row)
-  local words = require("agentd.result").describe(row)
+  local words = text.join(": ", row.text, row.detail)
   return note({ kind = row.kind, text = words, sign = row.sign, tone = row.tone, remark = row.remark })
 end
 
@@ -141,7 +141,7 @@ function M.agent_heading(width)
   return { heading("Agent", "AgentdAgent", width) }
 end
 
-local paragraphs = { prompt = true, answer = true, report = true, plan = true, status = true }
+local paragraphs = { prompt = true, answer = true, report = true, plan = true, status = true, question = true }
 
 ---Reports whether a blank line goes between two kinds of block.
 ---@param above string

@@ -12,6 +12,10 @@ local M = {}
 ---@type agentd.Shown
 M.shown = { unfolded = {} }
 
+---The session that was last shown in each workspace.
+---@type table<string, string?>
+local last_shown = {}
+
 ---Returns the session's view, once the server has sent it.
 ---@return agentd.View?
 function M.view()
@@ -28,9 +32,10 @@ end
 ---@param root string
 ---@param id? string None for a session that is yet to start.
 function M.show(root, id)
-  if root ~= M.shown.root or id ~= M.shown.id then
+  if root ~= M.shown.root or id ~= M.shown.id or not id then
     M.shown = { root = root, id = id, unfolded = {} }
   end
+  last_shown[root] = id
   views.forget_all_but(id)
 end
 
@@ -40,6 +45,16 @@ end
 function M.load(client, id)
   M.show(client.root_dir, id)
   server.execute(client, "agentd.view", { session = id })
+end
+
+---Shows what was last shown in a workspace.
+---@param root string
+function M.return_to(root)
+  local id = last_shown[root]
+  M.show(root, id)
+  if id and not views.all[id] then
+    server.at(root, M.restore)
+  end
 end
 
 ---Asks a new server for the session that its workspace's last server showed.

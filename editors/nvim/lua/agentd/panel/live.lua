@@ -1,0 +1,114 @@
+-- What the panel says of the present: the bar above the conversation, and the lines after it.
+local session = require("agentd.panel.session")
+local text = require("agentd.text")
+local views = require("agentd.views")
+
+local M = {}
+
+local most_tasks = 7
+
+local welcome = {
+  { { "Ask about this workspace, or have it changed." } },
+  {},
+  { { ":Agentd add       ", "AgentdKey" }, { "add a file or a selection", "AgentdFaint" } },
+  { { ":Agentd auto      ", "AgentdKey" }, { "leave it alone with a task", "AgentdFaint" } },
+  { { ":Agentd sessions  ", "AgentdKey" }, { "open an earlier session", "AgentdFaint" } },
+  { { ":Agentd model     ", "AgentdKey" }, { "switch the model", "AgentdFaint" } },
+}
+
+---Returns the switches that a run which is going does not have.
+---@param view agentd.View
+---@return string
+local function pending_switches(view)
+  local now = require("agentd.choice").known[view.root]
+  if not (now and views.runs_here(view)) then
+    return ""
+  end
+  local pending = {}
+  for _, key in ipairs({ "model", "approval" }) do
+    if now.switched[key] and now[key] ~= view.status[key] then
+      table.insert(pending, now[key])
+    end
+  end
+  return table.concat(pending, " · ")
+end
+
+---Returns the queued messages, and what the run is doing, or else how to go on.
+---@param view agentd.View
+---@param width integer
+---@return agentd.Line[]
+local function status_lines(view, width)
+  local status, lines = view.status, {}
+  for _, prompt in ipairs(status.queued or {}) do
+    table.insert(lines, { { "» " .. text.brief(prompt, width - 12) }, { " (queued)", "AgentdFaint" } })
+  end
+  local pending = pending_switches(view)
+  if pending ~= "" then
+    table.insert(lines, { { text.brief("next run: " .. pending, width), "AgentdFaint" } })
+  end
+  if status.state == "idle" then
+    local last = vim.iter(view.rows):rfind(function(row)
+      return row.ending ~= nil
+    end)
+    for _, step in ipairs(last and require("agentd.result").next_steps(last.ending) or {}) do
+      table.insert(lines, { { step, "AgentdKey" } })
+    end
+  elseif not status.question then
+    local doing = "● " .. text.join(": ", status.position, status.doing, status.retry)
+    doing = status.elsewhere and doing .. " (in another editor or a terminal)" or doing
+    table.insert(lines, { { text.brief(doing, 2 * width), status.retry and "AgentdWarning" or "AgentdBusy" } })
+  end
+  return lines
+end
+
+---Returns what follows the rows.
+---@param width integer
+---@return agentd.Block[]
+function M.blocks(width)
+  local live = {}
+  ---@param lines agentd.Line[]
+  local function add_status(lines)
+    if lines[1] then
+      table.insert(live, { kind = "status", lines = lines })
+    end
+  end
+  local view = session.view()
+  if view then
+    local plan = views.open_plan(view)
+    if plan then
+      local most = session.shown.unfolded.plan and math.huge or most_tasks
+      table.insert(live, { kind = "plan", lines = require("agentd.plan").checklist(plan, most) })
+    end
+    add_status(status_lines(view, width))
+    if view.status.question then
+      local lines = require("agentd.card").lines(view.status.question, width, math.huge)
+      table.insert(live, { kind = "question", lines = lines })
+    end
+  elseif not session.shown.id then
+    add_status(welcome)
+  end
+  local changes = not session.run() and require("agentd.review").summary()
+  if changes then
+    add_status({ { { changes .. "  ", "AgentdTitle" }, { ":Agentd next, keep, revert", "AgentdKey" } } })
+  end
+  return live
+end
+
+---@param width integer
+---@return string
+function M.bar(width)
+  local view = session.view()
+  local run = session.run()
+  local choice = run and run.status or require("agentd.choice").known[session.shown.root] or {}
+  local chosen = text.join(" · ", choice.model, choice.approval)
+  local waiting = run and run.status.question and "waiting for you " or ""
+  local total = view and view.totals.session or {}
+  local spent = total.text or ""
+  if vim.api.nvim_strwidth((" agentd %s%s %s "):format(waiting, chosen, spent)) > width then
+    spent = total.money or ""
+  end
+  local format = "%%#AgentdTitle# agentd %%#AgentdWarning#%s%%#AgentdFaint#%s%%= %%<%s "
+  return format:format(waiting, text.for_bar(chosen), text.for_bar(spent))
+end
+
+return M
