@@ -38,21 +38,29 @@ func TestThePanelFollows(t *testing.T) {
 	e := newEditor(t)
 	user := e.onScreen(e.Write("notes", notes))
 	screen := user.screen
+	revert := func() {
+		user.normal(":Agentd revert all\r")
+		screen.Gone("1 change to review")
+		screen.See("Completed in 2 steps")
+	}
+	undo := func() {
+		user.normal(":Agentd undo\r")
+		screen.Gone("1 change to review")
+		screen.See("↶ ")
+	}
 	for round, disturb := range []func(){
-		func() { user.normal(":Agentd revert all\r") },
-		func() { user.normal(":Agentd undo\r") },
-		func() { screen.Resize(80, 24); user.normal(":Agentd revert all\r") },
-		func() { screen.Resize(140, 20); user.normal(":Agentd undo\r") },
-		func() { user.normal(":set splitkeep=topline\r:botright 6new\r:wincmd t\r:Agentd revert all\r") },
-		func() { user.normal("i\r\r\r\r\r"); user.normal("u:Agentd undo\r") },
+		revert,
+		undo,
+		func() { screen.Resize(80, 24); revert() },
+		func() { screen.Resize(140, 24); undo() },
+		func() { user.normal("i\r\r\r\r\r"); user.normal("u"); revert() }, // the box grows and shrinks
+		func() { user.normal(":set splitkeep=topline\r:botright 6new\r:wincmd t\r"); revert() },
 	} {
 		name := fmt.Sprint("round", round)
 		e.Model.Play(scripted.Edit("notes", "two", name), scripted.Say(wordy(name)))
 		user.send("go on")
 		screen.See("1 change to review")
 		disturb()
-		screen.Gone("1 change to review")
-		screen.See("Completed in 2 steps")
 
 		// This run is not sent from the box, which would scroll to the end by itself.
 		e.Model.Play(scripted.Say(wordy("more-" + name)))

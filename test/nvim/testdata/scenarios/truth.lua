@@ -68,6 +68,9 @@ end
 
 local function set_back()
   see("beta · ask")
+  press("<Esc><C-w>t")
+  user.kill_server()
+  user.open_panel(":Agentd chat<CR>")
   press("go<C-s><Esc>")
   see("■ Completed")
   press(":Agentd model settings<CR>")
@@ -143,6 +146,19 @@ function M.TestSetUpAfterAWrongKey()
   press("go<C-s><Esc>")
   see("That key is not known.")
   see(":Agentd setup")
+
+  -- A set-up that fails stays to be read, whatever key comes next.
+  user.type(":Agentd setup<CR>")
+  see("Provider")
+  user.type("<C-d>")
+  user.await("the set-up to fail", function()
+    return vim.fn.mode(1) == "nt"
+  end)
+  press("k")
+  see("Provider")
+  press("q")
+  gone("Provider")
+
   user.type(":Agentd setup<CR>")
   for _, step in ipairs({
     { "Provider", "other" },
