@@ -29,6 +29,7 @@ type argument struct {
 	Hunk        string                `json:"hunk,omitzero"`
 	Model       string                `json:"model,omitzero"`
 	Approval    string                `json:"approval,omitzero"`
+	Reset       []string              `json:"reset,omitzero"`
 }
 
 // A place is a document, or a selection in one.
@@ -87,6 +88,7 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidRequest, "agentd is shutting down")
 	}
 	defer done()
+	s.locate(params, &arg)
 	result, err := command(s, ctx, arg)
 	if err != nil {
 		// Some editors only log a failed command.

@@ -116,14 +116,14 @@ func TestModelsAreListedBeforeOneIsChosen(t *testing.T) {
 }
 
 func TestAQuestionStandsAtItsCodeInTheRunsOwnDocument(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{}, `approval = "ask"`)
+	p, e := start(t, rig.EditorOptions{Plugin: true}, `approval = "ask"`)
 	own := open(p, e, "own.txt", strings.Repeat("line\n", 9)+"last\n")
 	open(p, e, "other.txt", strings.Repeat("line\n", 9)+"end\n")
 	p.Model.Play(Edit("own.txt", "last", "final"), Edit("other.txt", "end", "close"))
 	e.Execute("agentd.ask", rig.Object{"prompt": "go", "uri": own.URI})
 	rig.Contains(t, e.AwaitMessage(diagnostics, "+final"), own.URI, `"start":{"line":9,`)
 	e.Execute("agentd.choose", "Deny")
-	rig.Contains(t, e.AwaitMessage(diagnostics, "+close"), own.URI, `"start":{"line":0,`)
+	rig.Contains(t, e.AwaitMessage(diagnostics, `"start":{"line":0,`), own.URI, "+close")
 }
 
 func TestAPluginAlsoGetsAQuestionAtItsCodeInAnotherDocument(t *testing.T) {
