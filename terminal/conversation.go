@@ -35,6 +35,9 @@ func Converse(ctx context.Context, a *agent.Agent, req agent.Request, view Print
 				Complain(err.Error())
 			}
 		}
+		if turn.Err() != nil {
+			standardInput().dropBegun() // as Ctrl+C has dropped the rest of that line
+		}
 		stop()
 		if ctx.Err() != nil {
 			return errCancelled

@@ -1,7 +1,6 @@
 package terminal
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"os"
@@ -10,25 +9,84 @@ import (
 	"time"
 )
 
-// longestLine is where Linux cuts what is typed, without a word.
-const longestLine = 4095
+const (
+	// longestLine is where Linux cuts what is typed, without a word.
+	longestLine = 4095
+	// readSize is as much as a terminal keeps for its reader.
+	readSize = longestLine + 1
+)
 
-// typedLines yields the lines of standard input, and is closed at its end. It is
-// first called when a line is wanted, so that no input is taken needlessly.
-var typedLines = sync.OnceValue(func() <-chan string {
-	lines := make(chan string)
-	go func() {
-		defer close(lines)
-		for scanner := bufio.NewScanner(foregroundInput()); scanner.Scan(); {
-			if len(scanner.Text()) == longestLine {
-				Complain("that line was not sent, since the terminal cuts lines at 4,095 bytes. Break it up, or put it in a file and name that.")
-				continue
-			}
-			lines <- strings.TrimRight(scanner.Text(), " \t")
-		}
-	}()
-	return lines
+// An input makes lines of standard input.
+type input struct {
+	// lines is closed at the end of the input. It has room for all that a terminal can hold,
+	// since its reader too adds to it, in [input.takeTyped].
+	lines chan string
+
+	readMu    sync.Mutex // held from a read until its bytes are in lines, or in what follows
+	begun     string     // the part of the next line that was typed before a question
+	remainder string     // the rest of it, so far
+	ended     bool
+}
+
+// standardInput is first called when a line is wanted, so that no input is taken needlessly.
+var standardInput = sync.OnceValue(func() *input {
+	in := &input{lines: make(chan string, 4*readSize)}
+	go in.listen()
+	return in
 })
+
+func typedLines() <-chan string { return standardInput().lines }
+
+// add takes the outcome of a read. The caller holds readMu.
+func (in *input) add(data []byte, err error) {
+	const most = 1 << 20 // what goes on for longer is not typing
+	parts := strings.Split(in.remainder+string(data), "\n")
+	last := len(parts) - 1
+	in.remainder = parts[last]
+	for _, part := range parts[:last] {
+		in.endLine(part)
+	}
+	if err == nil && len(in.remainder) <= most {
+		return
+	}
+	if in.begun+in.remainder != "" {
+		in.endLine(in.remainder)
+	}
+	in.remainder = ""
+	in.ended = true
+	close(in.lines)
+}
+
+func (in *input) endLine(rest string) {
+	line := in.begun + rest
+	in.begun = ""
+	if len(rest) == longestLine {
+		Complain("that line was not sent, since the terminal cuts lines at 4,095 bytes. Break it up, or put it in a file and name that.")
+		return
+	}
+	in.lines <- strings.TrimRight(line, " \t\r")
+}
+
+// takeTyped returns the whole lines that have been typed up to now. It also returns the line
+// that is being typed, with which the next of in.lines will begin.
+func (in *input) takeTyped() (whole []string, begun string) {
+	in.readMu.Lock()
+	defer in.readMu.Unlock()
+	in.readUnfinished()
+	in.begun += in.remainder
+	in.remainder = ""
+	for len(in.lines) > 0 {
+		whole = append(whole, <-in.lines)
+	}
+	return whole, in.begun
+}
+
+// dropBegun forgets the start of a line that takeTyped has taken from the terminal.
+func (in *input) dropBegun() {
+	in.readMu.Lock()
+	defer in.readMu.Unlock()
+	in.begun = ""
+}
 
 // readLine prompts for a line. It reports false at the end of input or of ctx.
 func readLine(ctx context.Context, prompt string) (string, bool) {

@@ -2,9 +2,19 @@
 
 package terminal
 
-import (
-	"io"
-	"os"
-)
+import "os"
 
-func foregroundInput() io.Reader { return os.Stdin }
+// listen reads to the end of the input.
+func (in *input) listen() {
+	buffer := make([]byte, readSize)
+	for ended := false; !ended; {
+		n, err := os.Stdin.Read(buffer)
+		in.readMu.Lock()
+		in.add(buffer[:n], err)
+		ended = in.ended
+		in.readMu.Unlock()
+	}
+}
+
+// readUnfinished does nothing, since a console keeps a line to itself until Enter.
+func (in *input) readUnfinished() {}

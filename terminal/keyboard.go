@@ -6,25 +6,32 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"agentd/agent"
 	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
-// A keyboard gives a run what is typed in the terminal: an answer while a question is
-// open, and otherwise a message that steers it.
+// repeatWindow is how long after an answer another counts as a doubled key. No question is
+// shown in that time, so none can be answered unseen.
+const repeatWindow = 750 * time.Millisecond
+
+// A keyboard gives a run what is typed in the terminal. A line is an answer only if it was
+// begun while the question was on screen. Any other is a message that steers the run.
 type keyboard struct {
-	run      *agent.Run
-	lines    <-chan string // nil if there is no more input
-	question *present.Question
-	late     []string // typed when the run was just over
+	run       *agent.Run
+	lines     <-chan string // nil if there is no more input
+	question  *present.Question
+	composing bool     // the next line was begun before the question was shown
+	late      []string // typed when the run was just over
+
+	answered   *present.Question // the last that a choice was made for
+	answeredAt time.Time
 }
 
 func (k *keyboard) ask(q *present.Question) {
-	if k.lines != nil {
-		k.steer(withRest("")) // what was typed before the question was shown is not its answer
-	}
+	begun := k.catchUp()
 	style := styleFor(os.Stderr)
 	fmt.Fprintf(os.Stderr, "%s\n%s", style.paint(yellow, "? "+q.Title), style.indent(text.Lines(q.Details), plain, q.Diff))
 	if q.Reason != "" {
@@ -34,7 +41,49 @@ func (k *keyboard) ask(q *present.Question) {
 		fmt.Fprintln(os.Stderr, "  "+style.paint(faint, "To always allow other words, type them after the 2: 2 "+text.Visible(q.Prefix)))
 	}
 	k.question = q
+	k.composing = begun != ""
 	k.prompt()
+	if k.composing {
+		fmt.Fprintf(os.Stderr, "\n  %s\n↳ %s", style.paint(faint, "Finish your message first. The question stays open."), text.Visible(begun))
+	}
+}
+
+// catchUp deals with all that is typed before a question is shown. It returns the line that
+// is being typed, if there is one.
+func (k *keyboard) catchUp() (begun string) {
+	k.question = nil
+	justAnswered := k.inRepeatWindow()
+	for k.lines != nil && k.inRepeatWindow() {
+		select {
+		case line, ok := <-k.lines:
+			k.typed(line, ok)
+		case <-time.After(repeatWindow - time.Since(k.answeredAt)):
+		}
+	}
+	if k.lines == nil {
+		return ""
+	}
+	k.steer(withRest("")) // a paste may still be coming in
+	whole, begun := standardInput().takeTyped()
+	k.steer(strings.TrimSpace(strings.Join(whole, "\n")))
+	if strings.TrimSpace(begun) == "" || justAnswered && k.wouldAnswerAgain(begun) {
+		standardInput().dropBegun()
+		return ""
+	}
+	return begun
+}
+
+func (k *keyboard) inRepeatWindow() bool { return time.Since(k.answeredAt) < repeatWindow }
+
+func (k *keyboard) wouldAnswerAgain(line string) bool {
+	return pick(k.answered.Choices, strings.TrimSpace(line)) != ""
+}
+
+// chosen notes that the open question has had its choice.
+func (k *keyboard) chosen() {
+	k.answered = k.question
+	k.answeredAt = time.Now()
+	k.question = nil
 }
 
 func (k *keyboard) prompt() {
@@ -66,10 +115,20 @@ func (k *keyboard) typed(line string, ok bool) {
 		}
 		return
 	}
-	if q == nil {
+	switch {
+	case q == nil && k.inRepeatWindow() && k.wouldAnswerAgain(line):
+		k.answeredAt = time.Now() // the keys may go on repeating
+	case q == nil:
 		k.steer(withRest(line))
-		return
+	case k.composing:
+		k.steer(withRest(line))
+		k.ask(q)
+	default:
+		k.answer(q, line)
 	}
+}
+
+func (k *keyboard) answer(q *present.Question, line string) {
 	prefix, allowsPrefix := strings.CutPrefix(strings.TrimSpace(line), "2 ")
 	switch choice := pick(q.Choices, strings.TrimSpace(line)); {
 	case allowsPrefix && q.Prefix != "":
@@ -78,9 +137,9 @@ func (k *keyboard) typed(line string, ok bool) {
 			k.prompt()
 			return
 		}
-		k.question = nil
+		k.chosen()
 	case choice != "":
-		k.question = nil
+		k.chosen()
 		_ = k.run.Answer(q.ID, choice)
 	case len(strings.Fields(line)) > 1 && q.Guidance: // one word is more likely a slip
 		k.question = nil

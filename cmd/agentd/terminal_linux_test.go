@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"github.com/creack/pty"
+	"golang.org/x/sys/unix"
 
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
@@ -28,9 +29,14 @@ type screen struct {
 
 func inTerminal(t *testing.T, p *rig.Project, args ...string) *screen {
 	term := &screen{t: t, cmd: p.Command(args...)}
-	var err error
-	term.pty, err = pty.Start(term.cmd)
+	blocking, err := pty.Start(term.cmd)
 	rig.Must(t, err)
+	defer blocking.Close()
+	// A file that blocks is not really closed while it is being read.
+	fd, err := unix.FcntlInt(blocking.Fd(), unix.F_DUPFD_CLOEXEC, 0)
+	rig.Must(t, err)
+	rig.Must(t, unix.SetNonblock(fd, true))
+	term.pty = os.NewFile(uintptr(fd), blocking.Name())
 	t.Cleanup(func() { _ = term.pty.Close() })
 	go func() { _, _ = io.Copy(term, term.pty) }()
 	return term
@@ -190,12 +196,12 @@ func TestAConversation(t *testing.T) {
 func TestFollowSteerAndStopFromOtherTerminals(t *testing.T) {
 	p := newAutoProject(t)
 	followed := make(chan struct{})
-	p.Model.Play(MakePlan("Build").Saying("Planning."), Mark(1, "in_progress").After(func() { <-followed }), silence)
+	p.Model.Play(MakePlan("Build").Saying("Planning."), Mark(1, "in_progress"), Read("a").After(func() { <-followed }), silence)
 	run := inTerminal(t, p, "run", "--auto", "go")
 	rig.Contains(t, run.await("[ ] 1. Build", 1), "at most 50 turns and $0.50", "--max-cost")
 	follower := inTerminal(t, p, "show", "--follow")
 	follower.await("Planning.", 1)
-	rig.Await(t, "a request", func() bool { return len(p.Model.Requests()) == 2 })
+	rig.Await(t, "a request", func() bool { return len(p.Model.Requests()) == 3 })
 	rig.Equal(t, agentd(p, "steer", "use", "tabs").status, 0)
 	close(followed)
 	follower.await("use tabs", 1)

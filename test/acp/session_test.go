@@ -183,7 +183,7 @@ func TestARunThatTheClientLeftKeepsItsLimits(t *testing.T) {
 	rig.Contains(t, next.screen().agent, "Send /resume")
 	next.Model.Play(Mark(1, "done"))
 	next.send("/resume")
-	rig.Contains(t, next.screen().agent, "are used")
+	rig.Contains(t, next.screen().agent, "Used so far")
 }
 
 func TestSessionsRunSideBySideEachInItsFolders(t *testing.T) {
