@@ -16,6 +16,7 @@ import (
 type layer struct {
 	origin    string // a file's path, or a description
 	values    map[string]any
+	kind      Source
 	untrusted bool
 
 	// For a file only:
@@ -27,6 +28,7 @@ type layer struct {
 	set      []string
 	ignored  []string
 	problems []problem
+	model    Model // as the layer leaves it
 }
 
 type problem struct{ key, reason string }
@@ -35,6 +37,7 @@ type problem struct{ key, reason string }
 func (l *layer) applyTo(s *Settings) error {
 	const maxProblems = 10
 	l.applyTable(reflect.ValueOf(s).Elem(), "", l.values, rules{})
+	l.model = s.Model
 	if len(l.problems) == 0 {
 		return nil
 	}
@@ -48,7 +51,7 @@ func (l *layer) applyTo(s *Settings) error {
 		}
 		errs = append(errs, fmt.Errorf("%s: %s: %s", where, p.key, p.reason))
 	}
-	return errors.Join(errs...)
+	return l.fault(places.line(l.problems[0].key), errors.Join(errs...))
 }
 
 func (l *layer) reject(key, reason string) {

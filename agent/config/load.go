@@ -38,16 +38,18 @@ func Load(src Sources) (*Settings, []string, error) {
 		return nil, nil, err
 	}
 	env := environmentLayer(src.Env)
-	editor := &layer{origin: "the editor's initializationOptions", values: src.Editor}
-	flags := &layer{origin: "the command line", values: src.Flags}
+	editor := &layer{origin: "the editor's initializationOptions", kind: FromEditor, values: src.Editor}
+	flags := &layer{origin: "the command line", kind: FromFlags, values: src.Flags}
 
 	settings := defaults()
-	for _, l := range []*layer{user, local, editor, env, flags} {
+	layers := []*layer{user, local, editor, env, flags}
+	for _, l := range layers {
 		if err := l.applyTo(settings); err != nil {
 			return nil, nil, err
 		}
 		settings.chosen = append(settings.chosen, l.set...)
 	}
+	choosePrices(&settings.Model, layers)
 	preset, _ := FindPreset(settings.Model.Provider)
 	settings.Model.Provider = preset.Name
 	// Small models misuse tools often, and copy their own mistakes.
@@ -80,7 +82,7 @@ func environmentLayer(env Env) *layer {
 		"AGENTD_MODEL":    "model.name",
 		"AGENTD_BASE_URL": "model.base_url",
 	}
-	l := &layer{origin: "the environment", values: map[string]any{}}
+	l := &layer{origin: "the environment", kind: FromEnvironment, values: map[string]any{}}
 	for variable, key := range keys {
 		if value := env.Get(variable); value != "" {
 			l.values[key] = value
@@ -91,10 +93,19 @@ func environmentLayer(env Env) *layer {
 
 // readLayer reads a settings file. One that does not exist is an empty layer.
 func readLayer(path string) (*layer, error) {
-	info, err := os.Stat(path)
+	data, err := readFile(path)
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
 		return &layer{origin: path}, nil
+	case err != nil:
+		return nil, fileFault(path, 0, err)
+	}
+	return parseLayer(path, data)
+}
+
+func readFile(path string) ([]byte, error) {
+	info, err := os.Stat(path)
+	switch {
 	case err != nil:
 		return nil, fmt.Errorf("cannot read the settings: %w", err)
 	case !info.Mode().IsRegular():
@@ -106,15 +117,15 @@ func readLayer(path string) (*layer, error) {
 	if err != nil {
 		return nil, fmt.Errorf("cannot read the settings: %w", err)
 	}
-	return parseLayer(path, data)
+	return data, nil
 }
 
 func parseLayer(path string, data []byte) (*layer, error) {
 	source, encoding, ok := text.Decode(data)
 	if !ok {
-		return nil, fmt.Errorf("%s: the settings must be text, and this file is binary", path)
+		return nil, fileFault(path, 0, fmt.Errorf("%s: the settings must be text, and this file is binary", path))
 	}
-	l := &layer{origin: path, data: data, source: source, encoding: encoding}
+	l := &layer{origin: path, kind: FromFile, data: data, source: source, encoding: encoding}
 	if !strings.Contains(source, "\n") {
 		l.source = strings.ReplaceAll(source, "\r", "\n") // TOML knows no bare CR as a line ending
 	}
@@ -129,7 +140,7 @@ func (l *layer) syntaxError(err error) error {
 	reason := strings.TrimPrefix(err.Error(), "toml: ")
 	bad, ok := errors.AsType[*toml.DecodeError](err)
 	if !ok {
-		return fmt.Errorf("%s: %s", l.origin, reason)
+		return l.fault(0, fmt.Errorf("%s: %s", l.origin, reason))
 	}
 	line, _ := bad.Position()
 	// Only the key is quoted, since the value could be a secret put there by mistake.
@@ -138,5 +149,5 @@ func (l *layer) syntaxError(err error) error {
 			reason = text.Brief(key, 60) + ": " + reason
 		}
 	}
-	return fmt.Errorf("%s:%d: %s", l.origin, line, reason)
+	return l.fault(line, fmt.Errorf("%s:%d: %s", l.origin, line, reason))
 }

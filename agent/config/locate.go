@@ -12,6 +12,8 @@ type places map[string]place
 type place struct {
 	line       int
 	header     bool // the key is that of a [table]
+	inline     bool // the pair is in an inline table
+	keyStart   int  // the byte at which a pair begins
 	start, end int  // the bytes of a value that is a string or a number
 }
 
@@ -37,6 +39,9 @@ func (p places) add(parser *unstable.Parser, table string, node *unstable.Node) 
 	at := place{header: node.Kind != unstable.KeyValue}
 	for parts := node.Key(); parts.Next(); {
 		part := parts.Node()
+		if key == table {
+			at.keyStart = int(part.Raw.Offset)
+		}
 		key = strings.TrimPrefix(key+"."+string(part.Data), ".")
 		at.line = parser.Shape(part.Raw).Start.Line
 		// A table that only a dotted key implies stands where it is first named.
@@ -50,7 +55,10 @@ func (p places) add(parser *unstable.Parser, table string, node *unstable.Node) 
 		at.end = at.start + int(value.Raw.Length)
 		if value.Kind == unstable.InlineTable {
 			for pairs := value.Children(); pairs.Next(); {
-				p.add(parser, key, pairs.Node())
+				inner := p.add(parser, key, pairs.Node())
+				pair := p[inner]
+				pair.inline = true
+				p[inner] = pair
 			}
 		}
 	}

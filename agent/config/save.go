@@ -14,8 +14,8 @@ import (
 	"agentd/internal/text"
 )
 
-// SaveModel sets keys of the [model] table in the user's file. The rest of the
-// file, comments included, stays as it is.
+// SaveModel sets keys of the [model] table in the user's file, and takes out the prices of a
+// model that it no longer names. The rest of the file, comments included, stays as it is.
 func SaveModel(env Env, values map[string]any) error {
 	path := env.UserFile()
 	if path == "" {
@@ -26,6 +26,13 @@ func SaveModel(env Env, values map[string]any) error {
 		return err
 	}
 	source := text.LF(l.source)
+	if l.namesAnother(values["name"]) {
+		for _, key := range priceKeys {
+			if values[key] == nil {
+				source = dropModelKey(source, key)
+			}
+		}
+	}
 	// Each new key goes in at the top of the table, so the last goes first.
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(values))) {
 		if source, err = setModelKey(source, key, values[key]); err != nil {
@@ -40,6 +47,31 @@ func SaveModel(env Env, values map[string]any) error {
 		return fmt.Errorf("%s is left as it is: write its model as a [model] table, then try again", path)
 	}
 	return replaceFile(path, data)
+}
+
+// namesAnother reports whether a file names a model that a new name, if there is one, replaces.
+func (l *layer) namesAnother(name any) bool {
+	model, _ := asTable(l.values["model"])
+	named, _ := model["name"].(string)
+	return name != nil && named != "" && name != named
+}
+
+// dropModelKey makes a comment of a key's line, so that the user can have it back. From an
+// inline table, which can hold no comment, it removes the key.
+func dropModelKey(source, key string) string {
+	at, ok := locate(source)["model."+key]
+	if !ok || at.end <= at.keyStart {
+		return source
+	}
+	before := source[:at.keyStart]
+	if !at.inline {
+		return before + "# " + source[at.keyStart:]
+	}
+	after := strings.TrimLeft(source[at.end:], " \t")
+	if rest, followed := strings.CutPrefix(after, ","); followed {
+		return before + strings.TrimLeft(rest, " \t")
+	}
+	return strings.TrimSuffix(strings.TrimRight(before, " \t"), ",") + " " + after
 }
 
 // tomlLiteral prefers double quotes, as the manual does, to the library's single ones.
