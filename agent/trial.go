@@ -23,6 +23,12 @@ func (a *Agent) trialClient(s *config.Settings, tools ...provider.Tool) *provide
 	return provider.New(options)
 }
 
+// IsWrongKey reports whether an error is a server's refusal of the key, or of a request without one.
+func IsWrongKey(err error) bool {
+	refusal, ok := errors.AsType[*provider.Error](err)
+	return ok && refusal.Kind == provider.Auth
+}
+
 // Models returns the names of the models that the chosen server offers.
 func (a *Agent) Models(ctx context.Context) ([]string, error) {
 	settings, _, err := a.load("", nil)

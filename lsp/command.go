@@ -6,8 +6,6 @@ import (
 	"errors"
 	"fmt"
 
-	"agentd/agent"
-
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -101,12 +99,10 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 
 // failure returns a command's error, with a kind by which a plugin can offer the way out.
 func failure(err error) *jsonrpc2.Error {
-	kind := "failed"
-	if errors.Is(err, agent.ErrNoModel) {
-		kind = "no_model"
-	}
+	data := problemOf(err)
+	data.Message = "" // the error itself has it
 	failed := jsonrpc2.NewError(codeRequestFailed, inert(err.Error()))
-	failed.Data = jsonrpc2.RawMessage(encode(map[string]string{"kind": kind}))
+	failed.Data = jsonrpc2.RawMessage(encode(data))
 	return failed
 }
 

@@ -28,12 +28,6 @@ type provider struct {
 	KeyEnv  string `json:"key_env"`
 }
 
-// A problem is why no run can start.
-type problem struct {
-	Kind    string `json:"kind"`
-	Message string `json:"message"`
-}
-
 // configure switches the model or the approval mode for this editor, and tells what its next run will use.
 func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	if err := s.applySwitch(arg); err != nil {
@@ -45,13 +39,13 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	}
 	settings, err := s.settings(cmp.Or(s.ws.Folders()...))
 	if err != nil {
-		c.Problem = &problem{"settings", err.Error()}
+		c.Problem = new(problemOf(err))
 		return c, nil
 	}
 	model := settings.Model
 	c.Provider, c.Model, c.KeyEnv, c.Approval = model.Provider, model.Name, model.APIKeyEnv, string(agent.ApprovalHere(settings))
 	if model.Name == "" || model.URL() == "" {
-		c.Problem = &problem{"no_model", "No model is chosen. Run `agentd setup` in a terminal to choose one"}
+		c.Problem = &problem{Kind: noModel, Message: "No model is chosen. Run `agentd setup` in a terminal to choose one"}
 	}
 	return c, nil
 }

@@ -36,18 +36,51 @@ func ProviderNames() []string {
 // Setup asks for what a choice leaves open, tries the model if check is set, and writes the
 // choice with some more of the model's settings. If the server and the model are named, it asks nothing.
 func Setup(ctx context.Context, c ModelChoice, more map[string]any, check bool) error {
-	if err := c.complete(ctx); err != nil {
+	asks := c.Model == "" || !c.hasServer()
+	if err := c.completeServer(ctx, asks); err != nil {
 		return err
+	}
+	lastModel := ""
+	for {
+		err := c.attempt(ctx, lastModel, more, check)
+		failure, failed := errors.AsType[trialFailure](err)
+		switch {
+		case ctx.Err() != nil && err != nil:
+			return errCancelled
+		case !failed:
+			return err
+		case !asks || !IsTerminal(os.Stdin):
+			return Failure(fmt.Errorf("%w.\n%s", failure, c.wayOn()))
+		}
+		Complain(failure.Error() + "." + c.keySource(failure))
+		if line, ok := readLine(ctx, "Try again? [Y/n]: "); !ok || strings.HasPrefix(strings.ToLower(line), "n") {
+			return Failure(errors.New(c.wayOn()))
+		}
+		if err := c.reviseServer(ctx); err != nil {
+			return err
+		}
+		lastModel = cmp.Or(c.Model, lastModel)
+		c.Model = ""
+	}
+}
+
+// attempt asks for the model unless it is chosen, and then tries and writes the choice.
+func (c *ModelChoice) attempt(ctx context.Context, suggestedModel string, more map[string]any, check bool) error {
+	if c.Model == "" {
+		if err := c.askModel(ctx, suggestedModel, check); err != nil {
+			return err
+		}
 	}
 	values := c.values()
 	maps.Copy(values, more)
 	return save(ctx, values, check)
 }
 
-func (c *ModelChoice) complete(ctx context.Context) error {
-	hasServer := c.Provider != "" || c.BaseURL != ""
-	interactive := c.Model == "" || !hasServer
-	if !hasServer {
+func (c *ModelChoice) hasServer() bool { return c.Provider != "" || c.BaseURL != "" }
+
+// completeServer settles all but the model's name.
+func (c *ModelChoice) completeServer(ctx context.Context, asks bool) error {
+	if !c.hasServer() {
 		if err := c.askProvider(ctx); err != nil {
 			return err
 		}
@@ -55,26 +88,42 @@ func (c *ModelChoice) complete(ctx context.Context) error {
 	preset, known := config.FindPreset(c.Provider)
 	if c.Provider == otherProvider || known && preset.BaseURL == "" {
 		c.Provider = preset.Name
-		if err := c.askAddress(ctx, preset); err != nil {
+		if err := c.askAddress(ctx, ""); err != nil {
 			return err
 		}
 	}
-	if !c.KeyEnvGiven {
+	switch {
+	case c.KeyEnvGiven:
+		c.KeyEnv = variableName(c.KeyEnv)
+	case asks:
+		return c.askKeyVariable(ctx, preset.KeyEnv)
+	default:
 		c.KeyEnv = preset.KeyEnv
 	}
-	if !c.KeyEnvGiven && interactive {
-		if err := c.askKeyVariable(ctx, preset); err != nil {
+	return nil
+}
+
+// reviseServer asks again after a failure, and suggests the last answers.
+func (c *ModelChoice) reviseServer(ctx context.Context) error {
+	preset, _ := config.FindPreset(c.Provider)
+	if c.BaseURL != "" || preset.Local() { // a service has one address
+		last := cmp.Or(c.BaseURL, preset.BaseURL)
+		c.BaseURL = ""
+		if err := c.askAddress(ctx, last); err != nil {
 			return err
 		}
+		if c.BaseURL == preset.BaseURL {
+			c.BaseURL = ""
+		}
 	}
-	c.KeyEnv = strings.TrimPrefix(c.KeyEnv, "$")
-	if c.KeyEnv == "none" {
-		c.KeyEnv = ""
+	return c.askKeyVariable(ctx, c.KeyEnv)
+}
+
+func variableName(typed string) string {
+	if typed == "none" {
+		return ""
 	}
-	if c.Model == "" {
-		return c.askModel(ctx)
-	}
-	return nil
+	return strings.TrimPrefix(typed, "$")
 }
 
 // ask returns the user's answer, or else the suggestion. The flag is for when nobody can be asked.
@@ -118,31 +167,47 @@ func (c *ModelChoice) askProvider(ctx context.Context) error {
 	}
 }
 
-func (c *ModelChoice) askAddress(ctx context.Context, preset config.Preset) (err error) {
-	example := cmp.Or(preset.ExampleURL, "http://127.0.0.1:8080/v1")
+// askAddress asks until there is one.
+func (c *ModelChoice) askAddress(ctx context.Context, suggestion string) (err error) {
+	question := "Its whole address"
+	if suggestion == "" {
+		preset, _ := config.FindPreset(c.Provider)
+		question += ", such as " + cmp.Or(preset.ExampleURL, "http://127.0.0.1:8080/v1")
+	}
 	for err == nil && !strings.Contains(c.BaseURL, "://") {
-		c.BaseURL, err = ask(ctx, "--base-url", "Its whole address, such as "+example, "")
+		c.BaseURL, err = ask(ctx, "--base-url", question, suggestion)
 	}
 	return err
 }
 
-func (c *ModelChoice) askKeyVariable(ctx context.Context, preset config.Preset) (err error) {
+func (c *ModelChoice) askKeyVariable(ctx context.Context, suggestion string) error {
 	for {
-		c.KeyEnv, err = ask(ctx, "--api-key-env", "The name of the environment variable that holds the key", cmp.Or(preset.KeyEnv, "none"))
+		typed, err := ask(ctx, "--api-key-env", "The name of the environment variable that holds the key", cmp.Or(suggestion, "none"))
 		if err != nil {
 			return err
 		}
-		trial := map[string]any{"model.api_key_env": strings.TrimPrefix(c.KeyEnv, "$")}
-		if _, _, invalid := config.Load(config.Sources{Flags: trial}); invalid == nil {
+		c.KeyEnv = variableName(typed)
+		if _, _, invalid := config.Load(config.Sources{Flags: map[string]any{"model.api_key_env": c.KeyEnv}}); invalid == nil {
 			return nil
 		}
 		fmt.Fprintln(os.Stderr, "Type the name of a variable, such as OPENAI_API_KEY, and not the key itself.")
 	}
 }
 
-func (c *ModelChoice) askModel(ctx context.Context) (err error) {
-	names := c.listModels(ctx)
-	c.Model, err = ask(ctx, "--model", "The model's number, or its name", "")
+// askModel offers the server's models. Many a server has no list, so only a wrong key ends the attempt.
+func (c *ModelChoice) askModel(ctx context.Context, suggestion string, check bool) error {
+	sources := config.Sources{Env: os.Environ(), Flags: map[string]any{"model": c.values()}}
+	names, err := agent.New(agent.Options{Settings: sources}).Models(ctx)
+	if check && agent.IsWrongKey(err) {
+		return trialFailure{err}
+	}
+	if err != nil {
+		Complain("the server's models cannot be listed: " + err.Error())
+	}
+	for i, name := range names {
+		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, text.Visible(text.Brief(name, 100)))
+	}
+	c.Model, err = ask(ctx, "--model", "The model's number, or its name", suggestion)
 	if n, notNumber := strconv.Atoi(c.Model); notNumber == nil && 1 <= n && n <= len(names) {
 		c.Model = names[n-1]
 	}
@@ -151,49 +216,4 @@ func (c *ModelChoice) askModel(ctx context.Context) (err error) {
 
 func (c *ModelChoice) values() map[string]any {
 	return map[string]any{"provider": c.Provider, "name": c.Model, "base_url": c.BaseURL, "api_key_env": c.KeyEnv}
-}
-
-func (c *ModelChoice) listModels(ctx context.Context) []string {
-	sources := config.Sources{Env: os.Environ(), Flags: map[string]any{"model": c.values()}}
-	names, err := agent.New(agent.Options{Settings: sources}).Models(ctx)
-	if err != nil {
-		Complain("the server's models cannot be listed: " + err.Error())
-	}
-	for i, name := range names {
-		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, text.Visible(text.Brief(name, 100)))
-	}
-	return names
-}
-
-// save tries the model that values describe, and then writes them.
-func save(ctx context.Context, values map[string]any, check bool) error {
-	sources := config.Sources{Env: os.Environ(), Flags: map[string]any{"model": values}}
-	settings, _, err := config.Load(sources)
-	if err != nil {
-		return errors.New(strings.ReplaceAll(err.Error(), "the command line: ", ""))
-	}
-	if check {
-		fmt.Printf("Trying %s at %s\n", settings.Model.Name, settings.Model.URL())
-		if err := agent.New(agent.Options{Settings: sources}).TryModel(ctx); err != nil {
-			return exitError{exitFailure, fmt.Errorf("%w.\nNothing was written. To write the settings all the same, add --no-check", err)}
-		}
-		fmt.Println("It answers.")
-	}
-	if err := config.SaveModel(sources.Env, values); err != nil {
-		return exitError{exitFailure, err}
-	}
-	fmt.Println("Wrote", sources.Env.UserFile())
-	for _, variable := range []string{"AGENTD_PROVIDER", "AGENTD_MODEL", "AGENTD_BASE_URL"} {
-		if sources.Env.Get(variable) != "" {
-			fmt.Println(variable, "is set, and wins over that file. Unset it to use this choice.")
-		}
-	}
-	switch m := settings.Model; {
-	case m.InputPrice == nil || m.OutputPrice == nil:
-		fmt.Println("`agentd doctor` says whether the model calls tools, and whether its price is known.")
-	case values["input_price"] == nil:
-		fmt.Printf("The file still has the prices $%g and $%g per million tokens. Check that they are this model's.\n", *m.InputPrice, *m.OutputPrice)
-	}
-	fmt.Println(`Next, in your project: agentd run "explain this project"`)
-	return nil
 }

@@ -136,7 +136,7 @@ func (c *Client) eventError(event []byte, err error) error {
 	}
 }
 
-// quote returns the start of what a server said, on one line and without the key.
+// quote returns the start of what a server said, on one line, and without the key or markup.
 func (c *Client) quote(said string, most int) string {
-	return text.Brief(Redact(said, c.key), most)
+	return text.Brief(c.withoutMarkup(Redact(said, c.key)), most)
 }

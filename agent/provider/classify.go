@@ -50,7 +50,7 @@ func parseRetryAfter(header string) *time.Duration {
 
 // classify decides what kind of failure a complaint is, and adds what the user can do about it.
 func (c *Client) classify(status int, said *complaint) *Error {
-	words := c.quote(said.Message, 500)
+	words := c.quote(said.Message, 2000)
 	lowerWords := strings.ToLower(words)
 	summary := fmt.Sprintf("%s answered %d: %s", c.profile.url, status, cmp.Or(words, http.StatusText(status)))
 	e := &Error{

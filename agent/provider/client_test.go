@@ -103,7 +103,7 @@ func TestFailures(t *testing.T) {
 		"a day's wait":     {raw(429, `{"error":"Later"}`, "Retry-After", "86400"), RateLimit, 1, "24 hours"},
 		"bad request":      {raw(400, `{"message":"No such field"}`), Provider, 1, "No such field"},
 		"busy upstream":    {raw(400, `{"error":{"message":"rate-limited upstream"}}`), Provider, 3, "upstream"},
-		"HTML error":       {raw(502, "<html>\n<h1>Bad Gateway</h1>"), Provider, 3, "<html> <h1>Bad Gateway"},
+		"HTML error":       {raw(502, "<html>\n<h1>Bad Gateway</h1>"), Provider, 3, `a web page that says "Bad Gateway"`},
 		"HTML success":     {raw(200, "<html>Welcome"), Provider, 1, "model.base_url"},
 		"no such path":     {raw(404, ""), Provider, 1, "/v1"},
 		"redirect":         {raw(307, "", "Location", "/elsewhere"), Provider, 1, "/elsewhere"},

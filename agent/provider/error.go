@@ -53,7 +53,7 @@ func (c *Client) asError(err error) *Error {
 	stray, isStray := errors.AsType[*notAStream](err)
 	switch {
 	case isStray:
-		e.Message = fmt.Sprintf("%s did not answer with an event stream. Check model.base_url, which usually ends in /v1. It sent: %s", address, c.quote(string(stray.body), 200))
+		e.Message = fmt.Sprintf("%s did not answer with an event stream. Check model.base_url, which usually ends in /v1. It sent: %s", address, c.quote(string(stray.body), 300))
 	case errors.Is(err, errSilent):
 		e.Message = fmt.Sprintf("the model at %s went silent. If it is only slow, raise retry.stall or retry.first_byte", address)
 		e.temporary = true

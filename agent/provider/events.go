@@ -46,7 +46,7 @@ func (r *eventReader) next() ([]byte, error) {
 			r.sawEvent = true
 			return data, nil
 		case !r.sawEvent:
-			r.stray = append(r.stray, line...)
+			r.stray = append(append(r.stray, line...), '\n')
 			if len(r.stray) > maxErrorBody {
 				return nil, r.end()
 			}

@@ -95,7 +95,7 @@ func (c *Client) lookUp(ctx context.Context, method, address string, body []byte
 		return c.refusal(resp, answer)
 	}
 	if err := json.Unmarshal(answer, result); err != nil {
-		return errors.New(address + " did not answer with the expected JSON")
+		return errors.New(address + " did not answer with the expected JSON. It sent: " + c.quote(string(answer), 300))
 	}
 	return nil
 }
