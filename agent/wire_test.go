@@ -250,8 +250,10 @@ func TestWhereTheCostComesFrom(t *testing.T) {
 	h.Env = append(h.Env, "AGENTD_MODEL=claude-haiku-4-5-20251001")
 	rig.Equal(t, cost(h, final), "0.000700") // 100 + 1000 × 0.1 + 200 × 1.25 + 50 × 5
 	h.Configure(`model.provider = "anthropic"`, "model.input_price = 2", "model.output_price = 10")
+	rig.Equal(t, cost(h, final), "0.000700") // those prices are another model's
+	h.Env = h.Env[:len(h.Env)-1]
 	rig.Equal(t, cost(h, final), "0.001400")
-	rig.Equal(t, h.stats().Usage, event.Usage{PromptTokens: 3900, CompletionTokens: 150, CachedTokens: 3000})
+	rig.Equal(t, h.stats().Usage, event.Usage{PromptTokens: 5200, CompletionTokens: 200, CachedTokens: 4000})
 
 	h = newHarness(t)
 	h.serve(chatPath, map[string]string{"/v1/generation": `{"data":{"total_cost":0.25}}`}, `model.provider = "openrouter"`, unpriced)
