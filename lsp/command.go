@@ -43,7 +43,7 @@ func (a argument) command(title, name string) protocol.Command {
 }
 
 // commands return at once: Helix gives up on a slow one, and Eglot blocks. Only
-// agentd.models, which is for plugins, waits for the network.
+// agentd.models and agentd.tryModel, which are for plugins, wait for the network.
 var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.ask":        (*server).ask,
 	"agentd.auto":       (*server).auto,
@@ -54,6 +54,7 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.replay":     (*server).replay,
 	"agentd.configure":  (*server).configure,
 	"agentd.models":     (*server).models,
+	"agentd.tryModel":   (*server).tryModel,
 	"agentd.fix":        (*server).fix,
 	"agentd.explain":    (*server).explain,
 	"agentd.test":       (*server).test,
@@ -104,6 +105,8 @@ func failure(err error) *jsonrpc2.Error {
 	kind := "failed"
 	if errors.Is(err, agent.ErrNoModel) {
 		kind = "no_model"
+	} else if keyRefused(err) {
+		kind = "auth"
 	}
 	failed := jsonrpc2.NewError(codeRequestFailed, inert(err.Error()))
 	failed.Data = jsonrpc2.RawMessage(encode(map[string]string{"kind": kind}))

@@ -20,6 +20,9 @@ type configuration struct {
 	Approvals []string   `json:"approvals"`
 	Providers []provider `json:"providers"`
 	Problem   *problem   `json:"problem,omitempty"`
+
+	AutoApproval string `json:"auto_approval"`
+	SettingsFile string `json:"settings_file"`
 }
 
 type provider struct {
@@ -39,7 +42,7 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	if err := s.applySwitch(arg); err != nil {
 		return nil, err
 	}
-	c := configuration{Approvals: config.Approvals(), Switched: s.switches()}
+	c := configuration{Approvals: config.Approvals(), Switched: s.switches(), SettingsFile: s.options.Env.UserFile()}
 	for _, preset := range config.Presets() {
 		c.Providers = append(c.Providers, provider{preset.Name, preset.BaseURL, preset.KeyEnv})
 	}
@@ -48,6 +51,9 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 		c.Problem = &problem{"settings", err.Error()}
 		return c, nil
 	}
+	autonomous := *settings
+	autonomous.Approval = settings.Auto.Approval
+	c.AutoApproval = string(agent.ApprovalHere(&autonomous))
 	model := settings.Model
 	c.Provider, c.Model, c.KeyEnv, c.Approval = model.Provider, model.Name, model.APIKeyEnv, string(agent.ApprovalHere(settings))
 	if model.Name == "" || model.URL() == "" {
