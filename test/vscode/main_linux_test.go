@@ -3,10 +3,12 @@
 package vscode
 
 import (
+	"flag"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"testing"
 
@@ -61,7 +63,8 @@ func isolate(t *testing.T) bool {
 
 	self, err := os.Executable()
 	rig.Must(t, err)
-	inner := exec.CommandContext(t.Context(), unshare, append(namespaces, self, "-test.v", "-test.timeout=8m", "-test.run=^"+t.Name()+"$")...)
+	_, parts, _ := strings.Cut(flag.Lookup("test.run").Value.String(), "/")
+	inner := exec.CommandContext(t.Context(), unshare, append(namespaces, self, "-test.v", "-test.timeout=8m", "-test.run=^"+t.Name()+"$/"+parts)...)
 	env = append(env, "AGENTD_TEST_PROGRAM="+rig.Program(), "AGENTD_TEST_VSIX="+built, "AGENTD_TEST_SCREENSHOTS="+os.Getenv("AGENTD_TEST_SCREENSHOTS"))
 	inner.Env = env
 	inner.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}

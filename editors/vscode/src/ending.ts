@@ -16,7 +16,7 @@ export async function showEnding(session: string, { text, tone, detail, ending }
   if (ending?.stop !== "completed") {
     const message = detail ? `${text}: ${brief(detail, 800)}` : `${text}.`;
     const level = tone === "error" || tone === "warning" ? tone : "info";
-    notify(level, message, commandButtons(remediesFor(ending?.actions), { session }));
+    notify(level, message, commandButtons(remediesFor(ending), { session }));
   } else if (!report && answer.length <= shortAnswer && !answer.includes("\n")) {
     // Without a button, VS Code would show only the start of the text.
     notify("info", answer || `${text}.`, commandButtons({ "Follow Up…": "followUp" }, { session }));

@@ -14,6 +14,7 @@ import { Keys } from "./keys";
 import { locations, rename } from "./language";
 import { markChanges } from "./marks";
 import { Model } from "./model";
+import { Pace } from "./pace";
 import { Pages } from "./pages";
 import { Panel } from "./panel/panel";
 import { Program } from "./program";
@@ -31,31 +32,37 @@ let active: Server | undefined;
 export function activate(context: ExtensionContext): void {
   const program = new Program(context.extensionPath);
   const keys = new Keys(context.secrets);
-  const server = new Server(program, keys);
+  const server = new Server(program, keys, context.workspaceState);
   const runs = new Runs(server, context.workspaceState);
-  const model = new Model(server);
+  const model = new Model(server, runs);
   const review = new Review(server);
   const restarter = new Restarter(server, runs);
   const pages = new Pages();
   const panel = new Panel(context.extensionUri, server, runs, model, review);
-  const questions = new Questions(server, runs, pages, panel);
+  const pace = new Pace(runs);
+  const questions = new Questions(server, runs, pages, panel, pace);
   const relay = new Relay(runs, model, panel, pages);
   const diagnostics = new Diagnostics();
 
   Object.assign(server.middleware, {
-    executeCommand: (command, args) => execute(server, command, args[0] as Argument | string | undefined),
+    executeCommand: (command, args) => {
+      if (command === "agentd.choose") {
+        pace.answered();
+      }
+      return execute(server, command, args[0] as Argument | string | undefined);
+    },
     workspace: { handleApplyEdit: new Edits(server).apply },
-    ...inlineChoices(runs),
+    ...inlineChoices(runs, pace),
   } satisfies Middleware);
 
   context.subscriptions.push(
-    ...[runs, pages, panel, model, review, questions, relay, diagnostics].map((part) => part.register()),
+    ...[runs, pace, pages, panel, model, review, questions, relay, diagnostics].map((part) => part.register()),
     restarter.register(context.secrets),
     createStatusBar(runs, model),
     markQuestions(runs),
     markChanges(review),
     register({
-      ...runCommands(server, runs, questions, panel, pages),
+      ...runCommands(server, runs, questions, panel, pages, pace),
       ...panelCommands(server, runs, panel),
       ...reviewCommands(server, review, runs),
       ...setupCommands(server, model, program, keys, restarter),

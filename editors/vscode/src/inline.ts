@@ -15,6 +15,7 @@ import {
   window,
 } from "vscode";
 import type { Middleware } from "vscode-languageclient/node";
+import type { Pace } from "./pace";
 import { type Argument, answerOf, choicesOf } from "./protocol";
 import type { Runs } from "./runs";
 import { brief, visible } from "./text";
@@ -53,7 +54,7 @@ export function markQuestions(runs: Runs): Disposable {
   );
 }
 
-export function inlineChoices(runs: Runs): Pick<Middleware, "provideCodeLenses" | "provideCodeActions"> {
+export function inlineChoices(runs: Runs, pace: Pace): Pick<Middleware, "provideCodeLenses" | "provideCodeActions"> {
   /** Returns the number of a choice from 1, and the commands that follow it if it is the server's last. */
   const placeOf = (command?: Command): { number: number; added: Command[] } => {
     const { question, choice = "" } = command?.command === "agentd.choose" ? (command.arguments?.[0] as Argument) : ({} as Argument);
@@ -72,12 +73,15 @@ export function inlineChoices(runs: Runs): Pick<Middleware, "provideCodeLenses" 
     number ? { ...command, title: `${command.title} (${number === 1 ? "Ctrl+Shift+" : ""}${number})`, tooltip: `Ctrl+Shift+${number}` } : command;
 
   return {
-    provideCodeLenses: async (document, token, provide) =>
-      (await provide(document, token))?.flatMap(({ range, command }) => {
+    provideCodeLenses: async (document, token, provide) => {
+      const lenses = await provide(document, token);
+      await pace.afterDoubleClick();
+      return lenses?.flatMap(({ range, command }) => {
         const { number, added } = placeOf(command);
         const lens = new CodeLens(range, command && numbered(command, number));
         return [lens, ...added.map((next, i) => new CodeLens(range, numbered(next, number && number + 1 + i)))];
-      }),
+      });
+    },
     provideCodeActions: async (document, range, context, token, provide) =>
       (await provide(document, range, context, token))?.flatMap((action): (Command | CodeAction)[] => {
         if (!(action instanceof CodeAction)) {

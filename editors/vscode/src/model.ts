@@ -1,11 +1,13 @@
 // The model and the approval mode in use, or the problem that stands in the way.
 
 import { Disposable, EventEmitter, type QuickPickItem, commands, window, workspace } from "vscode";
-import { messageOf } from "./notify";
+import { pickModel } from "./modelpick";
+import type { InUse, Setting } from "./panel/messages";
 import { type Problem, untrusted } from "./problem";
-import type { Argument, Configuration } from "./protocol";
+import type { Configuration, Switchable } from "./protocol";
+import type { Runs } from "./runs";
 import type { Server } from "./server";
-import { inert } from "./text";
+import type { SessionView } from "./view";
 
 const approvals: Record<string, string> = {
   "read-only": "changes nothing",
@@ -15,15 +17,19 @@ const approvals: Record<string, string> = {
   auto: "asks nothing, and runs commands in the sandbox",
 };
 
+const backToSettings = { label: "$(discard) Back to the settings" };
+
 export class Model {
   configuration?: Configuration;
 
   private failure: Problem | undefined = workspace.isTrusted ? undefined : untrusted;
+  /** A run can differ from the settings for other reasons, as one that only explains does. */
+  private readonly switchedInRun = new Set<Switchable>();
   private readonly changed = new EventEmitter<void>();
 
   readonly onChange = this.changed.event;
 
-  constructor(private readonly server: Server) {}
+  constructor(private readonly server: Server, private readonly runs: Runs) {}
 
   get problem(): Problem | undefined {
     return this.failure ?? this.configuration?.problem;
@@ -35,9 +41,15 @@ export class Model {
         this.failure = failure;
         void this.refresh();
       }),
+      this.runs.onChange(() => {
+        if (this.runs.running.length === 0) {
+          this.switchedInRun.clear();
+        }
+      }),
       // The settings may have been changed in a terminal, here or in another window.
       window.onDidChangeWindowState(({ focused }) => focused && this.refresh()),
       window.onDidEndTerminalShellExecution(() => this.refresh()),
+      workspace.onDidSaveTextDocument(({ fileName }) => fileName.endsWith(".toml") && this.refresh()),
     );
   }
 
@@ -47,75 +59,66 @@ export class Model {
     this.changed.fire();
   }
 
+  /** Returns what a session's run uses, or without one what the next will. */
+  inUse(view?: SessionView): InUse | undefined {
+    const { configuration } = this;
+    if (!configuration?.model) {
+      return undefined;
+    }
+    const status = view?.status.state === "idle" ? undefined : view?.status;
+    const setting = (name: Switchable, next: string): Setting => {
+      const now = status?.[name] ?? next;
+      const waits = now !== next && view?.runsHere && this.switchedInRun.has(name);
+      return { now, next: waits ? next : undefined };
+    };
+    return {
+      model: setting("model", configuration.model),
+      approval: setting("approval", status?.auto ? configuration.auto_approval : configuration.approval),
+      autoApproval: { now: configuration.auto_approval },
+    };
+  }
+
   /** The settings name another model now, which must not be overridden. */
-  forgetSwitch(): void {
-    delete this.server.switched.model;
+  async forgetSwitch(): Promise<void> {
+    await this.switch("model", undefined);
   }
 
   async switchModel(): Promise<void> {
     if (!(await this.server.start())) {
       return;
     }
-    const other = { label: "$(gear) Another provider…", alwaysShow: true };
+    await this.refresh();
+    const provider = { label: "$(gear) Another provider…" };
+    const others = this.configuration?.switched.model ? [backToSettings, provider] : [provider];
     const names = this.server.query<string[]>("agentd.models").then((listed) => listed ?? []);
-    const model = this.problem?.kind === "no_model" ? other.label : await pickModel(names, this.configuration?.model, other);
-    if (model === other.label) {
+    const picked = this.problem?.kind === "no_model" ? provider : await pickModel(names, this.configuration?.model, ...others);
+    if (picked === provider) {
       await commands.executeCommand("agentd-vscode.setup");
-    } else if (model) {
-      await this.switch({ model });
+    } else if (picked) {
+      await this.switch("model", typeof picked === "string" ? picked : undefined);
     }
   }
 
   async switchApproval(): Promise<void> {
     const now = await this.server.execute<Configuration>("agentd.configure");
-    const items = now?.approvals.map((label) => ({ label, description: label === now.approval ? "in use" : "", detail: approvals[label] }));
-    const picked = items && (await window.showQuickPick(items, { title: "Approval mode", placeHolder: "For the next runs in this window" }));
+    if (!now) {
+      return;
+    }
+    const modes = now.approvals.map((label) => ({ label, description: label === now.approval ? "in use" : "", detail: approvals[label] }));
+    const items: QuickPickItem[] = now.switched.approval ? [...modes, backToSettings] : modes;
+    const picked = await window.showQuickPick(items, { title: "Approval mode", placeHolder: "A stricter mode holds at once, a looser one from the next run" });
     if (picked) {
-      await this.switch({ approval: picked.label });
+      await this.switch("approval", picked === backToSettings ? undefined : picked.label);
     }
   }
 
-  private async switch(to: Argument): Promise<void> {
-    if (await this.server.execute("agentd.configure", to)) {
-      Object.assign(this.server.switched, to);
+  /** Without a value, the settings hold again. */
+  private async switch(name: Switchable, value: string | undefined): Promise<void> {
+    const result = await this.server.execute<Configuration>("agentd.configure", value === undefined ? { reset: [name] } : { [name]: value });
+    if (result) {
+      this.switchedInRun.add(name);
+      await this.server.rememberSwitches(result.switched);
       await this.refresh();
     }
   }
-}
-
-/** Lets the user pick one of the names, or type another. */
-export function pickModel(names: Promise<string[]>, current?: string, ...more: QuickPickItem[]): Promise<string | undefined> {
-  const pick = window.createQuickPick<QuickPickItem & { name?: string }>();
-  let listed = current ? [current] : [];
-  const fill = () => {
-    const typed = pick.value.trim();
-    pick.items = [
-      ...listed.map((name) => ({ name, label: inert(name), description: name === current ? "in use" : "" })),
-      ...(typed && !listed.includes(typed) ? [{ name: typed, label: inert(typed), description: "as typed" }] : []),
-      ...more,
-    ];
-  };
-  Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name", busy: true, ignoreFocusOut: true });
-  void names
-    .then((all) => (listed = [...new Set([...listed, ...all])]), (error: unknown) => (pick.placeholder = `Type the model's name. There is no list: ${messageOf(error)}`))
-    .then(() => {
-      pick.busy = false;
-      fill();
-    });
-  pick.onDidChangeValue(fill);
-  fill();
-  pick.show();
-  return new Promise((resolve) => {
-    pick.onDidAccept(() => {
-      const [item] = pick.selectedItems;
-      if (item) {
-        resolve(item.name ?? item.label);
-        pick.hide();
-      }
-    });
-    pick.onDidHide(() => {
-      resolve(undefined);
-      pick.dispose();
-    });
-  });
 }

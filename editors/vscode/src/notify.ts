@@ -4,7 +4,7 @@ import { commands, window } from "vscode";
 import { MessageType } from "vscode-languageclient/node";
 import type { Remedies } from "./problem";
 import type { Argument } from "./protocol";
-import { inert } from "./text";
+import { inert, oneLine } from "./text";
 
 /** What each button of a notification does, by its title. */
 export type Buttons = Record<string, () => unknown>;
@@ -13,7 +13,7 @@ export const show = { info: window.showInformationMessage, warning: window.showW
 
 /** Shows plain text, and returns at once: a notification may never be closed. */
 export function notify(level: keyof typeof show, message: string, buttons: Buttons = {}): void {
-  void show[level](`agentd: ${inert(message)}`, ...Object.keys(buttons)).then((title) => title && buttons[title]?.());
+  void show[level](`agentd: ${inert(oneLine(message))}`, ...Object.keys(buttons)).then((title) => title && buttons[title]?.());
 }
 
 export function levelOf(type: MessageType): keyof typeof show {

@@ -21,8 +21,14 @@ export interface Argument extends Partial<Place> {
   hunk?: Hunk["id"];
   model?: string;
   approval?: string;
+  reset?: Switchable[];
   name?: string;
 }
+
+export type Switchable = "model" | "approval";
+
+/** What the user has chosen in place of the settings. */
+export type Switches = Partial<Record<Switchable, string>>;
 
 export interface Question {
   id: string;
@@ -106,6 +112,7 @@ export interface Ending {
 export interface Status {
   state: "idle" | "running" | "waiting";
   title: string;
+  model?: string;
   approval?: string;
   /** Another process runs the session. */
   elsewhere?: boolean;
@@ -210,6 +217,10 @@ export interface Configuration {
   model: string;
   key_env: string;
   approval: string;
+  auto_approval: string;
+  switched: Switches;
+  /** The user's own, which need not exist. */
+  settings_file: string;
   approvals: string[];
   problem?: { kind: "no_model" | "settings"; message: string };
 }

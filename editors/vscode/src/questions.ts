@@ -2,6 +2,7 @@
 
 import { CancellationTokenSource, type Disposable, commands, window } from "vscode";
 import { notify, show } from "./notify";
+import type { Pace } from "./pace";
 import type { Pages } from "./pages";
 import type { Panel } from "./panel/panel";
 import { type Argument, type Question, answerOf, choicesOf } from "./protocol";
@@ -19,6 +20,7 @@ export class Questions {
     private readonly runs: Runs,
     private readonly pages: Pages,
     private readonly panel: Panel,
+    private readonly pace: Pace,
   ) {}
 
   register(): Disposable {
@@ -55,6 +57,11 @@ export class Questions {
   }
 
   private async askInNotification(question: Question): Promise<void> {
+    await this.pace.afterDoubleClick();
+    if (!this.runs.isOpen(question)) {
+      return;
+    }
+    this.pace.shown(question);
     // VS Code cannot close one notification. Once the question has been answered elsewhere,
     // its dead buttons are put away with the other pop-ups, which stay under the bell.
     const listener = this.runs.whenClosed(question, () => void commands.executeCommand("notifications.hideToasts"));
@@ -65,7 +72,11 @@ export class Questions {
       if (choice) {
         notify("info", "That question is no longer open.");
       }
+    } else if (choice && this.pace.justAnswered) {
+      // This notification has moved into the place of the one that was answered.
+      await this.askInNotification(question);
     } else if (choice) {
+      this.pace.answered();
       await this.server.execute("agentd.choose", answerOf(question, choice));
     } else {
       await this.server.query("agentd.choose", { question: question.id, dismiss: true });

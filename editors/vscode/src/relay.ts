@@ -1,15 +1,16 @@
 // Brings what the server says to the user once: in the panel if that is on screen, else in a notification or a page.
 
-import { Disposable } from "vscode";
+import { Disposable, commands } from "vscode";
 import type { MessageActionItem, ShowMessageParams, ShowMessageRequestParams } from "vscode-languageclient/node";
 import { showEnding } from "./ending";
 import type { Model } from "./model";
-import { levelOf, notify, show } from "./notify";
+import { type Buttons, commandButtons, levelOf, notify, show } from "./notify";
 import type { Pages } from "./pages";
 import type { Panel } from "./panel/panel";
+import { openSettings } from "./problem";
 import type { Row } from "./protocol";
 import type { RowChange, Runs } from "./runs";
-import { inert } from "./text";
+import { fence, inert } from "./text";
 import { Unsaved } from "./unsaved";
 import { joined } from "./words";
 
@@ -34,16 +35,30 @@ export class Relay {
   }
 
   readonly message = async ({ type, message }: ShowMessageParams): Promise<void> => {
-    notify(levelOf(type), message.replace(/^agentd: /, ""));
     // The server also says so when its settings break or are mended.
     await this.model.refresh();
+    const level = levelOf(type);
+    const aboutSettings = level === "error" && this.model.problem?.kind === "settings";
+    this.tell(level, message.replace(/^agentd: /, ""), aboutSettings ? commandButtons(openSettings) : {});
   };
 
   /** The server asks in this way only whether to resume a run that was cut short. */
   readonly messageRequest = async ({ type, message, actions = [] }: ShowMessageRequestParams): Promise<MessageActionItem | null> => {
-    const ask = show[levelOf(type)];
-    return (await ask(inert(message), ...actions)) ?? null;
+    // VS Code cannot close one notification, so it is put away under the bell. The server ignores a late "Resume".
+    const listener = this.runs.onStart(() => {
+      listener.dispose();
+      void commands.executeCommand("notifications.hideToasts");
+    });
+    const picked = await show[levelOf(type)](inert(message), ...actions);
+    listener.dispose();
+    return picked ?? null;
   };
+
+  /** A notification has no lines, so a list can also be read as a page. The button makes VS Code show the whole text. */
+  private tell(level: keyof typeof show, message: string, buttons: Buttons = {}): void {
+    const details: Buttons = message.includes("\n") ? { "Show Details": () => this.pages.show("Details", "", `${fence("text", message)}\n`, true) } : {};
+    notify(level, message, { ...buttons, ...details });
+  }
 
   private async announce(change: RowChange): Promise<void> {
     const { session, rows } = change;
@@ -55,7 +70,7 @@ export class Relay {
     }
     // An undo in mid-run is a rewind, which has changed the user's files.
     for (const { text, tone, detail } of [...newRows(change, "warning"), ...newRows(change, "undo")]) {
-      notify(tone === "warning" ? "warning" : "info", joined("\n", text, detail));
+      this.tell(tone === "warning" ? "warning" : "info", joined("\n", text, detail));
     }
     for (const ending of newRows(change, "ending")) {
       await showEnding(session, ending, this.pages);

@@ -1,6 +1,6 @@
 // Which runs are going, which questions are open, and which session the panel shows.
 
-import { Disposable, EventEmitter, type Memento } from "vscode";
+import { Disposable, EventEmitter, type Memento, window } from "vscode";
 import type { Patch, Question, Row, Snapshot } from "./protocol";
 import type { Server } from "./server";
 import { SessionView } from "./view";
@@ -42,6 +42,7 @@ export class Runs {
       this.server.onClient((client) => client.onNotification("agentd/view", this.receive.bind(this))),
       this.server.onLaunched(() => this.wanted && this.server.query("agentd.view", { session: this.wanted })),
       this.server.onEnded(this.disconnect.bind(this)),
+      window.onDidChangeWindowState(({ focused }) => focused && this.catchUp()),
     );
   }
 
@@ -88,6 +89,14 @@ export class Runs {
     const found = await this.server.execute("agentd.view", { session });
     if (!found && this.wanted === session) {
       this.want(this.current?.session);
+    }
+  }
+
+  /** Asks anew for an idle session in the panel, which another window or a terminal may have gone on with. */
+  async catchUp(): Promise<void> {
+    const { current } = this;
+    if (current?.status.state === "idle" && current.session === this.wanted) {
+      await this.server.query("agentd.view", { session: current.session });
     }
   }
 

@@ -1,14 +1,14 @@
 // The life of the `agentd lsp` process, and the way to send it a command.
 
 import { setTimeout } from "node:timers/promises";
-import { EventEmitter, commands, window, workspace } from "vscode";
+import { EventEmitter, type Memento, commands, window, workspace } from "vscode";
 import { ExecuteCommandRequest, type Middleware, ResponseError } from "vscode-languageclient/node";
 import { Client } from "./client";
 import type { Keys } from "./keys";
 import { commandButtons, messageOf, notify } from "./notify";
 import { type Problem, remedies, untrusted } from "./problem";
 import type { Program } from "./program";
-import type { Argument } from "./protocol";
+import type { Argument, Switches } from "./protocol";
 
 /** A program that is not agentd may never answer. */
 const startPatience = 30_000;
@@ -16,12 +16,12 @@ const startPatience = 30_000;
 /** A server that dies more often than this is left dead. */
 const restarts = { most: 3, within: 180_000 };
 
+/** Under this key, a switch of the model or the mode outlasts a reload of the window. */
+const switchesKey = "switches";
+
 export class Server {
   /** Fill this in before the first start. */
   readonly middleware: Middleware = {};
-
-  /** What the user has switched to. A new server is told before anything can run there. */
-  readonly switched: Argument = {};
 
   private readonly log = window.createOutputChannel("agentd", { log: true });
   private readonly created = new EventEmitter<Client>();
@@ -38,7 +38,12 @@ export class Server {
   /** The process is gone, and its runs and questions with it. */
   readonly onEnded = this.ended.event;
 
-  constructor(private readonly program: Program, private readonly keys: Keys) {}
+  constructor(private readonly program: Program, private readonly keys: Keys, private readonly storage: Memento) {}
+
+  /** A new server is told of these before anything can run there. */
+  async rememberSwitches(switches: Switches): Promise<void> {
+    await this.storage.update(switchesKey, switches);
+  }
 
   /** Returns the client, starting the server if need be. If that fails, the user has been told why. */
   start(): Promise<Client | undefined> {
@@ -72,7 +77,7 @@ export class Server {
     } catch (error) {
       // The end of the process has a message of its own.
       if (client?.isRunning()) {
-        notify("error", messageOf(error), commandButtons(lacksModel(error) ? remedies.no_model : {}));
+        notify("error", messageOf(error), commandButtons(kindOf(error) === "no_model" ? remedies.no_model : {}));
       }
       return undefined;
     }
@@ -110,7 +115,7 @@ export class Server {
     this.created.fire(client);
     started = await Promise.race([client.start().then(() => true, () => false), setTimeout(startPatience, false, { ref: false })]);
     if (started) {
-      await client.sendRequest(ExecuteCommandRequest.type, { command: "agentd.configure", arguments: [this.switched] }).catch(() => undefined);
+      await client.sendRequest(ExecuteCommandRequest.type, { command: "agentd.configure", arguments: [this.storage.get(switchesKey, {})] }).catch(() => undefined);
       return client;
     }
     await client.stop().catch(() => undefined);
@@ -136,7 +141,8 @@ export class Server {
   }
 }
 
-function lacksModel(error: unknown): boolean {
+/** Returns the kind that the server gave a command's error. */
+export function kindOf(error: unknown): string | undefined {
   const data = error instanceof ResponseError ? (error.data as { kind?: string } | undefined) : undefined;
-  return data?.kind === "no_model";
+  return data?.kind;
 }

@@ -1,63 +1,116 @@
-// Leads through the choice of a provider, a key and a model. `agentd setup` tries and writes it.
+// Leads through the choice of a provider, a key and a model, and tries it. `agentd setup` writes it.
 
-import { execFile, spawn } from "node:child_process";
+import { execFile } from "node:child_process";
 import { homedir } from "node:os";
 import { promisify } from "node:util";
-import { ProgressLocation, commands, window } from "vscode";
-import { ExecuteCommandRequest, StreamMessageReader, StreamMessageWriter, createProtocolConnection } from "vscode-languageclient/node";
-import { type Keys, askForKey, ownVariable } from "./keys";
-import { pickModel } from "./model";
-import { messageOf, notify } from "./notify";
+import { window } from "vscode";
+import { type Keys, type Variables, askForKey, ownVariable } from "./keys";
+import { pickModel } from "./modelpick";
+import { type Buttons, messageOf, notify } from "./notify";
 import type { Provider } from "./protocol";
+import { kindOf } from "./server";
+import { Trial } from "./trial";
+import { sentence } from "./words";
 
-/** The keys of the [model] table, but for the name. */
-interface Choice {
-  provider: string;
-  base_url: string;
-  api_key_env: string;
+/** The answers up to the key. */
+interface Access {
+  /** The keys of the [model] table, but for the name. */
+  choice: { provider: string; base_url: string; api_key_env: string };
+  secrets: Variables;
+  trial: Trial;
 }
 
-/** Reports whether the settings have been changed. */
-export async function setUp(program: string, providers: Provider[], keys: Keys): Promise<boolean> {
-  const provider = await pickProvider(providers);
-  const url = provider && (await askForAddress(provider));
-  if (!provider || url === undefined) {
-    return false;
-  }
-  // A key in any other variable was for the server that is being replaced.
-  const kept = Object.fromEntries(Object.entries(await keys.stored()).filter(([name]) => providers.some(({ key_env }) => key_env === name)));
-  const usual = provider.key_env;
-  const typed = await askForKey(!usual ? "if the server needs none" : kept[usual] ? "to keep the stored key" : `to use the variable ${usual}`);
-  if (typed === undefined) {
-    return false;
-  }
-  const variable = usual || (typed && ownVariable);
-  const secrets = typed ? { ...kept, [variable]: typed } : kept;
-  const env = await keys.environment(secrets);
-  const choice = { provider: provider.name, base_url: url === provider.base_url ? "" : url, api_key_env: variable };
-  const model = await pickModel(listModels(program, env, choice));
-  if (!model) {
-    return false;
+/** One pass through the questions, with its further tries. */
+export class Setup {
+  /** As it was last typed. */
+  private address?: string;
+
+  constructor(
+    private readonly program: string,
+    private readonly providers: Provider[],
+    private readonly keys: Keys,
+    /** Reports whether the settings may be changed now, and tells the user if not. */
+    private readonly mayChange: () => boolean,
+    private readonly onChanged: (model: string) => Promise<void>,
+  ) {}
+
+  async run(): Promise<void> {
+    const provider = await pickProvider(this.providers);
+    if (provider) {
+      await this.connect(provider);
+    }
   }
 
-  const flags = [`--provider=${choice.provider}`, `--base-url=${choice.base_url}`, `--api-key-env=${choice.api_key_env}`, `--model=${model}`];
-  try {
-    await window.withProgress({ location: ProgressLocation.Notification, title: "agentd: Trying the model…", cancellable: true }, (_, token) => {
-      const running = promisify(execFile)(program, ["setup", ...flags], { env, cwd: homedir() });
-      token.onCancellationRequested(() => running.child.kill());
-      return running;
-    });
-  } catch (error) {
-    const { killed, stderr } = error as { killed?: boolean; stderr?: string };
-    if (!killed) {
-      const why = stderr?.split("\n")[0]?.replace(/^agentd: /, "") ?? "";
-      notify("error", `${why || messageOf(error)} Nothing was changed.`, { "Try Again": () => commands.executeCommand("agentd-vscode.setup") });
+  private async connect(provider: Provider): Promise<void> {
+    const access = await this.askForAccess(provider);
+    if (!access) {
+      return;
     }
-    return false;
+    const again = { "Try Again": () => this.connect(provider) };
+    let names: string[] | undefined;
+    try {
+      names = await access.trial.listModels({ model: access.choice });
+    } catch (error) {
+      if (kindOf(error) === "auth") {
+        // A key can be good for calls, and not for the list.
+        refuse(error, { ...again, "Go On Anyway": () => this.finish(access, [], again) });
+        return;
+      }
+      notify("warning", `The models cannot be listed, so type a name. The reason: ${sentence(messageOf(error))}`, again);
+      names = [];
+    }
+    if (names) {
+      await this.finish(access, names, again);
+    }
   }
-  await keys.store(secrets);
-  notify("info", `${model} answers, and is now your model.`);
-  return true;
+
+  private async askForAccess(provider: Provider): Promise<Access | undefined> {
+    const url = await askForAddress(provider, this.address);
+    if (url === undefined) {
+      return undefined;
+    }
+    this.address = url;
+    // A key in any other variable was for the server that is being replaced.
+    const stored = Object.entries(await this.keys.stored());
+    const kept = Object.fromEntries(stored.filter(([name]) => this.providers.some(({ key_env }) => key_env === name)));
+    const usual = provider.key_env;
+    const typed = await askForKey(!usual ? "if the server needs none" : kept[usual] ? "to keep the stored key" : `to use the variable ${usual}`);
+    if (typed === undefined) {
+      return undefined;
+    }
+    const variable = usual || (typed && ownVariable);
+    const secrets = typed ? { ...kept, [variable]: typed } : kept;
+    return {
+      choice: { provider: provider.name, base_url: url === provider.base_url ? "" : url, api_key_env: variable },
+      secrets,
+      trial: new Trial(this.program, await this.keys.environment(secrets)),
+    };
+  }
+
+  private async finish({ choice, secrets, trial }: Access, names: string[], again: Buttons): Promise<void> {
+    const model = await pickModel(Promise.resolve(names));
+    if (typeof model !== "string") {
+      return;
+    }
+    const flags = [`--provider=${choice.provider}`, `--base-url=${choice.base_url}`, `--api-key-env=${choice.api_key_env}`, `--model=${model}`];
+    try {
+      if (!(await trial.tryModel({ model: { ...choice, name: model } })) || !this.mayChange()) {
+        return;
+      }
+      await promisify(execFile)(this.program, ["setup", "--no-check", ...flags], { env: await this.keys.environment(secrets), cwd: homedir() });
+    } catch (error) {
+      refuse(error, again);
+      return;
+    }
+    await this.keys.store(secrets);
+    await this.onChanged(model);
+  }
+}
+
+function refuse(error: unknown, buttons: Buttons): void {
+  const { stderr } = error as { stderr?: string };
+  const reason = stderr ? stderr.trim().replace(/^agentd: /, "") : messageOf(error);
+  notify("error", `${sentence(reason)} Nothing was changed.`, buttons);
 }
 
 async function pickProvider(providers: Provider[]): Promise<Provider | undefined> {
@@ -69,30 +122,16 @@ async function pickProvider(providers: Provider[]): Promise<Provider | undefined
 }
 
 /** A service has one address. A server of the user's own can be anywhere. */
-async function askForAddress({ base_url, key_env }: Provider): Promise<string | undefined> {
+async function askForAddress({ base_url, key_env }: Provider, earlier?: string): Promise<string | undefined> {
   if (base_url && key_env) {
     return base_url;
   }
   const typed = await window.showInputBox({
     title: "The server's address",
-    value: base_url,
+    value: earlier ?? base_url,
     placeHolder: "http://127.0.0.1:8080/v1",
     validateInput: (text) => (/^https?:\/\/\S+$/.test(text.trim()) ? undefined : "Give the whole address, starting with http:// or https://"),
     ignoreFocusOut: true,
   });
   return typed?.trim();
-}
-
-/** Asks a server of its own, since the running one has neither these settings nor this key. */
-async function listModels(program: string, env: NodeJS.ProcessEnv, model: Choice): Promise<string[]> {
-  const child = spawn(program, ["lsp"], { env, stdio: ["pipe", "pipe", "ignore"], timeout: 30_000 });
-  const connection = createProtocolConnection(new StreamMessageReader(child.stdout), new StreamMessageWriter(child.stdin));
-  child.on("error", connection.dispose.bind(connection)).on("close", connection.dispose.bind(connection));
-  connection.listen();
-  try {
-    await connection.sendRequest("initialize", { processId: process.pid, capabilities: {}, initializationOptions: { model } });
-    return ((await connection.sendRequest(ExecuteCommandRequest.type, { command: "agentd.models" })) as string[] | null) ?? [];
-  } finally {
-    child.kill();
-  }
 }

@@ -1,8 +1,9 @@
-// The status bar: the state of the newest run, a button to stop it, and the sign of an open question.
+// The status bar: the state of the newest run, its model and mode, a button to stop it, and the sign of an open question.
 
 import { Disposable, StatusBarAlignment, type StatusBarItem, ThemeColor, window } from "vscode";
 import { batched } from "./batched";
 import type { Model } from "./model";
+import type { InUse, Setting } from "./panel/messages";
 import type { Runs } from "./runs";
 import { brief, inert } from "./text";
 import type { SessionView } from "./view";
@@ -13,6 +14,7 @@ export function createStatusBar(runs: Runs, model: Model): Disposable {
   question.backgroundColor = new ThemeColor("statusBarItem.warningBackground");
   const stop = item("stop", 2, "Stop", "stop", "Stop the newest run");
   const state = item("state", 1, "State", "panel", "Open the conversation");
+  const inUse = item("model", 0, "Model and Mode", "switchModel", "The model and the approval mode in use. Click to switch the model");
 
   const update = () => {
     const { running, questions, shown } = runs;
@@ -20,12 +22,13 @@ export function createStatusBar(runs: Runs, model: Model): Disposable {
     const last = shown?.rows.at(-1);
     const idle = model.problem ? "$(warning) agentd: not set up" : joined(": ", "$(hubot) agentd", last?.kind === "ending" && inert(last.text.toLowerCase()));
     set(state, newest ? describe(newest) : idle);
+    set(inUse, describeInUse(model.inUse(newest)));
     set(stop, newest && `$(debug-stop) Stop agent${running.length > 1 ? ` (${running.length} running)` : ""}`);
     set(question, questions.length === 0 ? undefined : `$(question) agentd has ${questions.length > 1 ? `${questions.length} questions` : "a question"}`);
   };
   update();
   const schedule = batched(update);
-  return Disposable.from(question, stop, state, runs.onChange(schedule), model.onChange(schedule));
+  return Disposable.from(question, stop, state, inUse, runs.onChange(schedule), model.onChange(schedule));
 }
 
 function describe({ status, totals, plan }: SessionView): string {
@@ -33,6 +36,11 @@ function describe({ status, totals, plan }: SessionView): string {
   const tasksDone = status.auto && plan?.tasks?.length ? plan.progress : undefined;
   const facts = joined(" · ", `step ${status.step ?? 0}`, tasksDone, totals.run.money, inert(doing));
   return `$(${status.question ? "debug-pause" : "loading~spin"}) agentd: ${facts}`;
+}
+
+function describeInUse(inUse?: InUse): string | undefined {
+  const words = ({ now, next }: Setting) => inert(joined(" ", brief(now, 30), next && `(next run: ${brief(next, 30)})`));
+  return inUse && `$(chip) ${words(inUse.model)} · ${words(inUse.approval)}`;
 }
 
 function item(id: string, priority: number, name: string, command: string, tooltip: string): StatusBarItem {

@@ -15,6 +15,12 @@ export function inert(text: string): string {
   return visible(text).replace(/([\]$])\(/g, "$1\u200a(");
 }
 
+/** A notification makes a line break a space, which would run the entries of a list together. */
+export function oneLine(text: string): string {
+  const lines = text.split("\n").map((line) => line.trim()).filter(Boolean);
+  return lines.reduce((all, line) => all + (/(^|[.:?!])$/.test(all) ? " " : " · ") + line, "").trim();
+}
+
 export function brief(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }

@@ -23,7 +23,7 @@ for await (const line of createInterface({ input: process.stdin })) {
     await workbench[method](...args);
   } catch (error) {
     await workbench.screenshot("failure");
-    failure = `${error.message}\n\nThe screen says:\n${await page.locator("body").innerText()}`;
+    failure = `${error.message}\n\nThe screen says:\n${await workbench.page.locator("body").innerText()}`;
   }
   process.stdout.write(`${JSON.stringify(failure)}\n`);
 }

@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import path from "node:path";
+import { performance } from "node:perf_hooks";
 
 /** Where things are on the screen, by the names that the tests use. */
 const places = {
@@ -16,6 +17,7 @@ const places = {
   lens: ".codelens-decoration a",
   link: ".notifications-toasts.visible .notification-list-item-message a",
   mark: ".view-overlays [class*=TextEditorDecorationType]",
+  notice: ".notification-list-item",
   oldButton: ".notifications-center.visible .monaco-button",
   oldToast: ".notifications-center.visible .notification-list-item",
   page: '.monaco-editor[data-uri^="agentd:"] .view-lines',
@@ -32,24 +34,30 @@ const places = {
 const panelPlaces = {
   panel: "body",
   panelActivity: ".activity",
+  panelAnswerable: ".question:has(button:enabled)",
   panelButton: "button",
   panelCall: ".call > .line",
   panelChanges: ".changes > summary",
   panelChip: ".chip",
+  panelChoice: ".question button:enabled",
+  panelDetail: ".note .detail",
   panelDiff: ".diff .added",
   panelEnding: ".ending",
   panelFailure: ".call .failure",
   panelFold: ".fold > summary > .clip",
   panelHeader: "header",
   panelInput: "textarea",
+  panelIntent: ".intent",
   panelLink: ".link",
   panelLoader: "img, iframe, object, embed, a, .rows script, .rows style, .rows [onerror]",
   panelMention: ".mentions li",
   panelPlan: ".plan",
+  panelProblem: ".problem",
   panelQuestion: ".question",
   panelQueue: ".queued",
   panelRemark: ".remark",
   panelRow: ".rows > *",
+  panelSwitch: ".switches button",
   panelTaskDone: ".plan .done",
   panelWarning: ".note.warning",
 };
@@ -59,10 +67,21 @@ function appears(locator) {
   return locator.first().waitFor({ timeout: 3000 }).then(() => true, () => false);
 }
 
+/** Runs in the panel. The input box shows the focus by the border around it. */
+function describeFocus({ ownerDocument: document }) {
+  const control = document.activeElement;
+  const outlined = document.defaultView.getComputedStyle(control).outlineStyle !== "none" || control.matches("textarea");
+  return {
+    name: control.ariaLabel ?? control.textContent.slice(0, 80),
+    shows: document.hasFocus() && outlined && control.checkVisibility({ opacityProperty: true }),
+  };
+}
+
 export class Workbench {
   constructor(page, folder) {
     this.page = page;
     this.folder = folder;
+    this.windows = [page];
   }
 
   #find(place, text) {
@@ -76,6 +95,13 @@ export class Workbench {
 
   async visit(url) {
     await this.page.goto(url);
+  }
+
+  /** Turns to a window by its number from 0, and opens it if it is new. */
+  async window(number) {
+    this.windows[number] ??= await this.page.context().browser().newPage({ viewport: this.page.viewportSize(), reducedMotion: "reduce" });
+    this.page = this.windows[number];
+    this.page.setDefaultTimeout(60_000);
   }
 
   async reload() {
@@ -125,6 +151,71 @@ export class Workbench {
     }
   }
 
+  /** Holds a key down until something has appeared, and lets it repeat a few times more. */
+  async holdKey(chord, place, text) {
+    const keys = chord.split("+");
+    for (const key of keys) {
+      await this.page.keyboard.down(key);
+    }
+    let waiting = true;
+    const seen = this.see(place, text).finally(() => (waiting = false));
+    for (let more = 5; waiting || more-- > 0; ) {
+      await Promise.all([this.page.keyboard.down(keys.at(-1)), this.page.waitForTimeout(30)]); // a keyboard's rate
+    }
+    for (const key of keys.reverse()) {
+      await this.page.keyboard.up(key);
+    }
+    await seen;
+  }
+
+  /** A double click whose second half comes once something else has appeared. */
+  async doubleClickAcross(place, text, nextPlace, nextText) {
+    await this.click(place, text);
+    await this.see(nextPlace, nextText);
+    await this.#find(place, text).first().hover();
+    await this.page.mouse.down({ clickCount: 2 });
+    await this.page.mouse.up({ clickCount: 2 });
+  }
+
+  /** Clicks, and checks that what comes next is not there in time for the second half of a double click. */
+  async clickAndOutwait(place, text, nextPlace, nextText) {
+    await this.#find(place, text).first().hover();
+    await this.page.mouse.down();
+    const clicked = performance.now();
+    await this.page.mouse.up();
+    const next = await this.page.waitForFunction(
+      ([selector, words]) => [...globalThis.document.querySelectorAll(selector)].some(({ textContent }) => textContent.replace(/\s/g, " ").includes(words)),
+      [places[nextPlace], nextText],
+    );
+    await next.dispose();
+    assert.ok(performance.now() - clicked >= 500, `"${nextText}" came within a double click`);
+  }
+
+  /** Presses Tab or Shift+Tab until the panel's control with this name has the focus, which must show. */
+  async tabTo(key, name) {
+    const passed = [];
+    while (!passed.at(-1)?.name.includes(name)) {
+      assert.ok(passed.length < 40, `${key} does not reach "${name}": ${JSON.stringify(passed)}`);
+      await this.press(key);
+      passed.push(await this.#panel().locator("body").evaluate(describeFocus));
+    }
+    assert.deepEqual(passed.filter(({ shows }) => !shows), []);
+  }
+
+  /** Waits until the panel's control with this name has the focus. */
+  async focusOn(name) {
+    await this.#panel().locator(`:focus:is([aria-label*="${name}"], :has-text("${name}"))`).waitFor();
+  }
+
+  /** Selects a word in the panel, as a double click on the start of its element does. */
+  async selectWord(text) {
+    await this.#panel().getByText(text).last().dblclick({ position: { x: 4, y: 8 } });
+  }
+
+  async selected(want) {
+    assert.equal(await this.#panel().locator("body").evaluate((body) => body.ownerDocument.getSelection().toString().trim()), want);
+  }
+
   async type(text) {
     await this.page.keyboard.type(text);
   }
@@ -146,6 +237,19 @@ export class Workbench {
 
   async palette(title) {
     await this.#quickPick("F1", `>${title}`, title);
+  }
+
+  async paletteByKeys(title) {
+    await this.press("F1");
+    await this.see("pick", "");
+    await this.type(title);
+    await this.see("pick", title);
+    const label = this.page.locator(`${places.pick}.focused .label-name`).first();
+    for (let left = 10; (await label.innerText()) !== title; left--) {
+      assert.ok(left > 0, `the palette has no "${title}"`);
+      await this.press("ArrowDown");
+    }
+    await this.press("Enter");
   }
 
   /** A panel takes the focus a moment after it is told to, which closes a box that was opened meanwhile. */

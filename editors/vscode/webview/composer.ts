@@ -1,14 +1,16 @@
 // The input box, with what is attached to the message and the switches around it.
 
-import type { Attachment, State } from "../src/panel/messages";
+import type { Attachment, Setting, State } from "../src/panel/messages";
 import { joined } from "../src/words";
-import { button, fill, h, icon, iconButton, withProperties } from "./dom";
+import { type Child, button, fill, h, icon, iconButton, region, withProperties } from "./dom";
 import { type Draft, command, host } from "./host";
+import { Intent } from "./intent";
 import { Mentions } from "./mentions";
 
 export class Composer {
   private readonly input = withProperties(h("textarea"), { rows: 2, ariaLabel: "Message to the agent" });
   readonly mentions = new Mentions(this.input, (file) => this.attach([file]));
+  readonly intent = new Intent(this.input, () => this.draw());
 
   private readonly chips = h("div", "chips");
   private readonly alone = withProperties(button("plain toggle", () => this.setAuto(!this.auto), icon("rocket"), h("span", "", "Autonomous")), {
@@ -16,6 +18,8 @@ export class Composer {
   });
   private readonly model = withProperties(button("plain", command("switchModel")), { title: "Switch the model" });
   private readonly approval = withProperties(button("plain", command("switchApproval")), { title: "Switch the approval mode" });
+  private readonly showModel = region(this.model, (model: Setting) => renderSetting("chip", "", model));
+  private readonly showApproval = region(this.approval, (approval: Setting) => renderSetting("shield", "Approval: ", approval));
   private readonly stop = iconButton("debug-stop", "Stop", () => command("stop", { session: this.state?.session?.id })());
   private readonly submit = iconButton("send", "Send (Enter)", () => this.send());
 
@@ -23,7 +27,7 @@ export class Composer {
     "footer",
     "composer",
     this.mentions.element,
-    h("div", "box", this.chips, this.input, h("div", "line", iconButton("mention", "Add a file or the selection (@)", () => this.mention()), this.alone, h("span", "grow"), this.stop, this.submit)),
+    h("div", "box", this.intent.element, this.chips, this.input, h("div", "line", iconButton("mention", "Add a file or the selection (@)", () => this.mention()), this.alone, h("span", "grow"), this.stop, this.submit)),
     h("div", "line switches", this.model, this.approval),
   );
 
@@ -52,20 +56,10 @@ export class Composer {
   }
 
   update(state: State): void {
-    if (state.model !== this.state?.model || state.approval !== this.state?.approval) {
-      fill(this.model, [icon("chip"), h("span", "clip", state.model)]);
-      fill(this.approval, [icon("shield"), h("span", "clip", `Approval: ${state.approval ?? ""}`)]);
-    }
     this.state = state;
     const status = state.session?.status;
-    const running = status !== undefined && status.state !== "idle";
-    this.model.hidden = this.approval.hidden = !state.model;
-    this.stop.hidden = !running;
-    this.alone.hidden = running;
-    this.alone.ariaPressed = String(this.auto);
-    const guidable = status?.question?.guidance && !status.elsewhere;
-    const idle = this.auto ? "Describe the task to work through alone" : state.session ? "Follow up" : "Ask the agent, or @ to add a file";
-    this.input.placeholder = guidable ? "Or tell the agent what to do instead" : running ? "Steer the run" : idle;
+    this.intent.update(status?.question?.guidance && !status.elsewhere ? status.question.id : undefined);
+    this.draw();
   }
 
   focus(): void {
@@ -98,17 +92,44 @@ export class Composer {
     this.mentions.typed();
   }
 
+  private get running(): boolean {
+    const status = this.state?.session?.status;
+    return status !== undefined && status.state !== "idle";
+  }
+
+  private draw(): void {
+    const { running } = this;
+    const inUse = this.state?.inUse;
+    this.showModel(inUse?.model);
+    this.showApproval(this.auto && !running ? inUse?.autoApproval : inUse?.approval);
+    this.stop.hidden = !running;
+    this.alone.hidden = running;
+    this.alone.ariaPressed = String(this.auto);
+    this.input.placeholder = this.placeholder();
+  }
+
+  private placeholder(): string {
+    if (this.intent.answers) {
+      return "Or tell the agent what to do instead";
+    }
+    if (this.running) {
+      return "Steer the run";
+    }
+    if (this.auto) {
+      return "Describe the task to work through alone";
+    }
+    return this.state?.session ? "Follow up" : "Ask the agent, or @ to add a file";
+  }
+
   private setAuto(auto: boolean): void {
     this.auto = auto;
-    if (this.state) {
-      this.update(this.state);
-    }
+    this.draw();
     this.focus();
   }
 
   private send(): void {
     if (this.input.value.trim()) {
-      host.postMessage({ type: "send", prompt: this.input.value, context: this.context, auto: this.auto });
+      host.postMessage({ type: "send", prompt: this.input.value, context: this.context, auto: this.auto && !this.running, question: this.intent.answers });
       [this.input.value, this.context] = ["", []];
       this.attach([]);
       // Each run that asks nothing is a choice of its own.
@@ -121,4 +142,8 @@ export class Composer {
     host.setState({ prompt: this.input.value, context: this.context });
     this.submit.disabled = !this.input.value.trim();
   }
+}
+
+function renderSetting(symbol: string, label: string, { now, next }: Setting): Child[] {
+  return [icon(symbol), h("span", "clip", label + now), next && h("span", "clip next", `(next run: ${next})`)];
 }

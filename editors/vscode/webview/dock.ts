@@ -1,18 +1,18 @@
-// What stays in view above the input box: the plan, the changes to review, the open question and what the agent is doing.
+// What stays in view above the input box: what the agent is doing, the open question, the plan and the changes to review.
 
 import type { ChangedFile, State } from "../src/panel/messages";
-import { type Plan, type Question, type Status, type Task, answerOf, choicesOf, guidance } from "../src/protocol";
-import { count, joined } from "../src/words";
-import { changeCounts, diffBlock, parseDiff } from "./diff";
+import type { Plan, Question, Status, Task } from "../src/protocol";
+import { count } from "../src/words";
+import { changeCounts } from "./diff";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
 import { command } from "./host";
-import { refer } from "./references";
+import { renderQuestion } from "./question";
 import { indent, taskIcon } from "./tasks";
 
 /** Of the changed files, the panel lists this many. */
 const mostFiles = 100;
 
-export function createDock(focusInput: () => void): { element: HTMLElement; update: (state: State) => void } {
+export function createDock(giveGuidance: () => void): { element: HTMLElement; update: (state: State) => void } {
   const plan = h("details", "fold plan");
   const changes = h("details", "fold changes");
   const question = withProperties(h("section", "card question"), { role: "alert" });
@@ -20,18 +20,17 @@ export function createDock(focusInput: () => void): { element: HTMLElement; upda
   const activity = h("div", "activity");
   const showPlan = region(plan, renderPlan);
   const showChanges = region(changes, renderChanges);
-  const showQuestion = region(question, (open: Question) => renderQuestion(open, focusInput));
+  const showQuestion = region(question, ({ open, elsewhere }: { open: Question; elsewhere: boolean }) => renderQuestion(open, elsewhere, giveGuidance));
   const showQueue = region(queue, renderQueue);
   const showActivity = region(activity, renderActivity);
   let planning = false;
+  let asked: string | undefined;
   return {
-    element: h("div", "dock", queue, activity, plan, changes, question),
+    element: h("div", "dock", queue, activity, question, plan, changes),
     update({ session, changes: files }) {
       const status = session?.status;
       const running = status !== undefined && status.state !== "idle";
-      // Only the process that runs a session can answer its question.
-      const open = status?.elsewhere ? undefined : status?.question;
-      const answering = question.contains(document.activeElement);
+      const open = status?.question;
       // The plan is unfolded while it is worked through, and the report then takes its place.
       if (planning !== (running && status.auto === true)) {
         planning = !planning;
@@ -39,12 +38,14 @@ export function createDock(focusInput: () => void): { element: HTMLElement; upda
       }
       showPlan(session?.plan?.tasks?.length ? session.plan : undefined);
       showChanges(files.length > 0 ? files : undefined);
-      showQuestion(open);
-      if (answering && question.hidden && document.hasFocus()) {
-        focusInput();
-      }
+      showQuestion(open && { open, elsewhere: status.elsewhere === true });
       showQueue(status?.queued?.length ? { messages: status.queued, running } : undefined);
       showActivity(running && !open ? status : undefined);
+      // Queued messages and an unfolded plan can fill the dock.
+      if (open && open.id !== asked) {
+        question.scrollIntoView({ block: "nearest" });
+      }
+      asked = open?.id;
       const list = plan.querySelector("ol");
       const current = list?.querySelector<HTMLElement>(".current");
       if (list && current && !list.matches(":hover, :focus")) {
@@ -94,32 +95,6 @@ function renderChanges(files: ChangedFile[]): Child[] {
     ),
     h("ol", "", ...items),
   ];
-}
-
-function renderQuestion(question: Question, giveGuidance: () => void): Child[] {
-  const { title, reason, details, diff, path, line } = question;
-  const choices = choicesOf(question).map((choice, i) =>
-    withProperties(button(i === 0 ? "primary" : "", choice === guidance ? giveGuidance : command("choose", answerOf(question, choice)), choice), { title: `Ctrl+Shift+${i + 1}` }),
-  );
-  const place = path && joined(":", path, line !== undefined && String(line));
-  return [
-    h("h2", "", icon("question"), h("span", "grow", ...renderHeadline(title))),
-    h(
-      "div",
-      "details",
-      reason && h("div", "faint verbatim", ...reason.split(/`([^`]*)`/).map((part, i) => (i % 2 === 1 ? h("code", "", part) : part))),
-      details && (diff ? diffBlock(parseDiff(details)) : h("pre", "output", details)),
-      place && h("div", "about", icon("file-code"), refer(h("span", "", place.replace(/.*[/\\]/, "")), place)),
-    ),
-    h("div", "buttons", ...choices),
-    h("div", "faint", `Keys: Ctrl+Shift+1 to ${choices.length}`),
-  ];
-}
-
-/** The server puts a command between backticks. One that has its own keeps them, since they change what it does. */
-function renderHeadline(text: string): Child[] {
-  const [, before, code, after] = /^([^`]*)`(.*)`([^`]*)$/.exec(text) ?? [];
-  return code ? [before, h("code", "", code), h("span", "aside", after)] : [text];
 }
 
 function renderQueue({ messages, running }: { messages: string[]; running: boolean }): Child[] {

@@ -29,7 +29,15 @@ export function button(className: string, action: () => void, ...children: Child
   return withProperties(h("button", className, ...children), {
     onclick(event) {
       event.preventDefault(); // in a summary, it would fold the details too
-      action();
+      // After the first click of two, another button may lie under the pointer.
+      if (event.detail <= 1) {
+        action();
+      }
+    },
+    onkeydown(event) {
+      if (event.repeat && event.key === "Enter") {
+        event.preventDefault();
+      }
     },
   });
 }

@@ -2,6 +2,7 @@
 
 import type { Attachment, ToExtension } from "../src/panel/messages";
 import type { Argument } from "../src/protocol";
+import { leaveByKeys } from "./focus";
 
 /** What the user has not sent yet. It outlasts a reload of the window. */
 export interface Draft {
@@ -17,9 +18,13 @@ declare function acquireVsCodeApi(): {
 
 export const host = acquireVsCodeApi();
 
+/** These open a list, after which VS Code gives the keyboard to the code. So does the box for a prefix. */
+const withList = ["switchModel", "switchApproval", "sessions"];
+
 /** Returns a function that runs the command whose id is "agentd-vscode." and this name. */
 export function command(name: string, argument?: Argument): () => void {
   return () => {
-    host.postMessage({ type: "command", name, argument });
+    const asks = withList.includes(name) || argument?.prefix !== undefined;
+    host.postMessage({ type: "command", name, argument, comeBack: asks && leaveByKeys() });
   };
 }

@@ -4,6 +4,7 @@ import type { Row } from "../src/protocol";
 import { count } from "../src/words";
 import { button, h, iconButton, withProperties } from "./dom";
 import { host } from "./host";
+import { morph } from "./morph";
 import { renderRow } from "./rows";
 
 const mostRows = 300;
@@ -12,12 +13,17 @@ export class Log {
   private readonly rows = h("div", "rows");
   private readonly more = button("plain more", () => host.postMessage({ type: "earlier", before: this.first }));
   private readonly scroller = withProperties(h("div", "scroller", this.more, this.rows), { role: "log", ariaLabel: "Conversation", ariaLive: "off", tabIndex: 0 });
-  private readonly down = iconButton("arrow-down", "Go to the end", () => this.toEnd());
+  private readonly down = iconButton("arrow-down", "Go to the end", () => {
+    this.toEnd();
+    this.focus(); // the button is about to go
+  });
   readonly element = h("main", "log", this.scroller, this.down);
 
   /** The index in the session of the first row here. */
   private first = 0;
   private session = "";
+  /** The row that each element shows. */
+  private readonly drawn = new WeakMap<Element, Row>();
   /** The end stays in view until the user scrolls up. */
   private following = true;
 
@@ -40,20 +46,24 @@ export class Log {
   }
 
   update(session: string, from: number, rows: Row[], keep: boolean): void {
-    if (!keep || from < this.first) {
+    if (session !== this.session || from < this.first || from > this.first + this.rows.children.length) {
       this.following ||= session !== this.session || !keep;
       this.rows.replaceChildren();
       this.first = from;
     }
+    for (; !keep && this.first < from; this.first++) {
+      this.rows.firstElementChild?.remove();
+    }
     this.session = session;
-    const replaced = [...this.rows.children].slice(from - this.first);
-    replaced.forEach((old) => old.remove());
+    const present = [...this.rows.children].slice(from - this.first);
+    present.slice(rows.length).forEach((old) => old.remove());
     for (const [i, row] of rows.entries()) {
-      const [old, fresh] = [replaced[i], renderRow(row, session)];
-      if (old instanceof HTMLDetailsElement && fresh instanceof HTMLDetailsElement) {
-        fresh.open = old.open;
+      const old = present[i];
+      if (old) {
+        this.redraw(old, row);
+      } else {
+        this.rows.append(this.render(row));
       }
-      this.rows.append(fresh);
     }
     for (; this.following && this.rows.children.length > mostRows; this.first++) {
       this.rows.firstElementChild?.remove();
@@ -65,7 +75,7 @@ export class Log {
   prepend(from: number, rows: Row[]): void {
     if (from + rows.length === this.first) {
       const fromEnd = this.scroller.scrollHeight - this.scroller.scrollTop;
-      this.rows.prepend(...rows.map((row) => renderRow(row, this.session)));
+      this.rows.prepend(...rows.map((row) => this.render(row)));
       [this.first, this.following] = [from, false];
       this.labelMore();
       this.scroller.scrollTop = this.scroller.scrollHeight - fromEnd;
@@ -77,8 +87,37 @@ export class Log {
     this.follow();
   }
 
+  focus(): void {
+    this.scroller.focus();
+  }
+
+  private render(row: Row): HTMLElement {
+    const element = renderRow(row, this.session);
+    this.drawn.set(element, row);
+    return element;
+  }
+
+  /** Changes as little as it can, so that what the user has selected or unfolded stays so. */
+  private redraw(old: Element, row: Row): void {
+    const before = this.drawn.get(old);
+    if (JSON.stringify(before) === JSON.stringify(row)) {
+      return;
+    }
+    const fresh = this.render(row);
+    if (before?.kind === "answer" && row.kind === "answer" && old.className === fresh.className) {
+      morph(old, fresh);
+      this.drawn.set(old, row);
+      return;
+    }
+    if (old instanceof HTMLDetailsElement && fresh instanceof HTMLDetailsElement) {
+      fresh.open = old.open;
+    }
+    old.replaceWith(fresh);
+  }
+
   private follow(): void {
-    if (this.following) {
+    // Text must not move while the user drags over it.
+    if (this.following && !this.rows.matches(":active")) {
       this.scroller.scrollTop = this.scroller.scrollHeight;
     }
   }

@@ -6,6 +6,7 @@ import { brief } from "../src/text";
 import { Composer } from "./composer";
 import { createDock } from "./dock";
 import { type Child, h, icon, region, withProperties } from "./dom";
+import { comeBack, keepingFocus } from "./focus";
 import { host } from "./host";
 import { Log } from "./log";
 import { filesFound, forgetFiles } from "./references";
@@ -16,20 +17,21 @@ const problem = h("section", "card problem");
 const welcome = h("main", "welcome");
 const log = new Log();
 const composer = new Composer(log.toEnd.bind(log));
-const dock = createDock(composer.focus.bind(composer));
+const dock = createDock(() => composer.intent.choose(true));
 document.body.append(header, problem, welcome, log.element, dock.element, composer.element);
 
 const showHeader = region(header, renderHeader);
 const showProblem = region(problem, renderProblem);
 const showWelcome = region(welcome, renderWelcome);
 
-function renderHeader({ title, spent }: { title: string; spent: Spending }): Child[] {
+function renderHeader({ title, folder, spent }: { title: string; folder?: string; spent: Spending }): Child[] {
   const { input, output } = spent;
   const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   const tokens = (arrow: string, n: number, what: string) =>
     withProperties(h("span", "faint figure", icon(arrow), short.format(n)), { title: `${n.toLocaleString("en")} tokens ${what}` });
   return [
     withProperties(h("h1", "grow clip", title), { title }),
+    folder && withProperties(h("span", "faint figure folder", icon("root-folder"), folder), { title: "The folder that this session works in" }),
     input > 0 && tokens("arrow-small-up", input, "sent"),
     output > 0 && tokens("arrow-small-down", output, "received"),
     renderCost(spent),
@@ -53,7 +55,7 @@ function update(state: State): void {
     moment = now;
     forgetFiles();
   }
-  showHeader(session && { title: brief(session.status.title, 300), spent: session.spent });
+  showHeader(session && { title: brief(session.status.title, 300), folder: session.folder, spent: session.spent });
   showProblem(state.problem);
   showWelcome(session || state.problem ? undefined : state.recent);
   log.element.hidden = !welcome.hidden;
@@ -67,11 +69,13 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
     case "update":
       // This runs after the drawing, even if that fails.
       setTimeout(() => host.postMessage({ type: "drawn" }));
-      update(data.state);
-      log.update(data.state.session?.id ?? "", data.from, data.rows, data.keep);
+      keepingFocus(() => {
+        update(data.state);
+        log.update(data.state.session?.id ?? "", data.from, data.rows, data.keep);
+      }, composer.focus.bind(composer));
       break;
     case "earlier":
-      log.prepend(data.from, data.rows);
+      keepingFocus(() => log.prepend(data.from, data.rows), log.focus.bind(log));
       break;
     case "files":
       composer.mentions.offer(data.query, data.files);
@@ -84,6 +88,9 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
       break;
     case "unsent":
       composer.restore(data);
+      break;
+    case "comeBack":
+      comeBack(composer.focus.bind(composer));
       break;
     case "focus":
       composer.focus();

@@ -57,3 +57,20 @@ export function withReferences(text: string): (Node | string)[] {
     return /\.\p{L}/u.test(name) ? [refer(h("span", "", name), name), word.slice(name.length)] : [word];
   });
 }
+
+/** How programs name a place: a.go:3, a.ts(3,5) or "a.py", line 3. */
+const placeInCommand = /(?<![^\s"'`([<=])(?<path>[^\s"'`()[\]<>=:]{1,300})(?::|(?<=\.\w+)\(|", line )(?<line>\d+)/g;
+
+/** A search starts each line with its place, so there a name can have spaces. */
+const placeInSearch = /^(?<path>[^:\n]{1,300}):(?<line>\d+)(?=:)/gm;
+
+/** Returns a program's output in pieces, in which each place refers to its file and line. */
+export function withPlaces(output: string, ofCommand: boolean): (Node | string)[] {
+  const pieces: (Node | string)[] = [];
+  let end = 0;
+  for (const match of output.matchAll(ofCommand ? placeInCommand : placeInSearch)) {
+    pieces.push(output.slice(end, match.index), refer(h("span", "", match[0]), match.groups?.path ?? "", Number(match.groups?.line)));
+    end = match.index + match[0].length;
+  }
+  return [...pieces, output.slice(end)];
+}

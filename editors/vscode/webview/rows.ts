@@ -7,7 +7,7 @@ import { changeCounts, diffBlock, parseDiff } from "./diff";
 import { type Child, button, h, icon, withProperties } from "./dom";
 import { command } from "./host";
 import { markdown } from "./markdown";
-import { refer, withReferences } from "./references";
+import { refer, withPlaces, withReferences } from "./references";
 import { indent, taskIcon } from "./tasks";
 
 /** A diff of up to this many lines is shown unfolded. */
@@ -32,7 +32,8 @@ export function renderRow(row: Row, session: string): HTMLElement {
 
 /** Draws a row of any kind, from the fields that all kinds have. */
 function renderNote({ text, tone, icon: symbol = "info", remark, detail }: Row): HTMLElement {
-  const words = h("span", "verbatim", text, remark && h("span", "remark", ` ${remark}`), detail && h("div", "", detail));
+  const lines = detail ? detail.split("\n").map((line) => h("div", "detail", line)) : [];
+  const words = h("span", "verbatim", text, remark && h("span", "remark", ` ${remark}`), ...lines);
   const note = h("div", "note", icon(symbol, tone === "warning" ? "Warning" : undefined), words);
   // A note is faint as it is.
   if (tone && tone !== "faint") {
@@ -64,7 +65,7 @@ function renderCall(row: Row, call: Call): HTMLElement {
     if (diff.length > 0 && call.state !== "failed") {
       return diffBlock(diff);
     }
-    return h("pre", "output", call.command && `$ ${row.text}\n`, call.output);
+    return h("pre", "output", call.command && `$ ${row.text}\n`, ...withPlaces(call.output ?? "", call.command === true));
   };
   // A session has thousands of these, so the body is made only when it is shown.
   const details = h("details", "call", h("summary", "line", ...line, icon("chevron-right")));
@@ -86,7 +87,7 @@ function callLine({ text, icon: symbol = "tools", remark }: Row, call: Call): Ch
     h("span", "verb", call.verb),
     call.path ? refer(subject, call.path, call.line) : subject,
     call.diff && changeCounts(call.added ?? 0, call.removed ?? 0),
-    remark && h("span", call.state === "failed" ? "failure" : "faint", remark),
+    remark && withProperties(h("span", call.state === "failed" ? "failure aside" : "faint aside", remark), { title: remark }),
     !call.diff && seconds >= 1 && h("span", "faint", `${Math.round(seconds)} s`),
   ];
 }
@@ -100,12 +101,12 @@ function reportCells({ text, label, status, depth }: ReportLine): HTMLElement[] 
   return [h("span", "faint", mark), indent(h("span", "verbatim", ...withReferences(text)), depth)];
 }
 
-function renderEnding({ text, tone, icon: symbol = "debug-stop", detail }: Row, { stop, actions }: Ending, session: string): HTMLElement {
-  const remedies = Object.entries(remediesFor(actions));
+function renderEnding({ text, tone, icon: symbol = "debug-stop", detail }: Row, ending: Ending, session: string): HTMLElement {
+  const remedies = Object.entries(remediesFor(ending));
   const buttons = remedies.map(([title, name], i) => button(i === 0 ? "primary" : "", command(name, { session }), title));
   return h(
     "div",
-    joined(" ", "ending", stop === "completed" && "completed", tone === "error" && "failed card"),
+    joined(" ", "ending", ending.stop === "completed" && "completed", tone === "error" && "failed card"),
     h("div", "line", icon(symbol), h("span", "grow", text)),
     detail && h("div", "verbatim", detail),
     // The style shows these only while nothing follows them.

@@ -2,6 +2,7 @@
 
 import { window } from "vscode";
 import { commandButtons, notify } from "../notify";
+import type { Pace } from "../pace";
 import type { Pages } from "../pages";
 import type { Panel } from "../panel/panel";
 import { type Argument, type Standing, allowPrefix, answerOf, choicesOf, guidance } from "../protocol";
@@ -46,7 +47,7 @@ export async function execute(server: Server, command: string, argument: Argumen
   return prompt?.trim() ? server.execute(command, { ...argument, prompt }) : undefined;
 }
 
-export function runCommands(server: Server, runs: Runs, questions: Questions, panel: Panel, pages: Pages): Handlers {
+export function runCommands(server: Server, runs: Runs, questions: Questions, panel: Panel, pages: Pages, pace: Pace): Handlers {
   const statusOf = (session?: string) => server.execute<Standing>("agentd.status", { session });
   /** Without an argument, a command means the session that the user is looking at. */
   const sessionMeant = async (argument?: Argument) => argument?.session ?? (await panel.watched())?.session;
@@ -63,7 +64,12 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       notify("info", "Open a file and select some code first.");
     }
   };
-  const choose = (picked?: Argument) => picked && execute(server, "agentd.choose", picked);
+  const choose = (picked?: Argument) => {
+    if (picked) {
+      pace.answered();
+    }
+    return picked && execute(server, "agentd.choose", picked);
+  };
 
   return {
     ask() {
@@ -97,7 +103,7 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       if (typeof argument !== "number") {
         return choose(argument);
       }
-      const [open] = runs.questions;
+      const open = pace.keyPressed();
       const choice = open && choicesOf(open)[argument - 1];
       return choose(open && choice ? answerOf(open, choice) : undefined);
     },

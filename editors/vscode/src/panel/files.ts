@@ -1,9 +1,8 @@
-// The files that the panel names: those that can be attached, and those that a model refers to.
+// The files that can be attached to a message.
 
 import * as path from "node:path";
-import { FileType, Range, TabInputText, TextEditorRevealType, Uri, window, workspace } from "vscode";
+import { type Range, TabInputText, type Uri, window, workspace } from "vscode";
 import { schemes } from "../client";
-import { notify } from "../notify";
 import { codeEditor, plain } from "../selection";
 import type { Attachment } from "./messages";
 
@@ -32,25 +31,4 @@ export async function offerFiles(query: string): Promise<Attachment[]> {
   const all = [...(editor ? [attachment(editor.document.uri, editor.selection)] : []), ...[...open, ...found].map((uri) => attachment(uri))];
   const byPath = new Map(all.map((file) => [path.posix.join(file.folder, file.name).toLowerCase(), file]));
   return [...byPath].filter(([name]) => name.includes(query.toLowerCase())).slice(0, mostOffered).map(([, file]) => file);
-}
-
-/** Returns the file that a reference means. A model's text must not make the editor look outside the workspace. */
-export async function resolve(base: string, name: string): Promise<Uri | undefined> {
-  const file = path.resolve(base, name);
-  const inside = (folder: string) => file.startsWith(path.join(folder, path.sep));
-  if (!base || ![base, ...(workspace.workspaceFolders ?? []).map(({ uri }) => uri.fsPath)].some(inside)) {
-    return undefined;
-  }
-  return workspace.fs.stat(Uri.file(file)).then(({ type }) => (type & FileType.File ? Uri.file(file) : undefined), () => undefined);
-}
-
-export async function openReference(base: string, name: string, line?: number): Promise<void> {
-  const uri = await resolve(base, name);
-  if (!uri) {
-    notify("info", `${name} is no longer in the workspace.`);
-    return;
-  }
-  const selection = line ? new Range(line - 1, 0, line - 1, 0) : undefined;
-  const editor = await window.showTextDocument(uri, { selection });
-  editor.revealRange(editor.selection, TextEditorRevealType.InCenterIfOutsideViewport);
 }

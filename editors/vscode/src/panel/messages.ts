@@ -14,14 +14,37 @@ export interface ChangedFile extends Attachment {
   removed: number;
 }
 
+/** What the user has typed and attached. */
+export interface Message {
+  prompt: string;
+  context: Attachment[];
+  auto: boolean;
+  /** The question that the message answers. Without one it answers none, whatever is open by then. */
+  question?: string;
+}
+
+/** The model or the approval mode. */
+export interface Setting {
+  now: string;
+  /** A switch that waits for the next run. */
+  next?: string;
+}
+
+export interface InUse {
+  model: Setting;
+  approval: Setting;
+  /** The mode that an autonomous run would start in. */
+  autoApproval: Setting;
+}
+
 /** All that the panel shows beside the rows. */
 export interface State {
   problem?: Problem;
-  model?: string;
-  approval?: string;
+  inUse?: InUse;
   recent: Session[];
   changes: ChangedFile[];
-  session?: { id: string; status: Status; spent: Spending; plan?: Plan };
+  /** The folder is named only if the window has several. */
+  session?: { id: string; folder?: string; status: Status; spent: Spending; plan?: Plan };
 }
 
 export type ToPage =
@@ -32,12 +55,13 @@ export type ToPage =
   | { type: "found"; paths: string[] }
   | { type: "attach"; attachments: Attachment[] }
   | { type: "unsent"; prompt: string; context: Attachment[] }
-  | { type: "focus" };
+  | { type: "focus" | "comeBack" };
 
 export type ToExtension =
   | { type: "ready" | "drawn" }
-  | { type: "send"; prompt: string; context: Attachment[]; auto: boolean }
-  | { type: "command"; name: string; argument?: Argument }
+  | ({ type: "send" } & Message)
+  /** With `comeBack`, the page wants the keyboard back afterwards. */
+  | { type: "command"; name: string; argument?: Argument; comeBack: boolean }
   | { type: "earlier"; before: number }
   | { type: "files"; query: string }
   /** Which of these are files of the workspace? */

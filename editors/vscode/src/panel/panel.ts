@@ -6,14 +6,16 @@ import { Disposable, type Range, Uri, type Webview, type WebviewView, commands, 
 import { batched } from "../batched";
 import type { Model } from "../model";
 import { messageOf, notify } from "../notify";
-import { type Session, guidance } from "../protocol";
+import type { Session } from "../protocol";
 import { type Review, linesAdded, linesRemoved } from "../review";
 import type { Runs } from "../runs";
 import type { Server } from "../server";
 import type { SessionView } from "../view";
 import { count } from "../words";
-import { attachment, offerFiles, openReference, resolve } from "./files";
+import { attachment, offerFiles } from "./files";
 import type { State, ToExtension, ToPage } from "./messages";
+import { openReference, resolve } from "./places";
+import { Sender } from "./sender";
 
 const id = "agentd.conversation";
 
@@ -37,6 +39,7 @@ export class Panel {
   private running = 0;
   private revealing: Promise<unknown> = Promise.resolve();
   private appeared?: () => void;
+  private readonly sender: Sender;
 
   constructor(
     private readonly root: Uri,
@@ -44,12 +47,15 @@ export class Panel {
     private readonly runs: Runs,
     private readonly model: Model,
     private readonly review: Review,
-  ) {}
+  ) {
+    this.sender = new Sender(server, runs);
+  }
 
   register(): Disposable {
     return Disposable.from(
       window.registerWebviewViewProvider(id, { resolveWebviewView: this.resolve.bind(this) }, { webviewOptions: { retainContextWhenHidden: true } }),
       ...[this.runs, this.model, this.review].map((source) => source.onChange(this.schedule)),
+      this.sender.register(),
     );
   }
 
@@ -118,12 +124,16 @@ export class Panel {
         this.page = "idle";
         break;
       case "send":
-        if (!(await this.send(message))) {
+        if (!(await this.sender.send(message))) {
           this.post({ ...message, type: "unsent" });
         }
         break;
       case "command":
         await commands.executeCommand(`agentd-vscode.${message.name}`, message.argument);
+        if (message.comeBack) {
+          await commands.executeCommand(`${id}.focus`);
+          this.post({ type: "comeBack" });
+        }
         break;
       case "earlier": {
         const from = Math.max(0, message.before - batch);
@@ -133,11 +143,9 @@ export class Panel {
       case "files":
         this.post({ ...message, files: await offerFiles(message.query) });
         break;
-      case "find": {
-        const files = await Promise.all(message.paths.map((name) => resolve(base, name)));
-        this.post({ type: "found", paths: message.paths.filter((_, i) => files[i]) });
+      case "find":
+        this.post({ type: "found", paths: [...(await resolve(base, message.paths)).keys()] });
         break;
-      }
       case "open":
         await openReference(base, message.path, message.line);
         break;
@@ -151,19 +159,6 @@ export class Panel {
         await env.clipboard.writeText(message.text);
         break;
     }
-  }
-
-  private async send({ prompt, context, auto }: Extract<ToExtension, { type: "send" }>): Promise<boolean> {
-    const { shown } = this.runs;
-    const argument = { prompt, session: shown?.session, context: context.map(({ uri, range }) => ({ uri, range })) };
-    if (shown?.runsHere && shown.status.question?.guidance) {
-      const question = shown.status.question.id;
-      // Guidance takes no context, so that goes ahead of it.
-      const ready = context.length === 0 || (await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about this code." }));
-      return Boolean(ready) && (await this.server.execute("agentd.choose", { prompt, question, choice: guidance })) !== undefined;
-    }
-    const idle = !shown || shown.status.state === "idle";
-    return (await this.server.execute(auto && idle ? "agentd.auto" : "agentd.send", argument)) !== undefined;
   }
 
   private async update(): Promise<void> {
@@ -200,18 +195,18 @@ export class Panel {
 
   private state(): State {
     const { shown } = this.runs;
-    const { problem, configuration } = this.model;
+    const several = (workspace.workspaceFolders?.length ?? 0) > 1;
+    const folder = shown && several ? workspace.getWorkspaceFolder(Uri.file(shown.workspace))?.name : undefined;
     return {
-      problem,
-      model: configuration?.model,
-      approval: shown?.runsHere ? shown.status.approval : configuration?.approval,
+      problem: this.model.problem,
+      inUse: this.model.inUse(shown),
       recent: this.recent,
       changes: this.review.all.map(({ uri, hunks }) => ({
         ...attachment(Uri.parse(uri)),
         added: hunks.reduce((n, hunk) => n + linesAdded(hunk), 0),
         removed: hunks.reduce((n, hunk) => n + linesRemoved(hunk).length, 0),
       })),
-      session: shown && { id: shown.session, status: shown.status, spent: shown.totals.session, plan: shown.plan },
+      session: shown && { id: shown.session, folder, status: shown.status, spent: shown.totals.session, plan: shown.plan },
     };
   }
 

@@ -1,0 +1,80 @@
+// The list from which the user picks a model.
+
+import { type QuickPickItem, window } from "vscode";
+import { inert } from "./text";
+
+interface Item extends QuickPickItem {
+  name?: string;
+}
+
+/**
+ * Lets the user pick one of the names, or type another. Returns the name, or one of the other items.
+ * Enter takes the listed name that fits best, and what was typed only if none does.
+ */
+export function pickModel(names: Promise<string[]>, current?: string, ...others: QuickPickItem[]): Promise<string | QuickPickItem | undefined> {
+  const pick = window.createQuickPick<Item>();
+  // VS Code puts a label that equals the typed text first, so this one never does.
+  const asTyped: Item = { label: "", alwaysShow: true };
+  let listed = current ? [current] : [];
+  const fill = () => {
+    const typed = pick.value.trim();
+    const items = listed.map((name) => ({ name, label: inert(name), description: name === current ? "in use" : "" }));
+    asTyped.label = `Use "${inert(typed)}" as typed`;
+    // The list comes late and can be long, so it goes below what is there from the start.
+    const top = items.filter(({ name }) => name === current);
+    const rest = items.filter(({ name }) => name !== current);
+    pick.items = [...top, ...others, ...rest, ...(typed && !listed.includes(typed) ? [asTyped] : [])];
+    if (typed) {
+      const best = bestFit(listed, typed);
+      pick.activeItems = [items.find(({ name }) => name === best) ?? asTyped];
+    }
+  };
+  Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name", busy: true, ignoreFocusOut: true });
+  const loaded = names.then((all) => {
+    listed = [...new Set([...listed, ...all])];
+    pick.busy = false;
+    fill();
+  });
+  pick.onDidChangeValue(fill);
+  fill();
+  pick.show();
+
+  const accepted = async (): Promise<string | QuickPickItem | undefined> => {
+    const [item] = pick.selectedItems;
+    const typed = pick.value.trim();
+    if (item && item !== asTyped) {
+      return item.name ?? item;
+    }
+    if (!typed) {
+      return undefined;
+    }
+    if (item && !pick.busy) {
+      return typed;
+    }
+    // The user was quicker than the list, and has not chosen the typed text over it.
+    await loaded;
+    return bestFit(listed, typed) ?? typed;
+  };
+  return new Promise((resolve) => {
+    pick.onDidAccept(async () => {
+      const picked = await accepted();
+      if (picked) {
+        resolve(picked);
+        pick.hide();
+      }
+    });
+    pick.onDidHide(() => {
+      resolve(undefined);
+      pick.dispose();
+    });
+  });
+}
+
+function bestFit(names: string[], typed: string): string | undefined {
+  const wanted = typed.toLowerCase();
+  return (
+    names.find((name) => name === typed) ??
+    names.find((name) => name.toLowerCase().startsWith(wanted)) ??
+    names.find((name) => name.toLowerCase().includes(wanted))
+  );
+}
