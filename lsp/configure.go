@@ -40,7 +40,11 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	for _, preset := range config.Presets() {
 		c.Providers = append(c.Providers, provider{preset.Name, preset.BaseURL, preset.KeyEnv})
 	}
-	settings, err := s.settings(cmp.Or(s.ws.Folders()...))
+	folder := cmp.Or(s.ws.Folders()...)
+	if path := pathOf(arg.URI); path != "" {
+		folder = cmp.Or(s.ws.FolderOf(path), folder)
+	}
+	settings, err := s.settings(folder)
 	if err != nil {
 		c.Problem = new(problemOf(err))
 		return c, nil

@@ -74,6 +74,7 @@ func codeActions(t *testing.T, e *editor) {
 }
 
 func messageInSecondFolder(t *testing.T, e *editor) {
+	e.Write("../second/.agentd.toml", `approval = "ask"`)
 	e.Model.Play(scripted.Read("add.sh"), scripted.Say("That is the second."))
 	e.do("palette", "agentd: New Session")
 	e.do("see", "panel", "What shall we work on?")
@@ -83,11 +84,14 @@ func messageInSecondFolder(t *testing.T, e *editor) {
 	e.do("press", "Enter")
 	e.do("see", "panelRow", "That is the second.")
 	e.do("see", "panelHeader", "second")
+	e.do("see", "panelEnding", "Completed")
+	e.do("see", "status", "scripted · ask")
 	rig.Contains(t, e.Results()[0], "echo $(($1 + $2))")
 
 	e.begin("Read it here", scripted.Read("add.sh"), scripted.Say("That is the first."))
 	e.do("see", "panelRow", "That is the first.")
 	e.do("see", "panelHeader", "project")
+	e.do("see", "status", "scripted · edits")
 	rig.Contains(t, e.Results()[0], "of the first folder")
 }
 

@@ -1,10 +1,10 @@
 // The model and the approval mode in use, or the problem that stands in the way.
 
-import { Disposable, EventEmitter, type QuickPickItem, commands, window, workspace } from "vscode";
+import { Disposable, EventEmitter, type QuickPickItem, Uri, commands, window, workspace } from "vscode";
 import { pickModel } from "./modelpick";
 import type { InUse, Setting } from "./panel/messages";
 import { type Problem, untrusted } from "./problem";
-import type { Configuration, Switchable } from "./protocol";
+import type { Argument, Configuration, Switchable } from "./protocol";
 import type { Runs } from "./runs";
 import type { Server } from "./server";
 import type { SessionView } from "./view";
@@ -25,6 +25,8 @@ export class Model {
   private failure: Problem | undefined = workspace.isTrusted ? undefined : untrusted;
   /** A run can differ from the settings for other reasons, as one that only explains does. */
   private readonly switchedInRun = new Set<Switchable>();
+  /** That of the session in the panel. Each folder can have settings of its own. */
+  private folder?: string;
   private readonly changed = new EventEmitter<void>();
 
   readonly onChange = this.changed.event;
@@ -33,6 +35,10 @@ export class Model {
 
   get problem(): Problem | undefined {
     return this.failure ?? this.configuration?.problem;
+  }
+
+  private get place(): Argument {
+    return this.folder ? { uri: Uri.file(this.folder).toString() } : {};
   }
 
   register(): Disposable {
@@ -45,6 +51,10 @@ export class Model {
         if (this.runs.running.length === 0) {
           this.switchedInRun.clear();
         }
+        if (this.folder !== this.runs.shown?.workspace) {
+          this.folder = this.runs.shown?.workspace;
+          void this.refresh();
+        }
       }),
       // The settings may have been changed in a terminal, here or in another window.
       window.onDidChangeWindowState(({ focused }) => focused && this.refresh()),
@@ -54,7 +64,7 @@ export class Model {
   }
 
   async refresh(): Promise<void> {
-    this.configuration = await this.server.query<Configuration>("agentd.configure");
+    this.configuration = await this.server.query<Configuration>("agentd.configure", this.place);
     void commands.executeCommand("setContext", "agentd.ready", this.configuration && !this.problem);
     this.changed.fire();
   }
@@ -100,7 +110,7 @@ export class Model {
   }
 
   async switchApproval(): Promise<void> {
-    const now = await this.server.execute<Configuration>("agentd.configure");
+    const now = await this.server.execute<Configuration>("agentd.configure", this.place);
     if (!now) {
       return;
     }

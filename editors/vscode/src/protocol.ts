@@ -222,7 +222,14 @@ export interface Configuration {
   /** The user's own, which need not exist. */
   settings_file: string;
   approvals: string[];
-  problem?: { kind: "no_model" | "settings"; message: string };
+  problem?: {
+    kind: "no_model" | "settings";
+    message: string;
+    /** Where faulty settings are. */
+    source?: "file" | "editor" | "environment";
+    path?: string;
+    line?: number;
+  };
 }
 
 export interface Hunk {

@@ -125,6 +125,9 @@ export class Runs {
       this.want(session);
     }
     if (session === this.wanted) {
+      if (update.snapshot && this.current?.session === session) {
+        view.succeed(this.current);
+      }
       this.current = view;
     }
 

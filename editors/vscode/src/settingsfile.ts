@@ -1,16 +1,25 @@
 // Opens the place where agentd's settings can be mended.
 
-import { Uri, commands, window, workspace } from "vscode";
+import { Range, Uri, commands, window, workspace } from "vscode";
+import { notify } from "./notify";
 import type { Configuration } from "./protocol";
 
-/** Opens the file that a problem names, VS Code's setting if it names none, and without a problem the user's file. */
+/** Opens the place of the fault, and without one the user's own file. */
 export async function openSettingsFile({ settings_file: own, problem }: Configuration): Promise<void> {
-  const files = [Uri.file(own), ...(workspace.workspaceFolders ?? []).map(({ uri }) => Uri.joinPath(uri, ".agentd.toml"))];
-  const file = problem?.kind === "settings" ? files.find(({ fsPath }) => problem.message.includes(fsPath)) : files[0];
-  if (!file) {
-    await commands.executeCommand("workbench.action.openSettings", "agentd.settings");
+  if (problem?.source === "editor") {
+    await openEditorSetting();
     return;
   }
+  if (problem?.source === "environment") {
+    notify("info", "The fault is in a variable of VS Code's environment. Change it there, and start VS Code again.");
+    return;
+  }
+  const file = Uri.file(problem?.path ?? own);
   const exists = await workspace.fs.stat(file).then(() => true, () => false);
-  await window.showTextDocument(exists ? file : file.with({ scheme: "untitled" }));
+  const line = (problem?.line ?? 1) - 1;
+  await window.showTextDocument(exists ? file : file.with({ scheme: "untitled" }), { selection: new Range(line, 0, line, 0) });
+}
+
+export async function openEditorSetting(): Promise<void> {
+  await commands.executeCommand("workbench.action.openSettings", "agentd.settings");
 }

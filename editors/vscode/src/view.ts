@@ -39,6 +39,15 @@ export class SessionView {
     return replaced;
   }
 
+  /** Takes over from an older view of the same session, so that the panel keeps the rows that both have. */
+  succeed(older: SessionView): void {
+    // A snapshot shortens the output of old calls.
+    const outline = (row?: Row) => JSON.stringify(row, (key, value: unknown) => (key === "output" ? undefined : value));
+    while (this.unchanged < older.unchanged && outline(this.rows[this.unchanged]) === outline(older.rows[this.unchanged])) {
+      this.unchanged++;
+    }
+  }
+
   /** The server is gone, so nothing is known to run any more. */
   disconnect(): void {
     const { title, approval, queued, outcome } = this.status;

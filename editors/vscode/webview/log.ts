@@ -46,13 +46,10 @@ export class Log {
   }
 
   update(session: string, from: number, rows: Row[], keep: boolean): void {
-    if (session !== this.session || from < this.first || from > this.first + this.rows.children.length) {
+    if (!keep || from < this.first) {
       this.following ||= session !== this.session || !keep;
       this.rows.replaceChildren();
       this.first = from;
-    }
-    for (; !keep && this.first < from; this.first++) {
-      this.rows.firstElementChild?.remove();
     }
     this.session = session;
     const present = [...this.rows.children].slice(from - this.first);

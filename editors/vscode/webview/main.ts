@@ -34,7 +34,8 @@ function renderHeader({ title, folder, spent }: { title: string; folder?: string
     folder && withProperties(h("span", "faint figure folder", icon("root-folder"), folder), { title: "The folder that this session works in" }),
     input > 0 && tokens("arrow-small-up", input, "sent"),
     output > 0 && tokens("arrow-small-down", output, "received"),
-    renderCost(spent),
+    // Before the first reply, nothing is known of the price.
+    (input > 0 || spent.cost !== null) && renderCost(spent),
   ];
 }
 

@@ -6,6 +6,7 @@ import { host } from "./host";
 const found = new Set<string>();
 const asked = new Set<string>();
 const unasked = new Set<string>();
+let waiting = false;
 
 /** A file can have come or gone. */
 export function forgetFiles(): void {
@@ -24,17 +25,26 @@ export function refer(element: HTMLElement, reference: string, otherLine?: numbe
     link(element);
   } else if (!asked.has(path)) {
     asked.add(path);
-    if (unasked.add(path).size === 1) {
-      queueMicrotask(() => {
-        host.postMessage({ type: "find", paths: [...unasked].slice(0, 1000) });
-        unasked.clear();
-      });
-    }
+    unasked.add(path);
+    queueMicrotask(ask);
   }
   return element;
 }
 
+/** Asks about one batch at a time, since each can be a search of the whole folder. */
+function ask(): void {
+  if (waiting || unasked.size === 0) {
+    return;
+  }
+  const paths = [...unasked].slice(0, 1000);
+  paths.forEach((path) => unasked.delete(path));
+  waiting = true;
+  host.postMessage({ type: "find", paths });
+}
+
 export function filesFound(paths: string[]): void {
+  waiting = false;
+  ask();
   paths.forEach((path) => found.add(path));
   for (const element of document.querySelectorAll<HTMLElement>("[data-path]:not(.link)")) {
     if (found.has(element.dataset.path ?? "")) {

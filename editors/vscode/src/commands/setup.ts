@@ -10,7 +10,7 @@ import { type Program, locateProgram } from "../program";
 import type { Restarter } from "../restarter";
 import type { Server } from "../server";
 import { setKey } from "../setkey";
-import { openSettingsFile } from "../settingsfile";
+import { openEditorSetting, openSettingsFile } from "../settingsfile";
 import { Setup } from "../setup";
 import type { Handlers } from "./register";
 
@@ -33,7 +33,7 @@ export function setupCommands(server: Server, model: Model, program: Program, ke
     const inUse = (await configuration())?.model;
     if (inUse && inUse !== chosen) {
       const overridden = `${chosen} answers, but ${inUse} stays in use. The setting agentd.settings, the workspace's .agentd.toml or the variable AGENTD_MODEL names it.`;
-      notify("warning", overridden, { "Open agentd.settings": () => commands.executeCommand("workbench.action.openSettings", "agentd.settings") });
+      notify("warning", overridden, { "Open agentd.settings": openEditorSetting });
     } else {
       notify("info", `${chosen} answers, and is now your model.`);
     }

@@ -143,9 +143,12 @@ export class Panel {
       case "files":
         this.post({ ...message, files: await offerFiles(message.query) });
         break;
-      case "find":
-        this.post({ type: "found", paths: [...(await resolve(base, message.paths)).keys()] });
+      case "find": {
+        // The page asks again only once it has an answer.
+        const files = await resolve(base, message.paths).catch(() => new Map<string, Uri>());
+        this.post({ type: "found", paths: [...files.keys()] });
         break;
+      }
       case "open":
         await openReference(base, message.path, message.line);
         break;
@@ -184,7 +187,7 @@ export class Panel {
     const { shown } = this.runs;
     const rows = shown?.rows ?? [];
     const sameSession = shown?.session === this.drawn?.session;
-    const unchanged = shown === this.drawn ? (shown?.unchanged ?? 0) : 0;
+    const unchanged = sameSession ? (shown?.unchanged ?? 0) : 0;
     const from = Math.max(unchanged, rows.length - batch);
     this.post({ type: "update", state: this.state(), from, rows: rows.slice(from), keep: sameSession && from === unchanged });
     this.drawn = shown;
