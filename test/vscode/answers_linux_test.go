@@ -121,6 +121,10 @@ func quickMessages(t *testing.T, e *editor) {
 	rig.Must(t, syscall.Kill(server, syscall.SIGSTOP))
 	e.do("say", "The first half")
 	e.do("say", "The second half")
+	// The extension lists files without the server, and only after it has taken both messages.
+	e.do("type", "@notes")
+	e.do("see", "panelMention", "notes.txt")
+	e.do("press", "Control+a", "Backspace")
 	rig.Must(t, syscall.Kill(server, syscall.SIGCONT))
 	e.do("see", "panel", "The second half")
 	release()

@@ -368,6 +368,7 @@ func warnAndDismiss(_ *testing.T, e *editor) {
 	e.do("count", "oldToast", "The price of scripted is unknown", 1)
 	e.do("palette", "Notifications: Clear All Notifications")
 	e.do("told", "Got stuck")
+	e.do("gone", "lens", "Rewind")
 	e.do("gone", "status", "Stop agent")
 }
 
@@ -379,6 +380,7 @@ func rewind(t *testing.T, e *editor) {
 	}
 	e.runIntoQuestion(script)
 	e.do("see", "code", digits+"right")
+	e.do("see", "page", "is stuck") // opening it lays the editor out anew
 	e.do("click", "lens", "Rewind")
 	e.do("told", "Went on.")
 	e.do("told", "Rewound the files")
@@ -442,8 +444,9 @@ func settings(t *testing.T, e *editor) {
 
 func report(t *testing.T, e *editor) {
 	e.reconfigure(object{"agentd.path": program})
+	// The message comes before the call of this reply, so the model makes it again.
 	last, release := e.held(scripted.Mark(2, "done"))
-	e.Model.Play(scripted.MakePlan("Look: true", "Tidy"), scripted.Mark(1, "done"), last, scripted.Say("Tidy."), scripted.Say("Tidy."))
+	e.Model.Play(scripted.MakePlan("Look: true", "Tidy"), scripted.Mark(1, "done"), last, scripted.Mark(2, "done"), scripted.Say("Tidy."), scripted.Say("Tidy."))
 	e.do("palette", "agentd: Start an Autonomous Run")
 	e.do("enter", "autonomous run", "tidy up")
 	e.do("see", "status", "1 of 2 tasks")

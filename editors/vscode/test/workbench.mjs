@@ -158,7 +158,8 @@ export class Workbench {
       await this.page.keyboard.down(key);
     }
     let waiting = true;
-    const seen = this.see(place, text).finally(() => (waiting = false));
+    const seen = this.see(place, text);
+    void Promise.allSettled([seen]).then(() => (waiting = false));
     for (let more = 5; waiting || more-- > 0; ) {
       await Promise.all([this.page.keyboard.down(keys.at(-1)), this.page.waitForTimeout(30)]); // a keyboard's rate
     }
