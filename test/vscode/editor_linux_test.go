@@ -3,7 +3,7 @@ package vscode
 import (
 	"context"
 	"encoding/json"
-	"net"
+	"net/http"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -72,9 +72,12 @@ func newEditor(t *testing.T, revealPanel bool) *editor {
 		_, _ = driver.Wait(), server.Wait()
 		rig.Await(t, "the processes to end", func() bool { return len(processes(t, "")) == 0 })
 	})
+	// It listens a moment before it has its routes.
 	rig.Await(t, "code-server", func() bool {
-		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", address)
-		return err == nil && conn.Close() == nil
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+address+"/", nil)
+		rig.Must(t, err)
+		response, err := http.DefaultClient.Do(request)
+		return err == nil && response.Body.Close() == nil && response.StatusCode == http.StatusOK
 	})
 	return e
 }

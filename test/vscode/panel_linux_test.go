@@ -359,6 +359,11 @@ func switches(t *testing.T, e *editor) {
 	e.do("palette", "agentd: Switch Approval Mode")
 	e.do("click", "pick", "edits at once")
 	e.do("see", "panelButton", "Approval: edits")
+
+	// The prices of the later parts are those of the model in the settings.
+	e.do("click", "panelSwitch", "second")
+	e.do("click", "pick", "Back to the settings")
+	e.do("see", "panelSwitch", "scripted")
 }
 
 func badInput(t *testing.T, e *editor) {
