@@ -130,7 +130,7 @@ func chooseModel(t *testing.T, e *editor) {
 	e.do("palette", "Notifications: Clear All Notifications")
 
 	e.do("click", "panelButton", "Choose a Model")
-	e.do("click", "pick", "other")
+	e.do("click", "pick", "any server that speaks")
 	e.do("enter", "address", e.URL)
 	e.do("enter", "API key", storedKey)
 	e.do("see", "input", "Choose a model")
@@ -186,6 +186,7 @@ func converse(t *testing.T, e *editor) {
 	e.do("type", "1 after ")
 	e.do("see", "code", "before 1 after odd words")
 	e.do("count", "toast", "", 0)
+	e.do("see", "panelChoice", "Allow")
 	e.do("screenshots", "approval")
 	e.do("press", "Control+s", "Control+Shift+1")
 	e.do("see", "panelRow", "Completed in 3 steps")
@@ -223,6 +224,7 @@ func guide(t *testing.T, e *editor) {
 	rig.Contains(t, e.lastRequest(), "The server is down, so do not wait")
 	e.do("palette", "agentd: Add File to agentd")
 	e.do("see", "panelChip", "retry.ts")
+	e.do("see", "panelIntent", "Enter answers the question")
 	e.do("say", "Keep that file")
 	e.do("see", "panelRow", "I'll leave it.")
 	rig.Contains(t, e.lastRequest(), "Keep that file", "src/retry.ts:1-21")
@@ -268,6 +270,7 @@ func allowHost(t *testing.T, e *editor) {
 	e.begin("Try my server", scripted.Bash("mkdir made"), scripted.Bash("curl -sS "+server.URL), scripted.Say("It answers."))
 	e.do("see", "panelButton", "Always Allow Everywhere")
 	e.do("see", "lens", "Give Guidance… (5)")
+	e.do("see", "panelChoice", "Allow")
 	e.do("screenshots", "host")
 	e.do("press", "Control+Shift+4")
 	e.do("see", "panelRow", "It answers.")
@@ -346,6 +349,7 @@ func switches(t *testing.T, e *editor) {
 	old = serverOf(t)
 	e.do("click", "panelButton", "Set API Key")
 	e.do("enter", "API key", "sk-another-key")
+	e.do("told", "The key is stored, and works with second.")
 	e.awaitEnd(old)
 	e.Model.Play(scripted.Say("That key works."))
 	e.do("click", "panelButton", "Resume")
@@ -355,6 +359,11 @@ func switches(t *testing.T, e *editor) {
 	e.do("palette", "agentd: Switch Approval Mode")
 	e.do("click", "pick", "edits at once")
 	e.do("see", "panelButton", "Approval: edits")
+
+	// The prices of the later parts are those of the model in the settings.
+	e.do("click", "panelSwitch", "second")
+	e.do("click", "pick", "Back to the settings")
+	e.do("see", "panelSwitch", "scripted")
 }
 
 func badInput(t *testing.T, e *editor) {
