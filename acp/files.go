@@ -60,12 +60,12 @@ func (f *files) Text(ctx context.Context, path string) (string, error) {
 	return "", fs.ErrNotExist
 }
 
-func (f *files) Edit(ctx context.Context, path string, _ int32, _, after string) error {
+func (f *files) Edit(ctx context.Context, edit buffers.Edit) (buffers.Receipt, error) {
 	if !f.can.WriteTextFile {
-		return errors.ErrUnsupported
+		return buffers.Receipt{}, errors.ErrUnsupported
 	}
-	_, err := f.conn.WriteTextFile(ctx, sdk.WriteTextFileRequest{SessionId: f.session, Path: f.path(path), Content: after})
-	return err
+	_, err := f.conn.WriteTextFile(ctx, sdk.WriteTextFileRequest{SessionId: f.session, Path: f.path(edit.Path), Content: edit.After})
+	return buffers.Receipt{}, err
 }
 
 // Delete is not in the protocol.

@@ -38,7 +38,6 @@ type Agent struct {
 	sessionsMu sync.Mutex
 	sessions   map[string]*hosted // those that have run here, by id
 	unpriced   map[string]bool    // the models whose unknown price the user has been told of
-	reviewed   map[string]bool    // the sessions whose changes the review has had
 }
 
 // Options configure an agent.
@@ -55,7 +54,11 @@ type Options struct {
 
 // New returns an agent. It reads and opens nothing yet.
 func New(options Options) *Agent {
-	return &Agent{options: options, sessions: map[string]*hosted{}, unpriced: map[string]bool{}, reviewed: map[string]bool{}}
+	a := &Agent{options: options, sessions: map[string]*hosted{}, unpriced: map[string]bool{}}
+	if options.Review != nil {
+		options.Review.Use(shelf{a})
+	}
+	return a
 }
 
 // Close stops the runs and waits for them. It then ends the background processes and the

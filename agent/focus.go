@@ -80,6 +80,7 @@ func (f *Focus) describe(tree *files.Tree) string {
 func (l *launch) attach(foci []Focus) (about string, parts message.Parts) {
 	var names []string
 	for _, focus := range foci {
+		l.secrets.Add(files.SecretsInOutput(focus.Text)...)
 		names = append(names, focus.about(l.checkout.Files))
 		parts = append(parts, message.Text{Text: "\n" + l.session.Redact(focus.describe(l.checkout.Files))})
 	}

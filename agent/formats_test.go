@@ -15,11 +15,14 @@ import (
 	"github.com/gofrs/flock"
 
 	"agentd/agent"
+	"agentd/agent/config"
 	"agentd/agent/event"
 	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/internal/text"
 	"agentd/test/rig"
+	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // restore makes the store from the dump of a released format, moved to the test's project.
@@ -112,6 +115,24 @@ func TestStoredCopiesCanStillBeRestored(t *testing.T) {
 	h.Write(".venv/installed", "")
 	rig.Contains(t, h.undo(), "Clean up", "removed .venv")
 	rig.Equal(t, h.Read("rows"), "ignored\n")
+}
+
+// In the dump, a.txt waits for review and b.txt has been kept.
+func TestAStoredReviewIsStillThere(t *testing.T) {
+	h := newHarness(t)
+	restore(h, "testdata/formats/7.sql")
+	rig.Must(t, os.CopyFS(filepath.Join(h.State, "copies"), os.DirFS("testdata/formats/7.copies")))
+	h.Write("a.txt", "two\n")
+	h.Write("b.txt", "b\n")
+	ws := workspace.New(nil)
+	defer ws.Close()
+	rig.Must(t, ws.AddFolder(h.Dir))
+	review := ws.NewReview(func(string) {})
+	a := agent.New(agent.Options{Workspace: ws, Settings: config.Sources{Env: h.Env}, Review: review})
+	defer a.Close()
+	rig.Must(t, a.Recall("last"))
+	rig.Equal(t, review.Files(), []string{h.Path("a.txt")})
+	rig.Equal(t, review.Hunks(h.Path("a.txt")), []changes.Hunk{{ID: "1", End: 1, Removed: "one\n"}})
 }
 
 // The build that was released wrote this store, and printed these events from it. It has a session

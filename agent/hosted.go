@@ -6,6 +6,7 @@ import (
 	"agentd/agent/call"
 	"agentd/agent/session"
 	"agentd/agent/tool/background"
+	"agentd/workspace/changes"
 )
 
 // hosted is what the agent keeps of a session between its runs.
@@ -17,6 +18,7 @@ type hosted struct {
 	commands   *call.Commands
 	processes  *background.Table
 	background *session.Background
+	writers    *changes.Writers
 }
 
 // host returns what is kept of a session that has just been claimed, and whether the
@@ -46,7 +48,7 @@ func (a *Agent) host(s *session.Session, store *session.Store) (h *hosted, lostP
 			slog.Warn("the end of a process was not recorded", "session", id, "error", err)
 		}
 	}
-	h = &hosted{commands: &call.Commands{}, processes: background.NewTable(s.Started, exited), background: writer}
+	h = &hosted{commands: &call.Commands{}, processes: background.NewTable(s.Started, exited), background: writer, writers: &changes.Writers{}}
 	a.sessions[s.ID] = h
 	return h, s.Started > 0
 }
@@ -55,7 +57,6 @@ func (a *Agent) register(h *hosted, run *Run) {
 	a.sessionsMu.Lock()
 	defer a.sessionsMu.Unlock()
 	h.run = run
-	a.reviewed[run.id] = true
 }
 
 // Running returns the runs of this agent's that have not ended.
@@ -69,6 +70,21 @@ func (a *Agent) Running() []*Run {
 		}
 	}
 	return going
+}
+
+// collectBackground records what the processes of the sessions that have no run have changed since that ended.
+func (a *Agent) collectBackground() error {
+	a.sessionsMu.Lock()
+	defer a.sessionsMu.Unlock()
+	for _, h := range a.sessions {
+		if h.run == nil || h.run.Result() == nil {
+			continue
+		}
+		if err := h.background.Changed(h.writers.Collect()); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 func (a *Agent) endProcesses() {

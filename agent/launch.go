@@ -14,6 +14,7 @@ import (
 	"agentd/agent/session"
 	"agentd/agent/tool"
 	"agentd/internal/permission"
+	"agentd/internal/secret"
 	"agentd/internal/text"
 	"agentd/workspace"
 	"agentd/workspace/changes"
@@ -36,6 +37,7 @@ type launch struct {
 	strictness    *call.Strictness
 	lostProcesses bool
 	checkout      *workspace.Checkout
+	secrets       *secret.Set
 	finder        *files.Finder
 	loop          *run.Run
 }
@@ -65,12 +67,15 @@ func (l *launch) equip() {
 	env := a.env()
 	mode, attended := l.chooseMode()
 	secrets, finder := a.findSecrets(l.settings.Model)
+	l.secrets = secrets
 	l.finder = finder
 	l.session.Connect(l.run.events.add, secrets.Redact)
 	l.hosted, l.lostProcesses = a.host(l.session, l.store)
 
 	rules := l.rules()
-	l.checkout = a.options.Workspace.Open(l.project, rules, l.session.Seen)
+	withProcesses := rules // a helper has none, and nothing that it collected would be stored
+	withProcesses.Writers = l.hosted.writers
+	l.checkout = a.options.Workspace.Open(l.project, withProcesses, l.session.Seen)
 	skills, unreadable := a.skills(l.checkout.Files)
 	l.warnings = append(l.warnings, unreadable...)
 

@@ -66,10 +66,10 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 }
 
 // openCheckout returns the files as a session may use them between runs. The caller must close it.
-func (a *Agent) openCheckout(info session.Info, store *session.Store) (*workspace.Checkout, error) {
+func (a *Agent) openCheckout(info session.Info, store *session.Store, seen map[string]string) (*workspace.Checkout, error) {
 	settings, _, err := a.load(info.Workspace, nil)
 	if err != nil {
 		return nil, err
 	}
-	return a.options.Workspace.Open(workspace.ProjectAt(info.Workspace), a.rules(info.ID, info.Workspace, settings, store), nil), nil
+	return a.options.Workspace.Open(workspace.ProjectAt(info.Workspace), a.rules(info.ID, info.Workspace, settings, store), seen), nil
 }

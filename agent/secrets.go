@@ -22,8 +22,9 @@ func (a *Agent) findSecrets(model config.Model) (*secret.Set, *files.Finder) {
 	return secrets, a.options.Workspace.FindSecrets(secrets, env)
 }
 
-// Redact returns a text about a folder of the workspace without the secrets that are known there.
-func (a *Agent) Redact(dir, text string) string {
+// Redact returns a text about a folder of the workspace without the secrets that are known there, or
+// that can be told by their shape in it or in the texts that it quotes from.
+func (a *Agent) Redact(dir, text string, quoted ...string) string {
 	var chosen config.Model
 	if settings, _, err := a.load(dir, nil); err == nil {
 		chosen = settings.Model
@@ -31,5 +32,8 @@ func (a *Agent) Redact(dir, text string) string {
 	secrets, finder := a.findSecrets(chosen)
 	defer finder.Close()
 	finder.Refresh()
+	for _, source := range append(quoted, text) {
+		secrets.Add(files.SecretsInOutput(source)...)
+	}
 	return secrets.Redact(text)
 }

@@ -4,12 +4,13 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"agentd/agent/call"
 	"agentd/agent/event"
 	"agentd/agent/session"
 	"agentd/internal/text"
-	"agentd/workspace/changes"
+	"agentd/workspace"
 )
 
 // ErrNothingToUndo means that no turn has changes that are still to be taken back.
@@ -23,24 +24,30 @@ func (a *Agent) Undo(ctx context.Context, id string) (event.Undo, error) {
 		return event.Undo{}, err
 	}
 	a.settleCrash(id, store)
+	if err := a.collectBackground(); err != nil {
+		return event.Undo{}, err
+	}
 	target, err := a.sessionToUndo(id, store)
 	if err != nil {
 		return event.Undo{}, err
 	}
-	checkout, err := a.openCheckout(target, store)
-	if err != nil {
-		return event.Undo{}, err
-	}
-	defer checkout.Close()
 	claimed, err := store.Claim(target.ID, nil)
+	if errors.Is(err, session.ErrClaimed) {
+		return event.Undo{}, fmt.Errorf("%q is still running, in session %s. Stop it or let it end, and then undo", text.Brief(target.Title, 60), target.ID)
+	}
 	if err != nil {
 		return event.Undo{}, err
 	}
 	defer claimed.Close()
-	return undoLastTurn(ctx, claimed, checkout.Changes)
+	checkout, err := a.openCheckout(target, store, claimed.Seen)
+	if err != nil {
+		return event.Undo{}, err
+	}
+	defer checkout.Close()
+	return undoLastTurn(ctx, claimed, checkout)
 }
 
-func undoLastTurn(ctx context.Context, s *session.Session, journal *changes.Journal) (event.Undo, error) {
+func undoLastTurn(ctx context.Context, s *session.Session, checkout *workspace.Checkout) (event.Undo, error) {
 	log, err := s.Log()
 	if err != nil {
 		return event.Undo{}, err
@@ -51,12 +58,16 @@ func undoLastTurn(ctx context.Context, s *session.Session, journal *changes.Jour
 	}
 	turn := standing[len(standing)-1].Turn
 	undo := event.Undo{Session: s.ID, Turn: turn, Prompt: text.Brief(log.PromptOf(turn), 60)}
-	undo.Files = journal.Undo(ctx, log.DeltasOf(undo))
+	for _, amendment := range s.Reverted { // they came first
+		checkout.Files.Adopt(amendment)
+	}
+	undo.Files = checkout.Changes.Undo(ctx, log.DeltasOf(undo))
 	// After a failure the turn stays the last, so that undo can be tried again.
 	if undo.Failed() {
 		return undo, errors.New(undo.String() + "\nMend the cause, and undo again")
 	}
-	return undo, s.Append(append(call.Interrupted(s.State), undo)...)
+	seen := session.Sightings{Seen: checkout.Files.KeepPictures(), Adopted: len(s.Reverted)}
+	return undo, s.Append(append(call.Interrupted(s.State), seen, undo)...)
 }
 
 // sessionToUndo returns the session, among those meant, whose last change is the newest.
@@ -83,7 +94,7 @@ func (a *Agent) settleCrash(id string, store *session.Store) {
 	if err != nil || !info.Crashed() {
 		return
 	}
-	checkout, err := a.openCheckout(info, store)
+	checkout, err := a.openCheckout(info, store, nil)
 	if err != nil {
 		return
 	}

@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"slices"
+	"strings"
 	"testing"
 
 	"agentd/agent"
@@ -140,4 +141,47 @@ func TestUndoOfOddButOrdinaryCommands(t *testing.T) {
 	h.complete(Bash("echo two > gen.txt; chmod 444 gen.txt; mv pkg pkg2"))
 	h.undo()
 	rig.Equal(t, h.tree(), before)
+}
+
+func TestABackgroundProcessIsTheAgentToo(t *testing.T) {
+	needTracing(t)
+	const lines = "1\n2\n3\n4\n"
+	appended := func(h *harness, times int) func() {
+		return func() {
+			rig.Await(t, "the process", func() bool { return strings.Count(h.Read("a"), "made") >= times })
+		}
+	}
+	for name, script := range map[string]func(*harness) []Reply{
+		"an edit": func(h *harness) []Reply {
+			return []Reply{inBackground("echo made >> a; sleep 600"), Edit("a", "1", "one").After(appended(h, 1))}
+		},
+		"a command": func(h *harness) []Reply {
+			return []Reply{inBackground("echo made >> a; sleep 600"), Bash("sed -i s/4/four/ a").After(appended(h, 1))}
+		},
+		"in turns, within one command": func(h *harness) []Reply {
+			return []Reply{
+				inBackground("echo made >> a; until grep -q one a; do sleep 0.01; done; echo made >> a; sleep 600"),
+				Bash("sed -i s/1/one/ a; until [ $(grep -c made a) = 2 ]; do sleep 0.01; done; sed -i s/4/four/ a").After(appended(h, 1)),
+			}
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			h := newHarness(t, `approval = "auto"`)
+			h.Write("a", lines)
+			h.complete(script(h)...)
+			rig.Contains(t, h.undo(), "restored a")
+			rig.Equal(t, h.Read("a"), lines)
+		})
+	}
+}
+
+func inBackground(command string) Reply { return Call("bash", "command", command, "background", true) }
+
+func TestUndoTakesBackWhatAFormatterHasBeenOverSince(t *testing.T) {
+	h := newHarness(t)
+	h.Write("a.js", "function f() {\n  return 1;\n}\n")
+	h.complete(Edit("a.js", "  return", "  if(b === 0) {throw 'zero'} \n  return"))
+	h.Write("a.js", "function f() {\n  if (b === 0) {\n    throw \"zero\";\n  }\n  return 1;\n}\n// mine\n")
+	h.undo()
+	rig.Equal(t, h.Read("a.js"), "function f() {\n  return 1;\n}\n// mine\n")
 }

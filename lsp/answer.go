@@ -63,17 +63,22 @@ func answerPage(session string) string { return session + "-answer.md" }
 func (s *server) writePage(name, content string) (uri.URI, error) {
 	const keep = 7 * 24 * time.Hour
 	dir := filepath.Join(s.options.Env.StateDir(), "pages")
-	if err := os.MkdirAll(dir, 0o700); err != nil {
+	if err := prepareFolder(dir, keep); err != nil {
 		return "", err
 	}
+	path := filepath.Join(dir, name)
+	return uri.File(path), os.WriteFile(path, []byte(content), 0o600)
+}
+
+// prepareFolder makes a folder of the state's, and removes the files in it that are older than keep.
+func prepareFolder(dir string, keep time.Duration) error {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil && time.Since(info.ModTime()) > keep {
 			_ = os.Remove(filepath.Join(dir, entry.Name()))
 		}
 	}
-	path := filepath.Join(dir, name)
-	return uri.File(path), os.WriteFile(path, []byte(content), 0o600)
+	return os.MkdirAll(dir, 0o700)
 }
 
 // showPage reports whether the editor opened the document. Helix can, without saying so.

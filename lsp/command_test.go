@@ -72,11 +72,36 @@ func TestGitThatChangesThingsSeesTheDisk(t *testing.T) {
 	e.AwaitMessage("agentd/event", `"unsaved":["`+p.Path("a.txt"))
 }
 
+func TestACommitHasTheAgentsUnsavedEditsAndNoTyping(t *testing.T) {
+	rig.Need(t, "git")
+	const commit = "git add -A && git -c user.name=a -c user.email=a@example.org commit -qm fix && git show HEAD:a.txt"
+	p, e, b := withUnsaved(t)
+	results := e.Complete(Bash("git init -q"), Edit("a.txt", "3", "three"), Bash(commit))
+	rig.Contains(t, results[2], "saved\n2\nthree\nexit status 0", "not the user's unsaved typing, in: a.txt")
+
+	// The user types on the agent's own line.
+	b.Type("three", "three, mine")
+	results = e.Complete(Edit("a.txt", "2", "two"), Bash(commit))
+	rig.Contains(t, results[len(results)-1], "saved\ntwo\nthree\nexit status 0")
+	rig.Equal(t, b.Text()+p.Read("a.txt"), "typed\ntwo\nthree, mine\n"+"saved\n2\n3\n")
+}
+
+func TestAScriptCommitsTheAgentsUnsavedEditsButNeverTyping(t *testing.T) {
+	rig.Need(t, "git")
+	p, e, b := withUnsaved(t)
+	p.Write("stage.sh", "git add a.txt && git show :a.txt")
+	results := e.Complete(Bash("git init -q"), Bash("sh stage.sh"))
+	rig.Lacks(t, results[1], "typed")
+	e.Save(b)
+	results = e.Complete(Edit("a.txt", "3", "three"), Bash("sh stage.sh"))
+	rig.Equal(t, results[len(results)-1], "typed\n2\nthree\nexit status 0")
+}
+
 func TestACheckThatMissedTheAgentsEditsVerifiesNothing(t *testing.T) {
 	rig.Need(t, "git")
-	const check = "git add a.txt && grep -q 2 a.txt"
+	const check = "git add a.txt && grep -q saved a.txt"
 	p, e, _ := withUnsaved(t, `auto.check = "`+check+`"`)
-	p.Model.Play(MakePlan("Before: "+check, "After: "+check), Bash("git init -q"), Mark(1, "done"), Edit("a.txt", "2", "broken"), Mark(2, "done"))
+	p.Model.Play(MakePlan("Before: "+check, "After: "+check), Bash("git init -q"), Mark(1, "done"), Edit("a.txt", "typed", "broken"), Mark(2, "done"))
 	rig.Equal(t, e.AwaitState(e.Execute("agentd.auto", "go").Session, "ended").Stop, "unverified")
 	rig.Contains(t, e.AwaitMessage("agentd/event", `"type":"report"`), "2 done, of which 1 verified", "unsaved edits to a.txt. Save them")
 }

@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -15,19 +16,20 @@ import (
 type editor struct{ *server }
 
 // Edit sends one file at a time, since Neovim checks the version of the first alone.
-func (e editor) Edit(ctx context.Context, path string, version int32, before, after string) error {
-	u, current := e.documentAt(path)
-	if current != version {
-		return errors.New("the document has changed")
+func (e editor) Edit(ctx context.Context, edit buffers.Edit) (buffers.Receipt, error) {
+	u, current := e.documentAt(edit.Path)
+	if current != edit.Version {
+		return buffers.Receipt{}, errors.New("the document has changed")
 	}
-	m := e.encoding.mapper(before)
+	m := e.encoding.mapper(edit.Before)
 	change := &protocol.TextDocumentEdit{}
-	change.TextDocument.URI, change.TextDocument.Version = u, &version
-	for _, edit := range text.Edits(before, after) {
-		change.Edits = append(change.Edits, &protocol.TextEdit{Range: m.rangeOf(edit.Start, edit.End), NewText: edit.New})
+	change.TextDocument.URI = u
+	change.TextDocument.Version = &edit.Version
+	for _, piece := range text.Edits(edit.Before, edit.After) {
+		change.Edits = append(change.Edits, &protocol.TextEdit{Range: m.rangeOf(piece.Start, piece.End), NewText: piece.New})
 	}
-	e.expectEdit(u, after)
-	return e.apply(ctx, change)
+	e.expectEdit(u, edit.After)
+	return e.apply(ctx, change, edit.Exact)
 }
 
 func (e editor) Delete(ctx context.Context, path string) error {
@@ -35,7 +37,8 @@ func (e editor) Delete(ctx context.Context, path string) error {
 		return errors.ErrUnsupported
 	}
 	u, _ := e.documentAt(path)
-	return e.apply(ctx, &protocol.DeleteFile{Kind: "delete", URI: u})
+	_, err := e.apply(ctx, &protocol.DeleteFile{Kind: "delete", URI: u}, false)
+	return err
 }
 
 // documentAt returns the URI and the version of a file, which is -1 if it is not open.
@@ -53,24 +56,38 @@ func (e editor) documentAt(path string) (uri.URI, int32) {
 	return u, version
 }
 
-func (e editor) apply(ctx context.Context, change protocol.DocumentChange) error {
+// editParams and editResult are those of workspace/applyEdit, with the fields that a plugin may use.
+type (
+	editParams struct {
+		Label string                 `json:"label"`
+		Edit  protocol.WorkspaceEdit `json:"edit"`
+		Exact bool                   `json:"exact,omitzero"`
+	}
+	editResult struct {
+		Applied       bool   `json:"applied"`
+		FailureReason string `json:"failureReason"`
+		Saved         int32  `json:"saved"`
+		WriteFile     bool   `json:"writeFile"`
+	}
+)
+
+func (e editor) apply(ctx context.Context, change protocol.DocumentChange, exact bool) (buffers.Receipt, error) {
 	if e.present.Err() != nil {
-		return buffers.ErrEditorGone
+		return buffers.Receipt{}, buffers.ErrEditorGone
 	}
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(e.present, cancel)()
-	result, err := e.client.ApplyEdit(ctx, &protocol.ApplyWorkspaceEditParams{
-		Label: new("agentd"),
-		Edit:  protocol.WorkspaceEdit{DocumentChanges: []protocol.DocumentChange{change}},
-	})
+	params := editParams{Label: "agentd", Exact: exact && e.can.plugin()}
+	params.Edit.DocumentChanges = []protocol.DocumentChange{change}
+	var result editResult
+	err := protocol.Call(ctx, e.conn, protocol.MethodWorkspaceApplyEdit, &params, &result)
+	receipt := buffers.Receipt{Saved: result.Saved, WriteFile: result.WriteFile}
 	switch {
 	case e.present.Err() != nil:
-		return buffers.ErrEditorGone
-	case err != nil || result != nil && result.Applied:
-		return err
-	case result != nil && result.FailureReason != nil:
-		return errors.New(*result.FailureReason)
+		return buffers.Receipt{}, buffers.ErrEditorGone
+	case err != nil, result.Applied:
+		return receipt, err
 	}
-	return errors.New("it gave no reason")
+	return receipt, errors.New(cmp.Or(result.FailureReason, "it gave no reason"))
 }

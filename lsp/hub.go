@@ -50,8 +50,13 @@ func (h *Hub) detach(s *server) {
 
 	// A run that goes on needs the edits that it has made. Otherwise the user may have
 	// quit in order to be rid of them.
-	for _, orphan := range s.ws.Detach(s.live("") != nil) {
+	goesOn := s.live("") != nil
+	left := s.ws.Detach(goesOn)
+	for _, orphan := range left.Orphans {
 		s.noteOrphan(orphan)
+	}
+	if goesOn {
+		s.keepBases(left.Bases)
 	}
 }
 

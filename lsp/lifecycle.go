@@ -121,6 +121,7 @@ func (s *server) settle() {
 	s.watchSettings()
 	s.readNotes()
 	s.hub.attach(s)
+	s.beside(s.review.Refresh)
 }
 
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {

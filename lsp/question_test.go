@@ -70,3 +70,23 @@ func TestAChoiceGoesOnlyToTheQuestionThatIsMeant(t *testing.T) {
 	e.AwaitState(sessions[1], "ended")
 	rig.Equal(t, []bool{p.Has("first"), p.Has("second")}, []bool{true, false})
 }
+
+func TestARewindSaysWhichFileWasNotRewound(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{})
+	b := open(p, e, "flag", "left\n")
+	var script []Reply
+	for i := range 13 { // no two calls are alike, so none is blocked
+		script = append(script, Write(strings.Repeat("./", i)+"flag", []string{"right\n", "left\n"}[i%2]))
+	}
+	p.Model.Play(script...)
+	session := e.Execute("agentd.ask", rig.Object{"prompt": "go", "uri": b.URI}).Session
+	e.AwaitState(session, "waiting")
+	b.Type(b.Text(), "typed\n")
+	p.Model.Play()
+	e.Execute("agentd.choose", "Rewind")
+	e.AwaitState(session, "ended")
+	rig.Contains(t, e.AwaitMessage("window/showMessage", "Rewound"), "1 file was not rewound", "flag is left alone")
+	rig.Contains(t, lastRequest(p, "user"), "flag was not rewound")
+	rig.Lacks(t, lastRequest(p, "user"), "are back")
+	rig.Equal(t, b.Text(), "typed\n")
+}

@@ -84,52 +84,6 @@ func (s *server) hunksOf(u uri.URI) []changes.Hunk {
 	return nil
 }
 
-// meant returns, by file, a test for the hunks that a command means as the text is now.
-func (s *server) meant(arg argument) (map[string]func(changes.Hunk) bool, error) {
-	paths, picks := s.review.Files(), map[string]func(changes.Hunk) bool{}
-	if arg.URI != "" {
-		paths = slices.DeleteFunc([]string{pathOf(arg.URI)}, func(path string) bool { return path == "" })
-	}
-	for _, path := range paths {
-		ids := map[string]bool{}
-		for _, h := range s.review.Hunks(path) {
-			if h.ID == arg.Hunk || arg.Hunk == "" && (arg.Range == nil || touches(h, *arg.Range)) {
-				ids[h.ID], picks[path] = true, func(h changes.Hunk) bool { return ids[h.ID] }
-			}
-		}
-	}
-	switch {
-	case len(picks) > 0:
-		return picks, nil
-	case arg.Hunk != "":
-		return nil, errors.New("that change is no longer there: it has been reviewed, or its lines have changed")
-	case arg.URI != "":
-		return nil, errors.New("there is no change of the agent's to review here")
-	}
-	return nil, errors.New("there is no change of the agent's to review")
-}
-
-func (s *server) keep(_ context.Context, arg argument) (any, error) {
-	picks, err := s.meant(arg)
-	for path, picked := range picks {
-		s.review.Keep(path, picked)
-	}
-	return nil, err
-}
-
-// revert goes on behind the command, like undo.
-func (s *server) revert(_ context.Context, arg argument) (any, error) {
-	picks, err := s.meant(arg)
-	s.spawn(func() {
-		for path, picked := range picks {
-			if _, err := s.agent.Revert(s.ctx, path, picked); err != nil {
-				s.show(protocol.MessageTypeError, fmt.Sprintf("%s was not reverted: %s", path, text.FirstSentence(err.Error())))
-			}
-		}
-	})
-	return nil, err
-}
-
 func (s *server) original(_ context.Context, arg argument) (any, error) {
 	original, ok := s.review.Original(pathOf(arg.URI))
 	if !ok {
@@ -144,9 +98,11 @@ func (s *server) original(_ context.Context, arg argument) (any, error) {
 
 // listReview returns all hunks, and without a plugin shows the next.
 func (s *server) listReview(ctx context.Context, arg argument) (any, error) {
-	// A plugin asks at its start, when the last session's changes may be long since reviewed.
-	id, recall := s.sessionOf(arg), arg.Session != "" || !s.can.review && len(s.review.Files()) == 0
+	id := s.sessionOf(arg)
 	jsonrpc2.Async(ctx)
+	s.review.Refresh()
+	// A plugin asks at its start, when what a terminal's last session did may be long since settled.
+	recall := arg.Session != "" || !s.can.review && len(s.review.Files()) == 0
 	if recall {
 		if err := s.agent.Recall(id); err != nil {
 			return nil, err

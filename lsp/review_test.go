@@ -8,8 +8,11 @@ import (
 	"strings"
 	"testing"
 
+	"agentd/agent"
+	"agentd/agent/config"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
+	"agentd/workspace"
 )
 
 // pending returns each hunk as "file:start-end:removed".
@@ -82,7 +85,7 @@ func TestEverythingIsReverted(t *testing.T) {
 	b.Type("text\n", "text\nmine\n")
 	rig.Equal(t, e.Execute("agentd.original", rig.Object{"uri": b.URI}).Text, "mine\n")
 	e.Execute("agentd.revert")
-	rig.Await(t, "the reverts", func() bool { return p.Rows("inbox") == 4 })
+	rig.Await(t, "the reverts", func() bool { return p.Rows("inbox") == 1 })
 	rig.Equal(t, []string{p.Read("by command"), p.Read("gone"), p.Read("latin"), b.Text(), pending(e)}, []string{"old\n", "#!/bin/sh\r\n", "caf\xe9\nold\n", "mine\n", ""})
 	info, err := os.Stat(p.Path("gone"))
 	rig.Must(t, err)
@@ -90,21 +93,77 @@ func TestEverythingIsReverted(t *testing.T) {
 	e.AwaitMessage("agentd/review", `"hunks":[]`)
 }
 
-func TestAnEarlierSessionCanBeReviewed(t *testing.T) {
+func TestATerminalsSessionCanBeReviewedOnce(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Write("a", "1\n2\n3\n")
-	e := newEditor(p, rig.EditorOptions{})
-	e.Complete(Edit("a", "1", "one"), Write("b", "first\n"), Edit("b", "first", "second"), Write("c", "new\n"))
-	e.Quit()
+	p.Model.Play(Edit("a", "1", "one"), Write("b", "first\n"), Edit("b", "first", "second"), Write("c", "new\n"))
+	runWithoutEditor(t, p)
 	p.Write("a", "one\n2\nmine\n")
 
-	e = newEditor(p, rig.EditorOptions{Plugin: true})
+	e := newEditor(p, rig.EditorOptions{Plugin: true})
 	rig.Equal(t, pending(e), "")
 	rig.Equal(t, pending(e, rig.Object{"session": "last"}), "a:0-1:1 b:0-1: c:0-1:")
 	e.Execute("agentd.revert", rig.Object{"uri": "file://" + p.Path("c")})
 	rig.Await(t, "the file to go", func() bool { return !p.Has("c") })
 	e.Execute("agentd.keep")
-	rig.Equal(t, pending(e, rig.Object{"session": "last"}), "")
+	e.Quit()
+	rig.Equal(t, pending(newEditor(p, rig.EditorOptions{Plugin: true}), rig.Object{"session": "last"}), "")
+}
+
+func runWithoutEditor(t *testing.T, p *rig.Project) {
+	ws := workspace.New(nil)
+	defer ws.Close()
+	rig.Must(t, ws.AddFolder(p.Dir))
+	a := agent.New(agent.Options{Workspace: ws, Settings: config.Sources{Env: p.Env}})
+	defer a.Close()
+	run, err := a.Start(t.Context(), agent.Request{Prompt: "go"})
+	rig.Must(t, err)
+	<-run.Done()
+}
+
+func TestAReviewIsThereAfterARestartAndInASecondWindow(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("a", "\ufeff1\r\n2\r\n3\r\n")
+	first := newEditor(p, rig.EditorOptions{Plugin: true})
+	first.Complete(Edit("a", "1", "one"), Edit("a", "3", "three"))
+	second := newEditor(p, rig.EditorOptions{Plugin: true})
+	second.AwaitMessage("agentd/review", `"removed":"3\n"`)
+	first.Execute("agentd.keep", rig.Object{"uri": "file://" + p.Path("a"), "range": rig.Range{}})
+	first.Crash()
+
+	rig.Equal(t, pending(newEditor(p, rig.EditorOptions{}), rig.Object{"session": "last"}), "a:2-3:3")
+	second.Execute("agentd.revert")
+	rig.Await(t, "the revert", func() bool { return p.Rows("inbox") == 1 })
+	rig.Equal(t, []any{p.Read("a"), p.Rows("reviews")}, []any{"\ufeffone\r\n2\r\n3\r\n", 0})
+}
+
+func TestTheMarksOfUnsavedEditsComeBackWithTheBuffer(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{})
+	b := open(p, e, "a", "1\n2\n3\n")
+	e.Complete(Edit("a", "1", "one"))
+	b.Type("3", "mine")
+	e.Quit()
+	e = newEditor(p, rig.EditorOptions{Plugin: true})
+	rig.Equal(t, pending(e), "")
+	e.OpenText(b.URI, b.Text())
+	rig.Equal(t, pending(e), "a:0-1:1")
+}
+
+func TestRevertAllRevertsManyFilesAndNamesWhatStays(t *testing.T) {
+	const files = 1200
+	p, e := start(t, rig.EditorOptions{}, `permissions.allow = ["sed"]`)
+	for i := range files {
+		p.Write(fmt.Sprint("s/", i), fmt.Sprintln("old", i))
+	}
+	p.Write("s/image", "\x00old\n")
+	e.Complete(Bash("sed -i s/old/new/ s/*"), Write("empty", ""))
+	e.Execute("agentd.revert")
+	e.AwaitMessage("window/showMessage", "Undo takes it back: empty, s/image")
+	for i := range files {
+		rig.Equal(t, p.Read(fmt.Sprint("s/", i)), fmt.Sprintln("old", i))
+	}
+	e.AwaitState(e.Execute("agentd.resume", "go on").Session, "ended")
+	rig.Equal(t, len(lastRequest(p, "user")) < 10_000, true)
 }
 
 func TestARevertThatTheEditorRefusesLosesNothing(t *testing.T) {
@@ -128,7 +187,7 @@ func TestARevertBringsBackTheVeryBytes(t *testing.T) {
 	e := newEditor(p, rig.EditorOptions{})
 	e.Complete(Write("ending", "x"), Write("latin", "plain"), Bash("cp ending wide"), Write("new", "1\n"), Edit("new", "1", "2"))
 	e.Execute("agentd.revert")
-	rig.Await(t, "the reverts", func() bool { return p.Rows("inbox") == 4 })
+	rig.Await(t, "the reverts", func() bool { return p.Rows("inbox") == 1 })
 	for name, content := range files {
 		rig.Equal(t, p.Read(name), content)
 	}

@@ -48,6 +48,9 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 	}
 	s.documents[u] = d
 	s.update(d, item.Version, s.encoding.rope(strings.Clone(item.Text)))
+	if d.real != "" && !s.closing {
+		s.spawn(func() { s.catchUpRestored(d.real) })
+	}
 	s.publishQuestions()
 	return nil
 }

@@ -32,8 +32,9 @@ type Rules struct {
 	// undo would need. After a crash, [changes.Journal.Settle] finds out what came of it.
 	Intend func(changes.Delta)
 
-	Review  *changes.Review // if set, it gets the changes
-	Session string          // whose they are
+	Review  *changes.Review  // if set, it gets the changes
+	Session string           // whose they are
+	Writers *changes.Writers // the session's, if it can have processes in the background
 }
 
 // Open returns the checkout of a project in its own folder, which is one of the workspace's.
@@ -78,6 +79,7 @@ func (w *Workspace) open(project Project, root string, folders func() []string, 
 		Intend:  rules.Intend,
 		Review:  rules.Review,
 		Session: rules.Session,
+		Writers: rules.Writers,
 		Ask:     rules.Commands.Ask,
 	})
 	return &Checkout{Project: project, Root: root, Files: tree, Commands: &Commands{runner, journal}, Changes: journal}

@@ -92,7 +92,7 @@ func TestWhatWasSeenAtOneRootHoldsInACopy(t *testing.T) {
 	copied := openCopy(t, p, ws, Rules{}, seen)
 	p.Write("../copy/src/differs.txt", "someone else's\n")
 	p.Write("same.txt", "changed in the original only\n")
-	rig.Equal(t, copied.Files.Changed(), []string{"src/differs.txt"})
+	rig.Equal(t, copied.Files.News(0), []files.News{{Name: "src/differs.txt"}})
 	_, err := copied.Files.Apply(t.Context(), write("src/differs.txt", "lost\n"))
 	rig.Equal(t, fault.KindOf(err), fault.Stale)
 	mustApply(t, copied, write("same.txt", "new\n"))

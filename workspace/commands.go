@@ -39,6 +39,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	recording := c.journal.Record(ctx, confinement)
 	running, err := confinement.Start(recording.Observer)
 	if err != nil {
+		recording.Finish()
 		return Output{}, err
 	}
 	result := running.Wait(ctx, cmd.Timeout)

@@ -29,6 +29,7 @@ func (c *Commands) Start(cmd command.Command) (p *Process, notes []string, err e
 	recording := c.journal.RecordBackground(confinement)
 	running, err := confinement.Start(recording.Observer)
 	if err != nil {
+		recording.Finish()
 		return nil, nil, err
 	}
 	ctx, kill := context.WithCancel(context.Background())

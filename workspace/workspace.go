@@ -16,9 +16,10 @@
 //
 //  1. buffers.Overlay.changeLock, through one change of a file, the wait for the editor included.
 //     A question to the user is never asked under it.
-//  2. changes.Review.filesMu, while a file under review is loaded and compared. Those of two
+//  2. changes.Writers.trackersMu, while the copies for one write of a command are made.
+//  3. changes.Review.filesMu, while a file under review is loaded, compared and stored. Those of two
 //     reviews are never held together.
-//  3. buffers.documents.buffersMu, and under it buffers.editLog.editsMu.
+//  4. buffers.documents.buffersMu, and under it buffers.editLog.editsMu.
 //
 // No lock of these packages is taken under any of the following: Workspace.foldersMu,
 // buffers.poller.digestsMu, files.Watcher.watchesMu, files.sightings.filesMu,
@@ -114,7 +115,7 @@ func (w *Workspace) FolderOf(path string) string {
 }
 
 // Detach records that the editor has gone: see [buffers.Overlay.Detach].
-func (w *Workspace) Detach(write bool) []buffers.Orphan {
+func (w *Workspace) Detach(write bool) buffers.Leavings {
 	return w.Buffers.Detach(write, files.IsSecret)
 }
 

@@ -47,10 +47,8 @@ func (u Undo) Account() (headline string, lines []string) {
 			alone = append(alone, fmt.Sprintf("%s: %s is left alone: %s", f.Outcome, f.Name, f.Reason))
 		case changes.Uncovered:
 			alone = append(alone, fmt.Sprintf("not covered: %s: %s", f.Name, f.Reason))
-		case changes.Unchanged:
-			done = append(done, f.Name+" is as it was already")
 		default:
-			done = append(done, f.Outcome+" "+f.Name)
+			done = append(done, describeDone(f))
 		}
 	}
 	lines = slices.Concat(alone, done[:min(len(done), most)])
@@ -63,17 +61,42 @@ func (u Undo) Account() (headline string, lines []string) {
 	if rescued != "" && (guessed || len(alone) > 0) {
 		lines = append(lines, "What was removed or replaced is kept in "+rescued)
 	}
+	return u.headline(len(done), len(alone)), lines
+}
+
+func describeDone(f changes.Undone) string {
 	switch {
-	case u.Failed():
-		headline = fmt.Sprintf("Not all of %q could be undone.", u.Prompt)
-	case len(done) == 0 && len(alone) > 0:
-		headline = fmt.Sprintf("Nothing of %q could be undone. Undo again for the turn before it.", u.Prompt)
-	case u.FromStep > 0:
-		headline = "Rewound the files to before the loop."
-	default:
-		headline = fmt.Sprintf("Undid %q.", u.Prompt)
+	case f.Outcome == changes.Unchanged && f.Unsaved:
+		return f.Name + " is as it was already in the editor, which has not saved it"
+	case f.Outcome == changes.Unchanged:
+		return f.Name + " is as it was already"
+	case f.Unsaved:
+		return f.Outcome + " " + f.Name + " in the editor, which has not saved it"
 	}
-	return headline, lines
+	return f.Outcome + " " + f.Name
+}
+
+func (u Undo) headline(done, leftAlone int) string {
+	switch {
+	case u.FromStep > 0 && leftAlone == 0:
+		return "Rewound the files to before the loop."
+	case u.FromStep > 0 && done == 0:
+		return "Rewound the conversation, but " + countNotRewound(leftAlone)
+	case u.FromStep > 0:
+		return "Rewound to before the loop, but " + countNotRewound(leftAlone)
+	case u.Failed():
+		return fmt.Sprintf("Not all of %q could be undone.", u.Prompt)
+	case done == 0 && leftAlone > 0:
+		return fmt.Sprintf("Nothing of %q could be undone. The next undo takes back the turn before it.", u.Prompt)
+	}
+	return fmt.Sprintf("Undid %q.", u.Prompt)
+}
+
+func countNotRewound(files int) string {
+	if files == 1 {
+		return "1 file was not rewound."
+	}
+	return fmt.Sprintf("%d files were not rewound.", files)
 }
 
 // String returns the account as plain text.

@@ -29,7 +29,7 @@ func (r *Run) Conclude(answer string, why error) event.Result {
 	result.Stop, result.Detail = stopFor(why)
 
 	// If this fails, the next run writes these, and finds the mail.
-	err := r.session.Append(call.Interrupted(r.session.State)...)
+	err := r.session.Append(append(call.Interrupted(r.session.State), r.lastOfFiles()...)...)
 	if err == nil {
 		err = r.closeInbox()
 	}

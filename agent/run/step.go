@@ -3,13 +3,11 @@ package run
 import (
 	"context"
 	"slices"
-	"strings"
 
 	"agentd/agent/event"
 	"agentd/agent/message"
 	"agentd/agent/provider"
 	"agentd/agent/session"
-	"agentd/internal/text"
 )
 
 // step asks the model once, and records its reply.
@@ -56,13 +54,7 @@ func (r *Run) catchUp() error {
 	if stop {
 		return context.Canceled
 	}
-	records := slices.Concat(r.offerServerTools(), r.instructions.local(r.session), r.mode.beforeStep(r))
-	if changed := r.checkout().Files.Changed(); len(changed) > 0 {
-		warning := note("Someone else has changed these files since you saw them. Read them again before you rely on them: %s", text.Brief(strings.Join(changed, ", "), 4000))
-		warning.Seen = r.checkout().Files.Seen()
-		records = append(records, warning)
-	}
-	return r.session.Append(records...)
+	return r.session.Append(slices.Concat(r.offerServerTools(), r.instructions.local(r.session), r.mode.beforeStep(r), r.newsOfFiles())...)
 }
 
 // complete calls the model. It compacts the history when that is too long, and asks the

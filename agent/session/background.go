@@ -43,16 +43,22 @@ func (b *Background) meet(state *State) {
 	b.step = state.Steps()
 }
 
+// Changed records what processes have changed.
+func (b *Background) Changed(deltas []changes.Delta) error {
+	if len(deltas) == 0 {
+		return nil
+	}
+	b.placeMu.Lock()
+	change := Change{Turn: b.turn, Step: b.step, Deltas: deltas, Background: true}
+	b.unapplied = append(b.unapplied, change)
+	b.placeMu.Unlock()
+	return b.db.Append(b.id, encode(change)...)
+}
+
 // Exited records what a process has changed, and has the model told the news, if there is any.
 func (b *Background) Exited(deltas []changes.Delta, news string) error {
-	if len(deltas) > 0 {
-		b.placeMu.Lock()
-		change := Change{Turn: b.turn, Step: b.step, Deltas: deltas, Background: true}
-		b.unapplied = append(b.unapplied, change)
-		b.placeMu.Unlock()
-		if err := b.db.Append(b.id, encode(change)...); err != nil {
-			return err
-		}
+	if err := b.Changed(deltas); err != nil {
+		return err
 	}
 	if news == "" {
 		return nil

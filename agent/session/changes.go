@@ -53,12 +53,6 @@ func (l Log) DeltasOf(u event.Undo) []changes.Delta {
 	return all
 }
 
-// Standing is like [Log.Standing], and reads no more of the log than that takes.
-func (s *Store) Standing(id string) ([]Change, error) {
-	_, log, err := s.changesOf(id)
-	return log.Standing(), err
-}
-
 // NewestChanged returns that one of some sessions, listed newest first, which has the
 // newest change that has not been undone. It reports false if none has any.
 func (s *Store) NewestChanged(candidates []Info) (best Info, found bool, err error) {

@@ -12,6 +12,7 @@ import (
 	"agentd/agent/provider"
 	"agentd/agent/session/internal/store"
 	"agentd/workspace/changes"
+	"agentd/workspace/files"
 )
 
 // A Record is one entry of a session's log. It is stored as JSON under its type. Types and
@@ -27,7 +28,7 @@ var decoders = index(
 	decoder[event.Tightened], decoder[event.Report], decoder[event.Result],
 	decoder[System], decoder[Prompt], decoder[Steering], decoder[Note], decoder[Reply],
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
-	decoder[Rollback], decoder[Reset], decoder[Compaction],
+	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.
@@ -53,6 +54,14 @@ type Note struct {
 	Text   string            `json:"text"`
 	Seen   map[string]string `json:"seen,omitempty"`
 	Folder string            `json:"folder,omitempty"` // whose instructions it is
+
+	Reverted []files.Amendment `json:"reverted,omitempty"` // the changes to files that it tells of
+}
+
+// Sightings bring what the agent has seen of the files up to date, without a word to the model.
+type Sightings struct {
+	Seen    map[string]string `json:"seen,omitempty"`
+	Adopted int               `json:"adopted,omitempty"` // they have so many of [State.Reverted] in them
 }
 
 // A Reply is written before any of its calls runs.
@@ -84,7 +93,7 @@ type Change struct {
 	Turn       int             `json:"turn"`
 	Step       int             `json:"step,omitempty"`
 	Deltas     []changes.Delta `json:"deltas"`
-	Background bool            `json:"background,omitempty"` // it is what a process did, up to its end
+	Background bool            `json:"background,omitempty"` // it is what a process did
 }
 
 // An Intent is a change that a call is about to make. It counts only if the process dies
@@ -116,6 +125,7 @@ func (Check) Type() string      { return "check" }
 func (Change) Type() string     { return "change" }
 func (Intent) Type() string     { return "intent" }
 func (PlanChange) Type() string { return "plan" }
+func (Sightings) Type() string  { return "sightings" }
 func (Reset) Type() string      { return "reset" }
 
 type decodeFunc func(data []byte) (Record, error)

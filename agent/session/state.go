@@ -10,6 +10,7 @@ import (
 	"agentd/agent/message"
 	"agentd/agent/plan"
 	"agentd/internal/text"
+	"agentd/workspace/files"
 )
 
 // A State is all that a session's log amounts to at one record. Only [State.apply] changes
@@ -26,6 +27,7 @@ type State struct {
 	LastDiff string            // the last edit of this turn
 	Intents  []Intent          // of the call that is running
 	Seen     map[string]string // what the agent has seen of the files
+	Reverted []files.Amendment // what it has been told of, and Seen lacks
 	Started  int               // counts the background processes
 	Signals  []Signal          // for the guard
 }
@@ -124,6 +126,9 @@ func (s *State) apply(record Record) {
 		s.tell(r.Text)
 	case Note:
 		s.note(r)
+	case Sightings:
+		maps.Copy(s.Seen, r.Seen)
+		s.Reverted = s.Reverted[min(r.Adopted, len(s.Reverted)):]
 	case Reply:
 		s.Run.Steps++
 		s.Run.Spending = r.Spending
@@ -179,8 +184,9 @@ func (s *State) note(n Note) {
 		s.Instructed[n.Folder] = len(s.History.Messages())
 	}
 	s.add(message.New(message.User, n.Text))
-	if n.Seen != nil {
-		maps.Copy(s.Seen, n.Seen)
+	maps.Copy(s.Seen, n.Seen)
+	s.Reverted = append(s.Reverted, n.Reverted...)
+	if n.Seen != nil || n.Reverted != nil {
 		s.Signals = append(s.Signals, Signal{Disturb: true})
 	}
 }

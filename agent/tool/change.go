@@ -59,14 +59,26 @@ func (a *changing) Run(ctx context.Context, env Env) (Result, error) {
 		out.Text = "Created " + change.Name
 	case change.Deleted:
 		out.Text = "Deleted " + change.Name
-	case change.Before == change.After:
+	case change.Before == change.After && change.Reformatted == "":
 		out.Text = change.Name + " has this text already; nothing changed"
 		return out, nil
 	case a.detail != nil:
 		out.Text += a.detail()
 	}
-	out.Text += newErrors()
+	out.Text += reformatting(change) + newErrors()
 	return out, nil
+}
+
+// reformatting tells the model what the editor has made of its text, since its next edit must match that.
+func reformatting(change files.Change) string {
+	const most = 3000
+	switch {
+	case change.Reformatted == "":
+		return ""
+	case len(change.Reformatted) > most:
+		return "\nThe editor reformatted the file to save it. Read it again before you edit it."
+	}
+	return "\nThe editor reformatted the file to save it:\n" + text.Fence("diff", change.Reformatted)
 }
 
 // unmask returns what the model wrote for a file, with each of the file's secrets where the

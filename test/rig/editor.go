@@ -27,17 +27,18 @@ const (
 
 // EditorOptions say how an editor behaves.
 type EditorOptions struct {
-	Answer     string   // to every pop-up question
-	Encoding   string   // utf-16 by default
-	Folders    []string // the project's by default
-	Settings   Object   // initializationOptions
-	Plugin     bool     // it takes agentd/event and agentd/review
-	View       bool     // it takes agentd/view
-	Lies       bool     // like Neovim, it says that it applied an edit that it dropped
-	Refuses    bool     // it applies no edit
-	OnEdit     func()   // runs when an edit arrives, before it is looked at
-	OnQuestion func()   // runs before it answers a pop-up
-	OnProgress func()   // runs before it agrees to show a progress
+	Answer     string                   // to every pop-up question
+	Encoding   string                   // utf-16 by default
+	Folders    []string                 // the project's by default
+	Settings   Object                   // initializationOptions
+	Plugin     bool                     // it takes agentd/event and agentd/review
+	View       bool                     // it takes agentd/view
+	Lies       bool                     // like Neovim, it says that it applied an edit that it dropped
+	Refuses    bool                     // it applies no edit
+	OnEdit     func()                   // runs when an edit arrives, before it is looked at
+	OnQuestion func()                   // runs before it answers a pop-up
+	Formats    func(text string) string // if set, it saves a clean buffer that it has edited, and first formats it so
+	OnProgress func()                   // runs before it agrees to show a progress
 
 	Language func(method string, params json.RawMessage) (any, error) // answers for its other language servers
 }
@@ -132,7 +133,8 @@ func (e *Editor) handle(ctx context.Context, req *jsonrpc2.Request, gone <-chan 
 
 func (e *Editor) applyEdit(data json.RawMessage) (any, error) {
 	var params struct {
-		Edit struct {
+		Exact bool
+		Edit  struct {
 			DocumentChanges []struct {
 				TextDocument struct {
 					URI     string
@@ -162,6 +164,8 @@ func (e *Editor) applyEdit(data json.RawMessage) (any, error) {
 	if change.TextDocument.Version != b.version {
 		return Object{"applied": e.options.Lies}, nil
 	}
+	onDisk, _ := os.ReadFile(b.path)
+	wasClean := string(onDisk) == b.text
 	for _, edit := range slices.Backward(change.Edits) {
 		start, end := b.offset(edit.Range.Start), b.offset(edit.Range.End)
 		if start < 0 || end < start {
@@ -170,7 +174,20 @@ func (e *Editor) applyEdit(data json.RawMessage) (any, error) {
 		}
 		b.replace(start, end, edit.NewText)
 	}
-	return Object{"applied": true}, nil
+	if e.options.Formats == nil || !wasClean {
+		return Object{"applied": true}, nil
+	}
+	b.flush()
+	if formatted := e.options.Formats(b.text); !params.Exact && formatted != b.text {
+		b.replace(0, len(b.text), formatted)
+		b.flush()
+	}
+	Must(e.project.t, os.WriteFile(b.path, []byte(b.text), 0o644))
+	e.Notify("textDocument/didSave", Object{"textDocument": Object{"uri": b.URI}})
+	if !e.options.Plugin {
+		return Object{"applied": true}, nil
+	}
+	return Object{"applied": true, "saved": b.version}, nil
 }
 
 // Quit closes the editor as the protocol says, and waits for the server to end.

@@ -32,6 +32,21 @@ type Buffer struct {
 
 func (b *Buffer) untouched() bool { return b.savedText != nil && *b.savedText == b.Text() }
 
+// latest returns the newest version so far, or the last before the document was closed.
+func (b *Buffer) latest() *Buffer {
+	for {
+		select {
+		case <-b.replaced:
+			if b.next == nil {
+				return b
+			}
+			b = b.next
+		default:
+			return b
+		}
+	}
+}
+
 // successor returns the start of the next version.
 func (b *Buffer) successor() *Buffer {
 	return &Buffer{

@@ -7,6 +7,7 @@ import (
 
 	"agentd/internal/text"
 	"agentd/workspace/internal/disk"
+	"agentd/workspace/paths"
 )
 
 // An Orphan is what the agent changed in a buffer that the editor never saved.
@@ -16,10 +17,18 @@ type Orphan struct {
 	Written bool   // the change is on disk now
 }
 
+// Leavings are what an editor had not saved when it went.
+type Leavings struct {
+	Orphans []Orphan
+
+	// Bases has the text on disk beneath each unsaved buffer, by real path: see [Overlay.CatchUp].
+	Bases map[string]string
+}
+
 // Detach records that the editor has gone: from now on files are read and written
-// on disk. It returns the agent's changes that were only in buffers, and with write
-// it makes them on disk where it can. The user's own unsaved typing is never written.
-func (o *Overlay) Detach(write bool, isSecret func(path string) bool) []Orphan {
+// on disk. With write, it makes the agent's changes that were only in buffers
+// on disk, where it can. The user's own unsaved typing is never written.
+func (o *Overlay) Detach(write bool, isSecret func(path string) bool) Leavings {
 	d := o.documents.Load()
 	d.buffersMu.Lock()
 	d.editorGone = true
@@ -29,9 +38,13 @@ func (o *Overlay) Detach(write bool, isSecret func(path string) bool) []Orphan {
 
 	// The buffers stay meanwhile, so that a run reads its own edits and makes no new one.
 	var orphans []Orphan
+	bases := map[string]string{}
 	for _, b := range slices.Concat(open, justClosed) {
 		if orphan, ok := b.orphan(write, isSecret); ok {
 			orphans = append(orphans, orphan)
+		}
+		if onDisk, isText := diskText(b.Path); isText && !b.untouched() && paths.InAny(o.folders(), b.Path) {
+			bases[b.Path] = onDisk
 		}
 	}
 
@@ -42,7 +55,7 @@ func (o *Overlay) Detach(write bool, isSecret func(path string) bool) []Orphan {
 		d.retire(b, nil)
 	}
 	slices.SortFunc(orphans, func(a, b Orphan) int { return strings.Compare(a.Path, b.Path) })
-	return orphans
+	return Leavings{Orphans: orphans, Bases: bases}
 }
 
 // orphan reports false if the buffer holds nothing of the agent's that the disk lacks.
@@ -74,24 +87,4 @@ func (b *Buffer) orphan(write bool, isSecret func(path string) bool) (Orphan, bo
 	}
 	orphan.Written = err == nil
 	return orphan, true
-}
-
-// withoutEdits returns the user's part of a text. An edit that never arrived, or that the user
-// has undone, drops out here. If the two cannot be told apart, it is the text before all edits.
-func withoutEdits(content string, edits []*loggedEdit) (usersText string, separable bool) {
-	for _, edit := range slices.Backward(edits) {
-		content, separable = text.Merge(edit.after, content, edit.before)
-		if !separable {
-			return edits[0].before, false
-		}
-	}
-	return content, true
-}
-
-// carryOver makes the change from before to after in the disk's text.
-func carryOver(before, after, onDisk string) (merged string, fits bool) {
-	if text.Same(before, onDisk) {
-		return text.KeepEndings(onDisk, after), true
-	}
-	return text.Merge(before, onDisk, after)
 }

@@ -17,54 +17,66 @@ const (
 	settleTime    = 300 * time.Millisecond // for a change that is most likely not coming
 )
 
-// Edit has the editor change the text of a file's buffer to after.
+// edit has the editor change the text of a file's buffer to after. It returns the text that came of
+// that, which is another if the editor has reformatted it to save it.
 //
 // The editor's answer is not trusted: Neovim says that it applied an edit that
 // it dropped as stale. The proof is in the versions of the buffer that follow.
-func (o *Overlay) Edit(ctx context.Context, file *File, after string) error {
+func (o *Overlay) edit(ctx context.Context, file *File, after string, takesBack bool) (outcome string, err error) {
 	b := file.Buffer
 	if after == b.Text() {
-		return nil
+		return after, nil
 	}
 	if err := ctx.Err(); err != nil {
-		return err
+		return "", err
 	}
 	if b.owner.poller != nil {
 		return o.editPolled(ctx, file, after)
 	}
 	// The edit is logged first, since the editor may leave at any moment of it.
-	edit := &loggedEdit{target: file.Target, version: b.version, before: b.Text(), after: after}
-	b.edits.add(edit)
-	err := sendEdit(ctx, file, after)
+	logged := &loggedEdit{target: file.Target, version: b.version, before: b.Text(), after: after}
+	b.edits.add(logged)
+	agreesWithDisk := !file.Unsaved && text.Same(file.Text, b.Text())
+	outcome, err = sendEdit(ctx, file, Edit{Path: b.EditorPath, Version: b.version, Before: b.Text(), After: after, Exact: takesBack && agreesWithDisk})
 	if errors.Is(err, disk.ErrRaced) {
-		b.edits.remove(edit)
+		b.edits.remove(logged)
 	}
-	return err
+	return outcome, err
 }
 
-func sendEdit(ctx context.Context, file *File, after string) error {
+func sendEdit(ctx context.Context, file *File, edit Edit) (outcome string, err error) {
 	// The editor makes an edit that has been sent, and only one that is seen through can be undone.
 	ctx, release := outlasting(ctx, stopTimeout)
 	defer release()
 	asking, cancel := context.WithTimeout(ctx, answerTimeout)
 	defer cancel()
-	b := file.Buffer
-	refusal := b.owner.editor.Edit(asking, b.EditorPath, b.version, b.Text(), after)
+	receipt, refusal := file.Buffer.owner.editor.Edit(asking, edit)
+	timeout := echoTimeout
 	switch {
 	case ctx.Err() != nil:
-		return ctx.Err()
+		return "", ctx.Err()
 	case asking.Err() != nil:
-		return errUnanswered(file)
-	case errors.Is(refusal, ErrEditorGone):
-		return awaitEcho(ctx, file, after, nil, answerTimeout) // it may have made the edit first
+		return "", errUnanswered(file)
+	case receipt.WriteFile && edit.Exact:
+		return edit.After, file.writeToDisk(edit.After)
+	case errors.Is(refusal, ErrEditorGone): // it may have made the edit first
+		refusal = nil
+		timeout = answerTimeout
 	case refusal != nil:
-		return awaitEcho(ctx, file, after, refusal, settleTime)
+		timeout = settleTime
 	}
-	return awaitEcho(ctx, file, after, nil, echoTimeout)
+	echo, err := awaitEcho(ctx, file, edit.After, refusal, timeout)
+	if err != nil {
+		return "", err
+	}
+	if saved := savedVersion(ctx, echo, edit.After, receipt); saved != nil && !text.Same(saved.Text(), edit.After) {
+		return saved.Text(), nil
+	}
+	return edit.After, nil
 }
 
-// awaitEcho follows the versions of a buffer until one shows what became of an edit.
-func awaitEcho(ctx context.Context, file *File, after string, refusal error, timeout time.Duration) error {
+// awaitEcho follows the versions of a buffer until one shows what became of an edit, and returns that one.
+func awaitEcho(ctx context.Context, file *File, after string, refusal error, timeout time.Duration) (*Buffer, error) {
 	timer := time.NewTimer(timeout)
 	defer timer.Stop()
 	edited := file.Buffer
@@ -75,33 +87,59 @@ func awaitEcho(ctx context.Context, file *File, after string, refusal error, tim
 		case <-latest.replaced:
 			latest = latest.next
 		case <-ctx.Done():
-			return ctx.Err()
+			return nil, ctx.Err()
 		case <-timer.C:
 			switch {
 			case userTyped:
-				return disk.ErrRaced
+				return nil, disk.ErrRaced
 			case refusal != nil:
-				return errRefused(file, refusal)
+				return nil, errRefused(file, refusal)
 			}
-			return errUnconfirmed(file)
+			return nil, errUnconfirmed(file)
 		}
 		switch {
 		case latest == nil && edited.owner.isEditorGone():
-			return disk.ErrRaced // the next attempt is on disk
+			return nil, disk.ErrRaced // the next attempt is on disk
 		case latest == nil && refusal == nil:
-			return fault.New(fault.Stale, "%s was closed during the edit. Read it again before you repeat the edit", file.Name)
+			return nil, fault.New(fault.Stale, "%s was closed during the edit. Read it again before you repeat the edit", file.Name)
 		case latest == nil, refusal != nil && latest.version != edited.version:
-			return disk.ErrRaced
+			return nil, disk.ErrRaced
 		case latest.Text() == edited.Text() && latest.version == edited.version:
 			// It was only saved.
 		case showsEdit(latest.Text(), edited.Text(), after):
-			return nil
+			return latest, nil
 		case !userTyped:
 			// The user typed first. The edit was dropped, unless it is still to come.
 			userTyped = true
 			timer.Reset(settleTime)
 		}
 	}
+}
+
+// savedVersion returns the version that the editor made of an edit in order to save it, or nil. What
+// a formatter did on the way is the agent's work. Only the editor can tell that from typing, so
+// without its word nothing but a change of layout counts.
+func savedVersion(ctx context.Context, echo *Buffer, after string, receipt Receipt) *Buffer {
+	if receipt.Saved == 0 {
+		latest := echo.latest()
+		if latest.untouched() && text.SameButLayout(latest.Text(), after) {
+			return latest
+		}
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, echoTimeout)
+	defer cancel()
+	for b := echo; b != nil && b.version <= receipt.Saved; b = b.next {
+		if b.version == receipt.Saved {
+			return b
+		}
+		select {
+		case <-b.replaced:
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	return nil
 }
 
 // showsEdit reports whether a text has an edit in it, though it may have been formatted or typed in since.

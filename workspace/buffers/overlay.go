@@ -17,14 +17,30 @@ import (
 // An Editor changes open buffers on request. It reports their text to [Overlay.Update], unless
 // it is a [PolledEditor].
 type Editor interface {
-	// Edit asks for the buffer at path to go from before, its text at version, to
-	// after. A nil error is no proof that it did; the buffer's next text is. An
-	// editor that is closing returns [ErrEditorGone].
-	Edit(ctx context.Context, path string, version int32, before, after string) error
+	// Edit asks for a change of a buffer. A nil error is no proof that it was made; the buffer's
+	// next text is. An editor that is closing returns [ErrEditorGone].
+	Edit(ctx context.Context, edit Edit) (Receipt, error)
 
 	// Delete asks the editor to delete the file of an open buffer. It returns
 	// [errors.ErrUnsupported] if the editor cannot.
 	Delete(ctx context.Context, path string) error
+}
+
+// An Edit takes a buffer from one text to another.
+type Edit struct {
+	Path          string // the editor's
+	Version       int32  // of Before
+	Before, After string
+
+	// Exact is set if the edit takes a change back, in a buffer that agrees with the disk. An editor
+	// that saves it must not reformat it, or the user would not get their text back.
+	Exact bool
+}
+
+// A Receipt says what an editor has done about an edit, beyond applying it.
+type Receipt struct {
+	Saved     int32 // the version that it has saved, if the user typed nothing on the way there; else 0
+	WriteFile bool  // it has left an exact edit to be made on disk, and will reload the file
 }
 
 // ErrEditorGone is an [Editor]'s answer once it is closing. [Overlay.Detach] must follow.

@@ -121,37 +121,39 @@ func (o *Overlay) pollAll(d *documents) {
 
 // editPolled has a polled editor change a buffer's text to after. It can only be given
 // the whole text, so it is first asked once more whether the user has typed.
-func (o *Overlay) editPolled(ctx context.Context, file *File, after string) error {
+func (o *Overlay) editPolled(ctx context.Context, file *File, after string) (outcome string, err error) {
 	poller := file.Buffer.owner.poller
 	before := file.Buffer.Text()
 	current, found, err := poller.ask(file.Target)
 	if err != nil {
-		return err
+		return "", err
 	}
 	if !found || current != before {
-		return disk.ErrRaced
+		return "", disk.ErrRaced
 	}
 
 	// A write that has been sent is waited for even if the run is stopped, so that it can be undone.
 	asking, cancel := context.WithTimeout(context.WithoutCancel(ctx), answerTimeout)
 	defer cancel()
-	refusal := poller.editor.Edit(asking, file.Path, 0, before, after)
+	_, refusal := poller.editor.Edit(asking, Edit{Path: file.Path, Before: before, After: after})
 	switch {
 	case errors.Is(refusal, errors.ErrUnsupported) && file.Unsaved:
-		return fault.New(fault.Stale, "%s has unsaved changes in an editor that takes no edits. Ask the user to save it", file.Name)
+		return "", fault.New(fault.Stale, "%s has unsaved changes in an editor that takes no edits. Ask the user to save it", file.Name)
 	case errors.Is(refusal, errors.ErrUnsupported):
-		return file.Write([]byte(after), file.Info, disk.KeepMode)
+		return after, file.Write([]byte(after), file.Info, disk.KeepMode)
 	case asking.Err() != nil:
-		return errUnanswered(file)
+		return "", errUnanswered(file)
 	}
 
 	// The editor may have formatted the text, or made the edit and failed only to save it.
 	now, err := o.Load(file.Target)
 	switch {
 	case refusal != nil && (err != nil || now.Text != after):
-		return errRefused(file, refusal)
+		return "", errRefused(file, refusal)
 	case err == nil && now.Text == before && !text.Same(before, after):
-		return errUnconfirmed(file)
+		return "", errUnconfirmed(file)
+	case err == nil && !now.Unsaved && text.SameButLayout(now.Text, after):
+		return now.Text, nil
 	}
-	return nil
+	return after, nil
 }

@@ -9,27 +9,43 @@ import (
 	"agentd/workspace/internal/disk"
 )
 
-// Write gives a file a new text, in the editor if it is open there. Like Remove and Edit, it is
-// called within [Overlay.Transact], and returns [disk.ErrRaced] if file is out of date.
-func (o *Overlay) Write(ctx context.Context, file *File, content string) error {
+// Write gives a file a new text, in the editor if it is open there. It returns the text that came of
+// that, which the editor may have reformatted to save it. Like Restore and Remove, it is called
+// within [Overlay.Transact], and returns [disk.ErrRaced] if file is out of date.
+func (o *Overlay) Write(ctx context.Context, file *File, content string) (outcome string, err error) {
+	return o.write(ctx, file, content, false)
+}
+
+// Restore is like Write, for an earlier text of the user's, which is to come back just as it was.
+func (o *Overlay) Restore(ctx context.Context, file *File, content string) error {
+	_, err := o.write(ctx, file, content, true)
+	return err
+}
+
+func (o *Overlay) write(ctx context.Context, file *File, content string, takesBack bool) (outcome string, err error) {
 	if file.Exists && content == file.Text {
-		return nil
+		return content, nil
 	}
 	if file.Buffer != nil && file.Buffer.Text() != content {
-		return o.Edit(ctx, file, content)
+		return o.edit(ctx, file, content, takesBack)
 	}
 	// There is no buffer, or it has the new text already and only the disk differs.
-	data, err := file.Encoding.Encode(content)
+	return content, file.writeToDisk(content)
+}
+
+func (f *File) writeToDisk(content string) error {
+	data, err := f.Encoding.Encode(content)
 	if err != nil {
 		return err
 	}
-	return file.Write(data, file.Info, disk.KeepMode)
+	return f.Write(data, f.Info, disk.KeepMode)
 }
 
 // Remove deletes a file, through the editor if it is open there.
 func (o *Overlay) Remove(ctx context.Context, file *File) error {
-	if file.Info == nil {
-		return o.Edit(ctx, file, "") // it has never been anywhere but in its buffer
+	if file.Info == nil { // it has never been anywhere but in its buffer
+		_, err := o.edit(ctx, file, "", true)
+		return err
 	}
 	if file.Buffer != nil && o.removeInEditor(ctx, file) {
 		return nil

@@ -20,6 +20,7 @@ type Delta struct {
 	InBuffer  bool       `json:"in_buffer,omitempty"` // it was made in the editor, and may never have been saved
 	Guessed   bool       `json:"guessed,omitempty"`   // it happened during a command, but may be someone else's
 	Ignored   bool       `json:"ignored,omitempty"`   // a command made it, to a file that git ignores
+	Reviewed  bool       `json:"reviewed,omitempty"`  // an editor's review has had it
 
 	MadeFolder bool `json:"made_folder,omitempty"` // the rebuilt folder at Path was not there before
 

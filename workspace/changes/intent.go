@@ -40,5 +40,5 @@ func (j *Journal) Settle(d Delta, announced time.Time) (Delta, bool) {
 	if !j.isWorthKeeping(d) {
 		return d, false
 	}
-	return j.keep(d), true
+	return j.review(j.keep(d)), true
 }

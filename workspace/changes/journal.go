@@ -40,6 +40,7 @@ type Options struct {
 	Intend  func(Delta) // if set, it hears of a change just before it is made: see [Journal.Settle]
 	Review  *Review     // if set, it gets the changes
 	Session string      // whose they are
+	Writers *Writers    // the session's, if its processes may outlive this journal
 
 	// Ask gets the user's yes to a tool's change of which no copy can be kept. It may be nil.
 	Ask func(ctx context.Context, script string, need permission.Need) bool
@@ -61,6 +62,9 @@ type Journal struct {
 
 // NewJournal returns a journal that hears of every change made through a tree. The caller must close it.
 func NewJournal(tree *files.Tree, client func() git.Client, options Options) *Journal {
+	if options.Writers == nil {
+		options.Writers = &Writers{}
+	}
 	j := &Journal{files: tree, git: client, options: options}
 	tree.SetRecorder(editRecorder{j})
 	return j
@@ -82,7 +86,12 @@ func (j *Journal) Deltas() []Delta {
 	return deltas
 }
 
+// Background returns what the session's processes have changed so far: see [Writers.Collect].
+func (j *Journal) Background() []Delta { return j.options.Writers.Collect() }
+
+// appendDeltas puts first what other writers had done to the same files.
 func (j *Journal) appendDeltas(deltas ...Delta) {
+	deltas = append(j.options.Writers.take(), deltas...)
 	j.deltasMu.Lock()
 	defer j.deltasMu.Unlock()
 	j.deltas = append(j.deltas, deltas...)
@@ -93,9 +102,7 @@ func (j *Journal) record(d Delta) {
 	if !j.isWorthKeeping(d) {
 		return
 	}
-	d = j.keep(d)
-	j.appendDeltas(d)
-	j.review(d, false)
+	j.appendDeltas(j.review(j.keep(d)))
 }
 
 // nameOf returns the form in which a delta holds a real path.

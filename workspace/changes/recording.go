@@ -60,33 +60,33 @@ func (r *Recording) Finish() {
 	}
 }
 
-// FinishBackground returns what the ended process has changed. It is not added to the journal,
-// whose deltas are those of the call that is running.
+// FinishBackground returns what the ended process has changed since [Writers.Collect] last looked. It
+// is not added to the journal, whose deltas are those of the call that is running.
 func (r *Recording) FinishBackground() []Delta {
-	var deltas []Delta
-	for _, d := range r.finish() {
-		if r.journal.isWorthKeeping(d) {
-			deltas = append(deltas, r.journal.keep(d))
+	j := r.journal
+	own := r.finish()
+	deltas := j.options.Writers.take()
+	for _, d := range own {
+		if j.isWorthKeeping(d) {
+			deltas = append(deltas, j.review(j.keep(d)))
 		}
 	}
 	return deltas
 }
 
-// acknowledge counts a command's change to a file as the agent's own, and not as someone
-// else's, if the agent's picture of the file was current until then.
+// acknowledge counts a command's change to a file as the agent's own, and not as someone else's.
 func (j *Journal) acknowledge(d Delta) {
 	path := j.pathOf(d.Path)
-	seen := j.files.LastSeen(path)
-	if seen == "" || d.Uncovered == uncoveredUserSaved {
+	if j.files.LastSeen(path) == "" || d.Uncovered == uncoveredUserSaved {
 		return
 	}
+	digest := ""
 	if d.Covered() && d.Before.isRegular() {
 		data, _ := j.content(d.Before)
-		if before, _, _ := text.Decode(data); buffers.Digest(before) != seen {
-			return
-		}
+		before, _, _ := text.Decode(data)
+		digest = buffers.Digest(before)
 	}
-	j.files.Acknowledge(path)
+	j.files.Acknowledge(path, digest)
 }
 
 // Chmod sets a file's mode on a command's behalf, if it can, and records that.

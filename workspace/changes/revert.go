@@ -19,40 +19,56 @@ var errOnlyCopy = errors.New("it may be all that is left of a file that is not u
 // A revert is the plan for taking some hunks out of a file.
 type revert struct {
 	reviewed *reviewedFile
+	original *snapshot // the reviewed file's, with its content
 	file     *buffers.File
 	rest     hunk.Marks // what is left of the marks afterwards
-	change   files.Change
-	session  string
-	partial  bool // see [Review.partial]
+	Reverted
+	mayBeOnlyCopy bool // it deletes the file, and its session has removed something that no hunk shows
+}
+
+// Reverted is a change that takes hunks back.
+type Reverted struct {
+	files.Change
+	Path    string // real
+	Session string // whose work it was
 }
 
 // Revert takes the hunks that are picked out of a file, in its buffer if it is open. It
-// returns the change, whose name is empty if there was none, and whose work it took back.
-func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool) (change files.Change, session string, err error) {
+// returns the change, whose name is empty if there was none.
+func (r *Review) Revert(ctx context.Context, path string, picked func(Hunk) bool) (reverted Reverted, err error) {
 	defer r.changed(paths.Real(path))
 	err = r.overlay.Transact(ctx, path, func() error {
 		plan := r.planRevert(path, picked)
 		if plan == nil {
 			return nil
 		}
-		change = plan.change
-		session = plan.session
-		if change.Deleted && plan.partial {
+		if plan.mayBeOnlyCopy {
 			return errOnlyCopy
 		}
 		// filesMu is not held while the editor is waited for, so hunks can be kept meanwhile.
 		if err := plan.write(ctx, r.overlay); err != nil {
 			return err
 		}
+		reverted = plan.Reverted
 		r.filesMu.Lock()
 		defer r.filesMu.Unlock()
 		f := plan.reviewed
-		f.deleted = false
+		f.Deleted = false
+		f.Original = plan.original
 		rest := plan.rest.Keep(func(h hunk.Hunk) bool { return slices.Contains(f.keptIDs, h.ID) })
-		r.setLocked(plan.file.Path, f, rest)
+		r.setLocked(plan.Path, f, rest)
 		return nil
 	})
-	return change, session, err
+	return reverted, err
+}
+
+func (r *Review) hasReplacedLocked(session string) bool {
+	for _, f := range r.files {
+		if f.Replaced && f.Session == session {
+			return true
+		}
+	}
+	return false
 }
 
 // planRevert returns nil if no hunk is picked.
@@ -63,14 +79,17 @@ func (r *Review) planRevert(path string, picked func(Hunk) bool) (plan *revert) 
 			return
 		}
 		f.keptIDs = nil
-		plan = &revert{reviewed: f, file: file, rest: rest, session: f.session, partial: r.partial[f.session]}
-		plan.change = files.Change{
+		plan = &revert{reviewed: f, original: f.Original, file: file, rest: rest}
+		plan.Path = file.Path
+		plan.Session = f.Session
+		plan.Change = files.Change{
 			Name:    file.Name,
 			Before:  file.Text,
 			After:   f.withEndings(file, rest.Text),
 			Created: !file.Exists,
-			Deleted: f.original == nil && rest.Text == "",
+			Deleted: f.Original == nil && rest.Text == "",
 		}
+		plan.mayBeOnlyCopy = plan.Deleted && r.hasReplacedLocked(f.Session)
 	})
 	return plan
 }
@@ -78,18 +97,18 @@ func (r *Review) planRevert(path string, picked func(Hunk) bool) (plan *revert) 
 // write makes the change, on disk in the encoding that the file first had.
 func (p *revert) write(ctx context.Context, overlay *buffers.Overlay) error {
 	file := p.file
-	original := p.reviewed.original
-	if p.change.Deleted {
+	original := p.original
+	if p.Deleted {
 		return overlay.Remove(ctx, file)
 	}
 	if original == nil || file.Buffer != nil && file.Exists {
-		return overlay.Write(ctx, file, p.change.After)
+		return overlay.Restore(ctx, file, p.After)
 	}
 	_, encoding, _ := text.Decode(original.content)
-	data, err := encoding.Encode(p.change.After)
+	data, err := encoding.Encode(p.After)
 	switch {
 	case err != nil: // the user has typed what that cannot hold
-		return overlay.Write(ctx, file, p.change.After)
+		return overlay.Restore(ctx, file, p.After)
 	case file.Exists:
 		return file.Write(data, file.Info, disk.KeepMode)
 	}
@@ -100,8 +119,8 @@ func (p *revert) write(ctx context.Context, overlay *buffers.Overlay) error {
 // it was before the agent gets those that it had then, unless an editor has a say in them.
 func (f *reviewedFile) withEndings(file *buffers.File, normal string) string {
 	was := ""
-	if f.original != nil {
-		was, _, _ = text.Decode(f.original.content)
+	if f.Original != nil {
+		was, _, _ = text.Decode(f.Original.content)
 	}
 	if file.Buffer == nil && hunk.Normal(was) == normal {
 		return was

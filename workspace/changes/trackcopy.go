@@ -220,6 +220,7 @@ func (t *tracker) isIgnored(root, resolved string, isDir bool) bool {
 
 // copy keeps a path as it is, or gets the user's yes to do without.
 func (t *tracker) copy(ctx context.Context, root, resolved string) (mayGoOn bool) {
+	t.writers.handOverLocked(resolved)
 	d := Delta{Path: t.journal.nameOf(resolved)}
 	stamp := contentStamp(resolved)
 	switch {
@@ -234,7 +235,7 @@ func (t *tracker) copy(ctx context.Context, root, resolved string) (mayGoOn bool
 			d.Uncovered = t.journal.keepContent(target, d.Before)
 		}
 	}
-	if d.losesContent() && !t.confinement.Obtain(ctx, t.journal.noCopyNeed(resolved, d.Uncovered)) {
+	if d.losesContent() && !t.obtain(ctx, t.journal.noCopyNeed(resolved, d.Uncovered)) {
 		return false
 	}
 	if d.Covered() {
@@ -252,7 +253,7 @@ func (t *tracker) copy(ctx context.Context, root, resolved string) (mayGoOn bool
 
 // skipCopy is for a command that has changed too much. One delta for the root then stands for all the rest.
 func (t *tracker) skipCopy(ctx context.Context, root, resolved string) (mayGoOn bool) {
-	if !t.isNew[resolved] && !t.confinement.Obtain(ctx, t.journal.noCopyNeed(resolved, uncoveredMany)) {
+	if !t.isNew[resolved] && !t.obtain(ctx, t.journal.noCopyNeed(resolved, uncoveredMany)) {
 		return false
 	}
 	t.touched[resolved] = &touch{Delta: Delta{Uncovered: uncoveredMany}, path: resolved}

@@ -4,9 +4,11 @@ import (
 	"context"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"agentd/internal/permission"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/git"
@@ -22,8 +24,10 @@ const maxKeptFiles = 100_000
 // command first changes it. So the size of the workspace costs nothing, and what
 // the user saves meanwhile is never taken for the command's work.
 //
-// It is a [sandbox.Observer], and so is called from one goroutine.
+// It is a [sandbox.Observer], and so is called from one goroutine. But other writers close its deltas,
+// so what it holds is guarded by their lock.
 type tracker struct {
+	writers     *Writers
 	journal     *Journal
 	confinement *command.Confinement
 	intend      func(Delta)
@@ -63,7 +67,8 @@ type touch struct {
 }
 
 func newTracker(j *Journal, c *command.Confinement, intend func(Delta)) *tracker {
-	return &tracker{
+	t := &tracker{
+		writers:      j.options.Writers,
 		journal:      j,
 		confinement:  c,
 		intend:       intend,
@@ -77,6 +82,8 @@ func newTracker(j *Journal, c *command.Confinement, intend func(Delta)) *tracker
 		isNew:        map[string]bool{},
 		removedSizes: map[int64]bool{},
 	}
+	t.writers.join(t)
+	return t
 }
 
 // Attempt lets the confinement and the shadows rule on a write, and keeps what undo needs of one
@@ -96,15 +103,29 @@ func (t *tracker) Attempt(ctx context.Context, a sandbox.Attempt) sandbox.Ruling
 		return ruling
 	}
 	if a.Op == sandbox.Rename && shadows.Covers(a.To) {
-		if !t.beforeWrite(ctx, a.Path, a.Op) {
+		if !t.keepFor(ctx, sandbox.Attempt{Op: sandbox.Remove, Path: a.Path}) {
 			return sandbox.Refuse
 		}
 		return shadows.Replace(a)
 	}
-	if !t.beforeAttempt(ctx, a) {
+	if !t.keepFor(ctx, a) {
 		return sandbox.Refuse
 	}
 	return t.confinement.Prepare(a)
+}
+
+// keepFor makes the copies that an attempt calls for.
+func (t *tracker) keepFor(ctx context.Context, a sandbox.Attempt) (mayGoOn bool) {
+	t.writers.trackersMu.Lock()
+	defer t.writers.trackersMu.Unlock()
+	return t.beforeAttempt(ctx, a)
+}
+
+// obtain gets the user's yes. It lets the writers' lock go meanwhile, since whoever asks the user may need that.
+func (t *tracker) obtain(ctx context.Context, need permission.Need) bool {
+	t.writers.trackersMu.Unlock()
+	defer t.writers.trackersMu.Lock()
+	return t.confinement.Obtain(ctx, need)
 }
 
 // changesNothing reports whether an attempt fails by itself, in the way that the program
@@ -126,7 +147,11 @@ func changesNothing(a sandbox.Attempt, existing fs.FileInfo) bool {
 }
 
 // Lost notes that undo may miss something.
-func (t *tracker) Lost() { t.leaveOut(t.journal.files.Root(), uncoveredUnseen) }
+func (t *tracker) Lost() {
+	t.writers.trackersMu.Lock()
+	defer t.writers.trackersMu.Unlock()
+	t.leaveOut(t.journal.files.Root(), uncoveredUnseen)
+}
 
 func (t *tracker) add(resolved string, d Delta) *touch {
 	added := &touch{Delta: d, path: resolved}
@@ -146,11 +171,28 @@ func (t *tracker) leaveOut(resolved, reason string) *touch {
 }
 
 func (t *tracker) finish() []Delta {
-	deltas := t.finishGit()
-	lostFile := false
-	for _, write := range t.order {
-		exists := paths.Exists(write.path)
-		if !exists && t.isNew[write.path] {
+	t.writers.trackersMu.Lock()
+	t.writers.leaveLocked(t)
+	t.writers.trackersMu.Unlock()
+
+	deltas := append(t.finishGit(), t.deltasOf(t.order)...)
+	// The agent may have read a file in a part that is not covered.
+	for resolved := range t.isNew {
+		if t.touched[resolved] == nil {
+			t.journal.files.Acknowledge(resolved, "")
+		}
+	}
+	if t.hasLostFile() {
+		spareRemains(deltas)
+	}
+	return deltas
+}
+
+// deltasOf returns what has come of some writes.
+func (t *tracker) deltasOf(writes []*touch) []Delta {
+	var deltas []Delta
+	for _, write := range writes {
+		if t.isNew[write.path] && !paths.Exists(write.path) {
 			continue // it came and went
 		}
 		if write.inWatch && git.IsGitDir(t.journal.pathOf(write.InGit)) {
@@ -160,21 +202,16 @@ func (t *tracker) finish() []Delta {
 		if write.Covered() {
 			t.takeAfter(write)
 		}
-		if write.wasFile && !write.Covered() && (!exists || write.Uncovered == uncoveredMany) {
-			lostFile = true
-		}
 		deltas = append(deltas, write.Delta)
 	}
-	// The agent may have read a file in a part that is not covered.
-	for resolved := range t.isNew {
-		if t.touched[resolved] == nil {
-			t.journal.files.Acknowledge(resolved)
-		}
-	}
-	if lostFile {
-		spareRemains(deltas)
-	}
 	return deltas
+}
+
+// hasLostFile reports whether a file is gone that undo cannot put back.
+func (t *tracker) hasLostFile() bool {
+	return slices.ContainsFunc(t.order, func(write *touch) bool {
+		return write.wasFile && !write.Covered() && (write.Uncovered == uncoveredMany || !paths.Exists(write.path))
+	})
 }
 
 // takeAfter notes what a path has become. There may be many, so none keeps its content in memory.

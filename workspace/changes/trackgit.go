@@ -29,7 +29,7 @@ func (t *tracker) beforeWriteInGit(ctx context.Context, dotGit, resolved string,
 	// A repository that is being deleted can no longer be read, so then each file counts.
 	mayBeDeleting := op == sandbox.Remove && destroys && !created
 	if err != nil && !mayBeDeleting {
-		if !t.confinement.Obtain(ctx, t.journal.noCopyNeed(dotGit, err.Error())) {
+		if !t.obtain(ctx, t.journal.noCopyNeed(dotGit, err.Error())) {
 			return false
 		}
 		t.leaveOut(dotGit, uncoveredGit)

@@ -41,6 +41,8 @@ func (write *touch) checkForOtherWriter(now disk.Stamp) {
 // Idle settles the files whose writing is over. If one changes after that, and the
 // command did not ask, it was someone else.
 func (t *tracker) Idle() {
+	t.writers.trackersMu.Lock()
+	defer t.writers.trackersMu.Unlock()
 	for _, write := range t.unsettled {
 		if !write.settled && write.isOver() {
 			write.stamp = contentStamp(write.path)

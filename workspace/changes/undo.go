@@ -14,6 +14,7 @@ type Undone struct {
 	Reason  string `json:"reason,omitempty"` // for an outcome in which the path was left alone
 
 	Guessed bool   `json:"guessed,omitempty"` // the change may have been someone else's
+	Unsaved bool   `json:"unsaved,omitempty"` // it is back in an editor, which has not saved it
 	Rescued string `json:"rescued,omitempty"` // the folder that holds what was there
 }
 

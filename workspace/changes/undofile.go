@@ -65,6 +65,9 @@ func (r *reversal) run(ctx context.Context, pass pass) {
 	err := r.journal.files.Overlay().Transact(ctx, r.Name, func() error { return r.attempt(ctx, pass) })
 	if err != nil {
 		r.leaveAlone(outcomeOf(err), text.FirstSentence(err.Error()))
+	} else if pass == restoring && r.isFile && r.journal.files.Overlay().IsOpen(r.path) {
+		file, err := r.journal.files.Load(r.path, files.Undoing)
+		r.Unsaved = err == nil && file.Unsaved
 	}
 }
 
@@ -151,7 +154,7 @@ func (r *reversal) remove(ctx context.Context, file *buffers.File, now, want *sn
 	}
 	r.Outcome = Removed
 	r.history = []Delta{{Before: want}} // all that is left for the next pass
-	r.journal.review(Delta{Path: r.journal.nameOf(r.path), Before: now}, true)
+	r.announce(now, nil)
 	return nil
 }
 
@@ -163,8 +166,25 @@ func (r *reversal) restore(ctx context.Context, file *buffers.File, now, want *s
 	if err := r.journal.putInPlace(ctx, file, want); err != nil {
 		return err
 	}
-	r.journal.review(Delta{Path: r.journal.nameOf(r.path), Before: now, After: want}, true)
+	r.announce(now, want)
 	return nil
+}
+
+// announce tells the review of what has been taken back. The agent gets an account of the undo, so
+// to that it is no news.
+func (r *reversal) announce(was, is *snapshot) {
+	j := r.journal
+	j.reviewUndoing(Delta{Path: j.nameOf(r.path), Before: was, After: is})
+	if j.files.LastSeen(r.path) == "" {
+		return
+	}
+	before, _, beforeErr := j.mergeableText(was)
+	after, _, afterErr := j.mergeableText(is)
+	if beforeErr == nil && afterErr == nil {
+		j.files.Amend(r.path, before, after)
+	} else {
+		j.files.Disown(r.path)
+	}
 }
 
 // removeRebuilt takes a whole folder away, unless git tracks a file of it by now.
@@ -253,7 +273,7 @@ func (j *Journal) putInPlace(ctx context.Context, file *buffers.File, want *snap
 		// A buffer that has the text already has not yet heard of the change on disk.
 		content, _, isText := text.Decode(data)
 		if isText && (file.Unsaved || !text.Same(content, file.Buffer.Text())) {
-			return j.files.Overlay().Edit(ctx, file, text.KeepEndings(file.Buffer.Text(), content))
+			return j.files.Overlay().Restore(ctx, file, text.KeepEndings(file.Buffer.Text(), content))
 		}
 	}
 	return file.Write(data, file.Info, want.Mode)

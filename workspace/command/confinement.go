@@ -223,9 +223,9 @@ func (c *Confinement) hidesProtected() bool {
 }
 
 // gitMayWrite reports whether git may write .git. If the command's text does not show it, git
-// must see the files as they are: with none hidden, and none with the user's unsaved text.
+// must see the files as they are: with none hidden, and none with the user's unsaved typing.
 func (c *Confinement) gitMayWrite() bool {
-	return c.command.Git >= GitWrites || c.watched && !c.command.ReadOnly && len(c.site.protected) == 0 && len(c.site.shadows.mounts) == 0
+	return c.command.Git >= GitWrites || c.watched && !c.command.ReadOnly && len(c.site.protected) == 0 && !c.site.shadows.showsTyping
 }
 
 func (c *Confinement) layOutGit() {

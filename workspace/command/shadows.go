@@ -30,6 +30,9 @@ type Shadows struct {
 	shown   map[string]*buffers.File // what was put in them
 	unshown []unshownBuffer
 	busy    []string // the command tried to remove or rename these
+
+	showsTyping   bool     // some shadow has unsaved text of the user's
+	withoutTyping []string // the names of those from which that was left out
 }
 
 // An unshownBuffer is one in whose place the command sees the disk.
@@ -38,16 +41,31 @@ type unshownBuffer struct {
 	stamp disk.Stamp // of the file before the command
 }
 
-// Shadow shadows every unsaved buffer that it can. A git that writes gets none, since it would
-// commit them. The caller must close the result.
+// A sight is what a command gets to see of the unsaved buffers.
+type sight int
+
+const (
+	diskOnly sight = iota
+	agentsEdits
+	wholeBuffers
+)
+
+// Shadow shadows every unsaved buffer that it can. A git that writes is shown the agent's edits
+// alone, since it would commit the user's typing. The caller must close the result.
 func (r *Runner) Shadow(command Command) *Shadows {
-	return r.newShadows(sandbox.Probe().Level >= sandbox.Mounts && command.Git < GitWrites)
+	switch {
+	case sandbox.Probe().Level < sandbox.Mounts:
+		return r.newShadows(diskOnly)
+	case command.Git >= GitWrites:
+		return r.newShadows(agentsEdits)
+	}
+	return r.newShadows(wholeBuffers)
 }
 
 // ShadowNothing is like Shadow for a command that is to see the disk. The result needs no closing.
-func (r *Runner) ShadowNothing() *Shadows { return r.newShadows(false) }
+func (r *Runner) ShadowNothing() *Shadows { return r.newShadows(diskOnly) }
 
-func (r *Runner) newShadows(mount bool) *Shadows {
+func (r *Runner) newShadows(sight sight) *Shadows {
 	s := &Shadows{files: r.files, mounts: map[string]string{}, shown: map[string]*buffers.File{}}
 	unsaved := r.files.Overlay().Unsaved(r.files.Folders())
 	for _, resolved := range slices.Sorted(maps.Keys(unsaved)) {
@@ -55,7 +73,7 @@ func (r *Runner) newShadows(mount bool) *Shadows {
 		if err != nil {
 			continue
 		}
-		if mount && s.add(target) {
+		if sight != diskOnly && s.add(target, sight) {
 			continue
 		}
 		s.unshown = append(s.unshown, unshownBuffer{unsaved[resolved], disk.StampAt(resolved)})
@@ -64,11 +82,19 @@ func (r *Runner) newShadows(mount bool) *Shadows {
 }
 
 // add reports whether a file could be shadowed.
-func (s *Shadows) add(target disk.Target) bool {
+func (s *Shadows) add(target disk.Target, sight sight) bool {
 	// A file that has never been saved offers nothing to mount on.
 	file, err := s.files.Overlay().Load(target)
 	if err != nil || file.Info == nil || !file.Info.Mode().IsRegular() {
 		return false
+	}
+	edited, separable := file.WithoutTyping()
+	hasTyping := !separable || !text.Same(edited, file.Text)
+	if sight == agentsEdits && hasTyping {
+		if onDisk, _, _ := text.Decode(file.Data); !separable || edited == onDisk {
+			return false
+		}
+		file.Text = edited
 	}
 	if s.dir == "" {
 		if s.dir, err = os.MkdirTemp("", "agentd-"); err != nil {
@@ -84,6 +110,11 @@ func (s *Shadows) add(target disk.Target) bool {
 	}
 	s.mounts[target.Path] = shadow
 	s.shown[target.Path] = file
+	if hasTyping && sight == agentsEdits {
+		s.withoutTyping = append(s.withoutTyping, file.Name)
+	} else if hasTyping {
+		s.showsTyping = true
+	}
 	return true
 }
 
@@ -174,7 +205,7 @@ func (s *Shadows) forwardOne(ctx context.Context, shown *buffers.File, chmod fun
 	if _, err := s.files.WithSecrets().Apply(ctx, merge); err != nil {
 		return fmt.Sprintf("What the command wrote to %s was not applied: %v.", shown.Name, err)
 	}
-	return fmt.Sprintf("The command's change to %s is in the editor, with the user's unsaved changes.", shown.Name)
+	return fmt.Sprintf("The command's change to %s is in the editor, with the other unsaved changes.", shown.Name)
 }
 
 // Unshown returns the editor's paths of the unsaved buffers that the command does not see, and
@@ -192,6 +223,9 @@ func (s *Shadows) Unshown() (editorPaths, notes []string) {
 	}
 	if len(names) > 0 {
 		notes = append(notes, fmt.Sprintf("The command saw the disk, and not the unsaved text in the editor, of: %s.", text.Brief(strings.Join(names, ", "), 1000)))
+	}
+	if len(s.withoutTyping) > 0 {
+		notes = append(notes, fmt.Sprintf("The command saw your edits, but not the user's unsaved typing, in: %s.", text.Brief(strings.Join(s.withoutTyping, ", "), 1000)))
 	}
 	return editorPaths, notes
 }

@@ -44,13 +44,17 @@ type Change struct {
 	Name             string
 	Before, After    string // empty where there is no text
 	Created, Deleted bool
+	Reformatted      string // the diff of what the editor did to the new text to save it; After has that in it
 }
 
 // A Recorder keeps what undo needs of a tree's changes.
 type Recorder interface {
-	// Prepare is called just before a change is made, and made once it has been. Unless mayLose is
+	// Prepare is called just before a change is made, and made with what came of it. Unless mayLose is
 	// set, Prepare fails with a [NoCopyError] if the file's content cannot be kept.
-	Prepare(file *buffers.File, change Change, mayLose bool) (made func(), err error)
+	Prepare(file *buffers.File, change Change, mayLose bool) (made func(Change), err error)
+
+	// Texts keeps what the agent has seen of files, for its next run.
+	Texts
 
 	// Permits reports whether the user lets a change be made without a copy.
 	Permits(ctx context.Context, need permission.Need) bool
@@ -101,18 +105,26 @@ func (t *Tree) apply(ctx context.Context, op *Op, mayLose bool) (Change, error) 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if change.Deleted {
-			err = t.overlay.Remove(ctx, file)
-		} else {
-			err = t.overlay.Write(ctx, file, change.After)
-		}
-		if err != nil {
+		if change, err = t.write(ctx, file, change); err != nil {
 			return err
 		}
-		made()
+		made(change)
 		t.noteChanged(op, file, change)
 		return nil
 	})
+	return change, err
+}
+
+// write makes a change, and returns what came of it.
+func (t *Tree) write(ctx context.Context, file *buffers.File, change Change) (Change, error) {
+	if change.Deleted {
+		return change, t.overlay.Remove(ctx, file)
+	}
+	outcome, err := t.overlay.Write(ctx, file, change.After)
+	if err == nil && outcome != change.After {
+		change.Reformatted = text.Unified(change.Name, change.After, outcome)
+		change.After = outcome
+	}
 	return change, err
 }
 
@@ -120,18 +132,17 @@ func (t *Tree) apply(ctx context.Context, op *Op, mayLose bool) (Change, error) 
 // shows the agent nothing of what others did to the rest.
 func (t *Tree) noteChanged(op *Op, before *buffers.File, change Change) {
 	seen := t.LastSeen(before.Path)
-	var digest string
+	stamp := disk.StampAt(before.Path)
 	switch {
 	case change.Deleted:
-		digest = buffers.AbsentDigest
+		t.seen.note(before.Target, sighting{digest: buffers.AbsentDigest, stamp: stamp})
 	case op.discards, seen == "" && !before.Unsaved, seen == before.Digest():
-		digest = buffers.Digest(change.After)
+		t.seen.note(before.Target, sightingOf(change.After, stamp))
 	case seen == "":
-		digest = unreadDigest
+		t.seen.note(before.Target, sighting{digest: unreadDigest, stamp: stamp, told: true})
 	default:
-		return
+		t.Amend(before.Path, change.Before, change.After)
 	}
-	t.seen.note(before.Target, digest, disk.StampAt(before.Path))
 }
 
 // plan works out a change from the file as it is now.

@@ -22,7 +22,7 @@ func (t *Tree) Read(path string) (string, error) {
 	}
 	// That a file is missing is news only of one that the agent has seen.
 	if file.NoText == nil && (file.Exists || t.LastSeen(file.Path) != "") {
-		t.seen.note(file.Target, file.Digest(), disk.StampOf(file.Info))
+		t.noteSeen(file)
 	}
 	return file.Text, file.ReadError()
 }

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -13,15 +14,36 @@ import (
 // unreadDigest stands for a text that the agent edited beside unsaved changes that it never read.
 const unreadDigest = "unseen"
 
-// toldMark follows the digest of a stored sighting whose told is set.
-const toldMark = "!"
-
 // A sighting is what the agent last saw of a file.
 type sighting struct {
-	digest string
-	stamp  disk.Stamp
-	told   bool // the agent knows that the file has changed since
+	digest  string // of the text that it last had whole; it may discard no other
+	stamp   disk.Stamp
+	told    bool // it knows that the file has changed since, but not how
+	picture picture
 }
+
+// mark returns a sighting as it is stored: DIGEST, then ! if told is set, then @DIGEST:ID if there is a picture.
+func (s sighting) mark() string {
+	mark := s.digest
+	if s.told {
+		mark += "!"
+	}
+	if s.picture.digest != "" {
+		mark += "@" + s.picture.digest + ":" + s.picture.id
+	}
+	return mark
+}
+
+func parseMark(mark string) sighting {
+	var s sighting
+	mark, pictured, _ := strings.Cut(mark, "@")
+	s.digest, s.told = strings.CutSuffix(mark, "!")
+	s.picture.digest, s.picture.id, _ = strings.Cut(pictured, ":")
+	return s
+}
+
+// expected returns the digest of what the agent takes the file to hold.
+func (s sighting) expected() string { return cmp.Or(s.picture.digest, s.digest) }
 
 // sightings are what the agent has seen of each file.
 type sightings struct {
@@ -36,14 +58,14 @@ type sightings struct {
 	suspects   map[string]bool   // the paths that may have changed
 	suspectAll bool              // any may have
 	unstored   map[string]string // what [Tree.Seen] has not returned yet, by name
+	heldBytes  int               // of the pictures that are in memory
 }
 
 func newSightings(watcher *Watcher, root string, stored map[string]string) *sightings {
 	s := &sightings{root: root, watcher: watcher, files: map[string]*sighting{}, suspects: map[string]bool{}}
 	for name, mark := range stored {
 		path := paths.Abs(root, name)
-		digest, told := strings.CutSuffix(mark, toldMark)
-		s.files[path] = &sighting{digest: digest, told: told}
+		s.files[path] = new(parseMark(mark))
 		s.suspects[path] = true
 	}
 	s.order = slices.Sorted(maps.Keys(s.files))
@@ -61,36 +83,52 @@ func (s *sightings) suspect(path string, anything bool) {
 	}
 }
 
-func (s *sightings) digest(resolved string) string {
+// get returns the zero sighting for a file that the agent has not seen.
+func (s *sightings) get(resolved string) sighting {
 	s.filesMu.Lock()
 	defer s.filesMu.Unlock()
 	if seen := s.files[resolved]; seen != nil {
-		return seen.digest
+		return *seen
 	}
-	return ""
+	return sighting{}
 }
 
 // note records that the agent has seen a file, and watches it from now on.
-func (s *sightings) note(target disk.Target, digest string, stamp disk.Stamp) {
+func (s *sightings) note(target disk.Target, seen sighting) {
 	s.watcher.Watch(target.Folder, target.Path)
-	s.set(target.Path, sighting{digest: digest, stamp: stamp, told: digest == unreadDigest})
+	s.set(target.Path, seen)
 }
 
 func (s *sightings) set(resolved string, seen sighting) {
-	mark := seen.digest
-	if seen.told {
-		mark += toldMark
-	}
 	s.filesMu.Lock()
 	defer s.filesMu.Unlock()
-	if s.files[resolved] == nil {
+	if old := s.files[resolved]; old == nil {
 		s.order = append(s.order, resolved)
+	} else {
+		s.heldBytes -= old.picture.size()
 	}
+	if s.heldBytes+seen.picture.size() > maxPicturesSize {
+		seen.picture.text = nil
+	}
+	s.heldBytes += seen.picture.size()
 	s.files[resolved] = &seen
 	if s.unstored == nil {
 		s.unstored = map[string]string{}
 	}
-	s.unstored[paths.Name(s.root, resolved)] = mark
+	s.unstored[paths.Name(s.root, resolved)] = seen.mark()
+}
+
+// unkept returns the sightings whose pictures are only in memory, by real path.
+func (s *sightings) unkept() map[string]sighting {
+	s.filesMu.Lock()
+	defer s.filesMu.Unlock()
+	found := map[string]sighting{}
+	for path, seen := range s.files {
+		if seen.picture.text != nil && seen.picture.id == "" {
+			found[path] = *seen
+		}
+	}
+	return found
 }
 
 func (s *sightings) takeUnstored() map[string]string {

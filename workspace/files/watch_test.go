@@ -59,9 +59,9 @@ func TestTheWatcherKeepsUp(t *testing.T) {
 	} {
 		_, err := tree.Read(name)
 		rig.Must(t, err)
-		rig.Equal(t, tree.Changed(), nil)
+		rig.Equal(t, tree.News(0), nil)
 		change()
-		rig.Await(t, fmt.Sprint("change ", round), func() bool { return slices.Equal(tree.Changed(), []string{name}) })
+		rig.Await(t, fmt.Sprint("change ", round), func() bool { return slices.Equal(tree.News(0), []News{{Name: name}}) })
 	}
 }
 
@@ -74,5 +74,5 @@ func TestChangesAreFoundWithoutAnyWatch(t *testing.T) {
 		rig.Must(t, err)
 	}
 	p.Write("27", "changed")
-	rig.Equal(t, slices.Concat(tree.Changed(), tree.Changed(), tree.Changed(), tree.Changed()), []string{"27"})
+	rig.Equal(t, slices.Concat(tree.News(0), tree.News(0), tree.News(0), tree.News(0)), []News{{Name: "27"}})
 }

@@ -11,7 +11,9 @@ import (
 // Delete removes a session, all or none, and the copies of it that were made for editors.
 // The caller must have claimed it, and should then call [Store.Sweep].
 func (s *Store) Delete(session string) error {
-	err := s.erase(session, `DELETE FROM inbox WHERE session = ?`, `DELETE FROM log WHERE session = ?`, `DELETE FROM sessions WHERE id = ?`)
+	err := s.erase(session,
+		`DELETE FROM reviews WHERE session = ?`, `DELETE FROM recalls WHERE session = ?`,
+		`DELETE FROM inbox WHERE session = ?`, `DELETE FROM log WHERE session = ?`, `DELETE FROM sessions WHERE id = ?`)
 	if err == nil {
 		s.deleteCopies(session)
 	}
@@ -57,7 +59,7 @@ func (s *Store) deleteCopies(session string) {
 func (s *Store) Sweep() error {
 	// A background process can outlive its session, and still write to it.
 	const orphaned = ` WHERE session NOT IN (SELECT id FROM sessions)`
-	if err := s.erase(nil, `DELETE FROM holds`+orphaned, `DELETE FROM inbox`+orphaned, `DELETE FROM log`+orphaned); err != nil {
+	if err := s.erase(nil, `DELETE FROM reviews`+orphaned, `DELETE FROM holds`+orphaned, `DELETE FROM inbox`+orphaned, `DELETE FROM log`+orphaned); err != nil {
 		return err
 	}
 	err := s.copies().Sweep(func() ([]string, error) {

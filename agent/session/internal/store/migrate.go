@@ -63,7 +63,17 @@ var migrations = []migration{statements(`
 `), statements(`
 	-- New content for undo is in the folder "copies", where holds refer to it.
 	CREATE INDEX holds_by_session ON holds (session);
-`), toFormat6}
+`), toFormat6, statements(`
+	CREATE TABLE reviews (
+		path    TEXT PRIMARY KEY, -- real
+		session TEXT NOT NULL REFERENCES sessions,
+		state   TEXT NOT NULL -- JSON
+	);
+	CREATE TABLE recalls (
+		session TEXT PRIMARY KEY REFERENCES sessions,
+		through INTEGER NOT NULL -- the id of a record
+	) WITHOUT ROWID;
+`)}
 
 // migrate brings the store to the last format, all the way or not at all.
 func (s *Store) migrate(steps []migration) error {

@@ -57,10 +57,20 @@ function M.refresh(buf)
   end
 end
 
+---Does what this plugin and the language servers need of the autocommands of a write that ran none.
+---@param buf integer
+local function announce_write(buf)
+  vim.b[buf].agentd_stamp = stamp_now(buf)
+  for _, client in ipairs(vim.lsp.get_clients({ bufnr = buf, method = "textDocument/didSave" })) do
+    client:notify("textDocument/didSave", { textDocument = { uri = vim.uri_from_bufnr(buf) } })
+  end
+end
+
 ---Writes a buffer, unless Neovim would have to ask first.
 ---@param buf integer
+---@param as_it_is boolean? Leaves out the autocommands, which are where formatters run.
 ---@return string? why_not
-function M.save(buf)
+function M.save(buf, as_it_is)
   local path = vim.api.nvim_buf_get_name(buf)
   if outdated(buf) then
     return "the file has changed on disk"
@@ -69,9 +79,13 @@ function M.save(buf)
   end
   local why_not
   vim.api.nvim_buf_call(buf, function()
-    local ok, err = pcall(vim.api.nvim_command, "silent lockmarks update ++p")
+    local command = as_it_is and "silent noautocmd lockmarks update ++p" or "silent lockmarks update ++p"
+    local ok, err = pcall(vim.api.nvim_command, command)
     why_not = not ok and tostring(err):gsub("^Vim%(%a+%):", "") or nil
   end)
+  if as_it_is and not why_not then
+    announce_write(buf)
+  end
   return why_not
 end
 

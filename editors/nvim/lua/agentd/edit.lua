@@ -31,8 +31,10 @@ end
 
 ---@param client vim.lsp.Client
 ---@param change lsp.TextDocumentEdit
+---@param exact boolean? It takes a change back, so no formatter may touch it.
 ---@return string? refusal
-local function edit_text(client, change)
+---@return integer? saved The version that is on disk now.
+local function edit_text(client, change, exact)
   local buf = disk.buffer_of(vim.uri_to_fname(change.textDocument.uri))
   if not buf then
     return "the document is not open"
@@ -56,10 +58,16 @@ local function edit_text(client, change)
   break_undo(buf)
   require("agentd.client").flush(client)
 
-  local why_not = was_saved and require("agentd.options").get().autosave and disk.save(buf)
+  if not was_saved or not require("agentd.options").get().autosave then
+    return nil
+  end
+  local why_not = disk.save(buf, exact)
   if why_not then
     notice.warn(("%s was edited but not saved: %s"):format(disk.name(buf), why_not))
+    return nil
   end
+  -- No key is read during a save, so all that has changed meanwhile is a formatter's work.
+  return nil, vim.lsp.util.buf_versions[buf]
 end
 
 ---@param client vim.lsp.Client
@@ -75,21 +83,21 @@ end
 
 ---Answers workspace/applyEdit. The server sends one file at a time.
 ---@param client vim.lsp.Client
----@param edit lsp.WorkspaceEdit
----@return lsp.ApplyWorkspaceEditResult
-function M.apply(client, edit)
-  local changes = edit.documentChanges or {}
+---@param params { edit: lsp.WorkspaceEdit, exact: boolean? }
+---@return { applied: boolean, failureReason: string?, saved: integer? }
+function M.apply(client, params)
+  local changes = params.edit.documentChanges or {}
   local change = changes[1]
-  local refusal
+  local refusal, saved
   if #changes == 1 and change.edits then
-    refusal = edit_text(client, change --[[@as lsp.TextDocumentEdit]])
+    refusal, saved = edit_text(client, change --[[@as lsp.TextDocumentEdit]], params.exact)
   elseif #changes == 1 and change.kind == "delete" then
     refusal = delete(client, change --[[@as lsp.DeleteFile]])
   else
     refusal = "the Neovim plugin does not know this kind of edit; update it"
   end
   require("agentd.client").flush(client)
-  return { applied = refusal == nil, failureReason = refusal }
+  return { applied = refusal == nil, failureReason = refusal, saved = saved }
 end
 
 return M

@@ -46,7 +46,7 @@ M["agentd/locations"] = language("symbols", "locations")
 M["agentd/rename"] = language("symbols", "rename")
 
 M["workspace/applyEdit"] = function(_, params, context)
-  return require("agentd.edit").apply(assert(vim.lsp.get_client_by_id(context.client_id)), params.edit)
+  return require("agentd.edit").apply(assert(vim.lsp.get_client_by_id(context.client_id)), params)
 end
 
 -- The answer to a command that came from a code action or a lens.

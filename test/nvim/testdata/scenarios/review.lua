@@ -134,4 +134,37 @@ function M.TestOutsideWorkspace()
   see("agentd: done")
 end
 
+function M.TestRevertOfManyFiles()
+  press(":Agentd ask go<CR>")
+  see("agentd: Renewed.")
+  marked({ 1 }, { "old" })
+  press(":Agentd revert all<CR>")
+  user.await_lines({ "old" })
+  marked({}, {})
+end
+
+function M.TestUndoOfAProcessThatStillRuns()
+  local original = user.lines()
+  press(":Agentd ask go<CR>")
+  see("agentd: Started.")
+  press(":Agentd undo<CR>")
+  see("restored letters")
+  equal(user.lines(), original)
+end
+
+function M.TestACommitWithoutSaving()
+  press("Omine<Esc>:Agentd auto go<CR>")
+  see("Report: completed")
+  equal({ user.lines()[1], user.lines()[8], vim.bo.modified }, { "mine", "G", true })
+end
+
+function M.TestARewindOverTyping()
+  press(":Agentd ask go<CR>")
+  user.await_question()
+  press("cctyped<Esc>:Agentd answer Rewind<CR>")
+  see("1 file was not rewound")
+  see("agentd: done")
+  equal(user.lines(), { "typed" })
+end
+
 return M
