@@ -30,7 +30,8 @@ end
 ---@param news agentd.Row[]
 local function announce(run, news)
   for _, row in ipairs(news) do
-    if row.kind == "warning" then
+    -- An undo in mid-run is a rewind, which has changed the user's files.
+    if row.kind == "warning" or row.kind == "undo" then
       notice.pin(text.join("\n", row.text, row.detail))
     elseif row.kind == "ending" then
       require("agentd.result").show(run, row)
