@@ -57,3 +57,11 @@ func TestAnUndoIsToldOnceAndWhatTheUserDidBesideItToo(t *testing.T) {
 	rig.Equal(t, strings.Count(told, "has changed"), 1)
 	rig.Lacks(t, told, "-one")
 }
+
+func TestAChangeByABackgroundProcessIsCalledThat(t *testing.T) {
+	needTracing(t)
+	h := newHarness(t, `approval = "auto"`)
+	h.Write("a", numbers)
+	h.complete(Read("a"), inBackground("sed -i s/5/five/ a"), Call("process", "id", "p1", "action", "wait"))
+	rig.Contains(t, h.lastRequest("user"), "A background process of yours has changed a", "+five")
+}

@@ -20,6 +20,7 @@ type Picks map[string]func(changes.Hunk) bool
 // A Reversal is what came of [Agent.Revert].
 type Reversal struct {
 	Failures map[string]error // of the files that were not reverted, by path
+	Partial  []string         // the files in which lines of the hunks stay, since others have changed them
 	Sessions []string         // whose work was taken back
 }
 
@@ -36,6 +37,9 @@ func (a *Agent) Revert(ctx context.Context, picks Picks) (Reversal, error) {
 		}
 		if reverted.Name == "" {
 			continue
+		}
+		if reverted.Partial {
+			reversal.Partial = append(reversal.Partial, path)
 		}
 		if notes[reverted.Session] == nil {
 			notes[reverted.Session] = &revertNote{texts: changes.Texts{Store: shelf{a}.Store(reverted.Session)}}
@@ -86,6 +90,14 @@ func (n *revertNote) String() string {
 	return fmt.Sprintf("[agentd] The user has reviewed your work on %s, and reverted this. Do not make that change again unless asked.\n%s", names, text.Fence("diff", n.diffs.String()))
 }
 
+// RefreshReview brings [Options.Review] up to date with other processes, also with one that died in mid-call.
+func (a *Agent) RefreshReview() {
+	if session.Exists(a.env().StateDir()) {
+		a.settleCrash("")
+	}
+	a.options.Review.Refresh()
+}
+
 // Recall brings under [Options.Review] what a session has changed with no editor, as in a terminal.
 func (a *Agent) Recall(id string) error {
 	info, err := a.ownSession(id)
@@ -100,7 +112,7 @@ func (a *Agent) Recall(id string) error {
 		return err
 	}
 	return store.Recall(info.ID, func(all []session.Unreviewed) error {
-		checkout, err := a.openCheckout(info, store, nil)
+		checkout, err := a.openCheckout(info, store, nil, a.options.Review)
 		if err != nil {
 			return err
 		}

@@ -10,6 +10,7 @@ import (
 	"agentd/agent/provider"
 	"agentd/agent/session"
 	"agentd/workspace"
+	"agentd/workspace/changes"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
 )
@@ -66,10 +67,12 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 }
 
 // openCheckout returns the files as a session may use them between runs. The caller must close it.
-func (a *Agent) openCheckout(info session.Info, store *session.Store, seen map[string]string) (*workspace.Checkout, error) {
+func (a *Agent) openCheckout(info session.Info, store *session.Store, seen map[string]string, review *changes.Review) (*workspace.Checkout, error) {
 	settings, _, err := a.load(info.Workspace, nil)
 	if err != nil {
 		return nil, err
 	}
-	return a.options.Workspace.Open(workspace.ProjectAt(info.Workspace), a.rules(info.ID, info.Workspace, settings, store), seen), nil
+	rules := a.rules(info.ID, info.Workspace, settings, store)
+	rules.Review = review
+	return a.options.Workspace.Open(workspace.ProjectAt(info.Workspace), rules, seen), nil
 }

@@ -23,7 +23,7 @@ func (a *Agent) Undo(ctx context.Context, id string) (event.Undo, error) {
 	if err != nil {
 		return event.Undo{}, err
 	}
-	a.settleCrash(id, store)
+	a.settleCrash(id)
 	if err := a.collectBackground(); err != nil {
 		return event.Undo{}, err
 	}
@@ -39,7 +39,13 @@ func (a *Agent) Undo(ctx context.Context, id string) (event.Undo, error) {
 		return event.Undo{}, err
 	}
 	defer claimed.Close()
-	checkout, err := a.openCheckout(target, store, claimed.Seen)
+	review := a.options.Review
+	if review == nil { // an editor may have the files under review, and its hunks must follow
+		review = a.options.Workspace.NewReview(func(string) {})
+		review.Use(shelf{a})
+		defer review.Close()
+	}
+	checkout, err := a.openCheckout(target, store, claimed.Seen, review)
 	if err != nil {
 		return event.Undo{}, err
 	}
@@ -87,14 +93,18 @@ func (a *Agent) sessionToUndo(id string, store *session.Store) (session.Info, er
 	return newest, nil
 }
 
-// settleCrash closes the log of a session whose process died, for an undo that comes
-// before any resume. What goes wrong here, the undo meets and reports itself.
-func (a *Agent) settleCrash(id string, store *session.Store) {
+// settleCrash closes the log of a session whose process died, for an undo or a review that comes
+// before any resume. What goes wrong here, those meet and report themselves.
+func (a *Agent) settleCrash(id string) {
 	info, err := a.ownSession(id)
 	if err != nil || !info.Crashed() {
 		return
 	}
-	checkout, err := a.openCheckout(info, store, nil)
+	store, err := a.openStore()
+	if err != nil {
+		return
+	}
+	checkout, err := a.openCheckout(info, store, nil, a.options.Review)
 	if err != nil {
 		return
 	}

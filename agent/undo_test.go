@@ -185,3 +185,13 @@ func TestUndoTakesBackWhatAFormatterHasBeenOverSince(t *testing.T) {
 	h.undo()
 	rig.Equal(t, h.Read("a.js"), "function f() {\n  return 1;\n}\n// mine\n")
 }
+
+func TestUndoSetsAModeBackWhenTheContentIsBackAlready(t *testing.T) {
+	h := newHarness(t, `approval = "auto"`)
+	h.Write("run.sh", "a\n")
+	before := h.tree()
+	h.complete(Bash("chmod +x run.sh; echo b >> run.sh"))
+	h.sh("echo a > run.sh")
+	h.undo()
+	rig.Equal(t, h.tree(), before)
+}

@@ -112,7 +112,10 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 		s.show(protocol.MessageTypeWarning, s.options.Warning)
 	}
 	s.settle()
-	s.beside(s.offerToResume)
+	s.beside(func() {
+		s.agent.RefreshReview() // first, since it may write to the session that is offered
+		s.offerToResume()
+	})
 	return nil
 }
 
@@ -121,7 +124,6 @@ func (s *server) settle() {
 	s.watchSettings()
 	s.readNotes()
 	s.hub.attach(s)
-	s.beside(s.review.Refresh)
 }
 
 func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.DidChangeWorkspaceFoldersParams) error {
@@ -130,6 +132,7 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 	}
 	s.addFolders(params.Event.Added)
 	s.settle()
+	s.beside(s.review.Refresh)
 	return nil
 }
 

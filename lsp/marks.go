@@ -66,6 +66,7 @@ func (s *server) publishHunks() {
 	m.staleMu.Unlock()
 	moved := false
 	for path := range stale {
+		s.review.Reread(path) // the change may be an undo in another process
 		f := s.fileHunks(path)
 		if s.can.review && len(f.Hunks)+len(m.shown[path]) > 0 {
 			s.notify("agentd/review", f)

@@ -100,7 +100,7 @@ func (s *server) original(_ context.Context, arg argument) (any, error) {
 func (s *server) listReview(ctx context.Context, arg argument) (any, error) {
 	id := s.sessionOf(arg)
 	jsonrpc2.Async(ctx)
-	s.review.Refresh()
+	s.agent.RefreshReview()
 	// A plugin asks at its start, when what a terminal's last session did may be long since settled.
 	recall := arg.Session != "" || !s.can.review && len(s.review.Files()) == 0
 	if recall {

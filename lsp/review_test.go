@@ -97,7 +97,11 @@ func TestATerminalsSessionCanBeReviewedOnce(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Write("a", "1\n2\n3\n")
 	p.Model.Play(Edit("a", "1", "one"), Write("b", "first\n"), Edit("b", "first", "second"), Write("c", "new\n"))
-	runWithoutEditor(t, p)
+	withoutEditor(t, p, func(a *agent.Agent) {
+		run, err := a.Start(t.Context(), agent.Request{Prompt: "go"})
+		rig.Must(t, err)
+		<-run.Done()
+	})
 	p.Write("a", "one\n2\nmine\n")
 
 	e := newEditor(p, rig.EditorOptions{Plugin: true})
@@ -110,15 +114,38 @@ func TestATerminalsSessionCanBeReviewedOnce(t *testing.T) {
 	rig.Equal(t, pending(newEditor(p, rig.EditorOptions{Plugin: true}), rig.Object{"session": "last"}), "")
 }
 
-func runWithoutEditor(t *testing.T, p *rig.Project) {
+func withoutEditor(t *testing.T, p *rig.Project, use func(*agent.Agent)) {
 	ws := workspace.New(nil)
 	defer ws.Close()
 	rig.Must(t, ws.AddFolder(p.Dir))
 	a := agent.New(agent.Options{Workspace: ws, Settings: config.Sources{Env: p.Env}})
 	defer a.Close()
-	run, err := a.Start(t.Context(), agent.Request{Prompt: "go"})
-	rig.Must(t, err)
-	<-run.Done()
+	use(a)
+}
+
+func TestAnUndoInATerminalLeavesTheTurnBeforeUnderReview(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{Plugin: true})
+	p.Write("a", "0\n")
+	e.Complete(Edit("a", "0", "1"))
+	e.Complete(Edit("a", "1", "2"))
+	withoutEditor(t, p, func(a *agent.Agent) {
+		_, err := a.Undo(t.Context(), "")
+		rig.Must(t, err)
+	})
+	rig.Equal(t, p.Read("a")+pending(e), "1\n"+"a:0-1:0")
+}
+
+func TestARevertSaysWhatItLeaves(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{}, `permissions.allow = ["chmod", "mv"]`)
+	b := open(p, e, "a", "end\n")
+	p.Write("run.sh", "old\n")
+	p.Write("pkg/__init__.py", "")
+	e.Complete(Edit("a", "end", "if x:\n  y\nend"), Edit("run.sh", "old", "new"), Bash("chmod +x run.sh"), Bash("mv pkg lib"))
+	b.Type("if x", "if mine")
+	e.Execute("agentd.revert")
+	e.AwaitMessage("window/showMessage", "check what is left in a")
+	e.AwaitMessage("window/showMessage", "Undo takes it back: run.sh")
+	rig.Equal(t, []any{b.Text(), p.Has("pkg/__init__.py"), p.Has("lib/__init__.py")}, []any{"if mine:\nend\n", true, false})
 }
 
 func TestAReviewIsThereAfterARestartAndInASecondWindow(t *testing.T) {
@@ -158,7 +185,8 @@ func TestRevertAllRevertsManyFilesAndNamesWhatStays(t *testing.T) {
 	p.Write("s/image", "\x00old\n")
 	e.Complete(Bash("sed -i s/old/new/ s/*"), Write("empty", ""))
 	e.Execute("agentd.revert")
-	e.AwaitMessage("window/showMessage", "Undo takes it back: empty, s/image")
+	e.AwaitMessage("window/showMessage", "Undo takes it back: s/image")
+	rig.Equal(t, p.Has("empty"), false)
 	for i := range files {
 		rig.Equal(t, p.Read(fmt.Sprint("s/", i)), fmt.Sprintln("old", i))
 	}

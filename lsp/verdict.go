@@ -18,7 +18,7 @@ import (
 
 // meant returns the hunks that a command means as the text is now.
 func (s *server) meant(arg argument) (agent.Picks, error) {
-	s.review.Refresh() // another window may have had its say
+	s.agent.RefreshReview() // another window may have had its say
 	files := s.review.Files()
 	if arg.URI != "" {
 		files = slices.DeleteFunc([]string{pathOf(arg.URI)}, func(path string) bool { return path == "" })
@@ -69,6 +69,9 @@ func (s *server) revert(_ context.Context, arg argument) (any, error) {
 			s.show(protocol.MessageTypeError, "The model was not told of the revert: "+err.Error())
 		}
 		s.showFailures(reversal.Failures)
+		if len(reversal.Partial) > 0 {
+			s.show(protocol.MessageTypeWarning, "Lines that were changed within the agent's stay, so check what is left in "+s.listOf(reversal.Partial))
+		}
 		if arg.URI == "" {
 			s.showUnmarked(s.review.Unmarked(reversal.Sessions))
 		}

@@ -1,36 +1,36 @@
 package run
 
 import (
-	"slices"
 	"strings"
 
 	"agentd/agent/session"
 	"agentd/internal/text"
-	"agentd/workspace/changes"
 	"agentd/workspace/files"
 )
 
 // roomForDiffs is how many bytes of diffs the model gets at one step.
 const roomForDiffs = 6000
 
-// newsOfFiles returns the records of what has happened to the files since the last step, without a call.
-func (r *Run) newsOfFiles() []session.Record {
+// tellOfFiles records what has happened to the files since the last step, without a call.
+func (r *Run) tellOfFiles() error {
+	if err := r.session.Append(r.backgroundChange()...); err != nil {
+		return err
+	}
 	tree := r.checkout().Files
 	for _, amendment := range r.session.Reverted {
 		tree.Adopt(amendment) // the model has had a note of that
 	}
-	background := r.checkout().Changes.Background()
-	records := r.backgroundChange(background)
+	var records []session.Record
 	if news := tree.News(roomForDiffs); len(news) > 0 {
 		r.learnSecrets(news)
-		told := note("%s", r.session.Redact(describeNews(news, background)))
+		told := note("%s", r.session.Redact(describeNews(news, r.session.Changed.InBackground)))
 		told.Seen = tree.Seen()
 		records = append(records, told)
 	}
 	if len(r.session.Reverted) > 0 {
 		records = append(records, session.Sightings{Seen: tree.Seen(), Adopted: len(r.session.Reverted)})
 	}
-	return records
+	return r.session.Append(records...)
 }
 
 // learnSecrets looks for new ones in the files of which the model is about to see a part.
@@ -41,7 +41,9 @@ func (r *Run) learnSecrets(all []files.News) {
 	}
 }
 
-func (r *Run) backgroundChange(deltas []changes.Delta) []session.Record {
+// backgroundChange returns a record of what the session's processes have changed, if anything.
+func (r *Run) backgroundChange() []session.Record {
+	deltas := r.checkout().Changes.Background()
 	if len(deltas) == 0 {
 		return nil
 	}
@@ -50,7 +52,7 @@ func (r *Run) backgroundChange(deltas []changes.Delta) []session.Record {
 
 // lastOfFiles returns the records that a run leaves about the files, for undo and for the next run.
 func (r *Run) lastOfFiles() []session.Record {
-	records := r.backgroundChange(r.checkout().Changes.Background())
+	records := r.backgroundChange()
 	if seen := r.checkout().Files.KeepPictures(); len(seen) > 0 {
 		records = append(records, session.Sightings{Seen: seen})
 	}
@@ -58,11 +60,11 @@ func (r *Run) lastOfFiles() []session.Record {
 }
 
 // describeNews says who has changed which files, and how.
-func describeNews(all []files.News, background []changes.Delta) string {
+func describeNews(all []files.News, inBackground map[string]bool) string {
 	var authors, paragraphs []string
 	withoutDiff := map[string][]string{}
 	for _, news := range all {
-		author := authorOf(news, background)
+		author := authorOf(news, inBackground)
 		if news.Diff != "" {
 			paragraphs = append(paragraphs, author+" has changed "+news.Name+" since you saw it:\n"+text.Fence("diff", news.Diff))
 			continue
@@ -79,15 +81,11 @@ func describeNews(all []files.News, background []changes.Delta) string {
 	return strings.Join(paragraphs, "\n")
 }
 
-func authorOf(news files.News, background []changes.Delta) string {
-	changesIt := func(d changes.Delta) bool {
-		name, _, _ := d.Versions()
-		return name == news.Name
-	}
+func authorOf(news files.News, inBackground map[string]bool) string {
 	switch {
 	case news.InEditor:
 		return "The user"
-	case slices.ContainsFunc(background, changesIt):
+	case inBackground[news.Name]:
 		return "A background process of yours"
 	}
 	return "Someone else"

@@ -16,7 +16,7 @@ import (
 
 // rewind takes the history and the files back to just before a loop began, and tells the model what was tried.
 func (r *Run) rewind(ctx context.Context, loop guard.Verdict) error {
-	if err := r.session.Append(r.backgroundChange(r.checkout().Changes.Background())...); err != nil {
+	if err := r.session.Append(r.backgroundChange()...); err != nil {
 		return err
 	}
 	log, err := r.session.Log()

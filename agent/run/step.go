@@ -54,7 +54,10 @@ func (r *Run) catchUp() error {
 	if stop {
 		return context.Canceled
 	}
-	return r.session.Append(slices.Concat(r.offerServerTools(), r.instructions.local(r.session), r.mode.beforeStep(r), r.newsOfFiles())...)
+	if err := r.session.Append(slices.Concat(r.offerServerTools(), r.instructions.local(r.session), r.mode.beforeStep(r))...); err != nil {
+		return err
+	}
+	return r.tellOfFiles()
 }
 
 // complete calls the model. It compacts the history when that is too long, and asks the

@@ -55,6 +55,8 @@ type Changed struct {
 	Files   Turns
 	InGit   Turns // branches and the like
 	Rebuilt Turns // folders such as node_modules
+
+	InBackground map[string]bool // the files whose last change is a process's, of which the model has not been told
 }
 
 // Turns maps names to turns.
@@ -84,7 +86,7 @@ type Signal struct {
 func newState() *State {
 	return &State{
 		Conversation: Conversation{Instructed: map[string]int{}},
-		Changed:      Changed{Files: Turns{}, InGit: Turns{}, Rebuilt: Turns{}},
+		Changed:      Changed{Files: Turns{}, InGit: Turns{}, Rebuilt: Turns{}, InBackground: map[string]bool{}},
 		Seen:         map[string]string{},
 	}
 }
@@ -189,6 +191,9 @@ func (s *State) note(n Note) {
 	if n.Seen != nil || n.Reverted != nil {
 		s.Signals = append(s.Signals, Signal{Disturb: true})
 	}
+	for name := range n.Seen {
+		delete(s.Changed.InBackground, name)
+	}
 }
 
 func (s *State) finishCall(o Outcome) {
@@ -223,6 +228,7 @@ func (s *State) change(c Change) {
 		switch {
 		case d.IsFile():
 			s.Changed.Files[name] = c.Turn
+			s.Changed.InBackground[name] = c.Background
 			if !d.Ignored {
 				s.Plan.Link(name)
 			}

@@ -1,67 +1,72 @@
 package text
 
 import (
+	"slices"
 	"strings"
-	"unicode"
 )
 
-// SameButLayout reports whether two texts differ only in what formatters change, in any language:
-// spacing, line breaks, the kind of quotes, semicolons, trailing commas and grouping brackets.
-func SameButLayout(a, b string) bool { return gistOf(a) == gistOf(b) }
-
-// A gist is what is left of a text without its layout.
-type gist struct {
-	tokens string // each ends in a space
-	open   int    // how many more round brackets it opens than closes
-}
-
-func gistOf(s string) gist {
-	var tokens strings.Builder
-	open := 0
-	comma := false // it counts only if something follows it in its list
-	last := rune(0)
-	inWord := false
-	for _, r := range s {
-		isWord := unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_'
-		if inWord && !isWord {
-			tokens.WriteByte(' ')
-		}
-		inWord = isWord
-		token := string(r) + " "
-		switch {
-		case unicode.IsSpace(r), r == ';':
-			continue
-		case isWord:
-			token = string(r)
-		case r == ',':
-			token = ""
-		case r == '\'':
-			token = `" `
-		case r == '(':
-			token = ""
-			open++
-		case r == ')':
-			open--
-			if last != '(' { // an empty pair is a call
-				token = ""
-			}
-		}
-		if comma && !strings.ContainsRune(")]}", r) {
-			tokens.WriteString(", ")
-		}
-		comma = r == ','
-		tokens.WriteString(token)
-		last = r
-	}
-	if inWord {
-		tokens.WriteByte(' ')
-	}
-	return gist{tokens.String(), open}
-}
-
-// Reformatted returns the blocks, in order, in which after has lines of before in another layout.
-// It finds them among other changes too.
+// Reformatted returns the blocks, in order, in which after has lines of before as a formatter may have
+// left them. It finds them among other changes too.
 func Reformatted(before, after string) []Block {
+	imports, sorted := sortedImports(Lines(before), Lines(after))
+	if !sorted {
+		return laidOutAnew(before, after)
+	}
+	var above, below []Block
+	for _, block := range laidOutAnew(ApplyBlocks(before, []Block{imports}), after) {
+		if block.End <= imports.Start {
+			above = append(above, block)
+		} else if block.Start >= imports.Start+len(imports.Lines) {
+			block.Start -= imports.Growth()
+			block.End -= imports.Growth()
+			below = append(below, block)
+		}
+	}
+	return slices.Concat(above, []Block{imports}, below)
+}
+
+// ReformattedAt is like Reformatted, and returns only what belongs to some changed places, which are in order: the
+// blocks that overlap one, and all between two if every line there has moved, as when one opens a block and the other closes it.
+func ReformattedAt(before, after string, places []Block) []Block {
+	all := Reformatted(before, after)
+	if len(all) == 0 {
+		return nil
+	}
+	lines := Lines(before)
+	moved := make([]bool, len(lines))
+	for _, block := range all {
+		for i := block.Start; i < block.End; i++ {
+			moved[i] = true
+		}
+	}
+	wrapped := make([]bool, len(places)) // the lines above each place, up to the one before
+	for i := 1; i < len(places); i++ {
+		start := places[i-1].End
+		end := places[i].Start
+		wrapped[i] = allMoved(lines[start:end], moved[start:end])
+	}
+	return slices.DeleteFunc(all, func(block Block) bool {
+		next := slices.IndexFunc(places, func(place Block) bool { return place.End > block.Start })
+		return next < 0 || !block.Overlaps(places[next].Start, places[next].End) && !wrapped[next]
+	})
+}
+
+// allMoved reports whether each line that is not blank has moved, and there is such a line.
+func allMoved(lines []string, moved []bool) bool {
+	found := false
+	for i, line := range lines {
+		if isBlankLine(line) {
+			continue
+		}
+		if !moved[i] {
+			return false
+		}
+		found = true
+	}
+	return found
+}
+
+func laidOutAnew(before, after string) []Block {
 	const nearby = 3 // a diff cuts a reformatted block up at the braces and blank lines that it shares with the old
 	blocks := Blocks(before, after)
 	if len(blocks) == 0 {
@@ -106,11 +111,42 @@ func (s *layoutSearch) all() []Block {
 			s.skipChange()
 			continue
 		}
-		found = append(found, Block{Start: s.i, End: s.i + removed, Lines: s.next[s.j : s.j+added]})
+		if removed != 1 || added != 1 || !s.changesMeaning() {
+			found = append(found, Block{Start: s.i, End: s.i + removed, Lines: s.next[s.j : s.j+added]})
+		}
 		s.i += removed
 		s.j += added
 	}
 	return found
+}
+
+// changesMeaning reports whether the next two lines, whose gists are the same, differ in a way that a person
+// means and no formatter would: by brackets alone, or by the block that the indentation puts them in.
+func (s *layoutSearch) changesMeaning() bool {
+	was := s.old[s.i]
+	is := s.next[s.j]
+	if withoutBrackets.Replace(was) == withoutBrackets.Replace(is) && !strings.Contains(is, ") =>") {
+		return true
+	}
+	return indentOf(was) != indentOf(is) && !isBlankLine(is) && depthOf(s.old, s.i) != depthOf(s.next, s.j)
+}
+
+var withoutBrackets = strings.NewReplacer("(", "", ")", "")
+
+// depthOf counts the blocks around a line that are opened by a colon, as in Python and YAML.
+func depthOf(lines []string, at int) int {
+	depth := 0
+	indent := len(indentOf(lines[at]))
+	for i := at - 1; i >= 0 && indent > 0; i-- {
+		if isBlankLine(lines[i]) || len(indentOf(lines[i])) >= indent {
+			continue
+		}
+		indent = len(indentOf(lines[i]))
+		if code, _, _ := strings.Cut(lines[i], " #"); strings.HasSuffix(strings.TrimSpace(code), ":") {
+			depth++
+		}
+	}
+	return depth
 }
 
 // skipChange goes on to the nearest lines that say the same again.

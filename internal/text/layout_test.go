@@ -17,11 +17,15 @@ func TestWhatCountsAsLayout(t *testing.T) {
 		{"f(a, b)", "f(\n  a,\n  b,\n);\n"},
 		{"x = a && b || c  ", "x = (a && b) || c"},
 		{"list.map(x => x)", "list.map((x) => x);"},
+		{`{'Accept': 'can\'t'}`, `{ Accept: "can't" }`},
+		{"x = [0xff, 1E-6, 1., .5, F'a']", `x = [0xFF, 1e-6, 1.0, 0.5, f"a"]`},
+		{"f('a') // don't  stop", `f("a"); // don't stop`},
 	} {
 		rig.Equal(t, SameButLayout(same[0], same[1]), true)
 	}
 	for _, different := range [][2]string{
 		{"Hello world", "Hello, world"}, {"run", "run()"}, {"name", `"name"`}, {"a b", "ab"}, {"f(a", "f(a)"}, {"x = 1", "x = 2"},
+		{`", ".join(a)`, `",".join(a)`}, {"x = 1", "x = 1.0"}, {`"a;"`, `"a"`},
 	} {
 		rig.Equal(t, SameButLayout(different[0], different[1]), false)
 	}

@@ -37,14 +37,12 @@ func conflict(a, b Edit) bool {
 
 // MergeOverLayout is like [Merge], but where ours has only reformatted lines that theirs changes, theirs wins.
 func MergeOverLayout(base, ours, theirs string) (string, bool) {
-	if merged, ok := Merge(base, ours, theirs); ok {
-		return merged, true
+	plain := LF(base)
+	inTheWay := ReformattedAt(plain, LF(ours), Blocks(plain, LF(theirs)))
+	if len(inTheWay) > 0 {
+		if merged, ok := Merge(ApplyBlocks(plain, inTheWay), LF(ours), LF(theirs)); ok {
+			return KeepEndings(ours, merged), true
+		}
 	}
-	base = LF(base)
-	changed := Blocks(base, LF(theirs))
-	inTheWay := slices.DeleteFunc(Reformatted(base, LF(ours)), func(layout Block) bool {
-		return !slices.ContainsFunc(changed, func(b Block) bool { return layout.Overlaps(b.Start, b.End) })
-	})
-	merged, ok := Merge(ApplyBlocks(base, inTheWay), LF(ours), LF(theirs))
-	return KeepEndings(ours, merged), ok
+	return Merge(base, ours, theirs)
 }

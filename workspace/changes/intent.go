@@ -11,6 +11,7 @@ const maxIntents = 1000
 // intend announces a change that is about to be made, once the store has what undo would need.
 func (j *Journal) intend(d Delta) {
 	if j.options.Intend != nil {
+		d.Reviewed = j.options.Review != nil // as it is to be
 		j.options.Intend(d)
 	}
 }
@@ -20,6 +21,8 @@ func (j *Journal) intend(d Delta) {
 func (j *Journal) Settle(d Delta, announced time.Time) (Delta, bool) {
 	const moment = 2 * time.Second // what was written later may be the user's
 	target := j.targetOf(d)
+	wasForReview := d.Reviewed
+	d.Reviewed = false
 	if target.Folder == "" {
 		return d, false
 	}
@@ -40,5 +43,9 @@ func (j *Journal) Settle(d Delta, announced time.Time) (Delta, bool) {
 	if !j.isWorthKeeping(d) {
 		return d, false
 	}
-	return j.review(j.keep(d)), true
+	d = j.keep(d)
+	if wasForReview {
+		d = j.review(d)
+	}
+	return d, true
 }

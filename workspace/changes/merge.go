@@ -24,10 +24,15 @@ func (j *Journal) rewind(now *snapshot, history []Delta) (*snapshot, error) {
 
 func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
 	want := d.Before
-	if !sameContent(now, d.After) {
-		if sameContent(now, d.Before) {
-			return now, nil // it has been taken back already
+	switch {
+	case sameContent(now, d.After):
+	case sameContent(now, d.Before): // it has been taken back already, but maybe not its mode
+		if now == nil || d.After == nil {
+			return now, nil
 		}
+		want = now.clone()
+		want.Mode = d.Before.Mode
+	default:
 		var err error
 		if want, err = j.merge(d.After, now, d.Before); err != nil {
 			return nil, err

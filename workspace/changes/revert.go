@@ -31,6 +31,7 @@ type Reverted struct {
 	files.Change
 	Path    string // real
 	Session string // whose work it was
+	Partial bool   // lines of those hunks stay, since others have changed them
 }
 
 // Revert takes the hunks that are picked out of a file, in its buffer if it is open. It
@@ -74,7 +75,8 @@ func (r *Review) hasReplacedLocked(session string) bool {
 // planRevert returns nil if no hunk is picked.
 func (r *Review) planRevert(path string, picked func(Hunk) bool) (plan *revert) {
 	r.withFile(path, func(f *reviewedFile, file *buffers.File, marks hunk.Marks) {
-		rest := marks.Revert(func(h hunk.Hunk) bool { return picked(Hunk(h)) })
+		isPicked := func(h hunk.Hunk) bool { return picked(Hunk(h)) }
+		rest := marks.Revert(isPicked)
 		if len(rest.Hunks) >= len(marks.Hunks) {
 			return
 		}
@@ -82,6 +84,7 @@ func (r *Review) planRevert(path string, picked func(Hunk) bool) (plan *revert) 
 		plan = &revert{reviewed: f, original: f.Original, file: file, rest: rest}
 		plan.Path = file.Path
 		plan.Session = f.Session
+		plan.Partial = slices.ContainsFunc(marks.Hunks, func(h hunk.Hunk) bool { return h.Partial && isPicked(h) })
 		plan.Change = files.Change{
 			Name:    file.Name,
 			Before:  file.Text,

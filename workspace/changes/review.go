@@ -39,6 +39,7 @@ type Hunk struct {
 	ID         string
 	Start, End int // lines from 0, without the last; they are equal if the agent only removed some
 	Removed    string
+	Partial    bool // others have changed some of its lines, which are no longer in it
 }
 
 // NewReview returns a review of the files in some folders, for [Options.Review]. It calls changed,

@@ -77,8 +77,12 @@ func (r *Review) markLocked(m marking) {
 		marks = marks.Changed(is)
 	}
 	f.Deleted = m.after == nil
-	// It has only a new mode or other line endings, or is empty.
-	f.Unmarked = f.Unmarked || isFirst && len(marks.Hunks) == 0
+	if cameOrWent := f.Deleted != (f.Original == nil); cameOrWent && is == "" && len(marks.Hunks) == 0 {
+		marks = marks.WithEmptyHunk()
+	}
+	hasNewMode := m.before != nil && m.after != nil && m.before.Mode != m.after.Mode
+	hasOnlyNewEndings := isFirst && len(marks.Hunks) == 0
+	f.Unmarked = f.Unmarked || hasNewMode || hasOnlyNewEndings
 	r.setLocked(m.path, f, marks)
 }
 

@@ -49,6 +49,7 @@ type shelvedHunk struct {
 	Start   int    `json:"start"`
 	End     int    `json:"end"`
 	Removed int    `json:"removed"` // lines
+	Partial bool   `json:"partial,omitempty"`
 }
 
 type reviewedFile struct {
@@ -112,6 +113,15 @@ func (r *Review) listLocked() {
 	}
 }
 
+// Reread is like Refresh for one file that is under review.
+func (r *Review) Reread(resolved string) {
+	r.filesMu.Lock()
+	defer r.filesMu.Unlock()
+	if r.files[resolved] != nil {
+		r.rereadLocked(resolved)
+	}
+}
+
 // rereadLocked returns a file as the shelf has it now, or nil.
 func (r *Review) rereadLocked(resolved string) *reviewedFile {
 	if state, err := r.shelf.State(resolved); err == nil {
@@ -146,7 +156,7 @@ func (r *Review) loadTextsLocked(f *reviewedFile) bool {
 	marks := hunk.Marks{Text: content, Named: f.Named}
 	lines := text.Lines(removed)
 	for _, h := range f.Hunks {
-		marks.Hunks = append(marks.Hunks, hunk.Hunk{ID: h.ID, Start: h.Start, End: h.End, Removed: strings.Join(lines[:h.Removed], "")})
+		marks.Hunks = append(marks.Hunks, hunk.Hunk{ID: h.ID, Start: h.Start, End: h.End, Removed: strings.Join(lines[:h.Removed], ""), Partial: h.Partial})
 		lines = lines[h.Removed:]
 	}
 	if f.Original.isRegular() {
@@ -201,7 +211,7 @@ func (r *Review) shelveLocked(resolved string, f *reviewedFile, marks hunk.Marks
 	f.Hunks = nil
 	var removed strings.Builder
 	for _, h := range marks.Hunks {
-		f.Hunks = append(f.Hunks, shelvedHunk{ID: h.ID, Start: h.Start, End: h.End, Removed: strings.Count(h.Removed, "\n")})
+		f.Hunks = append(f.Hunks, shelvedHunk{ID: h.ID, Start: h.Start, End: h.End, Removed: strings.Count(h.Removed, "\n"), Partial: h.Partial})
 		removed.WriteString(h.Removed)
 	}
 	if len(marks.Hunks) > 0 {

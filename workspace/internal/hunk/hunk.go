@@ -15,6 +15,7 @@ type Hunk struct {
 	ID         string
 	Start, End int // lines from 0; they are equal if the agent only removed some
 	Removed    string
+	Partial    bool // others have changed some of its lines, which are no longer in it
 }
 
 func (h Hunk) shifted(lines int) Hunk {
@@ -52,6 +53,7 @@ func (m Marks) Changed(after string) Marks {
 		})
 		if known >= 0 {
 			h.ID = m.Hunks[known].ID
+			h.Partial = m.Hunks[known].Partial
 		} else {
 			next.Named++
 			h.ID = fmt.Sprint(next.Named)
@@ -60,6 +62,13 @@ func (m Marks) Changed(after string) Marks {
 		shift += block.Growth()
 	}
 	return next
+}
+
+// WithEmptyHunk returns the marks of an empty text with a hunk, for a file that was only made or removed.
+func (m Marks) WithEmptyHunk() Marks {
+	m.Named++
+	m.Hunks = []Hunk{{ID: fmt.Sprint(m.Named)}}
+	return m
 }
 
 // Undone is like Changed, for a change that takes another back. Where that was kept, to

@@ -91,6 +91,10 @@ func TestReformattedLinesStayTheAgents(t *testing.T) {
 		{"a space trimmed", "a\n", "a\nif b: \n  c\n", "a\nif b:\n  c\n", "a\n"},
 		{"a blank line dropped", "a\n", "a\nb\n\n\nc\n", "a\nb\n\nc\n", "a\n"},
 		{"joined with old lines", "f(\na,\n)\n", "f(\na,\nb,\n)\n", "f(a, b)\n", "f(\na,\n)\n"},
+		{"imports sorted", "import (\n\t\"io\"\n\t\"os\"\n)\n", "import (\n\t\"io\"\n\t\"os\"\n\t\"bytes\"\n)\n", "import (\n\t\"bytes\"\n\t\"io\"\n\t\"os\"\n)\n", "import (\n\t\"io\"\n\t\"os\"\n)\n"},
+		{"names sorted", "from a import c\n", "from a import c, b\n", "from a import b, c\n", "from a import c\n"},
+		{"what it wrapped, indented", "a\nb\n\nc\n", "a\nif x {\nb\n\nc\n}\n", "a\nif x {\n  b\n\n  c\n}\n", "a\nb\n\nc\n"},
+		{"a wider indentation", "if a:\n  b\n", "if a:\n  b\n  c\n", "if a:\n    b\n    c\n", "if a:\n    b\n"},
 		{"beside typing", "a\n", "a\nx=1\n", "a\nmine\nx = 1\n", "a\nmine\n"},
 		{"the user's lines too", "a=1\nb\n", "a=1\nb\nx=1\n", "a = 1\nb\nx = 1\n", "a = 1\nb\n"},
 	} {
@@ -100,4 +104,34 @@ func TestReformattedLinesStayTheAgents(t *testing.T) {
 		})
 	}
 	rig.Equal(t, len(Marks{Text: "x = 1\n"}.Changed("x=1\n").At("x = 1\n").Hunks), 0)
+}
+
+func TestASmallChangeOfMeaningIsTheUsers(t *testing.T) {
+	const before = "for x in y:\n    write(x)\n"
+	for agents, users := range map[string]string{
+		"    flush()\n":       "flush()\n",
+		"    n = a / b + 1\n": "    n = a / (b + 1)\n",
+		"    s = ', '\n":      "    s = ','\n",
+	} {
+		marks := Marks{Text: before}.Changed(before + "    first()\n" + agents).At(before + "    first()\n" + users)
+		rig.Equal(t, []any{marks.Original(), marks.Hunks[0].Partial}, []any{before + users, true})
+	}
+}
+
+func TestAnyChangeByOthersLeavesSoundMarks(t *testing.T) {
+	texts := rapid.Map(
+		rapid.SliceOfN(rapid.SampledFrom([]string{"a\n", " a\n", "a b\n", "b\n", " b\n", "\n", "(\n", ")\n", "import a\n", "import b\n"}), 0, 10),
+		func(lines []string) string { return strings.Join(lines, "") },
+	)
+	rig.Check(t, func(t *rapid.T) {
+		now := texts.Draw(t, "now")
+		m := Marks{Text: texts.Draw(t, "before")}.Changed(texts.Draw(t, "agent")).At(now)
+		end := 0
+		for _, h := range m.Hunks {
+			if h.Start < end || h.End < h.Start || h.End > len(text.Lines(now)) {
+				t.Fatalf("the hunks are out of order: %+v", m)
+			}
+			end = h.End
+		}
+	})
 }

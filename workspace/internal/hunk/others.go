@@ -17,7 +17,7 @@ func (m Marks) At(now string) Marks {
 		return m
 	}
 	if len(m.Hunks) > 0 {
-		m = m.reformatted(text.Reformatted(m.Text, now))
+		m = m.reformatted(now)
 	}
 	next := Marks{Text: now, Named: m.Named}
 	theirs := m.clearOfHunks(text.Blocks(m.Text, now))
@@ -29,21 +29,21 @@ func (m Marks) At(now string) Marks {
 	return next
 }
 
-// reformatted returns the marks with those blocks put in that overlap a hunk. The hunk grows to
-// hold the whole block, and so may join its neighbours.
-func (m Marks) reformatted(blocks []text.Block) Marks {
+// reformatted returns the marks with their hunks in the layout that they have in now. A hunk grows to
+// hold each reformatted block that belongs to it, and so may join its neighbours.
+func (m Marks) reformatted(now string) Marks {
+	var places []text.Block
+	for _, h := range m.Hunks {
+		places = append(places, text.Block{Start: h.Start, End: h.End})
+	}
+	blocks := text.ReformattedAt(m.Text, now, places)
+	if len(blocks) == 0 {
+		return m
+	}
 	lines := text.Lines(m.Text)
 	hunks := slices.Clone(m.Hunks)
 	for _, block := range slices.Backward(blocks) {
-		overlaps := func(h Hunk) bool { return block.Overlaps(h.Start, h.End) }
-		first := slices.IndexFunc(hunks, overlaps)
-		if first < 0 {
-			continue
-		}
-		last := first
-		for last+1 < len(hunks) && overlaps(hunks[last+1]) {
-			last++
-		}
+		first, last := holders(hunks, block)
 		whole := span(lines, hunks[first:last+1], min(block.Start, hunks[first].Start), max(block.End, hunks[last].End))
 		whole.End += block.Growth()
 		lines = slices.Replace(lines, block.Start, block.End, block.Lines...)
@@ -57,13 +57,35 @@ func (m Marks) reformatted(blocks []text.Block) Marks {
 	return m
 }
 
+// holders returns the first and the last of the hunks that a block overlaps, or else of the two around it.
+func holders(hunks []Hunk, block text.Block) (first, last int) {
+	overlaps := func(h Hunk) bool { return block.Overlaps(h.Start, h.End) }
+	first = slices.IndexFunc(hunks, overlaps)
+	if first < 0 {
+		last = slices.IndexFunc(hunks, func(h Hunk) bool { return h.Start >= block.End })
+		if last < 0 {
+			last = len(hunks) - 1
+		}
+		return max(last-1, 0), last
+	}
+	last = first
+	for last+1 < len(hunks) && overlaps(hunks[last+1]) {
+		last++
+	}
+	return first, last
+}
+
 // span returns one hunk for the lines from start to end, which hold some hunks.
 func span(lines []string, hunks []Hunk, start, end int) Hunk {
+	if only := hunks[0]; len(hunks) == 1 && only.Start == start && only.End == end {
+		return only
+	}
 	part := Marks{Text: strings.Join(lines[start:end], "")}
 	for _, h := range hunks {
 		part.Hunks = append(part.Hunks, h.shifted(-start))
 	}
-	return Hunk{ID: hunks[0].ID, Start: start, End: end, Removed: part.Original()}
+	partial := slices.ContainsFunc(hunks, func(h Hunk) bool { return h.Partial })
+	return Hunk{ID: hunks[0].ID, Start: start, End: end, Removed: part.Original(), Partial: partial}
 }
 
 // clearOfHunks moves each insertion from inside a hunk to its edge, where equal lines allow
@@ -111,8 +133,9 @@ func (h Hunk) around(theirs []text.Block) []Hunk {
 	// Where the agent changed line for line, each part keeps its own old lines. Otherwise
 	// they stay together, with the first.
 	removed := text.Lines(h.Removed)
+	partial := h.Partial || slices.ContainsFunc(theirs, func(block text.Block) bool { return len(block.Lines) > 0 && block.Overlaps(h.Start, h.End) })
 	addPart := func(start, end, shift int) {
-		part := Hunk{ID: h.ID, Start: start, End: end}
+		part := Hunk{ID: h.ID, Start: start, End: end, Partial: partial}
 		if len(parts) > 0 {
 			part.ID = fmt.Sprint(h.ID, ".", start-h.Start)
 		}

@@ -1,0 +1,76 @@
+package text
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+	"sync"
+)
+
+// SameButLayout reports whether two texts differ only in what formatters change, in any language: spacing
+// outside strings, line breaks, quotes, the spelling of numbers, semicolons, trailing commas and grouping brackets.
+func SameButLayout(a, b string) bool { return gistOf(a) == gistOf(b) }
+
+// A gist is what is left of a text without its layout.
+type gist struct {
+	tokens string // each ends in a line feed
+	open   int    // how many more round brackets it opens than closes
+}
+
+// tokenPattern matches a string within one line, a number, a word, or else one character. A word takes
+// an apostrophe along, so that the one in "don't" opens no string.
+var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		quoted = `[bfruBFRU]{0,2}(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`
+		number = `0[xXoObB]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
+		word   = `[\pL\pN_]+(?:'\pL+)?`
+	)
+	return regexp.MustCompile(quoted + "|" + number + "|" + word + `|[^\s;]`)
+})
+
+func gistOf(s string) gist {
+	var kept strings.Builder
+	open := 0
+	tokens := tokenPattern().FindAllString(s, -1)
+	for i, token := range tokens {
+		next := ""
+		if i+1 < len(tokens) {
+			next = tokens[i+1]
+		}
+		switch {
+		case token == "(":
+			open++
+			continue
+		case token == ")":
+			open--
+			if i == 0 || tokens[i-1] != "(" { // an empty pair is a call
+				continue
+			}
+		case token == "," && strings.Contains(")]}", next): // also at the end
+			continue
+		}
+		kept.WriteString(plainSpelling(token, next == ":") + "\n")
+	}
+	return gist{kept.String(), open}
+}
+
+var unescapeQuotes = strings.NewReplacer(`\\`, `\\`, `\"`, `"`, `\'`, `'`)
+
+// plainSpelling returns one spelling for all that a formatter may give a string or a number.
+func plainSpelling(token string, isKey bool) string {
+	if start := strings.IndexAny(token, `"'`); 0 <= start && start < len(token)-1 && token[start] == token[len(token)-1] {
+		content := unescapeQuotes.Replace(token[start+1 : len(token)-1])
+		if isKey && start == 0 {
+			return content // it may lose its quotes
+		}
+		return strings.ToLower(token[:start]) + `"` + content + `"`
+	}
+	if token == "." || strings.IndexAny(token, ".0123456789") != 0 {
+		return token
+	}
+	token = strings.ToLower(token)
+	if value, err := strconv.ParseFloat(token, 64); err == nil && strings.ContainsAny(token, ".e") {
+		return strconv.FormatFloat(value, 'e', -1, 64)
+	}
+	return token
+}
