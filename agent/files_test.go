@@ -113,8 +113,8 @@ func TestTheModelIsToldOnceOfChangesByOthers(t *testing.T) {
 	meanwhile := func() { h.sh("echo new > tmp; mv tmp saved; mv dir other; touch touched; rm gone") }
 	h.complete(Read("saved").And(Read("dir/moved"), Read("touched"), Read("gone")), Read("x").After(meanwhile), Read("y"), Read("z"))
 	h.run(agent.Request{Session: "last", Prompt: "go on"})
-	rig.Equal(t, strings.Count(h.lastRequest("user"), "Someone else"), 1)
-	rig.Contains(t, h.lastRequest("user"), ": dir/moved, gone, saved\n")
+	rig.Equal(t, strings.Count(h.lastRequest("user"), "[agentd]"), 1)
+	rig.Contains(t, h.lastRequest("user"), "Someone else has changed saved", "+new", ": dir/moved, gone\n")
 }
 
 func TestProtectedPaths(t *testing.T) {

@@ -25,9 +25,7 @@ type Output struct {
 	Notes  []string // what else the model should know
 
 	command.Hindrance // if its bounds made it fail
-
-	// Unsaved are the paths of the buffers whose text the command did not see.
-	Unsaved []string
+	command.Unseen
 }
 
 // Run runs a command, and ends its children with it. If the command did not end
@@ -49,7 +47,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	gitNotes := confinement.Finish()
 	recording.Finish()
 	forwardNotes := shadows.Forward(ctx, printed, c.journal.Chmod)
-	unsaved, unsavedNotes := shadows.Unshown()
+	unseen, unsavedNotes := shadows.Unshown()
 	hindrance, hindranceNotes := confinement.Explain(printed, result.Status != 0)
 
 	out := Output{
@@ -57,7 +55,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 		Status:    result.Status,
 		Notes:     slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
 		Hindrance: hindrance,
-		Unsaved:   unsaved,
+		Unseen:    unseen,
 	}
 	switch result.Ending {
 	case shell.Lingered:

@@ -126,5 +126,5 @@ func (j *job) broke() bool { return j.output.Culprit != "" || fault.IsBreakdown(
 
 // verdict returns what a finished check has found. One that was stopped has not failed.
 func (j *job) verdict(ctx context.Context) session.Check {
-	return session.Check{ToolResult: j.result, Failed: j.failed() && ctx.Err() == nil}
+	return session.Check{ToolResult: j.result, Failed: j.failed() && ctx.Err() == nil, OnlyDisk: j.output.OnlyDisk}
 }

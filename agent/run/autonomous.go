@@ -188,7 +188,7 @@ func (a *autonomous) verify(ctx context.Context, r *Run) ([]session.Record, erro
 	unverified := func(why string) error {
 		return &event.Ending{Stop: event.Unverified, Detail: fmt.Sprintf("auto.check (`%s`) %s", check.Subject, why)}
 	}
-	if unseen := r.ownEdits(check.Unsaved); unseen != "" { // which the model can do nothing about
+	if unseen := r.ownEdits(check.OnlyDisk); unseen != "" { // which the model can do nothing about
 		return nil, unverified("saw the disk, and not the agent's unsaved edits to " + unseen + ". Save them, and resume")
 	}
 	if !check.Failed {

@@ -85,7 +85,8 @@ type Outcome struct {
 // A Check is the result of auto.check. The model did not call it, so it is not in the history.
 type Check struct {
 	event.ToolResult
-	Failed bool `json:"failed,omitempty"`
+	Failed   bool     `json:"failed,omitempty"`
+	OnlyDisk []string `json:"-"` // the open documents in which it missed the agent's unsaved edits, if there are any
 }
 
 // A Change is what one call did to the workspace. Turns and steps count from 1.

@@ -88,7 +88,7 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Result, error) {
 		out.add("[No matches]")
 	}
 	fmt.Fprint(&out, strings.Join(ran.Notes, "\n"))
-	return Result{Text: out.String(), Unsaved: ran.Unsaved}, nil
+	return Result{Text: out.String(), Unseen: ran.Unseen}, nil
 }
 
 func (*astGrepAction) describe(c *Call, _ Env) { c.explores(c.Subject) }

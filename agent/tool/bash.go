@@ -126,7 +126,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
 	}
-	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unsaved: ran.Unsaved, Hindrance: ran.Hindrance}
+	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unseen: ran.Unseen, Hindrance: ran.Hindrance}
 	if err == nil {
 		out.ExitCode = &ran.Status
 		out.Printed = len(ran.Text)

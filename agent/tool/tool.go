@@ -134,9 +134,9 @@ type Env struct {
 
 // A Result is what a call did.
 type Result struct {
-	Text    string   // for the model
-	Diff    string   // for the user
-	Unsaved []string // buffers whose text a command did not see
+	Text string // for the model
+	Diff string // for the user
+	command.Unseen
 
 	command.Hindrance // if a command's bounds made it fail
 

@@ -87,7 +87,7 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Result, err er
 		if err != nil || out.ExitedBadly() {
 			return failedCheck(t, out, err)
 		}
-		if unseen := env.OwnEdits(out.Unsaved); unseen != "" {
+		if unseen := env.OwnEdits(out.OnlyDisk); unseen != "" {
 			verdict = " Its check passed, but saw the disk and not your unsaved edits to " + unseen + ", so it is not verified. Say so in your summary."
 		} else {
 			verdict = " Its check passed."

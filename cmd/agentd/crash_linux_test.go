@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"net/http"
 	"os"
@@ -203,4 +204,25 @@ func TestAnAutonomousRunCannotTouchAgentdItself(t *testing.T) {
 	rig.Equal(t, after.Size(), before.Size())
 	rig.Contains(t, p.Read("../settings/config.toml"), "private remark")
 	rig.Contains(t, agentd(p, "sessions").stdout, "stopped without a plan")
+}
+
+func TestWhatACommandChangedBeforeTheServerWasKilledIsUnderReview(t *testing.T) {
+	rig.Require(t, workspace.Enforced().Traced, "a command's writes cannot be watched here")
+	p := rig.NewProject(t)
+	p.Write("a", "1\n2\n3\n")
+	p.Model.Play(Edit("a", "1", "one"), Bash("sed -i s/3/three/ a; echo new > b; sleep 600"))
+	started := make(chan *os.Process, 1)
+	serve := func(conn io.ReadWriter) error {
+		server := p.Command("lsp")
+		server.Stdout = conn
+		return rig.Converse(server, conn, func() { started <- server.Process })
+	}
+	first := p.NewEditor(serve, rig.EditorOptions{})
+	first.Execute("agentd.ask", "go")
+	rig.Await(t, "the command", func() bool { return p.Has("b") && p.Read("b") != "" })
+	rig.Must(t, (<-started).Kill())
+	first.Crash()
+
+	p.NewEditor(serve, rig.EditorOptions{}).Execute("agentd.revert")
+	rig.Await(t, "the reverts", func() bool { return p.Read("a") == "1\n2\n3\n" && !p.Has("b") })
 }

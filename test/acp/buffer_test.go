@@ -48,7 +48,7 @@ func TestTheModelHearsOfTypingBetweenTurns(t *testing.T) {
 	c.complete(Read("a"))
 	c.typeIn("a", "typed\n")
 	rig.Failed(t, c.complete(Write("a", "lost\n"))[1], "stale")
-	rig.Contains(t, strings.Join(c.Model.Requests()[2].Texts(""), "\n"), "Someone else has changed these files")
+	rig.Contains(t, strings.Join(c.Model.Requests()[2].Texts(""), "\n"), "The user has changed a", "+typed")
 }
 
 func TestABufferThatIsYetToBeReloadedYieldsToTheDisk(t *testing.T) {

@@ -87,7 +87,7 @@ func TestTypingSurvives(t *testing.T) {
 	)
 	e.play("notes")
 	rig.Worked(t, e.Results()...)
-	rig.Contains(t, e.Results()[1], notes, "unsaved")
+	rig.Contains(t, e.Results()[1], "one\ntwo\nTHREE\n", "unsaved")
 	rig.Equal(t, e.Read("notes"), "before 1 after one\ntwo\nTHREE\n")
 }
 

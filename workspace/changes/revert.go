@@ -92,7 +92,7 @@ func (r *Review) planRevert(path string, picked func(Hunk) bool) (plan *revert) 
 			Created: !file.Exists,
 			Deleted: f.Original == nil && rest.Text == "",
 		}
-		plan.mayBeOnlyCopy = plan.Deleted && r.hasReplacedLocked(f.Session)
+		plan.mayBeOnlyCopy = plan.Deleted && file.Text != "" && r.hasReplacedLocked(f.Session)
 	})
 	return plan
 }

@@ -31,8 +31,8 @@ type Shadows struct {
 	unshown []unshownBuffer
 	busy    []string // the command tried to remove or rename these
 
-	showsTyping   bool     // some shadow has unsaved text of the user's
-	withoutTyping []string // the names of those from which that was left out
+	showsTyping   bool            // some shadow has unsaved text of the user's
+	withoutTyping []*buffers.File // those from which that was left out
 }
 
 // An unshownBuffer is one in whose place the command sees the disk.
@@ -111,7 +111,7 @@ func (s *Shadows) add(target disk.Target, sight sight) bool {
 	s.mounts[target.Path] = shadow
 	s.shown[target.Path] = file
 	if hasTyping && sight == agentsEdits {
-		s.withoutTyping = append(s.withoutTyping, file.Name)
+		s.withoutTyping = append(s.withoutTyping, file)
 	} else if hasTyping {
 		s.showsTyping = true
 	}
@@ -208,14 +208,19 @@ func (s *Shadows) forwardOne(ctx context.Context, shown *buffers.File, chmod fun
 	return fmt.Sprintf("The command's change to %s is in the editor, with the other unsaved changes.", shown.Name)
 }
 
-// Unshown returns the editor's paths of the unsaved buffers that the command does not see, and
-// notes about them for the model.
-func (s *Shadows) Unshown() (editorPaths, notes []string) {
+// Unseen are the unsaved buffers that a command did not see whole, by the editor's paths.
+type Unseen struct {
+	Unsaved  []string
+	OnlyDisk []string // those of them in which it did not see the agent's edits either
+}
+
+// Unshown returns the buffers that the command does not see whole, and notes about them for the model.
+func (s *Shadows) Unshown() (unseen Unseen, notes []string) {
 	var names []string
 	for _, buffer := range s.unshown {
 		name := s.files.NameOf(buffer.Path)
 		names = append(names, name)
-		editorPaths = append(editorPaths, buffer.EditorPath)
+		unseen.OnlyDisk = append(unseen.OnlyDisk, buffer.EditorPath)
 		if disk.StampAt(buffer.Path) != buffer.stamp {
 			notes = append(notes, name+" changed on disk, but not in the editor, since the command did not see the unsaved text there. "+
 				"The user's next save would overwrite that change: make it with edit_file too, or tell the user.")
@@ -224,8 +229,10 @@ func (s *Shadows) Unshown() (editorPaths, notes []string) {
 	if len(names) > 0 {
 		notes = append(notes, fmt.Sprintf("The command saw the disk, and not the unsaved text in the editor, of: %s.", text.Brief(strings.Join(names, ", "), 1000)))
 	}
-	if len(s.withoutTyping) > 0 {
-		notes = append(notes, fmt.Sprintf("The command saw your edits, but not the user's unsaved typing, in: %s.", text.Brief(strings.Join(s.withoutTyping, ", "), 1000)))
+	unseen.Unsaved = slices.Clone(unseen.OnlyDisk)
+	for _, file := range s.withoutTyping {
+		unseen.Unsaved = append(unseen.Unsaved, file.Buffer.EditorPath)
+		notes = append(notes, "The command saw your edits, but not the user's unsaved typing, in: "+file.Name+".")
 	}
-	return editorPaths, notes
+	return unseen, notes
 }
