@@ -4,9 +4,13 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 )
+
+// repeatWindow is how long after an answer the same keys may be a slip.
+const repeatWindow = 1500 * time.Millisecond
 
 func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams) ([]protocol.CommandOrCodeAction, error) {
 	s.stateMu.Lock()
@@ -20,8 +24,23 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 		}
 	}
 
+	about := argument{URI: u, Range: &params.Range}
+	about.Diagnostics = slices.DeleteFunc(params.Context.Diagnostics, isQuestion)
+	ask := about
+	if d := s.documents[u]; d != nil {
+		s.user.visit(d.uri, params.Range, about.Diagnostics)
+		s.bringQuestions()
+		ask.Prompt = commentPrompt(s.encoding.mapper(d.text.String()), params.Range)
+	}
+
 	// A question can be answered from anywhere in its document. The nearest comes first.
-	for _, q := range s.questionsNear(u, params.Range.Start.Line) {
+	questions := s.questionsNear(u, params.Range.Start.Line)
+	if len(questions) > 0 && !s.can.plugin() && time.Since(s.user.answeredAt) < repeatWindow {
+		// Editors preselect the first action, so keys that are repeated would answer this one unread.
+		look := argument{Question: questions[0].ID}.command("New question: read it first", "agentd.status")
+		offer(protocol.CodeActionKindQuickFix, look, []protocol.Diagnostic{questions[0].diagnostic})
+	}
+	for _, q := range questions {
 		for _, command := range q.commands() {
 			command.Title = q.actionTitle(command.Title)
 			offer(protocol.CodeActionKindQuickFix, command, []protocol.Diagnostic{q.diagnostic})
@@ -32,13 +51,6 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 		offer(protocol.CodeActionKindQuickFix, command, nil)
 	}
 
-	about := argument{URI: u, Range: &params.Range}
-	about.Diagnostics = slices.DeleteFunc(params.Context.Diagnostics, isQuestion)
-	ask := about
-	if d := s.documents[u]; d != nil {
-		s.user.visit(d.uri, params.Range, about.Diagnostics)
-		ask.Prompt = commentPrompt(s.encoding.mapper(d.text.String()), params.Range)
-	}
 	offer(protocol.CodeActionKindRefactor, ask.command("Ask agent", "agentd.ask"), nil)
 	if len(about.Diagnostics) > 0 {
 		offer(protocol.CodeActionKindQuickFix, about.command("Fix with agent", "agentd.fix"), about.Diagnostics)

@@ -3,6 +3,7 @@ package lsp
 import (
 	"cmp"
 	"context"
+	"errors"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -33,6 +34,9 @@ type provider struct {
 
 // configure switches the model or the approval mode for this editor, and tells what its next run will use.
 func (s *server) configure(_ context.Context, arg argument) (any, error) {
+	if arg.Prompt != "" {
+		return nil, errors.New(`agentd.configure takes an object, such as {"model":"NAME"} or {"approval":"ask"}`)
+	}
 	if err := s.applySwitch(arg); err != nil {
 		return nil, err
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -37,7 +38,7 @@ func (s *server) setQuestion(r *run, q *present.Question) {
 	}
 	r.question = q
 	r.about = about
-	if user := s.user.selection.first; !s.can.plugin() && s.documents[user.uri] != nil {
+	if user := s.user.seen; !s.can.plugin() && s.documents[user.uri] != nil {
 		// Nothing else would bring it into sight.
 		r.origin = user
 		r.about = anchor{}
@@ -51,6 +52,25 @@ func (s *server) setQuestion(r *run, q *present.Question) {
 	open, r.withdraw = context.WithCancel(s.present)
 	if !s.can.view {
 		s.popUp(open, r, q)
+	}
+}
+
+// bringQuestions moves the open questions to the user, who has gone to another document.
+// The caller holds the lock.
+func (s *server) bringQuestions() {
+	if s.can.plugin() || s.documents[s.user.seen.uri] == nil {
+		return
+	}
+	moved := false
+	for _, r := range s.runs {
+		if r.question != nil && r.origin.uri != s.user.seen.uri {
+			r.origin = s.user.seen
+			r.about = anchor{}
+			moved = true
+		}
+	}
+	if moved {
+		s.publishQuestions()
 	}
 }
 
@@ -69,14 +89,6 @@ func (s *server) popUp(ctx context.Context, r *run, q *present.Question) {
 			_ = r.Answer(q.ID, cmp.Or(picked, &protocol.MessageActionItem{}).Title)
 		}
 	})
-}
-
-// headline returns a question on one line. A command that is too long for its title comes first.
-func headline(q *present.Question) string {
-	if q.Kind == event.ApprovalQuestion && q.Details != "" && !q.Diff {
-		return "`" + text.Brief(q.Details, 60) + "` · " + q.Title
-	}
-	return q.Title
 }
 
 func questionText(q *present.Question, most int) string {
@@ -100,6 +112,7 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 	for _, r := range s.runs {
 		if r.question != nil && strings.HasPrefix(r.Session(), arg.Session) && (arg.Question == "" || arg.Question == r.question.ID) {
 			meant[r.question.ID] = r
+			s.user.answeredAt = time.Now()
 		}
 	}
 	s.stateMu.Unlock()
@@ -144,7 +157,7 @@ func (q inlineQuestion) actionTitle(choice string) string {
 	if q.Kind != event.ApprovalQuestion {
 		return choice
 	}
-	return choice + ": " + inert(text.Brief(headline(q.Question), 100))
+	return choice + ": " + inert(text.Brief(headline(q.Question), 200))
 }
 
 // inlineQuestions returns the open questions at their places. The caller holds the lock.

@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/jsonrpc2"
 
 	"agentd/agent"
-	"agentd/agent/event"
 	"agentd/agent/present"
 	"agentd/agent/session"
 )
@@ -85,39 +84,4 @@ func (s *server) stop(ctx context.Context, arg argument) (any, error) {
 		return nil, err
 	}
 	return nil, nil
-}
-
-func (s *server) status(ctx context.Context, arg argument) (any, error) {
-	type status struct {
-		Session string `json:"session"`
-		State   string `json:"state"`
-		Outcome string `json:"outcome,omitempty"` // the result in words
-		*event.Result
-	}
-	ended := func(session string, result *event.Result) status {
-		return status{Session: session, State: "ended", Outcome: present.OutcomeOf(*result), Result: result}
-	}
-	id := s.sessionOf(arg)
-	if r := s.find(func(r *run) bool { return r.Session() == id }); r != nil {
-		if result := r.Result(); result != nil {
-			return ended(id, result), nil
-		}
-		if r.Waiting() {
-			return status{Session: id, State: present.Waiting}, nil
-		}
-		return status{Session: id, State: present.Running}, nil
-	}
-	jsonrpc2.Async(ctx)
-	switch stored, err := s.agent.Session(id); {
-	case errors.Is(err, agent.ErrNoSessions):
-		return status{State: present.Idle}, nil
-	case err != nil:
-		return nil, err
-	case stored.Result != nil:
-		return ended(stored.ID, stored.Result), nil
-	case stored.IsRunning():
-		return status{Session: stored.ID, State: present.Running}, nil
-	default:
-		return status{Session: stored.ID, State: present.Idle}, nil
-	}
 }

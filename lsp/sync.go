@@ -51,6 +51,7 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 	if d.real != "" && !s.closing {
 		s.spawn(func() { s.catchUpRestored(d.real) })
 	}
+	s.followOpening(d)
 	s.publishQuestions()
 	return nil
 }

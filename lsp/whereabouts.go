@@ -3,6 +3,7 @@ package lsp
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -15,6 +16,8 @@ import (
 
 // whereabouts is where the user last was. It is guarded by the server's stateMu.
 type whereabouts struct {
+	seen        anchor    // the start of the selection, or of a document that was opened since
+	answeredAt  time.Time // when a choice was last made inline
 	selection   selection
 	diagnostics []protocol.Diagnostic // of the selection, until its document changes
 	expected    map[uri.URI]string    // what a document will hold once the agent's edit is in
@@ -39,6 +42,7 @@ func (s selection) toRange() *protocol.Range {
 
 func (w *whereabouts) visit(u uri.URI, at protocol.Range, diagnostics []protocol.Diagnostic) {
 	w.selection = selectionOf(u, at)
+	w.seen = w.selection.first
 	w.diagnostics = nil
 	for _, d := range diagnostics {
 		// A request's strings do not outlive it.
@@ -47,6 +51,7 @@ func (w *whereabouts) visit(u uri.URI, at protocol.Range, diagnostics []protocol
 }
 
 func (w *whereabouts) move(u uri.URI, replaced protocol.Range, breaks int) {
+	w.seen.move(u, replaced, breaks)
 	w.selection.first.move(u, replaced, breaks)
 	w.selection.last.move(u, replaced, breaks)
 	if w.selection.first.uri == u {
@@ -79,8 +84,18 @@ func (s *server) followTyping(d *document, changes []protocol.TextDocumentConten
 		if typed, ok := change.(*protocol.TextDocumentContentChangePartial); ok {
 			cursor := protocol.Position{Line: typed.Range.Start.Line + uint32(strings.Count(typed.Text, "\n"))}
 			s.user.visit(d.uri, protocol.Range{Start: cursor, End: cursor}, nil)
+			s.bringQuestions()
 			return
 		}
+	}
+}
+
+// followOpening takes the user to be in a document that has just been opened. Those that an editor
+// opens before anything has happened say nothing of which is in sight. The caller holds the lock.
+func (s *server) followOpening(d *document) {
+	if s.user.seen.uri != "" || len(s.runs) > 0 {
+		s.user.seen = anchor{uri: d.uri}
+		s.bringQuestions()
 	}
 }
 

@@ -32,8 +32,8 @@ func TestAnApprovalsActionNamesALongCommand(t *testing.T) {
 	b := open(p, e, "a.txt", "")
 	p.Model.Play(Bash("touch first\ntouch second"))
 	e.Execute("agentd.ask", "go")
-	rig.Contains(t, e.AwaitMessage("window/showMessage", "code action"), "touch first touch second")
+	rig.Contains(t, e.AwaitMessage("window/showMessage", "code action"), "touch first ⏎ touch second")
 	var actions []struct{ Title string }
 	e.Call("textDocument/codeAction", rig.Object{"textDocument": rig.Object{"uri": b.URI}, "range": rig.Range{}, "context": rig.Object{}}, &actions)
-	rig.Contains(t, actions[0].Title, "Allow: `touch first touch second`")
+	rig.Contains(t, actions[0].Title, "Allow: `touch first ⏎ touch second`")
 }

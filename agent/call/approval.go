@@ -140,7 +140,9 @@ func (a approval) question() (event.Question, error) {
 		Details: details,
 		Choices: []string{event.ChoiceAllow, event.ChoiceDeny},
 	}
+	q.Destructive = a.destructive != ""
 	if j := a.job; j != nil {
+		q.Command = j.call.Script
 		q.Diff = details != "" && j.call.Script == "" && !j.call.Foreign && !j.decision.ReadOnly
 	}
 	if slices.ContainsFunc(a.needs, func(n permission.Need) bool { return n.Once }) {

@@ -10,6 +10,10 @@ type Question struct {
 	Diff    bool     `json:"diff,omitempty"` // the details are a unified diff
 	Edit    *Edit    `json:"-"`              // the same, if it is of one file
 
+	// Parts of the text, for where there is no room for all of it.
+	Command     string `json:"-"`
+	Destructive bool   `json:"-"`
+
 	// Prefix is set if "Always Allow" can remember a start of the command that the user
 	// chooses. It is the one to suggest, and Prefixes are all that would do.
 	Prefix   string   `json:"prefix,omitempty"`

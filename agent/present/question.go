@@ -22,6 +22,9 @@ type Question struct {
 	Prefix   string      `json:"prefix,omitempty"`
 	Guidance bool        `json:"guidance,omitempty"` // it can be answered in words
 
+	Command     string `json:"-"`
+	Destructive bool   `json:"-"`
+
 	Choice string `json:"choice,omitempty"` // once it is closed, if one was made
 }
 
@@ -37,6 +40,7 @@ func init() {
 		p.run.question = &Question{
 			ID: e.ID, Kind: e.Kind, Title: title, Reason: reason, Details: e.Details, Diff: e.Diff, Edit: e.Edit,
 			Path: e.Path, Line: e.Line, Choices: e.Choices, Prefix: e.Prefix, Guidance: e.TakesGuidance(),
+			Command: e.Command, Destructive: e.Destructive,
 		}
 	})
 	on(func(p *Presenter, e event.Answer) { p.closeQuestion(e.Choice) })

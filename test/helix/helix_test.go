@@ -60,7 +60,7 @@ func (h helix) Act(line int, title string) {
 	h.Type(fmt.Sprintf("%dG a", line))
 	h.See(title, "Ask agent")
 	// Quick fixes come first, and agentd's own order holds among them.
-	before := regexp.MustCompile(`(?s)(Reset All|Keep Change).*` + title).FindString(h.Text())
+	before := regexp.MustCompile(`(?s)(New question|Reset All|Keep Change).*` + title).FindString(h.Text())
 	for range strings.Count(before, "\n") {
 		h.Press("Down")
 	}

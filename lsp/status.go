@@ -1,0 +1,84 @@
+package lsp
+
+import (
+	"cmp"
+	"context"
+	"errors"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+
+	"agentd/agent"
+	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/internal/text"
+)
+
+type sessionStatus struct {
+	Session string `json:"session"`
+	State   string `json:"state"`
+	Outcome string `json:"outcome,omitempty"` // the result in words
+	*event.Result
+}
+
+// status also tells the user, if it was typed by hand: no editor shows a command's result.
+func (s *server) status(ctx context.Context, arg argument) (any, error) {
+	status, err := s.statusOf(ctx, s.sessionOf(arg))
+	if err != nil {
+		return nil, err
+	}
+	if !s.can.plugin() && arg.Session == "" {
+		s.show(protocol.MessageTypeInfo, cmp.Or(s.openHeadline(arg.Question), status.inWords()))
+	}
+	return status, nil
+}
+
+func (s *server) statusOf(ctx context.Context, id string) (sessionStatus, error) {
+	ended := func(session string, result *event.Result) sessionStatus {
+		return sessionStatus{Session: session, State: "ended", Outcome: present.OutcomeOf(*result), Result: result}
+	}
+	if r := s.find(func(r *run) bool { return r.Session() == id }); r != nil {
+		if result := r.Result(); result != nil {
+			return ended(id, result), nil
+		}
+		if r.Waiting() {
+			return sessionStatus{Session: id, State: present.Waiting}, nil
+		}
+		return sessionStatus{Session: id, State: present.Running}, nil
+	}
+	jsonrpc2.Async(ctx)
+	switch stored, err := s.agent.Session(id); {
+	case errors.Is(err, agent.ErrNoSessions):
+		return sessionStatus{State: present.Idle}, nil
+	case err != nil:
+		return sessionStatus{}, err
+	case stored.Result != nil:
+		return ended(stored.ID, stored.Result), nil
+	case stored.IsRunning():
+		return sessionStatus{Session: stored.ID, State: present.Running}, nil
+	default:
+		return sessionStatus{Session: stored.ID, State: present.Idle}, nil
+	}
+}
+
+func (status sessionStatus) inWords() string {
+	switch {
+	case status.Session == "":
+		return "There is no session yet."
+	case status.Result != nil:
+		return text.Capitalize(status.Outcome) + " (session " + status.Session + ")"
+	}
+	return "Session " + status.Session + " is " + status.State + "."
+}
+
+// openHeadline returns the open question with an id, or for "" the newest. It is "" if there is none.
+func (s *server) openHeadline(id string) string {
+	var asked *present.Question
+	if s.find(func(r *run) bool {
+		asked = r.question
+		return asked != nil && (id == "" || asked.ID == id)
+	}) == nil {
+		return ""
+	}
+	return headline(asked) + " Answer with a code action."
+}
