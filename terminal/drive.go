@@ -35,6 +35,7 @@ func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer
 	keys := &keyboard{run: run}
 	if req.Attended {
 		keys.lines = typedLines()
+		defer standardInput().leaveTerminal()
 	}
 	shown := make(chan struct{})
 	go func() {

@@ -26,6 +26,8 @@ type input struct {
 	begun     string     // the part of the next line that was typed before a question
 	remainder string     // the rest of it, so far
 	ended     bool
+	borrowed  *eraseKeys // set from a question until the end of the line that was begun before it
+	emptied   bool       // all of that line was erased
 }
 
 // standardInput is first called when a line is wanted, so that no input is taken needlessly.
@@ -40,6 +42,9 @@ func typedLines() <-chan string { return standardInput().lines }
 // add takes the outcome of a read. The caller holds readMu.
 func (in *input) add(data []byte, err error) {
 	const most = 1 << 20 // what goes on for longer is not typing
+	if in.borrowed != nil {
+		data = in.applyErasures(data)
+	}
 	parts := strings.Split(in.remainder+string(data), "\n")
 	last := len(parts) - 1
 	in.remainder = parts[last]
@@ -60,6 +65,7 @@ func (in *input) add(data []byte, err error) {
 func (in *input) endLine(rest string) {
 	line := in.begun + rest
 	in.begun = ""
+	in.returnEraseKeys()
 	if len(rest) == longestLine {
 		Complain("that line was not sent, since the terminal cuts lines at 4,095 bytes. Break it up, or put it in a file and name that.")
 		return
@@ -75,6 +81,10 @@ func (in *input) takeTyped() (whole []string, begun string) {
 	in.readUnfinished()
 	in.begun += in.remainder
 	in.remainder = ""
+	in.emptied = false
+	if in.begun != "" && in.borrowed == nil {
+		in.borrowed = borrowEraseKeys()
+	}
 	for len(in.lines) > 0 {
 		whole = append(whole, <-in.lines)
 	}
@@ -86,6 +96,7 @@ func (in *input) dropBegun() {
 	in.readMu.Lock()
 	defer in.readMu.Unlock()
 	in.begun = ""
+	in.returnEraseKeys()
 }
 
 // readLine prompts for a line. It reports false at the end of input or of ctx.

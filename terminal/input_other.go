@@ -18,3 +18,6 @@ func (in *input) listen() {
 
 // readUnfinished does nothing, since a console keeps a line to itself until Enter.
 func (in *input) readUnfinished() {}
+
+// borrowEraseKeys does nothing, since the console still has the whole line.
+func borrowEraseKeys() *eraseKeys { return nil }

@@ -83,3 +83,24 @@ func (in *input) readUnfinished() {
 		_ = unix.IoctlSetTermios(unix.Stdin, setTermios, editing) // it fails only if the terminal has gone
 	}
 }
+
+// borrowEraseKeys has the terminal hand over a line at Backspace and Ctrl+U, with the key,
+// as it does at Enter. It returns nil if there is no terminal to ask.
+func borrowEraseKeys() *eraseKeys {
+	usual, err := unix.IoctlGetTermios(unix.Stdin, getTermios)
+	if err != nil || inBackground() {
+		return nil
+	}
+	keys := &eraseKeys{letter: usual.Cc[unix.VERASE], line: usual.Cc[unix.VKILL]}
+	keys.giveBack = func() { _ = unix.IoctlSetTermios(unix.Stdin, setTermios, usual) } // it fails only if the terminal has gone
+	changed := *usual
+	changed.Cc[unix.VERASE] = noKey
+	changed.Cc[unix.VKILL] = noKey
+	changed.Cc[unix.VEOL] = keys.letter
+	changed.Cc[unix.VEOL2] = keys.line
+	changed.Lflag &^= unix.ECHOCTL // or the keys would show as ^? and ^U
+	if unix.IoctlSetTermios(unix.Stdin, setTermios, &changed) != nil {
+		return nil
+	}
+	return keys
+}

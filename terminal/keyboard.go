@@ -44,7 +44,7 @@ func (k *keyboard) ask(q *present.Question) {
 	k.composing = begun != ""
 	k.prompt()
 	if k.composing {
-		fmt.Fprintf(os.Stderr, "\n  %s\n↳ %s", style.paint(faint, "Finish your message first. The question stays open."), text.Visible(begun))
+		fmt.Fprintf(os.Stderr, "\n  %s\n↳ %s", style.paint(faint, "Finish your message first, or erase it with Ctrl+U. The question stays open."), text.Visible(begun))
 	}
 }
 
@@ -120,6 +120,8 @@ func (k *keyboard) typed(line string, ok bool) {
 		k.answeredAt = time.Now() // the keys may go on repeating
 	case q == nil:
 		k.steer(withRest(line))
+	case k.composing && standardInput().wasEmptied() && pick(q.Choices, strings.TrimSpace(line)) != "":
+		k.answer(q, line) // other words are the message, typed anew
 	case k.composing:
 		k.steer(withRest(line))
 		k.ask(q)

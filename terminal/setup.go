@@ -86,8 +86,12 @@ func (c *ModelChoice) completeServer(ctx context.Context, asks bool) error {
 		}
 	}
 	preset, known := config.FindPreset(c.Provider)
+	needsAddress := asks && c.BaseURL != "" // a flag's address can be mistyped too
 	if c.Provider == otherProvider || known && preset.BaseURL == "" {
 		c.Provider = preset.Name
+		needsAddress = true
+	}
+	if needsAddress {
 		if err := c.askAddress(ctx, ""); err != nil {
 			return err
 		}
@@ -167,17 +171,33 @@ func (c *ModelChoice) askProvider(ctx context.Context) error {
 	}
 }
 
-// askAddress asks until there is one.
+// askAddress asks until there is one that the settings take.
 func (c *ModelChoice) askAddress(ctx context.Context, suggestion string) (err error) {
 	question := "Its whole address"
 	if suggestion == "" {
 		preset, _ := config.FindPreset(c.Provider)
 		question += ", such as " + cmp.Or(preset.ExampleURL, "http://127.0.0.1:8080/v1")
 	}
-	for err == nil && !strings.Contains(c.BaseURL, "://") {
+	for err == nil {
+		if c.BaseURL != "" {
+			fault := addressFault(c.BaseURL)
+			if fault == nil {
+				return nil
+			}
+			Complain(fault.Error())
+		}
 		c.BaseURL, err = ask(ctx, "--base-url", question, suggestion)
 	}
 	return err
+}
+
+// addressFault returns why the settings would refuse an address, or nil.
+func addressFault(address string) error {
+	_, _, err := config.Load(config.Sources{Flags: map[string]any{"model.base_url": address}})
+	if err != nil {
+		return errors.New(strings.TrimPrefix(err.Error(), "the command line: "))
+	}
+	return nil
 }
 
 func (c *ModelChoice) askKeyVariable(ctx context.Context, suggestion string) error {

@@ -77,7 +77,9 @@ func save(ctx context.Context, values map[string]any, check bool) error {
 		}
 	}
 	switch m := settings.Model; {
-	case m.InputPrice == nil || m.OutputPrice == nil:
+	case (m.InputPrice == nil) != (m.OutputPrice == nil):
+		Complain("one price alone is not used, so the cost limit may not hold. Give both --input-price and --output-price.")
+	case m.InputPrice == nil:
 		fmt.Println("`agentd doctor` says whether the model calls tools, and whether its price is known.")
 	case values["input_price"] == nil:
 		fmt.Printf("The file still has the prices $%g and $%g per million tokens. Check that they are this model's.\n", *m.InputPrice, *m.OutputPrice)
