@@ -177,3 +177,35 @@ func TestTwoEditorsOnOneDaemon(t *testing.T) {
 	rig.Contains(t, e.request(1), "mind the gap")
 	rig.Equal(t, []bool{e.Has("first"), e.Has("second"), e.Has("third")}, []bool{true, false, true})
 }
+
+func TestARetypedDraftStaysSteering(t *testing.T) {
+	e := newEditor(t)
+	e.Configure(askAboutCommands)
+	e.Model.Play(scripted.Bash("touch made").After(e.signal("typing")))
+	user := e.onScreen(e.Write("notes", notes))
+	screen := user.screen
+	screen.Type("go")
+	screen.Press("C-s")
+	screen.See("Steer the run…")
+	screen.Type("Qz")
+	screen.See("Qz")
+	e.Write("../typing", "")
+	screen.See("g1 Allow")
+	screen.Press("BSpace", "BSpace")
+	screen.See("Steer the run…")
+	screen.Type("mind the tests")
+	screen.Press("C-s")
+	screen.See("» mind the tests (queued)")
+	user.normal("g1")
+	screen.See("Completed")
+	rig.Equal(t, e.Has("made"), true)
+	rig.Contains(t, e.request(1), "mind the tests")
+}
+
+func TestAStaleOfferStartsNothing(t *testing.T) {
+	e := newEditor(t)
+	e.Configure(askAboutCommands)
+	e.Model.Play(scripted.Bash("touch made"), scripted.Say("resumed"))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, len(e.Model.Requests()), 2)
+}

@@ -49,14 +49,14 @@ func TestThePanelNamesWhatIsInUse(t *testing.T) {
 
 func TestPlacesLeadToFiles(t *testing.T) {
 	e := newEditor(t)
-	for _, name := range []string{"src/retry.py", "src/not_retry.py", "a/twin.py", "b/twin.py", ".venv/retry.py"} {
+	for _, name := range []string{"src/retry.py", "src/not_retry.py", "a/twin.py", "b/twin.py", ".venv/retry.py", "app/[id]/page.tsx", "app/(shop)/page.tsx"} {
 		e.Write(name, notes)
 	}
 	e.Write("my dir/found.txt", "one\nthe needle\n")
 	e.Model.Play(
 		scripted.Call("grep_files", "pattern", "needle"),
 		scripted.Bash(`printf '%s\n' "./retry.py:$((1+1)): failed" "  File \"retry.py\", line $((1+2)), in main"`),
-		scripted.Say("See retry.py:3, and twin.py:2."),
+		scripted.Say("See retry.py:3, and twin.py:2.\n\napp/[id]/page.tsx:2\n\nAlso (app/(shop)/page.tsx:3)."),
 	)
 	e.play(e.Write("notes", notes))
 }

@@ -83,18 +83,21 @@ local function on_code(name)
   }
 end
 
----@param name string
----@param takes_prompt? boolean
----@return agentd.Subcommand
-local function on_session(name, takes_prompt)
-  return {
-    prompt = takes_prompt,
-    run = function(call)
-      server.with(call.buf, function(client)
-        server.execute(client, name, { prompt = call.prompt, session = in_panel(client) })
-      end)
-    end,
-  }
+---@param call agentd.Call
+local function resume(call)
+  server.with(call.buf, function(client)
+    local shown = in_panel(client)
+    if call.prompt or not require("agentd.offer").accept(client, shown) then
+      server.execute(client, "agentd.resume", { prompt = call.prompt, session = shown })
+    end
+  end)
+end
+
+---@param call agentd.Call
+local function undo(call)
+  server.with(call.buf, function(client)
+    server.execute(client, "agentd.undo", { session = in_panel(client) })
+  end)
 end
 
 ---@param call agentd.Call
@@ -182,9 +185,9 @@ local subcommands = {
   explain = on_code("agentd.explain"),
   test = on_code("agentd.test"),
   run = { run = custom, prompt = true, complete = require("agentd.custom").names },
-  resume = on_session("agentd.resume", true),
+  resume = { run = resume, prompt = true },
   transcript = { run = transcript },
-  undo = on_session("agentd.undo"),
+  undo = { run = undo },
   stop = { run = stop },
   status = { run = status },
   answer = {

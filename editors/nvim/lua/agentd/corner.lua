@@ -130,9 +130,9 @@ function M.update_soon()
   end
 end
 
----Removes the notes that a run in a workspace makes void.
+---Removes the notes that say how to go on in a workspace.
 ---@param root string
-function M.run_started(root)
+function M.drop_advice(root)
   notes = vim.tbl_filter(function(note)
     return note.root ~= root
   end, notes)

@@ -72,13 +72,11 @@ M["window/showMessage"] = function(_, params)
   tell(params.message)
 end
 
--- The only request is the offer to resume. A prompt would take whatever the user is typing.
+-- The only request is the offer to resume.
+---@async
 M["window/showMessageRequest"] = function(_, params, context)
   local client = vim.lsp.get_client_by_id(context.client_id)
-  if client then
-    notice.until_next_run(client.root_dir, params.message .. "\n:Agentd resume goes on", vim.log.levels.WARN, true)
-  end
-  return vim.NIL
+  return client and require("agentd.offer").receive(client, params) or vim.NIL
 end
 
 return M

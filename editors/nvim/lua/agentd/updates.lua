@@ -51,7 +51,8 @@ function M.receive(client, patch)
   local is_running = views.runs_here(view)
   if is_running and not was_running then
     runs.add(view)
-    corner.run_started(view.root)
+    corner.drop_advice(view.root)
+    require("agentd.offer").decline(client)
     session.show(view.root, view.session)
   elseif was_running and not is_running then
     finish(view)

@@ -46,6 +46,17 @@ function M.TestADraftStaysSteering()
   see("■ Completed")
 end
 
+function M.TestAStaleOfferStartsNothing()
+  press(":Agentd ask go<CR>")
+  user.await_question()
+  user.kill_server()
+  see("Resume it?")
+  equal(vim.system({ vim.env.PROGRAM, "run", "--resume", "last" }):wait().code, 0)
+  press(":Agentd resume<CR>")
+  see("nothing was started")
+  equal(user.count("Resume it?"), 0)
+end
+
 function M.TestQuickMessagesShareASession()
   if vim.env.SERVER == "ready" then
     press(":edit notes<CR>")

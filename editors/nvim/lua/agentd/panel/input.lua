@@ -26,6 +26,10 @@ local context = {}
 ---@type string?
 local guiding
 
+---The question that found a message begun. That message steers, even if it is erased and typed anew.
+---@type string?
+local steering_past
+
 ---Returns where a selection is now. Once its buffer is gone, the whole file stands for it.
 ---@param item agentd.Context
 ---@return agentd.Span?
@@ -66,11 +70,16 @@ local function typed(buf)
   return table.concat(vim.api.nvim_buf_get_lines(buf, 0, -1, true), "\n")
 end
 
+---@return agentd.Question?
+local function open_question()
+  local run = session.run()
+  return run and run.status.question
+end
+
 ---Returns the open question, if what is in the box is guidance on it.
 ---@return agentd.Question?
 function M.guided()
-  local run = session.run()
-  local question = run and run.status.question
+  local question = open_question()
   return question and question.id == guiding and question or nil
 end
 
@@ -101,6 +110,7 @@ function M.send(buf)
     context = {}
   end
   guiding = nil
+  steering_past = nil
   vim.api.nvim_buf_set_lines(buf, 0, -1, true, {})
   outbox.add({
     shown = shown,
@@ -126,10 +136,12 @@ end
 ---Decides what the next words in the empty box are for, and returns that as a hint.
 ---@return string
 local function offer()
-  local run = session.run()
-  local question = run and run.status.question
-  guiding = question and question.guidance and require("agentd.card").is_armed(question) and question.id or nil
-  if run then
+  local question = open_question()
+  guiding = nil
+  if question and question.guidance and question.id ~= steering_past and require("agentd.card").is_armed(question) then
+    guiding = question.id
+  end
+  if session.run() then
     return guiding and "Give guidance instead…" or "Steer the run…"
   end
   return session.shown.id and "Follow up…" or "Ask the agent…"
@@ -142,6 +154,9 @@ function M.draw(win)
   if typed(buf) == "" then
     local hint = { virt_text = { { offer(), "AgentdFaint" } }, virt_text_pos = "overlay" }
     vim.api.nvim_buf_set_extmark(buf, namespace, 0, 0, hint)
+  elseif not M.guided() then
+    local question = open_question()
+    steering_past = question and question.id
   end
   for i, item in ipairs(context) do
     local span = span_of(item)

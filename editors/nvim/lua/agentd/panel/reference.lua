@@ -11,7 +11,7 @@ local most_entries = 200000
 ---@return integer? line
 local function split(words)
   local name, line = words:match("^(.-)[:#]L?(%d+)")
-  return name or words:gsub("[.,:;!?]+$", ""), tonumber(line)
+  return name or words:gsub("[.,:;!?)]+$", ""), tonumber(line)
 end
 
 ---@param name string
@@ -65,6 +65,9 @@ local function names_at(line, column, is_output)
     "()`([^`]+)`()",
     "()%b[]%(<?([^)>]+)>?%)()",
     "()[@,] ([^,]+)()",
+    -- Brackets can be part of a name, as in app/[id]/page.tsx, and also stand around it.
+    "()([^%s`'\"<>*]+[%])][/.][^%s`'\"<>*]+)()",
+    "()%(([^%s`'\"<>*]+[%])][/.][^%s`'\"<>*]+)()",
     "()([^%s`'\"()<>%[%]*]+)()",
   }) do
     for from, name, to in line:gmatch(pattern) do
