@@ -32,6 +32,7 @@ func TestScreen(t *testing.T) {
 	e.enterFolder()
 	e.sit([]part{
 		{"links", links},
+		{"links with odd names", oddLinks},
 		{"selection in a streaming answer", selectionStays},
 		{"undo lists its files", undoLists},
 		{"problem cards", problemCards},
@@ -64,6 +65,20 @@ func (e *editor) lastModelIs(name string) {
 	e.t.Helper()
 	requests := e.Model.Requests()
 	rig.Contains(e.t, string(requests[len(requests)-1].Body), `"model":"`+name+`"`)
+}
+
+func oddLinks(_ *testing.T, e *editor) {
+	for _, name := range []string{"app/[id]/page.tsx", "app/(shop)/page.tsx", "Makefile", "my docs/read me.md"} {
+		e.Write(name, "one\nhaystack\n")
+	}
+	e.begin("Find them", scripted.Bash("grep -rn haystack ./app ./my*"), scripted.Say("See app/[id]/page.tsx:1 (app/(shop)/page.tsx:1).\n\nAnd Makefile:2."))
+	for _, place := range []string{"app/[id]/page.tsx:1", "app/(shop)/page.tsx:1", "Makefile:2"} {
+		e.do("see", "panelLink", place)
+	}
+	e.do("click", "panelCall", "grep -rn")
+	e.do("see", "panelLink", "./app/[id]/page.tsx:2")
+	e.do("click", "panelLink", "./my docs/read me.md:2")
+	e.do("focused", "read me.md")
 }
 
 func links(_ *testing.T, e *editor) {
@@ -180,7 +195,10 @@ func switchInMidRun(t *testing.T, e *editor) {
 	e.lastModelIs("beta-large")
 
 	e.do("click", "status", "beta-large")
-	e.do("click", "pick", "Back to the settings")
+	e.do("see", "pick", "alpha-small")
+	e.do("type", "Back")
+	e.do("see", "pick", `Use "Back" as typed`)
+	e.do("press", "Enter")
 	e.do("see", "panelSwitch", "scripted")
 	e.switchMode("Back to the settings")
 	e.do("see", "status", "scripted · contained")

@@ -9,7 +9,7 @@ interface Item extends QuickPickItem {
 
 /**
  * Lets the user pick one of the names, or type another. Returns the name, or one of the other items.
- * Enter takes the listed name that fits best, and what was typed only if none does.
+ * Enter takes the name or item that fits best, and what was typed only if none does.
  */
 export function pickModel(names: Promise<string[]>, current?: string, ...others: QuickPickItem[]): Promise<string | QuickPickItem | undefined> {
   const pick = window.createQuickPick<Item>();
@@ -25,8 +25,9 @@ export function pickModel(names: Promise<string[]>, current?: string, ...others:
     const rest = items.filter(({ name }) => name !== current);
     pick.items = [...top, ...others, ...rest, ...(typed && !listed.includes(typed) ? [asTyped] : [])];
     if (typed) {
-      const best = bestFit(listed, typed);
-      pick.activeItems = [items.find(({ name }) => name === best) ?? asTyped];
+      // Until the list has come, a model may yet fit better than another item.
+      const best = bestFit(listed, pick.busy ? [] : others, typed);
+      pick.activeItems = [items.find(({ name }) => name === best) ?? others.find((item) => item === best) ?? asTyped];
     }
   };
   Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name", busy: true, ignoreFocusOut: true });
@@ -53,7 +54,7 @@ export function pickModel(names: Promise<string[]>, current?: string, ...others:
     }
     // The user was quicker than the list, and has not chosen the typed text over it.
     await loaded;
-    return bestFit(listed, typed) ?? typed;
+    return bestFit(listed, others, typed) ?? typed;
   };
   return new Promise((resolve) => {
     pick.onDidAccept(async () => {
@@ -70,11 +71,15 @@ export function pickModel(names: Promise<string[]>, current?: string, ...others:
   });
 }
 
-function bestFit(names: string[], typed: string): string | undefined {
+/** The start of a name or a label fits better than its middle, and a model better than another item. */
+function bestFit(names: string[], others: QuickPickItem[], typed: string): string | QuickPickItem | undefined {
   const wanted = typed.toLowerCase();
+  const words = ({ label }: QuickPickItem) => label.replace(/^\$\(.*?\)\s*/, "").toLowerCase();
   return (
     names.find((name) => name === typed) ??
     names.find((name) => name.toLowerCase().startsWith(wanted)) ??
-    names.find((name) => name.toLowerCase().includes(wanted))
+    others.find((item) => words(item).startsWith(wanted)) ??
+    names.find((name) => name.toLowerCase().includes(wanted)) ??
+    others.find((item) => words(item).includes(wanted))
   );
 }

@@ -5,7 +5,7 @@ import MarkdownIt from "markdown-it";
 import { visible } from "../src/text";
 import { h, iconButton, makeLink } from "./dom";
 import { host } from "./host";
-import { refer, withReferences } from "./references";
+import { mayNameFile, refer, withReferences } from "./references";
 
 /** Longer text is shown plain, since it is rendered again for each piece that streams in. */
 const longest = { markdown: 100_000, code: 20_000 };
@@ -41,7 +41,7 @@ export function markdown(text: string): HTMLElement {
   }
   for (const element of root.querySelectorAll("p, li, td, em, strong")) {
     for (const node of element.closest("[data-target]") ? [] : [...element.childNodes]) {
-      if (node instanceof Text && /\.\p{L}/u.test(node.data)) {
+      if (node instanceof Text && mayNameFile.test(node.data)) {
         node.replaceWith(...withReferences(node.data));
       }
     }

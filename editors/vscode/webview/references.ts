@@ -60,27 +60,53 @@ function link(element: HTMLElement): void {
   });
 }
 
+/** Brackets end a name, except in such as app/[id]/page.tsx, app/(shop)/page.tsx and [id].vue. */
+const bracketedPart = /(?:\[{1,2}[\w.-]{1,80}\]{1,2}|\([\w.-]{1,80}\))(?=\/|\.\w)/.source;
+const wordInText = new RegExp(`((?:${bracketedPart}|${/[^\s"'`()[\]<>,;]/.source})+)`);
+
+/** A file's name has an extension or, as in Makefile:2, a line. */
+export const mayNameFile = /\.\p{L}|\p{L}:\d/u;
+
 /** Returns text in pieces, in which each word that could be a file refers to it. */
 export function withReferences(text: string): (Node | string)[] {
-  return text.split(/([^\s"'`()[\]<>,;]+)/).flatMap((word) => {
+  return text.split(wordInText).flatMap((word) => {
     const name = word.length < 400 ? word.replace(/[.:!?]+$/, "") : "";
-    return /\.\p{L}/u.test(name) ? [refer(h("span", "", name), name), word.slice(name.length)] : [word];
+    return mayNameFile.test(name) ? [refer(h("span", "", name), name), word.slice(name.length)] : [word];
   });
 }
 
 /** How programs name a place: a.go:3, a.ts(3,5) or "a.py", line 3. */
-const placeInCommand = /(?<![^\s"'`([<=])(?<path>[^\s"'`()[\]<>=:]{1,300})(?::|(?<=\.\w+)\(|", line )(?<line>\d+)/g;
+const placeInCommand = new RegExp(
+  [
+    /(?<![^\s"'`([<=])/.source,
+    `(?<path>(?:${bracketedPart}|${/[^\s"'`()[\]<>=:]/.source}){1,300})`,
+    /(?::|(?<=\.\w+)\(|", line )(?<line>\d+)/.source,
+  ].join(""),
+  "g",
+);
 
 /** A search starts each line with its place, so there a name can have spaces. */
 const placeInSearch = /^(?<path>[^:\n]{1,300}):(?<line>\d+)(?=:)/gm;
 
+/** A command may be a search too. Whether such a start is one name shows only in whether there is that file. */
+const spacedPlace = /^(?=[^:\n]{1,300} )(?<path>[^:\n]{1,300}):(?<line>\d+)(?=:)/gm;
+
 /** Returns a program's output in pieces, in which each place refers to its file and line. */
 export function withPlaces(output: string, ofCommand: boolean): (Node | string)[] {
+  if (ofCommand) {
+    return splitAtPlaces(output, spacedPlace, (part) => splitAtPlaces(part, placeInCommand));
+  }
+  return splitAtPlaces(output, placeInSearch);
+}
+
+/** The text within and between the places is drawn by `draw`. */
+function splitAtPlaces(output: string, place: RegExp, draw = (part: string): (Node | string)[] => [part]): (Node | string)[] {
   const pieces: (Node | string)[] = [];
   let end = 0;
-  for (const match of output.matchAll(ofCommand ? placeInCommand : placeInSearch)) {
-    pieces.push(output.slice(end, match.index), refer(h("span", "", match[0]), match.groups?.path ?? "", Number(match.groups?.line)));
+  for (const match of output.matchAll(place)) {
+    const element = refer(h("span", "", ...draw(match[0])), match.groups?.path ?? "", Number(match.groups?.line));
+    pieces.push(...draw(output.slice(end, match.index)), element);
     end = match.index + match[0].length;
   }
-  return [...pieces, output.slice(end)];
+  return [...pieces, ...draw(output.slice(end))];
 }
