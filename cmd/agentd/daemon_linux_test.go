@@ -178,7 +178,7 @@ func TestQuittingAfterARunWritesNothing(t *testing.T) {
 	rig.Equal(t, []string{p.Read("a.txt"), p.Read("saved.txt")}, []string{"old\n", "new\n"})
 	next := attached(p, rig.EditorOptions{})
 	rig.Contains(t, pageIn(t, next.AwaitMessage(showMessage, "a.txt. They are not on disk")), "-old\n+new\n")
-	next.Execute("agentd.status")
+	next.Execute("agentd.status", rig.Object{"session": "last"})
 	rig.Equal(t, len(next.Received(showMessage)), 1)
 }
 
@@ -243,7 +243,7 @@ func TestRacingEditorsShareOneDaemonOnAPrivateSocket(t *testing.T) {
 	starting.Wait()
 	theDaemon(t, p)
 	for _, e := range editors {
-		e.Execute("agentd.status")
+		e.Execute("agentd.status", rig.Object{"session": "last"})
 		rig.Equal(t, e.Received(showMessage), nil)
 	}
 	for name, mode := range map[string]os.FileMode{"daemon": os.ModeDir | 0o700, "daemon/socket": os.ModeSocket | 0o600} {
@@ -392,7 +392,7 @@ func TestADaemonOfAnotherVersionMakesWayOnceItIsIdle(t *testing.T) {
 	e = attached(p, rig.EditorOptions{})
 	rig.Must(t, <-exited)
 	theDaemon(t, p)
-	e.Execute("agentd.status")
+	e.Execute("agentd.status", rig.Object{"session": "last"})
 	rig.Equal(t, e.Received(showMessage), nil)
 }
 
