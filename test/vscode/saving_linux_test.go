@@ -158,6 +158,8 @@ func restoredBuffer(t *testing.T, e *editor) {
 	e.awaitFile("steps.txt", "typed?\n\none\n\ntwo\n\n3\n")
 
 	e.do("visit", "http://"+address+"/?folder="+e.Dir)
+	e.do("see", "status", "step 3")
+	e.do("goTo", "steps.txt")
 	e.do("see", "code", "two")
 	reopened()
 	e.do("see", "status", "completed in 4 steps")

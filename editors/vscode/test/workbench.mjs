@@ -284,7 +284,7 @@ export class Workbench {
     assert.equal(await this.page.locator(".quick-input-box input").inputValue(), want);
   }
 
-  /** Picks from the Ctrl+. menu, which ignores a mouse that has not moved. */
+  /** Picks from the Ctrl+. menu, which ignores a mouse that has not moved. An approval's call, after its choice, need not be given. */
   async codeAction(title) {
     // Changing diagnostics cancel the request for the menu, so ask until it is there.
     await this.press("Control+.");
@@ -296,7 +296,8 @@ export class Workbench {
       await this.press("Control+.");
     }
     const focused = this.page.locator(`${places.action}.focused`);
-    for (let left = await this.page.locator(places.action).count(); (await focused.innerText()).trim() !== title; left--) {
+    const isIt = (shown) => shown === title || shown.startsWith(`${title}: `);
+    for (let left = await this.page.locator(places.action).count(); !isIt((await focused.innerText()).trim()); left--) {
       assert.ok(left > 0, `the menu has no "${title}"`);
       await this.press("ArrowDown");
     }
