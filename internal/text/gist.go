@@ -2,6 +2,7 @@ package text
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -46,7 +47,7 @@ func gistOf(s string) gist {
 			if i == 0 || tokens[i-1] != "(" { // an empty pair is a call
 				continue
 			}
-		case token == "," && strings.Contains(")]}", next): // also at the end
+		case token == "," && slices.Contains([]string{")", "]", "}", ""}, next): // nothing follows it in its list
 			continue
 		}
 		kept.WriteString(plainSpelling(token, next == ":") + "\n")
