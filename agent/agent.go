@@ -6,9 +6,9 @@
 // # Locks
 //
 // A goroutine takes locks in this order, and none that comes earlier than one it holds:
-// a door's own, Agent.sessionsMu, Strictness.modeMu, Session.queueMu, Background.placeMu, those of the
-// workspace, and last the event queue's. Agent.storeMu, Asker.openMu and the refusals' lock
-// are never held together with another. No lock is held while a question is open or the
+// a door's own, Agent.settlingMu, Agent.sessionsMu, Strictness.modeMu, Session.queueMu,
+// Background.placeMu, those of the workspace, and last the event queue's. No lock is taken under
+// Agent.storeMu, Asker.openMu or the refusals' lock. None is held while a question is open or the
 // model is being asked.
 package agent
 
@@ -31,6 +31,8 @@ import (
 type Agent struct {
 	options Options
 	servers mcp.Pool
+
+	settlingMu sync.Mutex // held while a crash is settled, so that no caller goes on before that is done
 
 	storeMu sync.Mutex
 	store   *session.Store // opened when first needed

@@ -46,6 +46,8 @@ func (a *Agent) IsWorking(id string) (bool, error) {
 }
 
 func (a *Agent) running(id string) (session.Info, *session.Store, error) {
+	a.settlingMu.Lock() // a session that is being settled is held, but has no run
+	defer a.settlingMu.Unlock()
 	store, err := a.openStore()
 	if err != nil {
 		return session.Info{}, nil, err

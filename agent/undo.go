@@ -96,12 +96,18 @@ func (a *Agent) sessionToUndo(id string, store *session.Store) (session.Info, er
 // settleCrash closes the log of a session whose process died, for an undo or a review that comes
 // before any resume. What goes wrong here, those meet and report themselves.
 func (a *Agent) settleCrash(id string) {
+	a.settlingMu.Lock()
+	defer a.settlingMu.Unlock()
 	info, err := a.ownSession(id)
 	if err != nil || !info.Crashed() {
 		return
 	}
 	store, err := a.openStore()
 	if err != nil {
+		return
+	}
+	// Each editor that starts comes here, and to hold the session for nothing could turn a resume away.
+	if log, err := store.Log(info.ID); err != nil || !log.State().HasOpenCall() {
 		return
 	}
 	checkout, err := a.openCheckout(info, store, nil, a.options.Review)

@@ -42,6 +42,9 @@ func (s *Store) Claim(id string, past func(event.Event)) (*Session, error) {
 	if err != nil {
 		return nil, err
 	}
+	// A run that died has left its inbox open, and a message sent now would wait there for a run
+	// that may never start. If the store cannot be written, the caller finds out at its first record.
+	_, _ = s.db.CloseInbox(id, true)
 	log, err := s.Log(id)
 	if err != nil {
 		release()

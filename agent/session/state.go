@@ -94,6 +94,9 @@ func newState() *State {
 // Spending returns what all runs of the session have used.
 func (s *State) Spending() event.Spending { return s.Earlier.Plus(s.Run.Spending) }
 
+// HasOpenCall reports whether a call or a check has begun, or is to, and has no result.
+func (s *State) HasOpenCall() bool { return len(s.Open) > 0 || len(s.Intents) > 0 }
+
 // apply is the one fold over the log.
 func (s *State) apply(record Record) {
 	switch r := record.(type) {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync"
 
+	"agentd/internal/text"
 	"agentd/workspace/buffers"
 	"agentd/workspace/files"
 	"agentd/workspace/internal/disk"
@@ -118,11 +119,14 @@ func (r *Review) withFile(path string, use func(f *reviewedFile, file *buffers.F
 		f.wasOpen = isOpen
 		f.trail.Restart()
 	}
-	if file.Exists == f.Deleted { // someone else has removed it, or brought it back
+	switch {
+	case file.Exists == f.Deleted: // someone else has removed it, or brought it back
 		use(f, file, hunk.Marks{})
-		return
+	case file.Buffer != nil && text.Same(file.Buffer.Text(), file.Text):
+		use(f, file, f.trail.Follow(hunk.Normal(file.Text)))
+	default:
+		use(f, file, f.trail.Glance(hunk.Normal(file.Text)))
 	}
-	use(f, file, f.trail.Follow(hunk.Normal(file.Text)))
 }
 
 // Hunks returns those of a file's present text.

@@ -11,6 +11,8 @@ const trailLength = 4
 type Trail struct {
 	first Marks
 	later []Marks // the newest last
+
+	glimpse *Marks // what Glance last returned, if the trail has not moved since
 }
 
 // NewTrail starts at marks that are known to be right.
@@ -18,16 +20,32 @@ func NewTrail(first Marks) Trail { return Trail{first: first} }
 
 // Follow returns the marks of the present text.
 func (t *Trail) Follow(now string) Marks {
-	last := t.first
-	if len(t.later) > 0 {
-		last = t.later[len(t.later)-1]
+	marks := t.Glance(now)
+	if now != t.last().Text {
+		t.later = append(slices.Delete(t.later, 0, max(len(t.later)+1-trailLength, 0)), marks)
+		t.glimpse = nil
 	}
+	return marks
+}
+
+// Glance is like Follow, but leaves the trail where it is. It is for a text from the disk, which may
+// have been read in the middle of a save, and must then not take the hunks with it.
+func (t *Trail) Glance(now string) Marks {
+	last := t.last()
 	if now == last.Text {
 		return last
 	}
-	marks := t.find(now, last)
-	t.later = append(slices.Delete(t.later, 0, max(len(t.later)+1-trailLength, 0)), marks)
-	return marks
+	if t.glimpse == nil || t.glimpse.Text != now {
+		t.glimpse = new(t.find(now, last))
+	}
+	return *t.glimpse
+}
+
+func (t *Trail) last() Marks {
+	if len(t.later) == 0 {
+		return t.first
+	}
+	return t.later[len(t.later)-1]
 }
 
 // Before returns the marks of the text that the agent has changed. The trail may have
@@ -47,7 +65,7 @@ func (t *Trail) find(text string, start Marks) Marks {
 
 // Restart forgets the versions since the first. It is for a text that does not follow from the
 // last one, such as a buffer that an editor has restored.
-func (t *Trail) Restart() { t.later = nil }
+func (t *Trail) Restart() { *t = NewTrail(t.first) }
 
 // First returns the marks that are known to be right.
 func (t *Trail) First() Marks { return t.first }

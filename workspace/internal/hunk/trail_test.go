@@ -24,3 +24,9 @@ func TestTheAgentsChangeMayBeMetBeforeItIsTold(t *testing.T) {
 		rig.Equal(t, trail.Before(lines("1aXc")).Changed(lines("1aYc")).Original(), lines("1abc"))
 	}
 }
+
+func TestAFileThatIsMetHalfWrittenKeepsItsHunks(t *testing.T) {
+	trail := NewTrail(Marks{Text: lines("abc")}.Changed(lines("aXc")))
+	rig.Equal(t, len(trail.Glance("").Hunks), 0)
+	rig.Equal(t, trail.Follow(lines("aXc1")).Original(), lines("abc1"))
+}
