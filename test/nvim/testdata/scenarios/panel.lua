@@ -154,6 +154,10 @@ function M.TestAutonomous()
   see("the model gets it")
   user.signal("steered")
   see("[x] 1. first %{x} (verified: true)")
+  -- The report is drawn before the run has ended.
+  user.await("the end of the run", function()
+    return #seen > 1
+  end)
   equal(seen, { { "AgentdStarted" }, { "AgentdFinished", "completed" } })
   press(":Agentd steer too late<CR>")
   see("no run is going on")
