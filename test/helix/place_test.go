@@ -175,7 +175,7 @@ func TestTwoEditorsOnOneDaemon(t *testing.T) {
 	first.See("Run `touch first`", "Asked because")
 
 	second.Send("agentd.steer", "mind the gap")
-	rig.Await(t, "the message", func() bool { return p.Rows("inbox") == 1 })
+	rig.Await(t, "the message", func() bool { return p.Rows("inbox WHERE kind = 'steer'") == 1 })
 	first.pick("", "Allow: Run `touch first`")
 	first.See("Run `touch second`")
 	rig.Contains(t, prompt(p, 1), "mind the gap")
