@@ -1,11 +1,10 @@
 package provider
 
 import (
+	"html"
 	"regexp"
 	"strings"
 	"sync"
-
-	"golang.org/x/net/html"
 
 	"agentd/internal/text"
 )
@@ -30,31 +29,36 @@ func (c *Client) withoutMarkup(said string) string {
 	return said[:at[0]] + described
 }
 
+// These stand in for golang.org/x/net/html, whose tables are built at each start of the program,
+// and so of every command's sandbox. A page may be cut short, so each part also ends with the text.
+var (
+	pageTitle = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?is)<title\b[^>]*>(.*?)(?:</title\s*>|$)`)
+	})
+	pageMarkup = sync.OnceValue(func() *regexp.Regexp {
+		const comment = `<!--.*?(?:-->|$)`
+		const tag = `<[a-z/!?](?:="[^"]*"|='[^']*'|[^>])*(?:>|$)`
+		unseen := []string{comment}
+		for _, element := range []string{"title", "script", "style", "noscript", "iframe", "noframes", "textarea"} {
+			unseen = append(unseen, `<`+element+`\b.*?(?:</`+element+`\s*>|$)`)
+		}
+		return regexp.MustCompile(`(?is)` + strings.Join(append(unseen, tag), "|"))
+	})
+)
+
 // wordsOfPage returns a page's title and what a browser would show, on one line.
 func wordsOfPage(page string) string {
-	var title, body []string
-	tokens := html.NewTokenizer(strings.NewReader(page))
-	element := "" // that the last tag opened
-	for kind := tokens.Next(); kind != html.ErrorToken; kind = tokens.Next() {
-		token := tokens.Token()
-		switch {
-		case kind == html.StartTagToken:
-			element = token.Data
-		case kind != html.TextToken:
-			element = ""
-		case element == "title":
-			title = strings.Fields(token.Data)
-		case !unseenElements[element]:
-			body = append(body, strings.Fields(token.Data)...)
-		}
+	heading := ""
+	if title := pageTitle().FindStringSubmatch(page); title != nil {
+		heading = plainWords(title[1])
 	}
-	heading := strings.Join(title, " ")
-	words := strings.Join(body, " ")
+	words := plainWords(pageMarkup().ReplaceAllString(page, " "))
 	if strings.Contains(words, heading) {
 		return words
 	}
 	return text.Join(": ", heading, words)
 }
 
-// unseenElements hold code, or markup that the tokenizer leaves as it is.
-var unseenElements = map[string]bool{"script": true, "style": true, "noscript": true, "iframe": true, "noframes": true, "textarea": true}
+func plainWords(escaped string) string {
+	return strings.Join(strings.Fields(html.UnescapeString(escaped)), " ")
+}
