@@ -24,6 +24,9 @@ type Focus struct {
 	Cursor      int    // if nothing is selected, the cursor's line; Text is then what is around it
 	Selected    bool   // the user picked Text out; it is not just the whole document
 	Diagnostics []Diagnostic
+
+	// Image is the content of an image file, or one that was pasted. Of the rest only Path counts then.
+	Image []byte
 }
 
 // A Diagnostic is a problem that the editor shows.

@@ -29,8 +29,11 @@ func IsWrongKey(err error) bool {
 	return ok && refusal.Kind == provider.Auth
 }
 
-// Models returns the names of the models that the chosen server offers.
-func (a *Agent) Models(ctx context.Context) ([]string, error) {
+// A Listing is a model as a picker shows it.
+type Listing = provider.Listing
+
+// Models returns the models that the chosen server offers.
+func (a *Agent) Models(ctx context.Context) ([]Listing, error) {
 	settings, _, err := a.load("", nil)
 	if err != nil {
 		return nil, err

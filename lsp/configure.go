@@ -66,6 +66,10 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 
 func (s *server) models(ctx context.Context, _ argument) (any, error) {
 	jsonrpc2.Async(ctx)
-	names, err := s.agent.Models(s.present)
+	models, err := s.agent.Models(s.present)
+	var names []string
+	for _, model := range models {
+		names = append(names, model.Name)
+	}
 	return append([]string{}, names...), err
 }

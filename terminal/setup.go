@@ -217,19 +217,19 @@ func (c *ModelChoice) askKeyVariable(ctx context.Context, suggestion string) err
 // askModel offers the server's models. Many a server has no list, so only a wrong key ends the attempt.
 func (c *ModelChoice) askModel(ctx context.Context, suggestion string, check bool) error {
 	sources := config.Sources{Env: os.Environ(), Flags: map[string]any{"model": c.values()}}
-	names, err := agent.New(agent.Options{Settings: sources}).Models(ctx)
+	models, err := agent.New(agent.Options{Settings: sources}).Models(ctx)
 	if check && agent.IsWrongKey(err) {
 		return trialFailure{err}
 	}
 	if err != nil {
 		Complain("the server's models cannot be listed: " + err.Error())
 	}
-	for i, name := range names {
-		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, text.Visible(text.Brief(name, 100)))
+	for i, model := range models {
+		fmt.Fprintf(os.Stderr, "%3d  %s\n", i+1, text.Join("  ", text.Visible(text.Brief(model.Name, 100)), model.Caption))
 	}
 	c.Model, err = ask(ctx, "--model", "The model's number, or its name", suggestion)
-	if n, notNumber := strconv.Atoi(c.Model); notNumber == nil && 1 <= n && n <= len(names) {
-		c.Model = names[n-1]
+	if n, notNumber := strconv.Atoi(c.Model); notNumber == nil && 1 <= n && n <= len(models) {
+		c.Model = models[n-1].Name
 	}
 	return err
 }

@@ -89,6 +89,8 @@ type Model struct {
 	APIKeyEnv       string   `key:"api_key_env"`
 	Wire            string   `key:"wire"`
 	ContextTokens   int      `key:"context_tokens" min:"1"`
+	Effort          Effort   `key:"effort"`
+	Vision          *bool    `key:"vision"`      // nil leaves it to the catalogue
 	Temperature     *float64 `key:"temperature"` // nil leaves it to the server
 	MaxOutputTokens int      `key:"max_output_tokens" min:"1"`
 

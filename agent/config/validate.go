@@ -20,6 +20,9 @@ func validate(key string, value any) error {
 	if mode, ok := value.(Approval); ok && mode.looseness() < 0 {
 		return fmt.Errorf("must be read-only, ask, edits, contained or auto, not %q", mode)
 	}
+	if effort, ok := value.(Effort); ok && effort != "" && !slices.Contains(Efforts(), string(effort)) {
+		return fmt.Errorf("must be off, low, medium, high or max, not %q", effort)
+	}
 	if value == "" {
 		return nil // that is how a stronger layer unsets a key
 	}

@@ -29,6 +29,7 @@ type Start struct {
 	Session   string      `json:"session"`
 	Workspace string      `json:"workspace"`
 	Model     string      `json:"model"`
+	Effort    string      `json:"effort,omitempty"` // empty for the model's own
 	Approval  string      `json:"approval,omitempty"`
 	Auto      *AutoLimits `json:"auto,omitempty"` // nil unless the run is autonomous
 }

@@ -10,6 +10,11 @@ type Text struct {
 	Text string `json:"text"`
 }
 
+// Reasoning is the next piece of what the model thinks, as far as its provider shows that.
+type Reasoning struct {
+	Text string `json:"text"`
+}
+
 // Revised replaces the text of the step, where what is kept differs from what was streamed:
 // a secret is hidden, or a call that the model spelled out has been taken from it.
 type Revised struct {
@@ -87,6 +92,7 @@ func (d *Discarded) Add(more Discarded) {
 
 func (Step) Type() string      { return "step" }
 func (Text) Type() string      { return "text" }
+func (Reasoning) Type() string { return "reasoning" }
 func (Revised) Type() string   { return "revised" }
 func (CutOff) Type() string    { return "cut_off" }
 func (Retry) Type() string     { return "retry" }

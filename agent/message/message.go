@@ -49,6 +49,28 @@ func (m Message) Text() string {
 	return strings.Join(pieces, "")
 }
 
+// Reasoning returns what the message shows of the model's thinking.
+func (m Message) Reasoning() string {
+	var pieces []string
+	for _, part := range m.Parts {
+		if reasoning, ok := part.(Reasoning); ok {
+			pieces = append(pieces, reasoning.Text)
+		}
+	}
+	return strings.Join(pieces, "")
+}
+
+// Images returns the images among the parts.
+func (m Message) Images() []Image {
+	var images []Image
+	for _, part := range m.Parts {
+		if image, ok := part.(Image); ok {
+			images = append(images, image)
+		}
+	}
+	return images
+}
+
 // Calls returns the calls among the parts.
 func (m Message) Calls() []Call {
 	var calls []Call

@@ -14,8 +14,11 @@ type Text struct {
 	Phase string `json:"phase,omitempty"` // a label of the provider's, which it wants back
 }
 
-// An Image is a picture for a model that can see.
+// An Image is a picture for a model that can see. In a message of a tool, it follows the [Result].
 type Image struct {
+	Name      string `json:"name"` // such as its path, for a model that cannot see it
+	Width     int    `json:"width"`
+	Height    int    `json:"height"`
 	MediaType string `json:"media_type"`
 	Data      []byte `json:"data"`
 }

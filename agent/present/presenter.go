@@ -20,12 +20,13 @@ type Presenter struct {
 	workspace string
 	title     string
 
-	rows   rows
-	answer strings.Builder // the text of the present step
-	run    *activity       // nil unless one is going
-	last   lastRun
-	queued []string
-	plan   *Plan
+	rows      rows
+	answer    strings.Builder // the text of the present step
+	reasoning strings.Builder // and what the model has thought in it
+	run       *activity       // nil unless one is going
+	last      lastRun
+	queued    []string
+	plan      *Plan
 
 	earlier event.Spending // of the runs that have ended
 

@@ -27,16 +27,17 @@ type Row struct {
 
 // The kinds of row that some door draws in a way of its own.
 const (
-	PromptRow  = "prompt"
-	AnswerRow  = "answer"
-	CallRow    = "call"
-	ChoiceRow  = "choice"
-	WarningRow = "warning"
-	RetryRow   = "retry"
-	LimitsRow  = "limits"
-	UndoRow    = "undo"
-	ReportRow  = "report"
-	EndingRow  = "ending"
+	PromptRow    = "prompt"
+	AnswerRow    = "answer"
+	ReasoningRow = "reasoning" // its text is long, so a door shows it folded
+	CallRow      = "call"
+	ChoiceRow    = "choice"
+	WarningRow   = "warning"
+	RetryRow     = "retry"
+	LimitsRow    = "limits"
+	UndoRow      = "undo"
+	ReportRow    = "report"
+	EndingRow    = "ending"
 )
 
 // A Tone says how much a row matters, and whether it is good or bad news.

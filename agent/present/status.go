@@ -13,6 +13,7 @@ type Status struct {
 	State     string   `json:"state"`
 	Title     string   `json:"title"`
 	Model     string   `json:"model"`
+	Effort    string   `json:"effort,omitempty"`
 	Approval  string   `json:"approval"`
 	Elsewhere bool     `json:"elsewhere,omitempty"`
 	Queued    []string `json:"queued,omitempty"`
@@ -93,7 +94,7 @@ func (a *activity) waitFor(c event.Countdown) {
 
 // Status returns how the session stands.
 func (p *Presenter) Status() Status {
-	status := Status{State: Idle, Title: p.title, Model: p.last.start.Model, Approval: p.last.start.Approval, Outcome: p.last.outcome}
+	status := Status{State: Idle, Title: p.title, Model: p.last.start.Model, Effort: p.last.start.Effort, Approval: p.last.start.Approval, Outcome: p.last.outcome}
 	if len(p.queued) > 0 {
 		status.Queued = p.queued
 	}

@@ -68,7 +68,9 @@ func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, 
 
 	shown := &redactor{key: c.key, emit: observer.Text}
 	defer shown.flush()
-	d := &draft{started: time.Now(), onText: shown.write}
+	thought := &redactor{key: c.key, emit: observer.Reasoning}
+	defer thought.flush()
+	d := &draft{started: time.Now(), onText: shown.write, onReasoning: thought.write}
 
 	body := c.profile.wire.codec.body(request{
 		model:       c.model.Name,

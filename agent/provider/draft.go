@@ -16,9 +16,10 @@ const (
 
 // A draft is a reply while it streams in, in whichever format.
 type draft struct {
-	onText     func(string)
-	started    time.Time
-	firstToken time.Duration
+	onText      func(string)
+	onReasoning func(string)
+	started     time.Time
+	firstToken  time.Duration
 
 	id             string // the server's, for looking up the bill
 	text           strings.Builder
@@ -73,6 +74,7 @@ func (d *draft) addText(piece string) {
 func (d *draft) addReasoning(piece string) {
 	d.reasoning.WriteString(piece)
 	d.size += len(piece)
+	d.onReasoning(piece)
 }
 
 func (d *draft) addArguments(call *draftCall, piece string) {

@@ -22,8 +22,8 @@ type modelList struct {
 	} `json:"data"`
 }
 
-// Models returns the names of the server's models, in order.
-func (c *Client) Models(ctx context.Context) ([]string, error) {
+// Models returns the server's models, in the order of their names.
+func (c *Client) Models(ctx context.Context) ([]Listing, error) {
 	var list modelList
 	if err := c.getJSON(ctx, c.profile.url+c.profile.wire.modelsPath, &list); err != nil {
 		return nil, err
@@ -33,7 +33,13 @@ func (c *Client) Models(ctx context.Context) ([]string, error) {
 		names = append(names, strings.TrimPrefix(model.ID, "models/")) // Gemini lists them so
 	}
 	slices.Sort(names)
-	return names, nil
+	var listings []Listing
+	for _, name := range names {
+		model := c.model
+		model.Name = name
+		listings = append(listings, listingOf(name, new(profileOf(model))))
+	}
+	return listings, nil
 }
 
 // lookUpBill asks for the cost of a reply that ended without one. It is nil if there is none to be had.

@@ -13,6 +13,8 @@ import (
 type Observer struct {
 	// Text gets the answer as it streams in.
 	Text func(delta string)
+	// Reasoning gets what the model thinks, as it streams in.
+	Reasoning func(delta string)
 	// Retry is called as the wait before another attempt begins. The text so far is void.
 	Retry func(reason string, wait time.Duration)
 	// Countdown is called each second of that wait, and with 0 just before the attempt goes out.

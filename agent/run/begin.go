@@ -25,7 +25,7 @@ type Opening struct {
 // Begin writes the records that lead up to the first request, all or none.
 func (r *Run) Begin(o Opening) error {
 	checkout := r.checkout()
-	start := event.Start{Session: r.session.ID, Workspace: checkout.Project.Path, Model: r.settings.Model.Name, Approval: string(r.settings.Approval)}
+	start := event.Start{Session: r.session.ID, Workspace: checkout.Project.Path, Model: r.settings.Model.Name, Effort: string(r.settings.Model.Effort), Approval: string(r.settings.Approval)}
 	prompted := o.Prompt.Text != ""
 	briefing, err := r.mode.open(r, &start, prompted)
 	if err != nil {

@@ -19,13 +19,15 @@ type stream struct {
 }
 
 func (s *stream) observer() provider.Observer {
-	return provider.Observer{Text: s.say, Retry: s.retry, Countdown: s.countDown}
+	return provider.Observer{Text: s.say, Reasoning: s.think, Retry: s.retry, Countdown: s.countDown}
 }
 
 func (s *stream) say(piece string) {
 	s.shown.WriteString(piece)
 	s.run.session.Emit(event.Text{Text: piece})
 }
+
+func (s *stream) think(piece string) { s.run.session.Emit(event.Reasoning{Text: piece}) }
 
 func (s *stream) retry(reason string, wait time.Duration) {
 	s.shown.Reset()

@@ -26,16 +26,19 @@ func (s *State) replay(log Log, tell func(event.Event)) {
 		// A live run has streamed these before it wrote the record.
 		switch r := record.(type) {
 		case Reply:
-			s.retell(r.Message.Text(), tell)
+			s.retell(r.Message.Reasoning(), r.Message.Text(), tell)
 		case event.CutOff:
-			s.retell(r.Text, tell)
+			s.retell("", r.Text, tell)
 		}
 		s.advance(record, tell)
 	}
 }
 
-func (s *State) retell(said string, tell func(event.Event)) {
+func (s *State) retell(thought, said string, tell func(event.Event)) {
 	tell(event.Step{Number: s.Run.Steps + 1})
+	if thought != "" {
+		tell(event.Reasoning{Text: thought})
+	}
 	if said != "" {
 		tell(event.Text{Text: said})
 	}

@@ -101,6 +101,7 @@ func resultsToDrop(messages []message.Message, excess int) int {
 func (s *Session) summarise(ctx context.Context, with Summariser, end, readable, most int) (string, error) {
 	messages := s.History.Messages()
 	with.Observer.Text = nil
+	with.Observer.Reasoning = nil
 	notes, err := with.Model.Aside(ctx, summaryPrompt+digest(messages[1:end], readable-len(summaryPrompt)), &with.Observer)
 	if failure, ok := errors.AsType[*provider.Error](err); ok && slices.Contains([]provider.Kind{provider.Overflow, provider.Empty, provider.Provider}, failure.Kind) {
 		notes = digest(messages[1:end], most) // better a bare list than no run
