@@ -8,11 +8,12 @@ import (
 )
 
 // A queue carries a run's events to its door. Adding never waits, so a slow door
-// cannot hold up the run; text that is waiting is merged, to keep the queue short.
+// cannot hold up the run; text or reasoning that is waiting is merged, to keep the queue short.
 type queue struct {
 	pendingMu sync.Mutex
 	pending   []event.Event
 	text      []byte // it comes after pending
+	reasoning []byte // so does this, and one of the two is empty
 	ready     chan struct{}
 }
 
@@ -20,10 +21,16 @@ func newQueue() *queue { return &queue{ready: make(chan struct{}, 1)} }
 
 func (q *queue) add(e event.Event) {
 	q.pendingMu.Lock()
-	if piece, ok := e.(event.Text); ok {
+	switch piece := e.(type) {
+	case event.Text:
+		q.flushReasoning()
 		q.text = append(q.text, piece.Text...)
-	} else {
+	case event.Reasoning:
 		q.flushText()
+		q.reasoning = append(q.reasoning, piece.Text...)
+	default:
+		q.flushText()
+		q.flushReasoning()
 		q.pending = append(q.pending, e)
 	}
 	q.pendingMu.Unlock()
@@ -40,12 +47,20 @@ func (q *queue) flushText() {
 	}
 }
 
+func (q *queue) flushReasoning() {
+	if len(q.reasoning) > 0 {
+		q.pending = append(q.pending, event.Reasoning{Text: string(q.reasoning)})
+		q.reasoning = q.reasoning[:0]
+	}
+}
+
 // all yields the events, up to the [event.Result].
 func (q *queue) all() iter.Seq[event.Event] {
 	return func(yield func(event.Event) bool) {
 		for range q.ready {
 			q.pendingMu.Lock()
 			q.flushText()
+			q.flushReasoning()
 			batch := q.pending
 			q.pending = nil
 			q.pendingMu.Unlock()

@@ -16,9 +16,10 @@ type Reasoning struct {
 }
 
 // Revised replaces the text of the step, where what is kept differs from what was streamed:
-// a secret is hidden, or a call that the model spelled out has been taken from it.
+// it has turned out to be reasoning, or a call that the model spelled out has been taken from it.
 type Revised struct {
-	Text string `json:"text"`
+	Text      string  `json:"text"`
+	Reasoning *string `json:"reasoning,omitempty"` // if set, it replaces the step's reasoning
 }
 
 // CutOff says that the run ended in the middle of the step's text. That text is kept.
@@ -26,8 +27,8 @@ type CutOff struct {
 	Text string `json:"text"`
 }
 
-// Retry says that a call to the model failed and will be made again. The text of the step
-// so far is void.
+// Retry says that a call to the model failed and will be made again. The text and the
+// reasoning of the step so far are void.
 type Retry struct {
 	Reason  string  `json:"reason"`
 	Seconds float64 `json:"seconds"`

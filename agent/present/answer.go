@@ -8,15 +8,29 @@ import (
 )
 
 func init() {
-	on(func(p *Presenter, _ event.Step) { p.answer.Reset() })
+	on(func(p *Presenter, _ event.Step) { p.endStep() })
+	// In a replay, a retry comes before the event of its step, and must leave the last step's rows alone.
+	on(func(p *Presenter, _ event.Spending) { p.endStep() })
 	on(func(p *Presenter, e event.Text) { p.say(e.Text) })
-	on(func(p *Presenter, e event.Revised) { p.restate(Row{Kind: AnswerRow, Text: e.Text}) })
+	on(func(p *Presenter, e event.Revised) {
+		if e.Reasoning != nil {
+			p.dropReasoning()
+			p.think(*e.Reasoning)
+		}
+		p.restate(Row{Kind: AnswerRow, Text: e.Text})
+	})
 	on(func(p *Presenter, e event.CutOff) {
 		p.restate(Row{Kind: AnswerRow, Text: e.Text, Remark: "stopped in mid-answer"})
 	})
 	on(func(p *Presenter, e event.Retry) {
+		p.dropReasoning()
 		p.restate(Row{Kind: RetryRow, Text: "Trying again: " + e.Reason, Tone: Faint, Icon: "history", Sign: "↻"})
 	})
+}
+
+func (p *Presenter) endStep() {
+	p.answer.Reset()
+	p.reasoning.Reset()
 }
 
 // answering reports whether the last row is the text of the present step.

@@ -73,6 +73,10 @@ func init() {
 		a.writing = true
 		a.wait = nil
 	})
+	during(func(a *activity, _ event.Reasoning) {
+		a.writing = false
+		a.wait = nil
+	})
 	during(func(a *activity, _ event.Spending) {
 		a.replies = a.step
 		a.writing = false

@@ -7,6 +7,8 @@ import (
 	"log/slog"
 	"time"
 
+	"github.com/sashabaranov/go-openai"
+
 	"agentd/internal/text"
 )
 
@@ -38,7 +40,7 @@ func (c *Client) attempt(ctx context.Context, history *History, observer Observe
 		return Reply{}, err
 	}
 
-	reply, err := d.reply(&c.profile, c.toolNames)
+	reply, err := c.replyOf(d)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -70,7 +72,14 @@ func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, 
 	defer shown.flush()
 	thought := &redactor{key: c.key, emit: observer.Reasoning}
 	defer thought.flush()
-	d := &draft{started: time.Now(), onText: shown.write, onReasoning: thought.write}
+	void := func() {
+		shown.held = ""
+		thought.held = ""
+		if observer.Void != nil {
+			observer.Void()
+		}
+	}
+	d := &draft{started: time.Now(), situation: observer.Situation, speech: speech{onText: shown.write, onThought: thought.write, onVoid: void}}
 
 	body := c.profile.wire.codec.body(request{
 		model:       c.model.Name,
@@ -85,23 +94,28 @@ func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, 
 		return d, c.asError(err) // the server may have been at work all the while
 	}
 	if err != nil {
-		return nil, c.asError(err)
+		return nil, c.blame(err)
 	}
 	defer events.close()
 
 	err = c.readEvents(events, d, progress)
+	if events.sawDone {
+		d.inferFinish(maxOutput)
+	}
+	d.speech.end(d.finished() && d.finish != openai.FinishReasonLength && len(d.calls) == 0)
 	if errors.Is(err, io.EOF) || d.finished() {
 		return d, nil // after the finish reason, only the usage can be lost
 	}
 	failure := c.asError(err)
 	d.turnedAway = d.size == 0 && (failure.Kind == Overflow || failure.busy)
 	if d.turnedAway && !d.usage.usable() {
-		return nil, failure
+		return nil, c.blame(err)
 	}
-	return d, failure
+	return d, c.blame(err)
 }
 
-// readEvents adds events to a draft, and returns what ended them: io.EOF for the stream's own end.
+// readEvents adds events to a draft, and returns what ended them: io.EOF for the stream's own end,
+// and for that of a reply which repeats itself.
 func (c *Client) readEvents(events *eventReader, d *draft, progress *watchdog) error {
 	for {
 		event, err := events.next()
@@ -119,6 +133,9 @@ func (c *Client) readEvents(events *eventReader, d *draft, progress *watchdog) e
 		if d.tooLarge() {
 			d.finish = "" // it is of no use even if this was its last event
 			return &Error{Kind: Provider, Message: "the model's reply is past the limit of 8 MiB or 256 tool calls"}
+		}
+		if d.loops() && !d.finished() {
+			return io.EOF // to hang up is what stops the model
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 
 	"github.com/sashabaranov/go-openai"
 )
@@ -23,12 +24,36 @@ type chatChunk struct {
 }
 
 type chatDelta struct {
-	Content          string      `json:"content"`
+	Content          chatPieces  `json:"content"`
 	Refusal          string      `json:"refusal"`
 	ReasoningContent string      `json:"reasoning_content"`
 	Reasoning        string      `json:"reasoning"`
 	ReasoningDetails []object    `json:"reasoning_details"`
 	Calls            []callDelta `json:"tool_calls"`
+	Extra            any         `json:"extra_content"`
+}
+
+// chatPieces are the content of a delta: a string, or from Mistral a list of parts.
+type chatPieces []chatPiece
+
+type chatPiece struct {
+	Text     string     `json:"text"`
+	Thinking chatPieces `json:"thinking"`
+}
+
+func (p *chatPieces) UnmarshalJSON(data []byte) error {
+	if data[0] != '"' {
+		return json.Unmarshal(data, (*[]chatPiece)(p))
+	}
+	*p = chatPieces{{}}
+	return json.Unmarshal(data, &(*p)[0].Text)
+}
+
+// isThought reports whether Gemini has marked the content as reasoning.
+func (delta chatDelta) isThought() bool {
+	extra, _ := delta.Extra.(map[string]any)
+	google, _ := extra["google"].(map[string]any)
+	return google["thought"] == true
 }
 
 type callDelta struct {
@@ -95,21 +120,56 @@ func (chatCodec) decode(d *draft, event []byte) error {
 	}
 	choice := chunk.Choices[0]
 	delta := choice.Delta
-	d.addText(delta.Content + delta.Refusal)
-	if delta.ReasoningContent != "" {
-		d.addReasoning(delta.ReasoningContent)
-	} else if delta.Reasoning != "" {
-		d.addReasoning(delta.Reasoning)
-		d.reasoningField = shortReasoningField
-	}
-	for _, detail := range delta.ReasoningDetails {
-		addReasoningDetail(d, detail)
-	}
+	addChatReasoning(d, delta)
+	addChatContent(d, delta)
 	for _, call := range delta.Calls {
 		addCallDelta(d, call)
 	}
 	d.finish = cmp.Or(choice.Finish, d.finish)
+	if d.finish == "model_length" { // Mistral's word for a full context
+		d.finish = openai.FinishReasonLength
+	}
 	return nil
+}
+
+func addChatContent(d *draft, delta chatDelta) {
+	for _, piece := range delta.Content {
+		for _, inner := range piece.Thinking {
+			d.addThought(inner.Text)
+		}
+		// Gemini mostly puts tags around what it marks, and those must be read too.
+		tagged := d.speech.inside != nil || d.speech.held != "" || strings.HasPrefix(piece.Text, "<")
+		if delta.isThought() && !tagged {
+			d.addThought(piece.Text)
+		} else {
+			d.addText(piece.Text)
+		}
+	}
+	d.addText(delta.Refusal)
+}
+
+func addChatReasoning(d *draft, delta chatDelta) {
+	plain := cmp.Or(delta.ReasoningContent, delta.Reasoning)
+	if delta.ReasoningContent == "" && plain != "" {
+		d.reasoningField = shortReasoningField
+	}
+	d.reasoning.WriteString(plain)
+	d.size += len(plain)
+	passReasoning(d, plain, d.reasoning.Len())
+	for _, detail := range delta.ReasoningDetails {
+		addReasoningDetail(d, detail)
+	}
+}
+
+// passReasoning shows a piece of the plain reasoning or of the details, which brings that to a
+// size, as far as the other has not shown it already.
+func passReasoning(d *draft, piece string, size int) {
+	if size <= d.reasoningPassed {
+		return
+	}
+	unseen := piece[len(piece)-(size-d.reasoningPassed):]
+	d.reasoningPassed = size
+	d.speech.think(strings.ToValidUTF8(unseen, ""))
 }
 
 // addReasoningDetail takes a piece of OpenRouter's reasoning_details. Text comes in pieces,
@@ -123,6 +183,12 @@ func addReasoningDetail(d *draft, piece object) {
 		piece.text("type") != "reasoning.encrypted" &&
 		piece.text("type") == last.fields.text("type") &&
 		reflect.DeepEqual(piece["index"], last.fields["index"])
+	if !continues && d.reasoning.Len() == 0 {
+		d.speech.newThought = true
+	}
+	words := piece.text("text") + piece.text("summary")
+	d.detailsSize += len(words)
+	passReasoning(d, words, d.detailsSize)
 	if !continues {
 		d.addBlock(piece)
 		return

@@ -72,8 +72,8 @@ func TestAReplyHasItsPartsInOrder(t *testing.T) {
 		model config.Model
 		want  string
 	}{
-		{config.Model{Wire: "chat", Name: "google/gemini"}, "reasoning:Hm signed text: call signed call"},
-		{config.Model{Wire: "chat", Name: "anthropic/claude"}, "reasoning:Hm bound text: call bound call"},
+		{config.Model{Wire: "chat", Name: "google/gemini"}, "signed text: call signed call"},
+		{config.Model{Wire: "chat", Name: "anthropic/claude"}, "bound text: call bound call"},
 		{config.Model{Wire: "responses"}, "bound text:commentary call bound call"},
 		{config.Model{Wire: "messages"}, "bound text: call bound call"},
 	} {

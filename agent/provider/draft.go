@@ -16,25 +16,34 @@ const (
 
 // A draft is a reply while it streams in, in whichever format.
 type draft struct {
-	onText      func(string)
-	onReasoning func(string)
-	started     time.Time
-	firstToken  time.Duration
+	started    time.Time
+	firstToken time.Duration
+	situation  Situation
 
-	id             string // the server's, for looking up the bill
-	text           strings.Builder
-	phase          string
-	reasoning      strings.Builder
-	reasoningField string
-	blocks         []*signedBlock
-	calls          []*draftCall
+	id     string // the server's, for looking up the bill
+	speech speech
+	phase  string
+	blocks []*signedBlock
+	calls  []*draftCall
+
+	// Chat Completions has reasoning in a plain field, in details, or the same in both.
+	reasoning       strings.Builder
+	reasoningField  string
+	detailsSize     int // of their text
+	reasoningPassed int // bytes of the two
+
+	openCall    *draftCall // of the block that the Messages API is streaming
+	itemThought bool       // the Responses API has streamed the text of its present reasoning item
+
+	textWatch    wordsWatch
+	thoughtWatch wordsWatch
+	looped       bool
 
 	finish     openai.FinishReason // every format's, in the words of Chat Completions
 	usage      Usage
 	turnedAway bool // the server refused before it had generated anything
 
-	size               int // bytes generated
-	wholeArgumentsSize int // of the calls that came in one piece
+	size int // bytes generated
 }
 
 type draftCall struct {
@@ -43,6 +52,11 @@ type draftCall struct {
 	index     *int // the server's, if it gives one
 	arguments strings.Builder
 	extra     json.RawMessage
+
+	initial string // the arguments, unless any are streamed
+	begun   bool   // the server has announced it, and will say when it is whole
+	whole   bool   // it has said so
+	watch   cycleWatch
 }
 
 // A signedBlock is reasoning that goes back to the provider with all its fields, known or not.
@@ -63,23 +77,33 @@ func (d *draft) noteFirstToken() {
 }
 
 func (d *draft) addText(piece string) {
-	if piece == "" {
-		return
-	}
-	d.text.WriteString(piece)
 	d.size += len(piece)
-	d.onText(piece)
+	d.speech.write(piece)
 }
 
-func (d *draft) addReasoning(piece string) {
-	d.reasoning.WriteString(piece)
+// addThought shows a piece of reasoning that is kept elsewhere, or that the provider does not want back.
+func (d *draft) addThought(piece string) {
 	d.size += len(piece)
-	d.onReasoning(piece)
+	d.speech.think(piece)
 }
 
 func (d *draft) addArguments(call *draftCall, piece string) {
 	call.arguments.WriteString(piece)
 	d.size += len(piece)
+	if call.watch.loops(call.arguments.String(), mostRepeatedArguments) {
+		d.looped = true
+	}
+}
+
+// loops reports whether the reply has fallen into repeating itself.
+func (d *draft) loops() bool {
+	d.looped = d.looped || d.textWatch.loops(d.speech.text.String()) || d.thoughtWatch.loops(d.speech.thought.String())
+	return d.looped
+}
+
+// loopedToLimit judges a reply that the output limit has ended, perhaps before a loop was beyond doubt.
+func (d *draft) loopedToLimit() bool {
+	return d.textWatch.loopedAtLimit(d.speech.text.String()) || d.thoughtWatch.loopedAtLimit(d.speech.thought.String())
 }
 
 func (d *draft) lastCall() *draftCall {
@@ -133,6 +157,30 @@ func (b *signedBlock) encode() json.RawMessage {
 		b.fields[name] = whole.String()
 	}
 	return encode(b.fields)
+}
+
+// isUnsigned reports whether the block has a place for a signature that has not come.
+func (b *signedBlock) isUnsigned() bool {
+	signature := b.fields.text("signature")
+	if whole := b.growing["signature"]; whole != nil {
+		signature = whole.String()
+	}
+	return b.fields.text("type") == "thinking" && signature == ""
+}
+
+// inferFinish is for a stream that was properly closed. Snowflake gives no finish reason, but like
+// any server counts the tokens only of a reply that it has ended.
+func (d *draft) inferFinish(maxOutput int) {
+	if d.finished() || !d.usage.usable() || d.usage.Completion == 0 {
+		return
+	}
+	last := d.lastCall()
+	switch {
+	case d.usage.Completion >= maxOutput:
+		d.finish = openai.FinishReasonLength
+	case last == nil || last.arguments.Len() == 0 || isObject(last.arguments.String()):
+		d.finish = openai.FinishReasonStop
+	}
 }
 
 // noticeOutputLimit corrects the finish reason of a reply whose last call the limit has cut off.

@@ -63,6 +63,7 @@ func FuzzStream(f *testing.F) {
 func FuzzSalvage(f *testing.F) {
 	for _, seed := range []string{
 		"```json\n{path: 'a\n', \"n\": True,}\n```", `<tool_call>{"name":"f","arguments":{"a":1}}</tool_call>`, "<function=f><parameter=a>\n1\n</parameter></function>", `[{"name":"f","parameters":"{}"}]`,
+		`<invoke name="f"><parameter name="a">1</parameter></invoke>`, "So.\nf<arg_key>a</arg_key><arg_value>1</arg_value></tool_call>", "[TOOL_CALLS]f[ARGS]{}",
 	} {
 		f.Add(seed)
 	}
@@ -70,13 +71,15 @@ func FuzzSalvage(f *testing.F) {
 		if mended := mendJSON(said); mended != said && (isObject(said) || !isObject(mended)) {
 			t.Fatalf("it was mended into %q", mended)
 		}
-		rest, calls := callsInText(said, []string{"f"})
+		o := options("http://scripted.invalid")
+		o.Tools = []Tool{{Name: "f"}}
+		rest, calls, err := salvage{client: New(o)}.calls(said, "", false)
 		for _, call := range calls {
-			if call.Name != "f" {
-				t.Fatalf("a call of %q", call.Name)
+			if call.Name != "f" || !isObject(call.Arguments) {
+				t.Fatalf("a call of %q with %q", call.Name, call.Arguments)
 			}
 		}
-		if len(calls) == 0 && rest != said {
+		if err == nil && len(calls) == 0 && rest != said {
 			t.Fatalf("the answer became %q", rest)
 		}
 	})

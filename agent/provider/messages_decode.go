@@ -55,15 +55,23 @@ func (messagesCodec) decode(d *draft, data []byte) error {
 }
 
 func startContentBlock(d *draft, block object) {
+	d.openCall = nil // a tool that the server runs itself has arguments too
 	switch block.text("type") {
 	case "text":
 		d.addText(block.text("text"))
 	case "thinking", "redacted_thinking":
 		d.addBlock(block)
+		d.speech.newThought = true
+		d.speech.think(block.text("thinking"))
 	case "tool_use":
 		call := &draftCall{id: block.text("id"), name: block.text("name")}
+		// Some other servers of this format send the arguments here, whole.
+		if input, _ := block["input"].(map[string]any); len(input) > 0 {
+			call.initial = string(encode(input))
+		}
 		d.calls = append(d.calls, call)
-		d.size += len(call.name)
+		d.openCall = call
+		d.size += len(call.name) + len(call.initial)
 	}
 }
 
@@ -73,13 +81,14 @@ func addMessagesDelta(d *draft, delta object) {
 	case "text_delta":
 		d.addText(delta.text("text"))
 	case "thinking_delta", "signature_delta":
+		d.speech.think(delta.text("thinking"))
 		if block := d.lastBlock(); block != nil {
 			delete(delta, "type") // the block keeps its own
 			d.extendBlock(block, delta, "thinking", "signature")
 		}
 	case "input_json_delta":
-		if call := d.lastCall(); call != nil {
-			d.addArguments(call, delta.text("partial_json"))
+		if d.openCall != nil {
+			d.addArguments(d.openCall, delta.text("partial_json"))
 		}
 	}
 	if reason := delta.text("stop_reason"); reason != "" {

@@ -12,22 +12,37 @@ import (
 // failedFinishes are the finish reasons by which servers own up to a fault.
 var failedFinishes = []openai.FinishReason{"error", "abort", "insufficient_system_resource"}
 
-// reply returns the reply that a draft has become, or why it is of no use.
-func (d *draft) reply(profile *Profile, toolNames []string) (Reply, error) {
+// replyOf returns the reply that a draft has become, or why it is of no use.
+func (c *Client) replyOf(d *draft) (Reply, error) {
 	truncated := d.finish == openai.FinishReasonLength
-	text := d.text.String()
-	calls := d.wholeCalls(truncated)
-	if len(calls) == 0 && !truncated {
-		text, calls = callsInText(text, toolNames)
+	if d.looped || truncated && d.loopedToLimit() {
+		return Reply{}, repetitionSlip()
 	}
+	text := d.speech.text.String()
+	calls := d.wholeCalls(truncated)
 	if err := checkFinish(d.finish, isBlank(text) && len(calls) == 0); err != nil {
 		return Reply{}, err
+	}
+	if len(calls) == 0 && len(c.toolNames) > 0 && d.finished() {
+		var err error
+		text, calls, err = salvage{Situation: d.situation, client: c}.calls(text, d.speech.thought.String(), truncated)
+		if err != nil {
+			return Reply{}, err
+		}
+	}
+	switch empty := isBlank(text) && len(calls) == 0; {
+	case empty && truncated:
+		return Reply{}, overthinkingSlip()
+	case empty:
+		return Reply{}, &Error{Kind: Empty, temporary: true, Message: "the model gave an empty answer"}
+	case truncated:
+		d.dropCutBlocks()
 	}
 	return Reply{
 		Message: message.Message{
 			Role:   message.Assistant,
-			Parts:  d.parts(text, calls, profile.boundSignatures),
-			Origin: profile.origin,
+			Parts:  d.parts(text, calls, c.profile.boundSignatures),
+			Origin: c.profile.origin,
 		},
 		Usage:      d.usage,
 		FirstToken: d.firstToken,
@@ -42,10 +57,8 @@ func checkFinish(finish openai.FinishReason, empty bool) error {
 		return &Error{Kind: Provider, temporary: true, Message: "the model's reply was cut off"}
 	case finish == openai.FinishReasonContentFilter:
 		return &Error{Kind: Provider, Message: "the provider's content filter cut the reply off. Reword the task, or choose another model"}
-	case empty && finish == openai.FinishReasonLength:
-		return &Error{Kind: Empty, Message: "the model used up its output limit before it answered. Raise model.max_output_tokens"}
-	case empty:
-		return &Error{Kind: Empty, temporary: true, Message: "the model gave an empty answer"}
+	case isRejectedFinish(finish):
+		return rejectedCallSlip("it had a malformed call")
 	}
 	return nil
 }
@@ -56,9 +69,9 @@ func (d *draft) wholeCalls(truncated bool) []message.Call {
 		call := message.Call{
 			ID:        streamed.id,
 			Name:      cmp.Or(streamed.name, "unnamed"),
-			Arguments: streamed.arguments.String(),
+			Arguments: cmp.Or(streamed.arguments.String(), streamed.initial),
 			Extra:     streamed.extra,
-			Cut:       truncated && i == len(d.calls)-1,
+			Cut:       !streamed.whole && (streamed.begun || truncated && i == len(d.calls)-1),
 		}
 		// Mending would make half a call look whole.
 		if !call.Cut {
@@ -67,6 +80,14 @@ func (d *draft) wholeCalls(truncated bool) []message.Call {
 		calls = append(calls, call)
 	}
 	return calls
+}
+
+// dropCutBlocks takes out the reasoning that the output limit has ended. Providers refuse a
+// block without its signature, and one that nothing follows.
+func (d *draft) dropCutBlocks() {
+	d.blocks = slices.DeleteFunc(d.blocks, func(block *signedBlock) bool {
+		return block.isUnsigned() || len(d.calls) > 0 && block.callsBefore == len(d.calls)
+	})
 }
 
 // parts puts a reply in order. Each signed block keeps its place among the calls, which
@@ -80,7 +101,8 @@ func (d *draft) parts(text string, calls []message.Call, bound bool) message.Par
 			}
 		}
 	}
-	if d.reasoning.Len() > 0 {
+	// Details have the same text, and it is sent back only once.
+	if d.reasoning.Len() > 0 && d.detailsSize == 0 {
 		parts = append(parts, message.Reasoning{Text: d.reasoning.String(), Field: d.reasoningField})
 	}
 	addBlocksAfter(0)

@@ -3,6 +3,7 @@ package provider
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 
 	"github.com/sashabaranov/go-openai"
 )
@@ -11,6 +12,7 @@ import (
 type responsesEvent struct {
 	Type     openai.ResponseStreamEventType `json:"type"`
 	Delta    any                            `json:"delta"` // a string, in the events that matter
+	Index    *int                           `json:"output_index"`
 	Item     object                         `json:"item"`
 	Response struct {
 		Error      complaint                        `json:"error"`
@@ -39,8 +41,23 @@ func (responsesCodec) decode(d *draft, data []byte) error {
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
 		d.addText(delta)
+	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta", "response.reasoning.delta":
+		d.addThought(delta)
+		d.itemThought = true
+	case "response.reasoning_summary_part.added", "response.reasoning_summary_text.done", "response.reasoning_text.done":
+		d.speech.newThought = true
+	case openai.ResponseStreamEventOutputItemAdded:
+		if event.Item.text("type") == "function_call" {
+			beginCall(d, event.Item, event.Index)
+		}
+	case "response.function_call_arguments.delta":
+		if call := begunCall(d, event.Index); call != nil {
+			d.addArguments(call, delta)
+		} else {
+			d.size += len(delta)
+		}
 	case openai.ResponseStreamEventOutputItemDone:
-		addOutputItem(d, event.Item)
+		addOutputItem(d, event.Item, event.Index)
 	case openai.ResponseStreamEventCompleted:
 		d.finish = openai.FinishReasonStop
 	case openai.ResponseStreamEventIncomplete:
@@ -70,22 +87,64 @@ func responsesUsage(reported *openai.ResponseUsage) Usage {
 	return usage
 }
 
-// addOutputItem takes an item that is whole. A call counts only then, so one that was cut off
-// cannot be run.
-func addOutputItem(d *draft, item object) {
+func beginCall(d *draft, item object, index *int) *draftCall {
+	call := &draftCall{id: item.text("call_id"), name: item.text("name"), index: index, begun: true}
+	d.calls = append(d.calls, call)
+	d.size += len(call.name)
+	return call
+}
+
+// begunCall returns the call at an index of the output that has not been ended, or nil.
+func begunCall(d *draft, index *int) *draftCall {
+	for _, call := range d.calls {
+		if call.begun && (index == nil || call.index == nil || *index == *call.index) {
+			return call
+		}
+	}
+	return nil
+}
+
+// addOutputItem takes an item that has ended.
+func addOutputItem(d *draft, item object, index *int) {
 	d.phase = cmp.Or(item.text("phase"), d.phase)
 	switch item.text("type") {
 	case "function_call":
-		call := &draftCall{id: item.text("call_id"), name: item.text("name")}
-		call.arguments.WriteString(item.text("arguments"))
-		d.calls = append(d.calls, call)
-		// The arguments were counted as they streamed, unless the server sends only whole items.
-		d.wholeArgumentsSize += call.arguments.Len()
-		d.size = max(d.size+len(call.name), d.wholeArgumentsSize)
+		endCall(d, item, index)
 	case "reasoning":
-		if item.text("encrypted_content") != "" {
-			delete(item, "status") // it is refused as input
-			d.addBlock(item)
+		endReasoning(d, item)
+	}
+}
+
+// endCall takes the item's word for what a call is. One that never gets here was cut off, and cannot be run.
+func endCall(d *draft, item object, index *int) {
+	call := begunCall(d, index)
+	if call == nil {
+		call = beginCall(d, item, index)
+	}
+	call.id = cmp.Or(item.text("call_id"), call.id)
+	call.name = cmp.Or(item.text("name"), call.name)
+	arguments := cmp.Or(item.text("arguments"), call.arguments.String())
+	d.size += max(len(arguments)-call.arguments.Len(), 0) // the rest was counted as it streamed
+	call.arguments.Reset()
+	call.arguments.WriteString(arguments)
+	call.begun = false
+	call.whole = item.text("status") == "completed" && isObject(arguments)
+}
+
+func endReasoning(d *draft, item object) {
+	if !d.itemThought { // the server sends only whole items
+		summary, _ := item["summary"].([]any)
+		content, _ := item["content"].([]any)
+		for _, part := range slices.Concat(summary, content) {
+			fields, _ := part.(map[string]any)
+			d.speech.newThought = true
+			d.addThought(object(fields).text("text"))
 		}
+	}
+	d.itemThought = false
+	d.speech.newThought = true
+	if item.text("encrypted_content") != "" {
+		delete(item, "status") // it is refused as input
+		d.addBlock(item)
 	}
 }

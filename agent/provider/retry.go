@@ -15,14 +15,19 @@ type Observer struct {
 	Text func(delta string)
 	// Reasoning gets what the model thinks, as it streams in.
 	Reasoning func(delta string)
-	// Retry is called as the wait before another attempt begins. The text so far is void.
+	// Void takes back the text and the reasoning so far. They come again, divided in another way.
+	Void func()
+	// Retry is called as the wait before another attempt begins. The text and the reasoning so far are void.
 	Retry func(reason string, wait time.Duration)
 	// Countdown is called each second of that wait, and with 0 just before the attempt goes out.
 	Countdown func(left time.Duration)
+
+	// Situation is what the caller knows that bears on the reply.
+	Situation Situation
 }
 
 // Complete asks the model for the next message. The error is an [*Error], or the
-// context's own.
+// context's own. It is also a [*Slip] if the model should be told of it.
 func (c *Client) Complete(ctx context.Context, history *History, observer Observer) (Reply, error) {
 	started := time.Now()
 	var rateLimits, otherFailures int
@@ -40,6 +45,10 @@ func (c *Client) Complete(ctx context.Context, history *History, observer Observ
 			return Reply{}, err
 		}
 		failure.Message = Redact(failure.Message, c.key)
+		// A question without tools is asked outside any conversation, where there is no telling the model.
+		if slip, ok := errors.AsType[*Slip](err); ok && len(c.toolNames) > 0 {
+			return Reply{}, slip
+		}
 
 		// With patience, a rate limit does not use up the retries of other failures.
 		retries := &otherFailures

@@ -2,8 +2,6 @@ package provider
 
 import (
 	"encoding/json"
-	"fmt"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
@@ -34,30 +32,6 @@ func TestWhatIsMendedIsAnObject(t *testing.T) {
 		if got := mendJSON(s); got != s && !json.Valid([]byte(got)) {
 			t.Fatalf("got %q", got)
 		}
-		callsInText("<tool_call>"+s, []string{"a"})
+		findMarkup("<tool_call>"+s, quoting{})
 	})
-}
-
-func TestCallsInText(t *testing.T) {
-	const call = `{"name": "read_file", "arguments": {"path":"a"}}`
-	found := func(text string) string {
-		prose, calls := callsInText(text, []string{"read_file"})
-		for _, c := range calls {
-			prose += fmt.Sprint("|", c.Name, c.Arguments)
-		}
-		return prose
-	}
-	for _, text := range []string{
-		call, "```json\n" + call + "\n```", "<tool_call>\n" + call + "\n</tool_call>", "<tool_call>" + call, "[TOOL_CALLS][" + call + "]",
-		strings.Replace(call, "arguments", "parameters", 1), "<tool_call>\n<function=read_file>\n<parameter=path>\na\n</parameter>\n</function>\n</tool_call>",
-	} {
-		rig.Equal(t, found(text), `|read_file{"path":"a"}`)
-	}
-	rig.Equal(t, found("Let me look.\n"+strings.Repeat("<tool_call>"+call+"</tool_call>\n", 2)), `Let me look.|read_file{"path":"a"}|read_file{"path":"a"}`)
-	for _, answer := range []string{
-		"You could send " + call, "For example:\n```\n<tool_call>" + call + "</tool_call>\n```", "<tool_call>" + call + "</tool_call> is the form.",
-		`{"name": "my-package", "arguments": {}}`, `{"name": "read_file"}`, "[1, 2]", "Plain words.",
-	} {
-		rig.Equal(t, found(answer), answer)
-	}
 }

@@ -47,6 +47,8 @@ type Run struct {
 	toolbox      toolbox
 	instructions *instructions
 	tally        tally
+	unfinished   unfinished
+	warned       bool // the model has been told that a call which it writes out may be run
 
 	reopen   func() *workspace.Checkout
 	unpriced func() bool
@@ -124,19 +126,26 @@ func (r *Run) turn(ctx context.Context, steps int) (answer string, err error) {
 	for range steps {
 		reply, err := r.step(ctx)
 		if err != nil {
-			return "", err
+			return r.unfinished.text, err
 		}
+		answer = r.joinAnswer(reply)
 		if err := r.calls.ServeWaiting(ctx); err != nil {
-			return reply.Text(), err
+			return answer, err
+		}
+		if err := r.goOnAfterCut(reply); err != nil {
+			return answer, err
+		}
+		if len(reply.Calls()) == 0 && !reply.Truncated {
+			return answer, nil
 		}
 		if len(reply.Calls()) == 0 {
-			return reply.Text(), nil
+			continue
 		}
 		if err := r.act(ctx, reply); err != nil {
 			return "", err
 		}
 	}
-	return "", cmp.Or(ctx.Err(), errOutOfSteps)
+	return r.unfinished.text, cmp.Or(ctx.Err(), errOutOfSteps)
 }
 
 // act carries out the calls of a reply.

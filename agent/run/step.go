@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"agentd/agent/event"
-	"agentd/agent/message"
 	"agentd/agent/provider"
 	"agentd/agent/session"
 )
@@ -19,8 +18,8 @@ func (r *Run) step(ctx context.Context) (provider.Reply, error) {
 		return provider.Reply{}, err
 	}
 	r.session.Emit(event.Step{Number: r.session.Run.Steps + 1})
-	stream := &stream{run: r}
-	reply, err := r.complete(ctx, stream.observer())
+	stream := r.newStream()
+	reply, err := r.completeSoundly(ctx, stream)
 	if err != nil {
 		stream.breakOff(ctx)
 		return reply, err
@@ -28,17 +27,13 @@ func (r *Run) step(ctx context.Context) (provider.Reply, error) {
 	r.tally.firstTokens += reply.FirstToken
 
 	// The calls run as the model wrote them. All else goes on without its secrets.
-	reply.Message = reply.Map(r.redactWords)
-	stream.revise(reply.Text())
-	records := []session.Record{session.Reply{
+	reply.Message = r.withoutSignedSecrets(reply.Map(r.redactWords))
+	records := append(stream.finish(reply.Message), session.Reply{
 		Message:    reply.Map(r.redactArguments),
 		Usage:      reply.Usage,
 		FirstToken: reply.FirstToken.Seconds(),
 		Spending:   r.spending(),
-	}}
-	if reply.Truncated && len(reply.Calls()) == 0 {
-		records = append(records, event.Warning{Text: "The answer was cut off by the output limit: model.max_output_tokens, or what was left of the context or the budget."})
-	}
+	})
 	if r.model.Ledger.Spent() == nil && r.unpriced() {
 		records = append(records, r.priceWarning())
 	}
@@ -62,11 +57,11 @@ func (r *Run) catchUp() error {
 
 // complete calls the model. It compacts the history when that is too long, and asks the
 // user when the budget does not allow the call.
-func (r *Run) complete(ctx context.Context, observer provider.Observer) (provider.Reply, error) {
+func (r *Run) complete(ctx context.Context, stream *stream) (provider.Reply, error) {
 	const mostOverflows = 4
 	overflows := 0
 	for {
-		reply, err := r.attempt(ctx, observer)
+		reply, err := r.attempt(ctx, stream.observer())
 		switch stop, detail := stopFor(err); provider.Kind(stop) {
 		case provider.Overflow:
 			overflows++
@@ -74,6 +69,7 @@ func (r *Run) complete(ctx context.Context, observer provider.Observer) (provide
 				advice := ". Even compacted, the prompt does not fit: give a shorter task, or choose a model with a larger context"
 				return reply, &event.Ending{Stop: event.Provider, Detail: detail + advice}
 			}
+			stream.void()
 			r.model.Learn(ctx, &r.session.History, err)
 		case provider.CostLimit:
 			if err := r.askForMoney(ctx, err); err != nil {
@@ -97,24 +93,4 @@ func (r *Run) attempt(ctx context.Context, observer provider.Observer) (provider
 		return provider.Reply{}, err
 	}
 	return r.model.Complete(ctx, &r.session.History, observer)
-}
-
-func (r *Run) redactWords(part message.Part) message.Part {
-	switch part := part.(type) {
-	case message.Text:
-		part.Text = r.session.Redact(part.Text)
-		return part
-	case message.Reasoning:
-		part.Text = r.session.Redact(part.Text)
-		return part
-	}
-	return part
-}
-
-func (r *Run) redactArguments(part message.Part) message.Part {
-	if call, ok := part.(message.Call); ok {
-		call.Arguments = r.session.Redact(call.Arguments)
-		return call
-	}
-	return part
 }

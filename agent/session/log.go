@@ -1,6 +1,8 @@
 package session
 
 import (
+	"maps"
+
 	"agentd/agent/event"
 	"agentd/agent/message"
 )
@@ -20,27 +22,43 @@ func (l Log) StateAt(n int) *State {
 // State returns the session as its last record leaves it.
 func (l Log) State() *State { return l.StateAt(len(l)) }
 
+// A Thought is the reasoning that the user was shown in a step, where the step's [Reply] does
+// not have it as text: it is in a signed block, or must not be sent back, or the run was stopped.
+// It is written together with any reply, and just before it. The model never gets it.
+type Thought struct {
+	Text string `json:"text"`
+}
+
+func (Thought) Type() string { return "thought" }
+
+func init() { maps.Copy(decoders, index(decoder[Thought])) }
+
 // replay applies records that were written earlier, or by another process.
 func (s *State) replay(log Log, tell func(event.Event)) {
+	stepBegun := false
+	retell := func(thought, said string) {
+		if !stepBegun {
+			tell(event.Step{Number: s.Run.Steps + 1})
+		}
+		if !stepBegun && thought != "" {
+			tell(event.Reasoning{Text: thought})
+		}
+		if said != "" {
+			tell(event.Text{Text: said})
+		}
+	}
 	for _, record := range log {
 		// A live run has streamed these before it wrote the record.
 		switch r := record.(type) {
+		case Thought:
+			retell(r.Text, "")
 		case Reply:
-			s.retell(r.Message.Reasoning(), r.Message.Text(), tell)
+			retell(r.Message.Reasoning(), r.Message.Text())
 		case event.CutOff:
-			s.retell("", r.Text, tell)
+			retell("", r.Text)
 		}
+		_, stepBegun = record.(Thought)
 		s.advance(record, tell)
-	}
-}
-
-func (s *State) retell(thought, said string, tell func(event.Event)) {
-	tell(event.Step{Number: s.Run.Steps + 1})
-	if thought != "" {
-		tell(event.Reasoning{Text: thought})
-	}
-	if said != "" {
-		tell(event.Text{Text: said})
 	}
 }
 
@@ -71,7 +89,7 @@ func (s *State) showsPlan(record Record) bool {
 // eventOf returns the event that stands for a record, or nil.
 func eventOf(record Record) event.Event {
 	switch r := record.(type) {
-	case System, Note, Change, Intent, PlanChange, Reset:
+	case System, Note, Thought, Change, Intent, PlanChange, Reset:
 		return nil
 	case Prompt:
 		return r.Prompt
