@@ -32,10 +32,10 @@ func chatEnd(reason string) string { return `{"choices":[{"finish_reason":"` + r
 func cutText(piece string) Reply { return sse(chatText(piece) + chatEnd("length")) }
 
 // speaking returns a harness whose model is a provider's.
-func speaking(t *testing.T, provider string, settings ...string) *harness {
+func speaking(t *testing.T, provider string) *harness {
 	h := newHarness(t)
 	h.Env = append(h.Env, "AGENTD_API_KEY=made-up-key")
-	h.serve(wires[provider].path, nil, append(settings, fmt.Sprintf("model.provider = %q", provider))...)
+	h.serve(wires[provider].path, nil, fmt.Sprintf("model.provider = %q", provider))
 	return h
 }
 

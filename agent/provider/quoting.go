@@ -105,10 +105,14 @@ func (q quoting) inFence() bool {
 
 // quoted reports whether a tag that came next would be code or a quotation.
 func (q quoting) quoted() bool {
-	const codeIndent = 4
 	q.endRun('<')
-	indented := q.indent >= codeIndent && !q.blank()
-	return q.fence.length > 0 || q.span > 0 || q.blockQuote || indented || strings.ContainsRune(quoteMarks, q.last)
+	return q.fence.length > 0 || q.span > 0 || q.blockQuote || q.indented() || strings.ContainsRune(quoteMarks, q.last)
+}
+
+// indented reports whether the line is set off as code from the text before it.
+func (q quoting) indented() bool {
+	const codeIndent = 4
+	return q.indent >= codeIndent && !q.blank()
 }
 
 // blank reports whether there has been only white space.

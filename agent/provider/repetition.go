@@ -97,7 +97,11 @@ func endsSentence(s string) bool {
 }
 
 func (w *wordsWatch) count(sentence string) {
-	w.place.read(sentence)
+	// The place is that of the sentence's own line, before its end begins another.
+	line := strings.TrimSuffix(sentence, "\n")
+	w.place.read(line)
+	isCode := w.place.inFence() || w.place.indented()
+	w.place.read(sentence[len(line):])
 	words := strings.TrimSpace(sentence)
 	if words == "" {
 		return
@@ -108,7 +112,7 @@ func (w *wordsWatch) count(sentence string) {
 	w.copies[words]++
 	if w.copies[words] <= freshCopies {
 		w.staleProse = 0
-	} else if !w.place.inFence() && isProse(words) {
+	} else if !isCode && isProse(words) {
 		w.staleProse += len(sentence)
 	}
 }
