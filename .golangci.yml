@@ -66,7 +66,7 @@ linters:
           files: ["${base-path}/agent/provider/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
-          allow: [agentd/agent/message, agentd/agent/config, agentd/internal/]
+          allow: [agentd/agent/provider/, agentd/agent/message, agentd/agent/config, agentd/internal/]
         settings:
           files: ["${base-path}/agent/message/**", "${base-path}/agent/config/**", "${base-path}/agent/custom/**", "!$test"]
           list-mode: lax

@@ -31,6 +31,7 @@ import (
 type Agent struct {
 	options Options
 	servers mcp.Pool
+	keyring keyring
 
 	settlingMu sync.Mutex // held while a crash is settled, so that no caller goes on before that is done
 

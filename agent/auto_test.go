@@ -153,9 +153,9 @@ func TestTheStepLimitEndsOnlyATurn(t *testing.T) {
 }
 
 func TestTheModelHearsOfTheMoney(t *testing.T) {
-	h := newAuto(t, "model.input_price = 0", "model.output_price = 100", "auto.cost = 1")
+	h := newAuto(t, "model.input_price = 0", "model.output_price = 50", "auto.cost = 1")
 	var script []Reply
-	for i, tokens := range []int{1000, 6000, 1000, 1000, 900} {
+	for i, tokens := range []int{2000, 12000, 2000, 2000, 1800} {
 		script = append(script, Write(fmt.Sprint(i), ""))
 		script[i].Tokens = tokens
 	}
@@ -217,5 +217,5 @@ func TestAnUnknownPriceIsToldBeforeTheFirstCall(t *testing.T) {
 	h := newAuto(t)
 	h.serve(chatPath, nil, `model.provider = "openrouter"`, "# no _price", "sandbox.enabled = false")
 	h.fly(refuse(http.StatusUnauthorized, "{}"))
-	rig.Contains(t, last[event.Warning](h).Text, "the cost limit cannot hold")
+	rig.Contains(t, last[event.Warning](h).Text, "a cautious $10 and $50")
 }

@@ -225,3 +225,12 @@ func TestAStoreIsNotUpgradedUnderAnOlderRun(t *testing.T) {
 		rig.Equal(t, []any{len(sessions), err}, []any{3, nil})
 	})
 }
+
+// sql changes the store behind agentd's back.
+func (h *harness) sql(statement string) {
+	db, err := sql.Open("sqlite", filepath.Join(h.State, "agentd.db"))
+	rig.Must(h.t, err)
+	defer db.Close()
+	_, err = db.Exec(statement)
+	rig.Must(h.t, err)
+}

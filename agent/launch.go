@@ -9,6 +9,7 @@ import (
 	"agentd/agent/call"
 	"agentd/agent/config"
 	"agentd/agent/event"
+	"agentd/agent/provider"
 	"agentd/agent/question"
 	"agentd/agent/run"
 	"agentd/agent/session"
@@ -101,7 +102,7 @@ func (l *launch) equip() {
 			},
 		},
 		Mode:      mode,
-		Model:     a.modelOptions(l.settings),
+		Model:     l.modelOptions(),
 		Kit:       tool.Kit{AstGrep: tool.FindAstGrep(env.Get("PATH")), Languages: a.options.Languages != nil, Skills: skills},
 		Servers:   a.mcpServers(l.settings, l.project.Path),
 		Workspace: a.options.Workspace,
@@ -129,10 +130,20 @@ func (l *launch) rules() workspace.Rules {
 	return rules
 }
 
-func (l *launch) isUnpriced() bool {
-	model := l.settings.Model
-	return !model.Preset().Local() && l.agent.firstTime(l.agent.unpriced, model.Name)
+func (l *launch) modelOptions() provider.Options {
+	options := l.agent.modelOptions(l.settings, l.secrets)
+	options.Session = l.session.ID
+	options.Day = provider.Day{Book: l.store.Book(l.session.ID), Limit: l.settings.Limits.DailyCost}
+	options.Warn = func(words string) {
+		// It may come from a helper's call, and so leaves the session's state alone.
+		warning := event.Warning{Text: words}
+		_ = l.session.Write(warning) // if the store has failed, the run finds out at its next record
+		l.session.Emit(warning)
+	}
+	return options
 }
+
+func (l *launch) isUnpriced() bool { return l.agent.firstTime(l.agent.unpriced, l.settings.Model.Name) }
 
 // begin writes the records that lead up to the first request.
 func (l *launch) begin() error {

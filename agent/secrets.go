@@ -13,7 +13,7 @@ import (
 func (a *Agent) findSecrets(model config.Model) (*secret.Set, *files.Finder) {
 	env := a.env()
 	secrets := &secret.Set{}
-	secrets.AddKey(env.Key(model))
+	a.addModelSecrets(secrets, model)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		found, _ := secret.InVariable(name, value)

@@ -9,6 +9,7 @@ import (
 	"agentd/agent/config"
 	"agentd/agent/mcp"
 	"agentd/agent/provider"
+	"agentd/internal/secret"
 )
 
 // ErrNoModel is in the chain of the error for settings that do not say which model to use, or where it is.
@@ -38,7 +39,8 @@ func (a *Agent) loadWithModel(dir string, flags map[string]any) (*config.Setting
 	case settings.Model.URL() == "":
 		problem = fmt.Sprintf("the model %q has no address: it needs model.base_url, or a provider that has one. Run `agentd setup` in a terminal", settings.Model.Name)
 	default:
-		return settings, warnings, nil
+		_, err := expandHeaders(a.env(), settings.Model)
+		return settings, warnings, err
 	}
 	if len(warnings) > 0 {
 		problem += "\n" + warnings[0] // it may be why the workspace's choice does not count
@@ -54,8 +56,19 @@ func (a *Agent) flags(more map[string]any) map[string]any {
 	return flags
 }
 
-func (a *Agent) modelOptions(s *config.Settings) provider.Options {
-	return provider.Options{Model: s.Model, Retry: s.Retry, Key: a.env().Key(s.Model), Budget: s.Limits.Cost, Transport: a.options.Transport}
+// modelOptions returns those for a client outside any run. The secrets must have the model's own.
+func (a *Agent) modelOptions(s *config.Settings, secrets *secret.Set) provider.Options {
+	model := s.Model
+	model.Headers, _ = expandHeaders(a.env(), model) // loadWithModel has reported a failure
+	return provider.Options{
+		Model:     model,
+		Retry:     s.Retry,
+		Key:       a.env().Key(model),
+		Keys:      a.keySource(model, secrets),
+		Budget:    s.Limits.Cost,
+		Hide:      secrets.Redact,
+		Transport: a.options.Transport,
+	}
 }
 
 func (a *Agent) mcpServers(s *config.Settings, dir string) []*mcp.Server {

@@ -11,14 +11,16 @@ import (
 	"agentd/agent/provider"
 	"agentd/agent/run"
 	"agentd/agent/tool"
+	"agentd/internal/secret"
 	"agentd/internal/text"
 )
 
 // trialClient returns a client outside any run. It does not retry, so that trouble shows at once.
 func (a *Agent) trialClient(s *config.Settings, tools ...provider.Tool) *provider.Client {
 	s.Retry.Waits = nil
-	s.Model.MaxOutputTokens = min(s.Model.MaxOutputTokens, 2048)
-	options := a.modelOptions(s)
+	secrets := &secret.Set{}
+	a.addModelSecrets(secrets, s.Model)
+	options := a.modelOptions(s, secrets)
 	options.Tools = tools
 	return provider.New(options)
 }
@@ -56,10 +58,28 @@ func (a *Agent) TryModel(ctx context.Context) error {
 	return err
 }
 
+// An Outlook is what a budget buys of the chosen model.
+type Outlook struct {
+	Steps   int
+	Limited bool // else the steps are free, or too many to matter
+}
+
+// Outlook returns about how many steps of an autonomous run so many dollars buy. It asks no server.
+func (a *Agent) Outlook(budget float64) (Outlook, error) {
+	settings, _, err := a.loadWithModel("", nil)
+	if err != nil {
+		return Outlook{}, err
+	}
+	settings.Limits.Cost = budget
+	client := a.trialClient(settings, tool.NewSet(tool.Kit{Plan: true}).Definitions()...)
+	steps, limited := client.Steps(&provider.History{}, run.OpeningBytes())
+	return Outlook{Steps: steps, Limited: limited}, nil
+}
+
 // A Checkup is what one real tool call has shown of a model.
 type Checkup struct {
 	ContextTokens int
-	Priced        bool // the cost limit can hold
+	Assumption    string // the price at which it is counted, if its own is unknown
 }
 
 // CheckModel has the first folder's model make one tool call, which is not run.
@@ -76,7 +96,7 @@ func (a *Agent) CheckModel(ctx context.Context) (Checkup, error) {
 	history.Append(message.New(message.System, run.SystemPrompt))
 	history.Append(message.New(message.User, "Read the file "+file+" with the read_file tool."))
 	reply, err := client.Complete(ctx, &history, provider.Observer{})
-	checkup := Checkup{ContextTokens: client.Context(ctx), Priced: client.Ledger.Priced()}
+	checkup := Checkup{ContextTokens: client.Context(ctx), Assumption: client.Ledger.Assumption()}
 	calls := reply.Calls()
 	switch {
 	case err != nil:

@@ -192,6 +192,16 @@ func TestACutStreamMayHaveReasonedUpToItsLimit(t *testing.T) {
 	rig.Equal(t, []any{result.Stop, 0 < billed && billed <= *result.Cost && *result.Cost <= 0.12}, []any{event.CostLimit, true})
 }
 
+func TestACutStreamOfAMakerCostsWhatItHadTimeToThink(t *testing.T) {
+	h := newHarness(t)
+	h.Env = append(h.Env, "AGENTD_MODEL=claude-opus-5-5")
+	anthropic := wires["anthropic"]
+	h.serve(anthropic.path, nil, `model.provider = "anthropic"`, unpriced)
+	result := h.run(agent.Request{}, sse(`{"type":"content_block_delta","delta":{"type":"text_delta","text":"Cut"}}`), anthropic.final)
+	rig.Equal(t, h.Model.Requests()[0].MaxTokens, 128000)
+	rig.Equal(t, []any{result.Estimated, 0.08 < *result.Cost && *result.Cost < 2.56}, []any{true, true})
+}
+
 func TestARequestThatIsTurnedAwayCostsOnlyWhatWasReported(t *testing.T) {
 	const overloaded = `{"type":"error","error":{"type":"overloaded_error","message":"Overloaded"}}`
 	h := newHarness(t)
@@ -230,7 +240,6 @@ func TestALocalServerIsAskedForItsContext(t *testing.T) {
 }
 
 func TestWhereTheCostComesFrom(t *testing.T) {
-	const unpriced = "# no _price"
 	cost := func(h *harness, script ...Reply) string {
 		result := h.run(agent.Request{}, script...)
 		if result.Cost == nil {
@@ -246,7 +255,7 @@ func TestWhereTheCostComesFrom(t *testing.T) {
 	h := newHarness(t)
 	h.serve(anthropic.path, nil, `model.provider = "anthropic"`, unpriced)
 	rig.Equal(t, cost(h, final), "unknown")
-	rig.Contains(t, fmt.Sprint(h.events), "cost limit cannot hold")
+	rig.Contains(t, fmt.Sprint(h.events), "a cautious $10 and $50")
 	h.Env = append(h.Env, "AGENTD_MODEL=claude-haiku-4-5-20251001")
 	rig.Equal(t, cost(h, final), "0.000700") // 100 + 1000 × 0.1 + 200 × 1.25 + 50 × 5
 	h.Configure(`model.provider = "anthropic"`, "model.input_price = 2", "model.output_price = 10")

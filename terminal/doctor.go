@@ -36,7 +36,7 @@ func Doctor(ctx context.Context, a *agent.Agent, env config.Env, settings *confi
 	if err == nil {
 		tokens := fmt.Sprint(checkup.ContextTokens, " tokens")
 		r.either(checkup.ContextTokens >= 16000, "context", tokens, tokens+" is little; the agent will forget much. Give the server 32768 or more")
-		r.either(checkup.Priced, "price", "known, so the cost limit holds", "unknown, so the cost limit cannot hold. Set model.input_price and model.output_price")
+		r.either(checkup.Assumption == "", "price", "known", "unknown, so the cost limit counts it at "+checkup.Assumption+". Set model.input_price and model.output_price")
 	}
 	if r.failed {
 		return exitError{status: exitFailure}

@@ -12,6 +12,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/internal/script"
 	"agentd/internal/text"
 )
 
@@ -22,6 +23,11 @@ const otherProvider = "other"
 type ModelChoice struct {
 	Provider, Model, BaseURL, KeyEnv string
 	KeyEnvGiven                      bool
+	KeyCommand                       string   // as for a shell
+	Budget                           *float64 // of an autonomous run
+
+	keyWords []any // of KeyCommand
+	asks     bool
 }
 
 // ProviderNames returns what setup takes as a provider.
@@ -36,8 +42,8 @@ func ProviderNames() []string {
 // Setup asks for what a choice leaves open, tries the model if check is set, and writes the
 // choice with some more of the model's settings. If the server and the model are named, it asks nothing.
 func Setup(ctx context.Context, c ModelChoice, more map[string]any, check bool) error {
-	asks := c.Model == "" || !c.hasServer()
-	if err := c.completeServer(ctx, asks); err != nil {
+	c.asks = c.Model == "" || !c.hasServer()
+	if err := c.completeServer(ctx); err != nil {
 		return err
 	}
 	lastModel := ""
@@ -49,7 +55,7 @@ func Setup(ctx context.Context, c ModelChoice, more map[string]any, check bool) 
 			return errCancelled
 		case !failed:
 			return err
-		case !asks || !IsTerminal(os.Stdin):
+		case !c.asks || !IsTerminal(os.Stdin):
 			return Failure(fmt.Errorf("%w.\n%s", failure, c.wayOn()))
 		}
 		Complain(failure.Error() + "." + c.keySource(failure))
@@ -73,20 +79,20 @@ func (c *ModelChoice) attempt(ctx context.Context, suggestedModel string, more m
 	}
 	values := c.values()
 	maps.Copy(values, more)
-	return save(ctx, values, check)
+	return c.save(ctx, values, check)
 }
 
 func (c *ModelChoice) hasServer() bool { return c.Provider != "" || c.BaseURL != "" }
 
 // completeServer settles all but the model's name.
-func (c *ModelChoice) completeServer(ctx context.Context, asks bool) error {
+func (c *ModelChoice) completeServer(ctx context.Context) error {
 	if !c.hasServer() {
 		if err := c.askProvider(ctx); err != nil {
 			return err
 		}
 	}
 	preset, known := config.FindPreset(c.Provider)
-	needsAddress := asks && c.BaseURL != "" // a flag's address can be mistyped too
+	needsAddress := c.asks && c.BaseURL != "" // a flag's address can be mistyped too
 	if c.Provider == otherProvider || known && preset.BaseURL == "" {
 		c.Provider = preset.Name
 		needsAddress = true
@@ -97,9 +103,15 @@ func (c *ModelChoice) completeServer(ctx context.Context, asks bool) error {
 		}
 	}
 	switch {
+	case c.KeyCommand != "":
+		return c.setKeyCommand(c.KeyCommand)
 	case c.KeyEnvGiven:
 		c.KeyEnv = variableName(c.KeyEnv)
-	case asks:
+	case preset.KeyCommand != "" && c.asks:
+		return c.askKeyCommand(ctx, preset.KeyCommand)
+	case preset.KeyCommand != "":
+		return c.setKeyCommand(preset.KeyCommand)
+	case c.asks:
 		return c.askKeyVariable(ctx, preset.KeyEnv)
 	default:
 		c.KeyEnv = preset.KeyEnv
@@ -120,7 +132,36 @@ func (c *ModelChoice) reviseServer(ctx context.Context) error {
 			c.BaseURL = ""
 		}
 	}
+	if c.KeyCommand != "" {
+		return c.askKeyCommand(ctx, c.KeyCommand)
+	}
 	return c.askKeyVariable(ctx, c.KeyEnv)
+}
+
+func (c *ModelChoice) askKeyCommand(ctx context.Context, suggestion string) error {
+	for {
+		typed, err := ask(ctx, "--api-key-command", "The command that prints the key", suggestion)
+		if err != nil {
+			return err
+		}
+		if err = c.setKeyCommand(typed); err == nil {
+			return nil
+		}
+		Complain(err.Error())
+	}
+}
+
+func (c *ModelChoice) setKeyCommand(command string) error {
+	words, ok := script.PlainWords(command, os.Getenv("HOME"))
+	if !ok {
+		return errors.New("the key's command must be one program with its arguments. For a pipe or a variable, write sh -c '…'")
+	}
+	c.KeyCommand = command
+	c.keyWords = nil
+	for _, word := range words {
+		c.keyWords = append(c.keyWords, word)
+	}
+	return nil
 }
 
 func variableName(typed string) string {
@@ -216,8 +257,7 @@ func (c *ModelChoice) askKeyVariable(ctx context.Context, suggestion string) err
 
 // askModel offers the server's models. Many a server has no list, so only a wrong key ends the attempt.
 func (c *ModelChoice) askModel(ctx context.Context, suggestion string, check bool) error {
-	sources := config.Sources{Env: os.Environ(), Flags: map[string]any{"model": c.values()}}
-	models, err := agent.New(agent.Options{Settings: sources}).Models(ctx)
+	models, err := agent.New(agent.Options{Settings: sourcesWith(c.values())}).Models(ctx)
 	if check && agent.IsWrongKey(err) {
 		return trialFailure{err}
 	}
@@ -235,5 +275,9 @@ func (c *ModelChoice) askModel(ctx context.Context, suggestion string, check boo
 }
 
 func (c *ModelChoice) values() map[string]any {
-	return map[string]any{"provider": c.Provider, "name": c.Model, "base_url": c.BaseURL, "api_key_env": c.KeyEnv}
+	values := map[string]any{"provider": c.Provider, "name": c.Model, "base_url": c.BaseURL, "api_key_env": c.KeyEnv}
+	if c.keyWords != nil {
+		values["api_key_command"] = c.keyWords
+	}
+	return values
 }

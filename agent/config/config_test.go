@@ -128,7 +128,7 @@ func TestNoKeyIsPickedUpUnasked(t *testing.T) {
 	rig.Equal(t, append(env, "AGENTD_API_KEY=wins").Key(config.Model{APIKeyEnv: "MINE"}), "wins")
 }
 
-func TestSaveModelKeepsTheRestOfTheFile(t *testing.T) {
+func TestSaveKeepsTheRestOfTheFile(t *testing.T) {
 	for before, want := range map[string]string{
 		"":                 "[model]\nname = \"new\"\nprovider = \"ollama\"\n",
 		"approval = 'ask'": "approval = 'ask'\n\n[model]\nname = \"new\"\nprovider = \"ollama\"\n",
@@ -136,7 +136,7 @@ func TestSaveModelKeepsTheRestOfTheFile(t *testing.T) {
 		"model.name = 'old'\n": "model.provider = \"ollama\"\nmodel.name = \"new\"\n",
 	} {
 		p, _ := withUserFile(t, before)
-		rig.Must(t, config.SaveModel(p.Env, map[string]any{"provider": "ollama", "name": "new", "base_url": ""}))
+		rig.Must(t, config.Save(p.Env, config.Choice{Model: map[string]any{"provider": "ollama", "name": "new", "base_url": ""}}))
 		rig.Equal(t, p.Read("../settings/config.toml"), want)
 	}
 }

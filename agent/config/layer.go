@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"reflect"
 	"slices"
 	"strings"
@@ -152,6 +153,10 @@ func magnitude(v reflect.Value) float64 {
 	switch {
 	case v.Type() == reflect.TypeFor[Approval]():
 		return float64(Approval(v.String()).looseness())
+	case v.Kind() == reflect.Pointer && v.IsNil():
+		return math.Inf(1) // no limit
+	case v.Kind() == reflect.Pointer:
+		return magnitude(v.Elem())
 	case v.Kind() == reflect.Slice:
 		return float64(v.Len())
 	}

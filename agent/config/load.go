@@ -24,12 +24,16 @@ type Sources struct {
 	Env    Env            // also locates the user's file
 	Editor map[string]any // an editor's initializationOptions
 	Dir    string         // the workspace
+	Choice *Choice        // if set, the user's file is read as if this had been saved
 }
 
 // Load returns the settings, and warnings about those that were ignored. An
 // error names the file, the line and the key.
 func Load(src Sources) (*Settings, []string, error) {
 	user, err := readLayer(src.Env.UserFile())
+	if err == nil && src.Choice != nil {
+		user, err = user.with(*src.Choice)
+	}
 	if err != nil {
 		return nil, nil, err
 	}

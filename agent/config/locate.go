@@ -19,18 +19,33 @@ type place struct {
 
 // locate indexes a document that is known to parse.
 func locate(source string) places {
-	found := places{}
+	found, _ := index(source)
+	return found
+}
+
+// expressionStarts returns the key of each header and pair that is in no other, by its first line.
+func expressionStarts(source string) map[int]string {
+	_, starts := index(source)
+	return starts
+}
+
+func index(source string) (found places, starts map[int]string) {
+	found = places{}
+	starts = map[int]string{}
 	var p unstable.Parser
 	p.Reset([]byte(source))
 	table := ""
 	for p.NextExpression() {
+		var key string
 		if node := p.Expression(); node.Kind == unstable.KeyValue {
-			found.add(&p, table, node)
+			key = found.add(&p, table, node)
 		} else {
-			table = found.add(&p, "", node)
+			key = found.add(&p, "", node)
+			table = key
 		}
+		starts[found.line(key)] = key
 	}
-	return found
+	return found, starts
 }
 
 // add notes a header or a pair in a table, and returns its whole key.

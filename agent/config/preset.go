@@ -1,7 +1,6 @@
 package config
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
@@ -23,90 +22,96 @@ type Preset struct {
 	KeyEnv     string // the usual name of the key's variable, which setup suggests; "" for a local server
 	Wire       string // the format that it speaks best
 
+	// KeyCommand prints a key, for a service whose keys expire. Setup suggests it.
+	KeyCommand string
+	// A cloud has Routes to some makers' models, and Path below its address for the others.
+	Routes []Route
+	Path   string
+
 	Quirks
 }
 
-// Quirks are how a provider departs from the others. The zero value suits most.
-type Quirks struct {
-	// KeyHeader takes the bare key, in place of a bearer token.
-	KeyHeader string
-	// OutputLimitField replaces max_tokens in Chat Completions. There is no name that all
-	// take: OpenAI's reasoning models refuse the old one, and Ollama ignores the new one.
-	OutputLimitField string
-
-	// PlaceholderReasoning goes with each message of the assistant that has no reasoning.
-	PlaceholderReasoning string
-	// PlaceholderSignature is the extra_content of a message's first call, if that has none.
-	PlaceholderSignature string
-	// StreamsAllReasoning is set for a service that bills no output which its stream hides.
-	StreamsAllReasoning bool
-
-	// BillPath, below the base URL and followed by a reply's id, tells what that reply cost.
-	BillPath string
-	// Resells is set if models are named MAKER/MODEL, and cost what their makers ask.
-	Resells bool
-	// ResoldAs is this provider's name as such a MAKER, if it is not its own.
-	ResoldAs string
-
-	// ContextProbe is how to ask the server for the size of the model's context.
-	ContextProbe ContextProbe
-	// ContextPath is where to ask, below the server's root.
-	ContextPath string
-	// ContextAdvice tells the user how to get a larger context.
-	ContextAdvice string
-}
-
-// A ContextProbe is a way in which a local server tells the size of its context.
-type ContextProbe int
-
-// The probes.
-const (
-	NoProbe          ContextProbe = iota
-	ProbeProperties               // it is among the server's settings for generation
-	ProbeModelList                // it is in the model's entry in a list
-	ProbeLoadedModel              // it is chosen as the model is loaded, so that must happen first
-)
+// geminiSignature stands in for the signature of a call that another model made.
+const geminiSignature = `{"google":{"thought_signature":"skip_thought_signature_validator"}}`
 
 // presets has one entry for each provider. A compatible one needs nothing else.
 var presets = []Preset{
 	{
 		Name: "openai", BaseURL: "https://api.openai.com/v1", KeyEnv: "OPENAI_API_KEY", Wire: WireResponses,
-		Quirks: Quirks{OutputLimitField: "max_completion_tokens"},
+		Quirks: Quirks{OutputLimitField: "max_completion_tokens", CacheKeyField: "prompt_cache_key", Probe: NoProbe},
 	},
 	{
-		Name: "azure", ExampleURL: "https://RESOURCE.openai.azure.com/openai/v1", Alias: "azure-openai", KeyEnv: "AZURE_OPENAI_API_KEY", Wire: WireChat,
-		Quirks: Quirks{KeyHeader: "Api-Key", OutputLimitField: "max_completion_tokens"},
+		Name: "azure", ExampleURL: "https://RESOURCE.openai.azure.com/openai/v1", Alias: "azure-openai", KeyEnv: "AZURE_OPENAI_API_KEY", Wire: WireResponses,
+		Quirks: Quirks{KeyHeader: "Api-Key", OutputLimitField: "max_completion_tokens", CacheKeyField: "prompt_cache_key", Probe: NoProbe},
 	},
 	{
 		Name: "anthropic", BaseURL: "https://api.anthropic.com/v1", KeyEnv: "ANTHROPIC_API_KEY", Wire: WireMessages,
 	},
 	{
 		Name: "gemini", BaseURL: "https://generativelanguage.googleapis.com/v1beta/openai", KeyEnv: "GEMINI_API_KEY", Wire: WireChat,
-		Quirks: Quirks{PlaceholderSignature: `{"google":{"thought_signature":"skip_thought_signature_validator"}}`, ResoldAs: "google"},
+		Quirks: Quirks{PlaceholderSignature: geminiSignature, EffortStyle: EffortGoogle, ResoldAs: "google", Probe: NoProbe},
 	},
 	{
 		Name: "openrouter", BaseURL: "https://openrouter.ai/api/v1", KeyEnv: "OPENROUTER_API_KEY", Wire: WireChat,
-		Quirks: Quirks{BillPath: "/generation?id=", Resells: true},
+		Quirks: Quirks{BillPath: "/generation?id=", Resells: true, WritesOnUnheard: true, EffortStyle: EffortObject, CacheKeyField: "session_id"},
 	},
 	{
 		Name: "deepseek", BaseURL: "https://api.deepseek.com/v1", KeyEnv: "DEEPSEEK_API_KEY", Wire: WireChat,
-		Quirks: Quirks{PlaceholderReasoning: " ", StreamsAllReasoning: true},
+		Quirks: Quirks{PlaceholderReasoning: " ", StreamsAllReasoning: true, EffortStyle: EffortSwitch, Probe: NoProbe},
+	},
+	{
+		Name: "xai", Alias: "grok", BaseURL: "https://api.x.ai/v1", KeyEnv: "XAI_API_KEY", Wire: WireChat,
+		Quirks: Quirks{CacheKeyHeader: "X-Grok-Conv-Id", ResoldAs: "x-ai", Probe: NoProbe},
+	},
+	{
+		Name: "groq", BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY", Wire: WireChat,
+		Quirks: Quirks{StreamsAllReasoning: true, MostImages: 5},
+	},
+	{
+		Name: "mistral", BaseURL: "https://api.mistral.ai/v1", KeyEnv: "MISTRAL_API_KEY", Wire: WireChat,
+		Quirks: Quirks{
+			StrictTurns: true, ReportsUsageUnasked: true, StreamsAllReasoning: true, MostImages: 8,
+			CacheKeyField: "prompt_cache_key", ResoldAs: "mistralai",
+		},
+	},
+	{
+		Name: "zai", BaseURL: "https://api.z.ai/api/paas/v4", KeyEnv: "ZAI_API_KEY", Wire: WireChat,
+		Quirks: Quirks{StreamsAllReasoning: true, EffortStyle: EffortSwitch, ResoldAs: "z-ai", Probe: NoProbe},
+	},
+	{
+		Name: "bedrock", Alias: "amazon-bedrock", ExampleURL: "https://bedrock-runtime.REGION.amazonaws.com", KeyEnv: "AWS_BEARER_TOKEN_BEDROCK",
+		Wire: WireChat, Path: "/openai/v1", Quirks: Quirks{Probe: NoProbe},
+		Routes: []Route{
+			{Models: `claude`, Wire: WireMessages, Path: "/anthropic/v1", Quirks: Quirks{CachesByBlock: true, Probe: NoProbe}},
+			{Models: `openai\.gpt-[^o]`, Wire: WireResponses, Path: "/openai/v1", Quirks: Quirks{Probe: NoProbe}},
+		},
+	},
+	{
+		Name: "vertex", Alias: "vertex-ai", ExampleURL: "https://aiplatform.googleapis.com/v1/projects/PROJECT/locations/global",
+		KeyEnv: "VERTEX_ACCESS_TOKEN", KeyCommand: "gcloud auth print-access-token",
+		Wire: WireChat, Path: "/endpoints/openapi", Quirks: Quirks{Probe: NoProbe},
+		Routes: []Route{
+			{Models: `claude`, Wire: WireMessages, Path: "/publishers/anthropic", ModelInPath: true, Quirks: Quirks{CachesByBlock: true, Probe: NoProbe}},
+			{
+				Models: `gemini`, Wire: WireChat, Path: "/endpoints/openapi", Publisher: "google/",
+				Quirks: Quirks{PlaceholderSignature: geminiSignature, EffortStyle: EffortGoogle, Probe: NoProbe},
+			},
+		},
 	},
 	{
 		Name: "ollama", BaseURL: "http://127.0.0.1:11434/v1", Wire: WireChat,
-		Quirks: Quirks{ContextProbe: ProbeLoadedModel, ContextPath: "/api", ContextAdvice: "Start Ollama with OLLAMA_CONTEXT_LENGTH=32768, or more"},
+		Quirks: Quirks{Probe: ProbeLoadedModel, ProbePath: "/api", ContextAdvice: "Start Ollama with OLLAMA_CONTEXT_LENGTH=32768, or more"},
 	},
 	{
 		Name: "llama.cpp", BaseURL: "http://127.0.0.1:8080/v1", Wire: WireChat,
-		Quirks: Quirks{ContextProbe: ProbeProperties, ContextPath: "/props"},
+		Quirks: Quirks{Probe: ProbeProperties, ProbePath: "/props"},
 	},
 	{
 		Name: "vllm", BaseURL: "http://127.0.0.1:8000/v1", Wire: WireChat,
-		Quirks: Quirks{ContextProbe: ProbeModelList, ContextPath: "/v1/models"},
 	},
 	{
 		Name: "lmstudio", BaseURL: "http://127.0.0.1:1234/v1", Wire: WireChat,
-		Quirks: Quirks{ContextProbe: ProbeModelList, ContextPath: "/api/v0/models"},
+		Quirks: Quirks{Probe: ProbeModelList, ProbePath: "/api/v0/models"},
 	},
 }
 
@@ -141,31 +146,4 @@ func looseName(name string) string {
 		return r
 	}
 	return strings.Map(dropPunctuation, strings.ToLower(name))
-}
-
-// Preset returns the model's provider: the one that is named, or else the service whose
-// address it has. It is the zero Preset for any other server.
-func (m Model) Preset() Preset {
-	address := strings.TrimRight(m.BaseURL, "/")
-	for _, preset := range presets {
-		if preset.Name == m.Provider {
-			return preset
-		}
-		// Anything may listen on a local server's port, so that address says nothing.
-		if m.Provider == "" && preset.Hosted() && address != "" && address == preset.BaseURL {
-			return preset
-		}
-	}
-	return Preset{}
-}
-
-// URL returns the address of the model's server: its own, else its provider's.
-func (m Model) URL() string { return strings.TrimRight(cmp.Or(m.BaseURL, m.Preset().BaseURL), "/") }
-
-// Format returns the wire format: chat, responses or messages.
-func (m Model) Format() string {
-	if m.Provider == "" {
-		return cmp.Or(m.Wire, WireChat)
-	}
-	return cmp.Or(m.Wire, m.Preset().Wire)
 }

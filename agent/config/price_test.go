@@ -48,7 +48,7 @@ func TestAWeakerLayersPriceHoldsWhenItsModelIsChosenAgain(t *testing.T) {
 	rig.Equal(t, s.Model.OutputPrice, new(2.5))
 }
 
-func TestSaveModelTakesOutAnotherModelsPrices(t *testing.T) {
+func TestSaveTakesOutAnotherModelsPrices(t *testing.T) {
 	for before, want := range map[string]string{
 		"[model]\nname = 'old'\ninput_price = 1 # why\n":                  "[model]\nname = \"new\"\n# input_price = 1 # why\n",
 		"model.name = 'old'\n  model.output_price = 2.5\n":                "model.name = \"new\"\n  # model.output_price = 2.5\n",
@@ -57,7 +57,7 @@ func TestSaveModelTakesOutAnotherModelsPrices(t *testing.T) {
 		"[model]\ninput_price = 1\n":                                      "[model]\nname = \"new\"\ninput_price = 1\n",
 	} {
 		p, _ := withUserFile(t, before)
-		rig.Must(t, config.SaveModel(p.Env, map[string]any{"name": "new"}))
+		rig.Must(t, config.Save(p.Env, config.Choice{Model: map[string]any{"name": "new"}}))
 		rig.Equal(t, p.Read("../settings/config.toml"), want)
 	}
 }

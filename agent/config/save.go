@@ -14,9 +14,18 @@ import (
 	"agentd/internal/text"
 )
 
-// SaveModel sets keys of the [model] table in the user's file, and takes out the prices of a
-// model that it no longer names. The rest of the file, comments included, stays as it is.
-func SaveModel(env Env, values map[string]any) error {
+// serverKeys are the keys of the [model] table that belong to one server. Another must not get its secrets.
+var serverKeys = []string{"api_key_command", "headers", "extra_body"}
+
+// A Choice is what setup writes into the user's file.
+type Choice struct {
+	Model    map[string]any // keys of the [model] table
+	AutoCost *float64
+}
+
+// Save writes a choice. It takes out the prices of a model, and the keys of a server, that the file
+// no longer names. The rest of the file, comments included, stays as it is.
+func Save(env Env, choice Choice) error {
 	path := env.UserFile()
 	if path == "" {
 		return errors.New("there is no home folder to keep the settings in; set AGENTD_CONFIG")
@@ -25,28 +34,88 @@ func SaveModel(env Env, values map[string]any) error {
 	if err != nil {
 		return err
 	}
-	source := text.LF(l.source)
-	if l.namesAnother(values["name"]) {
-		for _, key := range priceKeys {
-			if values[key] == nil {
-				source = dropModelKey(source, key)
-			}
+	if l, err = l.with(choice); err != nil {
+		return err
+	}
+	return replaceFile(path, l.data)
+}
+
+// with returns a file as a choice leaves it.
+func (l *layer) with(choice Choice) (*layer, error) {
+	source, err := l.sourceWith(choice)
+	if err != nil {
+		return nil, err
+	}
+	data, err := l.encoding.Encode(text.KeepEndings(l.source, source))
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", l.origin, err)
+	}
+	changed, err := parseLayer(l.origin, data)
+	if err != nil {
+		return nil, l.errNoTables()
+	}
+	return changed, nil
+}
+
+func (l *layer) errNoTables() error {
+	return fmt.Errorf("%s is left as it is: write its model as a [model] table, and its auto as [auto], then try again", l.origin)
+}
+
+func (l *layer) sourceWith(choice Choice) (source string, err error) {
+	values := choice.Model
+	source = text.LF(l.source)
+	for _, key := range priceKeys {
+		if values[key] == nil && l.namesAnother(values["name"]) {
+			source = dropModelKey(source, key)
+		}
+	}
+	for _, key := range serverKeys {
+		if values[key] == nil && !l.namesAnotherServer(values) {
+			continue
+		}
+		source = commentOut(source, "model."+key)
+		if _, isLeft := locate(source)["model."+key]; isLeft {
+			return "", l.errNoTables()
 		}
 	}
 	// Each new key goes in at the top of the table, so the last goes first.
 	for _, key := range slices.Backward(slices.Sorted(maps.Keys(values))) {
-		if source, err = setModelKey(source, key, values[key]); err != nil {
-			return err
+		if source, err = setKey(source, "model", key, values[key]); err != nil {
+			return "", err
 		}
 	}
-	data, err := l.encoding.Encode(text.KeepEndings(l.source, source))
-	if err != nil {
-		return fmt.Errorf("%s: %w", path, err)
+	if choice.AutoCost != nil {
+		return setKey(source, "auto", "cost", *choice.AutoCost)
 	}
-	if _, err := parseLayer(path, data); err != nil {
-		return fmt.Errorf("%s is left as it is: write its model as a [model] table, then try again", path)
+	return source, nil
+}
+
+// namesAnotherServer reports whether a file names a server that some keys of [model] replace.
+func (l *layer) namesAnotherServer(values map[string]any) bool {
+	addressIn := func(table map[string]any) string {
+		provider, _ := table["provider"].(string)
+		address, _ := table["base_url"].(string)
+		preset, _ := FindPreset(provider)
+		return Model{Provider: preset.Name, BaseURL: address}.URL()
 	}
-	return replaceFile(path, data)
+	model, _ := asTable(l.values["model"])
+	return addressIn(model) != "" && addressIn(model) != addressIn(values)
+}
+
+// commentOut makes comments of all the lines of a key or a table, so that the user can have them back.
+func commentOut(source, key string) string {
+	lines := text.Lines(source)
+	starts := expressionStarts(source)
+	inside := false
+	for i, line := range lines {
+		if started, ok := starts[i+1]; ok {
+			inside = started == key || strings.HasPrefix(started, key+".")
+		}
+		if content := strings.TrimSpace(line); inside && content != "" && content[0] != '#' {
+			lines[i] = "# " + line
+		}
+	}
+	return strings.Join(lines, "")
 }
 
 // namesAnother reports whether a file names a model that a new name, if there is one, replaces.
@@ -88,7 +157,7 @@ func tomlLiteral(value any) (string, error) {
 	return literal, nil
 }
 
-func setModelKey(source, key string, value any) (string, error) {
+func setKey(source, tableName, key string, value any) (string, error) {
 	literal, err := tomlLiteral(value)
 	if err != nil {
 		return "", err
@@ -98,21 +167,21 @@ func setModelKey(source, key string, value any) (string, error) {
 		source += "\n"
 	}
 	found := locate(source)
-	if at, ok := found["model."+key]; ok {
+	if at, ok := found[tableName+"."+key]; ok {
 		return source[:at.start] + literal + source[at.end:], nil
 	}
-	table, hasTable := found["model"]
+	table, hasTable := found[tableName]
 	switch {
 	case value == "":
 		return source, nil
 	case table.header:
 		return strings.Join(slices.Insert(text.Lines(source), table.line, line), ""), nil
 	case hasTable: // by dotted keys, after which TOML allows no header
-		return "model." + line + source, nil
+		return tableName + "." + line + source, nil
 	case source != "":
 		source += "\n"
 	}
-	return source + "[model]\n" + line, nil
+	return source + "[" + tableName + "]\n" + line, nil
 }
 
 // replaceFile writes a file whole or not at all, through a link if it is one.

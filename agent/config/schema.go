@@ -63,7 +63,8 @@ func annotate(schema *jsonschema.Schema, value reflect.Value, r rules, hasDefaul
 		annotate(schema.AdditionalProperties, reflect.Zero(value.Type().Elem()), rules{trust: r.trust}, false)
 	default:
 		annotateValue(schema, r)
-		if hasDefault && value.Kind() != reflect.Pointer {
+		isUnset := value.Kind() == reflect.Pointer || r.least > 0 && value.IsZero()
+		if hasDefault && !isUnset {
 			schema.Default, _ = json.Marshal(asWritten(value))
 		}
 	}

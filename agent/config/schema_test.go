@@ -18,7 +18,7 @@ func TestTheSchemaAgreesWithTheReader(t *testing.T) {
 	rig.Must(t, json.Unmarshal(config.Schema(), &schema))
 	validator, err := schema.Resolve(&jsonschema.ResolveOptions{ValidateDefaults: true})
 	rig.Must(t, err)
-	rig.Equal(t, string(schema.Properties["retry"].Properties["stall"].Default), `"1m30s"`)
+	rig.Equal(t, string(schema.Properties["retry"].Properties["stall"].Default), `"5m0s"`)
 
 	docs, err := os.ReadFile("../../docs/settings.md")
 	rig.Must(t, err)

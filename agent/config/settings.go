@@ -18,8 +18,9 @@ type Settings struct {
 	Model    Model    `key:"model" trust:"needed"`
 	Retry    Retry    `key:"retry"`
 	Limits   struct {
-		Steps int     `key:"steps" min:"1"`
-		Cost  float64 `key:"cost"`
+		Steps     int      `key:"steps" min:"1"`
+		Cost      float64  `key:"cost"`
+		DailyCost *float64 `key:"daily_cost"` // nil for no limit
 	} `key:"limits" trust:"lower"`
 	Auto struct {
 		Approval Approval `key:"approval"`
@@ -83,15 +84,22 @@ type MCP struct {
 
 // Model is the [model] table.
 type Model struct {
-	Provider        string   `key:"provider"`
-	Name            string   `key:"name"`
-	BaseURL         string   `key:"base_url"`
-	APIKeyEnv       string   `key:"api_key_env"`
-	Wire            string   `key:"wire"`
+	Provider  string `key:"provider"`
+	Name      string `key:"name"`
+	BaseURL   string `key:"base_url"`
+	APIKeyEnv string `key:"api_key_env"`
+	Wire      string `key:"wire"`
+
+	// For a gateway, or a key that expires. In a header, ${NAME} stands for a variable.
+	APIKeyCommand []string          `key:"api_key_command"`
+	Headers       map[string]string `key:"headers"`
+	ExtraBody     map[string]any    `key:"extra_body"`
+
+	// What is zero comes from the server or the catalogue.
 	ContextTokens   int      `key:"context_tokens" min:"1"`
 	Effort          Effort   `key:"effort"`
-	Vision          *bool    `key:"vision"`      // nil leaves it to the catalogue
-	Temperature     *float64 `key:"temperature"` // nil leaves it to the server
+	Vision          *bool    `key:"vision"`
+	Temperature     *float64 `key:"temperature"`
 	MaxOutputTokens int      `key:"max_output_tokens" min:"1"`
 
 	// Prices are in USD per million tokens; nil means unknown, not free.
@@ -164,12 +172,11 @@ func (a Approval) AtMost(b Approval) Approval {
 func defaults() *Settings {
 	s := &Settings{
 		Approval: Contained,
-		Model:    Model{ContextTokens: 128000, MaxOutputTokens: 16384},
 		Retry: Retry{
 			Waits:         []time.Duration{2 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute},
 			MaxRetryAfter: 10 * time.Minute,
 			FirstByte:     10 * time.Minute,
-			Stall:         90 * time.Second,
+			Stall:         5 * time.Minute, // a server may hold back a whole call, or all thinking
 		},
 	}
 	s.Limits.Steps = 150

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/bmatcuk/doublestar/v4"
 
@@ -22,6 +23,12 @@ func validate(key string, value any) error {
 	}
 	if effort, ok := value.(Effort); ok && effort != "" && !slices.Contains(Efforts(), string(effort)) {
 		return fmt.Errorf("must be off, low, medium, high or max, not %q", effort)
+	}
+	if name, ok := strings.CutPrefix(key, "model.extra_body."); ok {
+		return checkExtraField(name)
+	}
+	if name, ok := strings.CutPrefix(key, "model.headers."); ok {
+		return checkHeader(name, value.(string))
 	}
 	if value == "" {
 		return nil // that is how a stronger layer unsets a key
@@ -89,8 +96,32 @@ func checkBaseURL(address string) error {
 	if err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
 		return errors.New(`must be an address such as "http://127.0.0.1:8080/v1"`)
 	}
-	if u.User != nil || u.RawQuery != "" {
-		return errors.New("must hold no password or query. Name the key's variable in model.api_key_env")
+	if u.User != nil {
+		return errors.New("must hold no password. Name the key's variable in model.api_key_env")
+	}
+	if strings.ContainsAny(address, "# ") {
+		return errors.New("must hold no # and no space. In a query, write them as %23 and %20")
+	}
+	return nil
+}
+
+// checkExtraField refuses the fields that would take the place of the conversation, or get past the cost limit.
+func checkExtraField(name string) error {
+	switch name {
+	case "max_tokens", "max_completion_tokens", "max_output_tokens":
+		return errors.New("would get past the cost limit. Set model.max_output_tokens instead")
+	case "model", "messages", "input", "system", "tools", "stream", "n":
+		return errors.New("is a field that agentd must set itself")
+	}
+	return nil
+}
+
+func checkHeader(name, value string) error {
+	if !regexp.MustCompile(`^[\w!#$%&'*+.^|~-]+$`).MatchString(name) {
+		return errors.New("is no name for a header, such as X-Team")
+	}
+	if strings.ContainsFunc(value, unicode.IsControl) {
+		return errors.New("must be one line of text")
 	}
 	return nil
 }

@@ -1,6 +1,7 @@
 package config
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"math"
@@ -27,6 +28,11 @@ func convert(value any, t reflect.Type, least int) (reflect.Value, error) {
 			return out, errors.New(`must be "hosts", or true or false without quotes`)
 		}
 		out.SetString(fmt.Sprint(value))
+	case t.Kind() == reflect.Interface:
+		if _, err := json.Marshal(value); err != nil {
+			return out, errors.New("must be a value that JSON can hold")
+		}
+		out.Set(reflect.ValueOf(value))
 	case t.Kind() == reflect.Pointer:
 		inner, err := convert(value, t.Elem(), least)
 		return inner.Addr(), err

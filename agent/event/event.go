@@ -39,6 +39,7 @@ type AutoLimits struct {
 	Turns int     `json:"turns"`
 	Cost  float64 `json:"cost"`            // in USD
 	Check string  `json:"check,omitempty"` // auto.check
+	Steps *int    `json:"steps,omitempty"` // about how many the money buys; nil if it is no limit to them
 
 	// What earlier runs have used of them, if this one goes on after a crash.
 	TurnsUsed int     `json:"turns_used,omitempty"`

@@ -41,6 +41,7 @@ type Countdown Retry
 type Spending struct {
 	Cost      *float64 `json:"cost"`                // in USD; nil if the price is unknown
 	Estimated bool     `json:"estimated,omitempty"` // a call whose use was not reported is counted at its worst
+	Counted   float64  `json:"counted,omitempty"`   // against the limits, at a cautious price, if Cost is nil
 	Usage     Usage    `json:"usage"`
 }
 
@@ -52,11 +53,15 @@ func (s Spending) Dollars() float64 {
 	return *s.Cost
 }
 
+// Charged returns what counts against the limits.
+func (s Spending) Charged() float64 { return s.Dollars() + s.Counted }
+
 // Plus returns the sum. Its cost is that of the parts whose price is known, and nil if there are none.
 func (s Spending) Plus(more Spending) Spending {
 	if more.Cost != nil {
 		s.Cost = new(s.Dollars() + *more.Cost)
 	}
+	s.Counted += more.Counted
 	s.Estimated = s.Estimated || more.Estimated
 	s.Usage.PromptTokens += more.Usage.PromptTokens
 	s.Usage.CompletionTokens += more.Usage.CompletionTokens

@@ -10,12 +10,11 @@ import (
 	"sync"
 
 	"agentd/agent/provider"
+	"agentd/internal/environ"
 )
 
 // inherited is the default of a server's inherit: what programs need to find their way.
 var inherited = []string{"PATH", "HOME", "TMPDIR", "LANG", "USERPROFILE", "SystemRoot", "APPDATA", "LOCALAPPDATA", "TEMP", "PATHEXT"}
-
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
 
 // environment returns the variables that the server's settings name, and no others.
 func (s *Server) environment() ([]string, error) {
@@ -42,20 +41,16 @@ func (s *Server) environment() ([]string, error) {
 func (s *Server) expandAll(values map[string]string) (expanded map[string]string, err error) {
 	expanded = map[string]string{}
 	for name, value := range values {
-		expanded[name] = reference().ReplaceAllStringFunc(value, func(ref string) string {
-			if s.variable(ref) == "" {
-				err = fmt.Errorf("its %s needs %s, which is not set", name, ref)
-			}
-			return s.variable(ref)
-		})
+		var unset error
+		if expanded[name], unset = environ.Expand(s.place.Env, value); unset != nil {
+			err = fmt.Errorf("its %s %w", name, unset)
+		}
 		if name != "PATH" && provider.Redact(expanded[name], s.place.Key) != expanded[name] {
 			err = fmt.Errorf("its %s would hold the model's key, which no other program gets; give it a key of its own", name)
 		}
 	}
 	return expanded, err
 }
-
-func (s *Server) variable(ref string) string { return s.place.Env.Get(strings.Trim(ref, "${}")) }
 
 // redact takes the server's own secrets out of what it has said.
 func (s *Server) redact(said string) string {
@@ -64,8 +59,8 @@ func (s *Server) redact(said string) string {
 			if !secretName().MatchString(name + value) {
 				continue
 			}
-			for _, ref := range reference().FindAllString(value, -1) {
-				said = provider.Redact(said, s.variable(ref))
+			for _, variable := range environ.Referenced(value) {
+				said = provider.Redact(said, s.place.Env.Get(variable))
 			}
 			said = provider.Redact(said, strings.TrimPrefix(value, "Bearer "))
 		}

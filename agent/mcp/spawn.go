@@ -1,17 +1,15 @@
 package mcp
 
 import (
-	"cmp"
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
-	"strings"
 	"sync"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
+	"agentd/internal/environ"
 	"agentd/internal/procgroup"
 )
 
@@ -19,7 +17,7 @@ import (
 // its children, and waits for that.
 func (s *Server) spawn(inst *instance) (transport sdk.Transport, stop func(), err error) {
 	const grace = 300 * time.Millisecond // to exit by itself, once its input is closed
-	program, err := s.findProgram()
+	program, err := environ.FindProgram(s.place.Env, s.settings.Command[0])
 	if err != nil {
 		return nil, nil, err
 	}
@@ -69,24 +67,4 @@ func (s *Server) spawn(inst *instance) (transport sdk.Transport, stop func(), er
 		<-exited
 	})
 	return &sdk.IOTransport{Reader: messages, Writer: input, MaxLineLength: maxBytes}, stop, nil
-}
-
-// findProgram looks on the user's PATH, which need not be this process's.
-func (s *Server) findProgram() (string, error) {
-	name := s.settings.Command[0]
-	if rest, ok := strings.CutPrefix(name, "~/"); ok {
-		return filepath.Join(cmp.Or(s.place.Env.Get("HOME"), s.place.Env.Get("USERPROFILE")), rest), nil
-	}
-	if filepath.Base(name) != name {
-		return name, nil
-	}
-	for _, dir := range filepath.SplitList(s.place.Env.Get("PATH")) {
-		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
-			return program, nil
-		}
-	}
-	if strings.Contains(name, " ") {
-		return "", fmt.Errorf(`%q is not on PATH; give each word on its own, as in ["gopls", "mcp"]`, name)
-	}
-	return "", fmt.Errorf("%s is not on PATH", name)
 }

@@ -23,6 +23,8 @@ type Message struct {
 
 	// Origin names the model that wrote the message, which alone gets its reasoning back.
 	Origin string `json:"origin,omitempty"`
+	// Seal stands for all that the model had been sent, if its bound reasoning holds only after that.
+	Seal string `json:"seal,omitempty"`
 }
 
 // New returns a message that is only text.

@@ -34,12 +34,26 @@ func init() {
 
 func limitsRow(limits event.AutoLimits) Row {
 	words := fmt.Sprintf("Autonomous run: at most %s and %s", text.Count(limits.Turns, "turn"), text.Budget(limits.Cost))
+	if limits.Steps != nil {
+		words += ", which buys " + StepsBought(*limits.Steps)
+	}
 	if limits.TurnsUsed > 0 || limits.Spent > 0 {
 		spent := money(event.Spending{Cost: &limits.Spent, Estimated: limits.Estimated})
 		words += ". Used so far: " + text.Join(" and ", text.Count(limits.TurnsUsed, "turn"), spent)
 	}
 	words += ". The settings auto.turns and auto.cost raise that, as --max-turns and --max-cost do in a terminal."
 	return Row{Kind: LimitsRow, Text: words, Tone: Faint, Icon: "rocket", Sign: "·"}
+}
+
+// StepsBought returns an estimate of the steps that a budget buys, as roughly as it is known.
+func StepsBought(steps int) string {
+	if steps == 0 {
+		return "no step of this model"
+	}
+	if steps > 30 {
+		steps = steps / 10 * 10
+	}
+	return "about " + text.Count(steps, "step") + " of this model"
 }
 
 // Report returns a row of that kind as plain text.

@@ -5,18 +5,42 @@ import (
 	"errors"
 	"io"
 	"log/slog"
+	"net/http"
 	"time"
 
 	"agentd/internal/text"
 )
 
-// attempt makes one request, and pays for it.
+// attempt makes a request, and makes it again at once while the server refuses it for something that can be mended.
 func (c *Client) attempt(ctx context.Context, history *History, observer Observer) (Reply, error) {
-	output, err := c.outputFor(ctx, history)
+	if err := c.authorise(ctx); err != nil {
+		return Reply{}, err
+	}
+	renewed := false
+	for {
+		reply, err := c.request(ctx, history, observer)
+		failure, failed := errors.AsType[*Error](err)
+		switch {
+		case !failed:
+			return reply, err
+		case failure.status == http.StatusUnauthorized && c.keys != nil && !renewed:
+			renewed = true
+			if err := c.renewKey(ctx); err != nil {
+				return Reply{}, err
+			}
+		case !c.concede(failure, history):
+			return reply, err
+		}
+	}
+}
+
+// request makes one request, and pays for it.
+func (c *Client) request(ctx context.Context, history *History, observer Observer) (Reply, error) {
+	wanted, err := c.demandOf(ctx, history)
 	if err != nil {
 		return Reply{}, err
 	}
-	reserved, err := c.Ledger.reserve(history.mostTokens(c.ToolBytes()), output)
+	reserved, err := c.Ledger.reserve(ctx, wanted)
 	if err != nil {
 		return Reply{}, err
 	}
@@ -24,11 +48,15 @@ func (c *Client) attempt(ctx context.Context, history *History, observer Observe
 	started := time.Now()
 	slog.Info("request", "url", c.profile.url, "model", c.model.Name, "bytes", len(history.encoded)+c.ToolBytes(), "max_output", reserved.output)
 	d, err := c.exchange(ctx, history, reserved.output, observer)
+	if d == nil && ctx.Err() != nil {
+		d = &draft{started: started} // it was stopped before any answer, and the server may be at work
+	}
 	if d == nil {
 		slog.Info("no reply", "after", time.Since(started))
+		c.Ledger.release()
 		return Reply{}, err
 	}
-	c.server.answered = true
+	c.answered = true
 	history.noteUsage(d.usage, c.ToolBytes())
 	cost := c.pay(ctx, reserved, d)
 	d.noticeOutputLimit(reserved.output)
@@ -43,6 +71,7 @@ func (c *Client) attempt(ctx context.Context, history *History, observer Observe
 		return Reply{}, err
 	}
 	reply.Cost = cost
+	reply.Seal = history.seal()
 	return reply, nil
 }
 
@@ -53,10 +82,21 @@ func (c *Client) pay(ctx context.Context, reserved reservation, d *draft) float6
 	}
 	mostGenerated := d.size // no token is shorter than a byte
 	hidesReasoning := c.profile.hidesReasoning || c.Ledger.used.Reasoning > 0
-	if hidesReasoning && !d.turnedAway {
+	switch {
+	case d.turnedAway:
+	case c.profile.WritesOnUnheard:
 		mostGenerated = reserved.output
+	case hidesReasoning:
+		mostGenerated += mostHiddenTokens(time.Since(d.started))
 	}
 	return c.Ledger.settle(reserved, d.usage, mostGenerated, d.finished())
+}
+
+// mostHiddenTokens bounds what a model can have thought unseen in some time, and in the moment
+// that it takes to notice a closed connection. No such model writes a thousand tokens a second.
+func mostHiddenTokens(elapsed time.Duration) int {
+	const noticing = 4 * time.Second
+	return int((elapsed + noticing).Milliseconds())
 }
 
 // exchange makes a request and reads its reply. The draft is nil if the server produced
@@ -72,15 +112,7 @@ func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, 
 	defer thought.flush()
 	d := &draft{started: time.Now(), onText: shown.write, onReasoning: thought.write}
 
-	body := c.profile.wire.codec.body(request{
-		model:       c.model.Name,
-		profile:     &c.profile,
-		maxOutput:   maxOutput,
-		temperature: c.model.Temperature,
-		toolsField:  c.toolsField,
-		history:     history.encoded,
-	})
-	events, err := c.post(progress.ctx, body)
+	events, err := c.post(progress.ctx, c.body(history, maxOutput))
 	if errors.Is(err, errSilent) {
 		return d, c.asError(err) // the server may have been at work all the while
 	}
@@ -140,5 +172,5 @@ func (c *Client) eventError(event []byte, err error) error {
 
 // quote returns the start of what a server said, on one line, and without the key or markup.
 func (c *Client) quote(said string, most int) string {
-	return text.Brief(c.withoutMarkup(Redact(said, c.key)), most)
+	return text.Brief(c.withoutMarkup(c.withoutSecrets(said)), most)
 }

@@ -2,9 +2,11 @@ package provider
 
 import (
 	"encoding/json"
+	"maps"
 
 	"github.com/sashabaranov/go-openai"
 
+	"agentd/agent/config"
 	"agentd/agent/message"
 )
 
@@ -92,14 +94,48 @@ func chatContent(m message.Message) any {
 	return content
 }
 
-func (chatCodec) body(r request) [][]byte {
-	return [][]byte{
-		[]byte("{"),
-		field("model", r.model),
-		field(r.profile.OutputLimitField, r.maxOutput),
-		r.temperatureField(),
-		r.toolsField,
-		[]byte(`"messages":[`), r.history, []byte("],"),
-		[]byte(`"stream":true,"stream_options":{"include_usage":true}}`),
+func (chatCodec) fields(r request) object {
+	p := r.profile
+	fields := object{p.OutputLimitField: r.maxOutput}
+	if !p.ReportsUsageUnasked {
+		fields["stream_options"] = object{"include_usage": true}
 	}
+	if p.temperature != nil {
+		fields["temperature"] = *p.temperature
+	}
+	if p.cachesOnRequest {
+		fields["cache_control"] = cacheMark
+	}
+	maps.Copy(fields, chatThinking(r))
+	return fields
+}
+
+// chatThinking returns the fields that say how much to think.
+func chatThinking(r request) object {
+	t := r.thinking
+	style := r.profile.EffortStyle
+	switch {
+	case style == config.EffortGoogle && r.showsThoughts():
+		// Google refuses this beside reasoning_effort, so the effort goes in here.
+		settings := object{"include_thoughts": true}
+		if t.budget > 0 {
+			settings["thinking_budget"] = t.budget
+		} else if t.level != "" {
+			settings["thinking_level"] = t.level
+		}
+		return object{"extra_body": object{"google": object{"thinking_config": settings}}}
+	case t.level == "":
+		return nil
+	case style == config.EffortObject:
+		return object{"reasoning": object{"effort": t.level}}
+	case style == config.EffortSwitch && t.off():
+		return object{"thinking": object{"type": "disabled"}}
+	case style == config.EffortSwitch:
+		return object{"thinking": object{"type": "enabled"}, "reasoning_effort": t.level}
+	}
+	return object{"reasoning_effort": t.level}
+}
+
+func (chatCodec) conversation(r request) [][]byte {
+	return [][]byte{[]byte(`"messages":[`), r.history, []byte("]")}
 }

@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"agentd/agent/config"
 	"agentd/internal/text"
 )
 
@@ -55,6 +57,7 @@ func (c *Client) classify(status int, said *complaint) *Error {
 	summary := fmt.Sprintf("%s answered %d: %s", c.profile.url, status, cmp.Or(words, http.StatusText(status)))
 	e := &Error{
 		Kind:    Provider,
+		status:  status,
 		Message: strings.TrimSuffix(summary, "."),
 		busy:    status == http.StatusTooManyRequests || strings.Contains(strings.ToLower(said.Type)+lowerWords, "overload"),
 	}
@@ -70,6 +73,10 @@ func (c *Client) classify(status int, said *complaint) *Error {
 	case status == http.StatusTooManyRequests:
 		e.Kind = RateLimit
 		e.temporary = true
+	case said.isVerdict():
+		// It would be the same the next time, and paid for again.
+	case strings.Contains(lowerWords, "/v1/responses") && c.model.Format() == config.WireChat:
+		e.Message += `. Set model.wire = "responses"`
 	case status == http.StatusRequestTimeout, status == http.StatusConflict, status >= 500:
 		e.temporary = true
 	case status == http.StatusBadRequest, status == http.StatusUnprocessableEntity:
@@ -80,6 +87,11 @@ func (c *Client) classify(status int, said *complaint) *Error {
 		e.Message += ". Check model.name, and model.base_url, which usually ends in /v1"
 	case status/100 == 3:
 		e.Message += ". Redirects are not followed: put the final address in model.base_url"
+	}
+	// Some servers answer 500 when their chat template objects, and OpenRouter 404 for an ability that a model lacks.
+	mendable := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusInternalServerError}
+	if e.Kind == Provider && slices.Contains(mendable, status) && !e.busy {
+		e.refusal = text.Join(": ", c.quote(said.Param, 100), words)
 	}
 	return e
 }
@@ -116,6 +128,8 @@ func contextNamedIn(words string) int {
 
 func (c *Client) keyAdvice() string {
 	switch {
+	case c.keys != nil:
+		return "Check the key that model.api_key_command prints"
 	case c.key != "":
 		return "Check the key"
 	case c.model.APIKeyEnv != "":

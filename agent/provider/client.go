@@ -13,36 +13,53 @@ import (
 type Client struct {
 	Ledger *Ledger
 
-	model    config.Model
-	profile  Profile
+	*server
 	retry    config.Retry
 	patience time.Duration
-	key      string
-	http     *http.Client
-	server   *serverFacts
+	aside    bool // it asks outside the conversation
 
 	toolsField []byte // encoded once, with a comma after it; nil without tools
 	toolNames  []string
 }
 
-// serverFacts is what a client, and those derived from it, have learned of the server.
-type serverFacts struct {
-	answered      bool // it has been reached before
-	contextTokens int  // 0 until it is needed
-	namedContext  bool // the server itself has told its size
+// A server is what a client shares with those derived from it.
+type server struct {
+	model    config.Model
+	profile  Profile
+	session  string
+	key      string
+	keys     KeySource
+	keyFault error
+	hide     func(string) string
+	warn     func(string)
+	http     *http.Client
+
+	probed   bool // it has been asked about the model
+	answered bool // it has been reached before
 }
+
+// A KeySource returns a key that may expire. It is given the one that was refused, or "" at first.
+type KeySource func(ctx context.Context, refused string) (string, error)
 
 // Options configure a client.
 type Options struct {
-	Model     config.Model
+	Model     config.Model // with the variables in its headers filled in
 	Retry     config.Retry
 	Patience  time.Duration // for so long, a rate limit is waited out even when the retries are used up
 	Key       string
+	Keys      KeySource // if set, in place of Key
+	Session   string    // names the conversation to the provider's cache
 	Tools     []Tool
-	Budget    float64             // in USD
-	Spent     float64             // how much of the budget is gone already
-	Paid      func(total float64) // if set, it hears of each attempt that cost something
-	Transport http.RoundTripper   // nil for the network
+	Transport http.RoundTripper // nil for the network
+
+	Budget float64 // in USD
+	Spent  float64 // how much of the budget is gone already
+	Day    Day
+
+	// Hide, if set, takes the secrets out of what a server has said.
+	Hide func(string) string
+	// Warn, if set, hears of a setting that the server has refused.
+	Warn func(string)
 }
 
 // A Tool describes a tool to the model.
@@ -66,24 +83,27 @@ func New(o Options) *Client {
 	if o.Transport == nil {
 		o.Transport = http.DefaultTransport.(*http.Transport).Clone()
 	}
-	profile := profileOf(o.Model)
-	ledger := newLedger(profile.price, o.Budget)
-	ledger.spent = o.Spent
-	ledger.onPaid = o.Paid
-	c := &Client{
-		Ledger:   ledger,
-		model:    o.Model,
-		profile:  profile,
-		retry:    o.Retry,
-		patience: o.Patience,
-		key:      o.Key,
-		server:   &serverFacts{},
+	shared := &server{
+		model:   o.Model,
+		profile: profileOf(o.Model, report{}),
+		session: o.Session,
+		key:     o.Key,
+		keys:    o.Keys,
+		hide:    o.Hide,
+		warn:    o.Warn,
 		http: &http.Client{
 			Transport: o.Transport,
 			// The code and the key go only to the address that the user chose.
 			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 		},
 	}
+	if o.Keys != nil {
+		shared.key = ""
+	}
+	ledger := newLedger(shared.profile.price, o.Budget)
+	ledger.spent = o.Spent
+	ledger.day = o.Day
+	c := &Client{Ledger: ledger, server: shared, retry: o.Retry, patience: o.Patience}
 	return c.WithTools(o.Tools)
 }
 
@@ -106,12 +126,29 @@ func (c *Client) WithTools(tools []Tool) *Client {
 // Close drops the client's connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 
-// Aside asks one question outside any conversation, with no tools and a short answer. It
+// thinking returns how the client's next request has the model think.
+func (c *Client) thinking() thinking {
+	t := c.profile.thinking
+	if c.aside && t.expected {
+		return thinkingOf(config.EffortLow, c.profile.known)
+	}
+	return t
+}
+
+// maxOutput returns the most tokens that a reply may have.
+func (c *Client) maxOutput() int {
+	const forAnAside = 16384 // a short answer, and room to think first
+	if c.aside {
+		return min(c.profile.maxOutput, forAnAside)
+	}
+	return c.profile.maxOutput
+}
+
+// Aside asks one question outside any conversation, with no tools and little thought. It
 // is paid for like any other call. With no observer it is not tried again.
 func (c *Client) Aside(ctx context.Context, question string, observer *Observer) (string, error) {
-	const maxOutput = 2048
 	aside := c.WithTools(nil)
-	aside.model.MaxOutputTokens = min(c.model.MaxOutputTokens, maxOutput)
+	aside.aside = true
 	if observer == nil {
 		aside.retry.Waits = nil
 		observer = &Observer{}
@@ -119,5 +156,8 @@ func (c *Client) Aside(ctx context.Context, question string, observer *Observer)
 	var history History
 	history.Append(message.New(message.User, question))
 	reply, err := aside.Complete(ctx, &history, *observer)
+	if err == nil && reply.Truncated {
+		return "", &Error{Kind: Empty, Message: "the output limit cut the model's answer off"}
+	}
 	return reply.Text(), err
 }

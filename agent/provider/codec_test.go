@@ -12,6 +12,7 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/message"
+	"agentd/agent/provider/catalogue"
 	"agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -25,9 +26,18 @@ func converse(t *testing.T, model config.Model, messages ...message.Message) (Re
 	o := options("http://scripted.invalid")
 	o.Model.Name = model.Name
 	o.Model.Wire = model.Wire
+	o.Model.Effort = model.Effort
+	o.Model.Provider = model.Provider
+	o.Model.Vision = cmp.Or(model.Vision, new(true))
+	o.Model.ExtraBody = model.ExtraBody
+	o.Model.MaxOutputTokens = 0
+	o.Budget = 100
+	o.Session = "tide"
 	// The scripted model reads only plain text, so the real body is kept from it.
 	o.Transport = transportFunc(func(r *http.Request) (*http.Response, error) {
-		body, _ = io.ReadAll(r.Body)
+		if r.Method == http.MethodPost {
+			body, _ = io.ReadAll(r.Body)
+		}
 		return server.RoundTrip(httptest.NewRequest(r.Method, r.URL.String(), strings.NewReader("{}")))
 	})
 	var history History
@@ -116,9 +126,9 @@ func TestACallIDFromAReplacedHistoryIsNotUsedAgain(t *testing.T) {
 func TestEveryPresetIsWhole(t *testing.T) {
 	for _, preset := range config.Presets() {
 		t.Run(preset.Name, func(t *testing.T) {
-			profile := profileOf(config.Model{Provider: preset.Name})
+			profile := profileOf(config.Model{Provider: preset.Name}, report{})
 			rig.Equal(t, profile.wire.codec != nil, true)
-			rig.Equal(t, profile.ContextProbe == config.NoProbe, profile.ContextPath == "")
+			rig.Equal(t, preset.Local() || len(catalogue.Names(preset.Name)) > 0, true)
 			rig.Equal(t, profile.PlaceholderSignature == "" || isObject(profile.PlaceholderSignature), true)
 			found, _ := config.FindPreset(cmp.Or(preset.Alias, preset.Name))
 			rig.Equal(t, found, preset)

@@ -8,6 +8,8 @@ import (
 	"net/http"
 	"strconv"
 	"strings"
+
+	"agentd/internal/text"
 )
 
 // A complaint is an error as a server puts it in JSON.
@@ -17,6 +19,7 @@ type complaint complaintFields
 type complaintFields struct {
 	Message       string `json:"message"`
 	Type          string `json:"type"`
+	Param         string `json:"param"` // the field of the request that is at fault
 	Code          any    `json:"code"`  // a word, or an HTTP status
 	ContextTokens int    `json:"n_ctx"` // from llama.cpp
 	Metadata      struct {
@@ -68,11 +71,20 @@ var statusWords = []struct {
 	{"invalid_", http.StatusBadRequest},
 }
 
+// isVerdict reports whether the server has judged the request's content, as in bio_policy or image_too_large.
+func (c *complaint) isVerdict() bool {
+	code, _ := c.Code.(string)
+	return text.Mentions(code, "policy", "content_filter", "invalid_prompt", "image", "data_residency")
+}
+
 // impliedStatus returns the status that a complaint would have had, had it come before the stream began.
 func (c *complaint) impliedStatus() int {
 	code := fmt.Sprint(c.Code)
 	if status, err := strconv.Atoi(code); err == nil && status >= http.StatusBadRequest {
 		return status
+	}
+	if c.isVerdict() {
+		return http.StatusBadRequest
 	}
 	for _, entry := range statusWords {
 		if strings.Contains(c.Type, entry.word) || strings.Contains(code, entry.word) {

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net"
+	"net/http"
 	"net/url"
 	"time"
 
@@ -31,14 +32,22 @@ const (
 type Error struct {
 	Kind    Kind
 	Message string
+	Daily   bool // of a CostLimit: it is that of all runs together, which no answer raises
 
-	temporary     bool // another attempt may succeed
-	busy          bool // the server has turned the request away for now
+	status        int    // of the server's refusal, if it is one
+	refusal       string // the server's words, if they may be about the form of the request
+	temporary     bool   // another attempt may succeed
+	busy          bool   // the server has turned the request away for now
 	retryAfter    *time.Duration
 	contextTokens int // of an overflow: the size that the server named, if it did
 }
 
 func (e *Error) Error() string { return e.Message }
+
+func isNotFound(err error) bool {
+	e, ok := errors.AsType[*Error](err)
+	return ok && e.status == http.StatusNotFound
+}
 
 // asError describes, for the user, whatever went wrong in talking to the server.
 func (c *Client) asError(err error) *Error {
@@ -60,7 +69,7 @@ func (c *Client) asError(err error) *Error {
 	case neverConnected(err):
 		e.Message = fmt.Sprintf("cannot reach the model at %s (%v). Check that its server is running, or choose another with `agentd setup`", address, rootCause(err))
 		// An address that has never worked is far more likely wrong than briefly down.
-		e.temporary = c.server.answered
+		e.temporary = c.answered
 	default:
 		e.Message = fmt.Sprintf("the connection to %s was lost (%v)", address, rootCause(err))
 		e.temporary = true

@@ -1,6 +1,9 @@
 package provider
 
 import (
+	"bytes"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"slices"
 
@@ -14,25 +17,37 @@ type History struct {
 	messages []message.Message
 	callIDs  map[string]bool // all that were ever used, also in messages that are gone
 
-	encoded []byte
-	ends    []int // where each message that is encoded ends
+	encoded    []byte
+	ends       []end // one for each message that is encoded
+	encodedFor encoding
+	distrusted int // the server has refused reasoning among so many of the first messages
 
-	counted  countedRequest
-	recalled recalledCount // becomes counted once the history is encoded
+	counted countedRequest
 }
 
-// A countedRequest is the last request whose tokens the provider reported.
+// An end is how the encoding stands after a message.
+type end struct {
+	bytes int
+	// weight is bytes, but with an image at what a text of its tokens would have.
+	weight int
+	role   message.Role // of the last that was sent, which need not be the message's own
+	seal   string       // a digest of the tools and all bytes so far, if the profile is sealed
+}
+
+// An encoding is what the bytes depend on, beside the messages.
+type encoding struct {
+	origin      string
+	vision      bool
+	concessions int
+	tools       []byte
+}
+
+// A countedRequest is the last request whose tokens a model reported.
 type countedRequest struct {
-	tokens       int // 0 if there was none
-	historyBytes int
-	toolBytes    int
-}
-
-// A recalledCount is the tokens that a model once reported for the first messages.
-type recalledCount struct {
-	origin   string
-	messages int
-	tokens   int
+	origin    string
+	tokens    int // 0 if there was none
+	messages  int
+	toolBytes int
 }
 
 // Messages returns the messages, which the caller must not change.
@@ -52,19 +67,27 @@ func (h *History) Append(m message.Message) {
 // Cut keeps only the first n messages.
 func (h *History) Cut(n int) {
 	h.messages = slices.Clip(h.messages[:n])
-	h.recalled.messages = min(h.recalled.messages, n)
+	h.distrusted = min(h.distrusted, n)
+	// What is left has no more tokens than were counted.
+	h.counted.messages = min(h.counted.messages, n)
+	h.cutEncoding(n)
+}
+
+func (h *History) cutEncoding(n int) {
 	if n >= len(h.ends) {
 		return
 	}
-	size := 0
-	if n > 0 {
-		size = h.ends[n-1]
-	}
-	h.ends = h.ends[:n]
 	// The transport may still be reading the old bytes, so they are not written over.
-	h.encoded = slices.Clip(h.encoded[:size])
-	// What is left has no more tokens than were counted.
-	h.counted.historyBytes = min(h.counted.historyBytes, size)
+	h.encoded = slices.Clip(h.encoded[:h.endOf(n).bytes])
+	h.ends = h.ends[:n]
+}
+
+// endOf returns how the encoding stands after the first n messages.
+func (h *History) endOf(n int) end {
+	if n == 0 {
+		return end{}
+	}
+	return h.ends[n-1]
 }
 
 // Replace starts over with other messages.
@@ -78,43 +101,108 @@ func (h *History) Replace(messages []message.Message) {
 // Recall notes what a model reported for a request with all the messages so far. Without
 // it, a history that is read back would have to be reserved for at a token a byte.
 func (h *History) Recall(origin string, usage Usage) {
-	if h.counted.tokens == 0 && usage.usable() {
-		h.recalled = recalledCount{origin: origin, messages: len(h.messages), tokens: usage.Prompt}
+	alreadyNoted := h.counted.origin == origin && h.counted.messages == len(h.messages)
+	if !alreadyNoted && usage.usable() {
+		h.counted = countedRequest{origin: origin, tokens: usage.Prompt, messages: len(h.messages)}
 	}
 }
 
 // noteUsage takes the provider's count for the request that was just made.
 func (h *History) noteUsage(usage Usage, toolBytes int) {
 	if usage.usable() {
-		h.counted = countedRequest{tokens: usage.Prompt, historyBytes: len(h.encoded), toolBytes: toolBytes}
+		h.counted = countedRequest{origin: h.encodedFor.origin, tokens: usage.Prompt, messages: len(h.ends), toolBytes: toolBytes}
 	}
 }
 
-// encodeFor encodes the messages that are new.
-func (h *History) encodeFor(profile *Profile) {
+// encodeFor encodes the messages that are new, or all of them if the encoding has changed.
+func (h *History) encodeFor(profile *Profile, tools []byte) {
+	was := h.encodedFor
+	if was.origin != profile.origin || was.vision != profile.vision || was.concessions != profile.concessions || !bytes.Equal(was.tools, tools) {
+		h.cutEncoding(0)
+	}
+	h.encodedFor = encoding{origin: profile.origin, vision: profile.vision, concessions: profile.concessions, tools: tools}
+	// Another model's count says nothing, since it has other tokens.
+	if h.counted.origin != profile.origin {
+		h.counted = countedRequest{}
+	}
+
 	// A long history that is read back would be copied many times over as it grows.
 	expected := 0
 	for _, m := range h.messages[len(h.ends):] {
 		expected += len(m.Text())*9/8 + 200
 	}
 	h.encoded = slices.Grow(h.encoded, expected)
-
-	for i := len(h.ends); i < len(h.messages); i++ {
-		var previous message.Role
-		if i > 0 {
-			previous = h.messages[i-1].Role
-		}
-		h.encoded = profile.wire.codec.appendMessage(h.encoded, profile.sendable(h.messages[i]), previous)
-		h.ends = append(h.ends, len(h.encoded))
+	for len(h.ends) < len(h.messages) {
+		h.encodeNext(profile)
 	}
-
-	// Another model's count says nothing, since it has other tokens.
-	if h.recalled.messages > 0 && h.recalled.origin == profile.origin {
-		h.counted.historyBytes = h.ends[h.recalled.messages-1]
-		h.counted.tokens = h.recalled.tokens
-	}
-	h.recalled = recalledCount{}
 }
+
+func (h *History) encodeNext(profile *Profile) {
+	i := len(h.ends)
+	before := h.endOf(i)
+	m := h.messages[i]
+	switch {
+	case i < h.distrusted:
+		m = m.Map(withoutPrivateData)
+	case profile.sealed && m.Seal != before.seal:
+		m = m.Map(withoutBoundReasoning)
+	}
+
+	after := before
+	for _, sent := range profile.turns(m, before.role, h.strandedImages(i, profile)) {
+		h.encoded = profile.wire.codec.appendMessage(h.encoded, sent, after.role)
+		after.role = sent.Role
+		for _, image := range sent.Images() {
+			after.weight += imageWeight(image)
+		}
+	}
+	after.bytes = len(h.encoded)
+	after.weight += after.bytes - before.bytes
+	if profile.sealed {
+		after.seal = h.sealAfter(before)
+	}
+	h.ends = append(h.ends, after)
+}
+
+// sealAfter extends a seal by the bytes that have been encoded since. Claude signs its thinking
+// together with the tools and all that came before, and refuses a request in which any of that
+// differs. Going by the bytes covers each cause: a new tool, a compaction, another model's turn.
+func (h *History) sealAfter(before end) string {
+	digest := sha256.New()
+	if before.bytes == 0 {
+		digest.Write(h.encodedFor.tools)
+	}
+	digest.Write([]byte(before.seal))
+	digest.Write(h.encoded[before.bytes:])
+	return hex.EncodeToString(digest.Sum(nil)[:8])
+}
+
+// seal returns the seal for a reply to the whole history.
+func (h *History) seal() string { return h.endOf(len(h.ends)).seal }
+
+// strandedImages returns the images of a step's results at the last of those, if the wire has no place for them in a result.
+func (h *History) strandedImages(i int, profile *Profile) []message.Image {
+	isResult := func(i int) bool { return 0 <= i && i < len(h.messages) && h.messages[i].Role == message.Tool }
+	if profile.wire.imagesInResults || !profile.vision || isResult(i+1) {
+		return nil
+	}
+	var images []message.Image
+	for ; isResult(i); i-- {
+		images = append(h.messages[i].Images(), images...)
+	}
+	return images
+}
+
+// distrustReasoning leaves out all reasoning so far, and reports whether there was any.
+func (h *History) distrustReasoning() bool {
+	had := slices.ContainsFunc(h.messages[h.distrusted:], hasPrivateData)
+	if had {
+		h.distrusted = len(h.messages)
+	}
+	return had
+}
+
+func (h *History) hasImages() bool { return slices.ContainsFunc(h.messages, hasImage) }
 
 // likelyTokens estimates the prompt of the next request.
 func (h *History) likelyTokens(toolBytes int) int {
@@ -127,7 +215,7 @@ func (h *History) mostTokens(toolBytes int) int {
 }
 
 func (h *History) uncountedBytes(toolBytes int) int {
-	return len(h.encoded) - h.counted.historyBytes + max(toolBytes-h.counted.toolBytes, 0)
+	return h.endOf(len(h.ends)).weight - h.endOf(h.counted.messages).weight + max(toolBytes-h.counted.toolBytes, 0)
 }
 
 // withUniqueCallIDs gives a new id to each call of a reply whose own is missing or taken.

@@ -1,6 +1,12 @@
 package provider
 
-import "agentd/agent/message"
+import (
+	"cmp"
+	"encoding/base64"
+	"fmt"
+
+	"agentd/agent/message"
+)
 
 // ImageLimits are what one request may have of images.
 type ImageLimits struct {
@@ -8,16 +14,63 @@ type ImageLimits struct {
 	Bytes int // of all together, before they are encoded
 }
 
-// ImageLimits returns the limits of the client's model.
+// ImageLimits returns the limits of the client's model. The usual ones are the least among the
+// large providers: 20 images at Bedrock, and a request of 20 MB at Google.
 func (c *Client) ImageLimits() ImageLimits {
-	if c.model.Vision != nil && !*c.model.Vision {
+	if !c.profile.vision {
 		return ImageLimits{}
 	}
-	return ImageLimits{Count: 20, Bytes: 12 << 20}
+	return ImageLimits{Count: cmp.Or(c.profile.MostImages, 20), Bytes: 12 << 20}
 }
 
 // ImageTokens returns about how many tokens of the context an image takes.
 func ImageTokens(image message.Image) int {
 	const pixelsPerToken = 750
 	return image.Width*image.Height/pixelsPerToken + 100
+}
+
+// imageWeight returns what must be added to an image's encoded size, so that it weighs as much as a text of its tokens.
+func imageWeight(image message.Image) int {
+	return Bytes(ImageTokens(image)) - base64.StdEncoding.EncodedLen(len(image.Data))
+}
+
+func hasImage(m message.Message) bool { return len(m.Images()) > 0 }
+
+func dataURL(image message.Image) string {
+	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
+}
+
+// withoutImages returns a message for a model that has no vision, which must not guess what an image shows.
+func withoutImages(m message.Message) message.Message {
+	unseen := ""
+	for _, image := range m.Images() {
+		unseen += fmt.Sprintf("\n[agentd] You cannot see the image %s (%dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
+			cmp.Or(image.Name, "that is here"), image.Width, image.Height)
+	}
+	if unseen == "" {
+		return m
+	}
+	m = m.Map(func(part message.Part) message.Part {
+		switch part := part.(type) {
+		case message.Image:
+			return nil
+		case message.Result:
+			part.Text += unseen
+			return part
+		}
+		return part
+	})
+	if m.Role != message.Tool {
+		m.Parts = append(m.Parts, message.Text{Text: unseen})
+	}
+	return m
+}
+
+// shownImages returns the message that shows the images of a step's results.
+func shownImages(images []message.Image) message.Message {
+	m := message.New(message.User, "[agentd] These are the images that your calls returned, in order.")
+	for _, image := range images {
+		m.Parts = append(m.Parts, image)
+	}
+	return m
 }

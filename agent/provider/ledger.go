@@ -1,47 +1,54 @@
 package provider
 
 import (
+	"context"
 	"fmt"
 
 	"agentd/internal/text"
 )
 
-// leastOutput is the fewest output tokens for which a call is worth making.
-const leastOutput = 256
-
-// A Ledger keeps a run's spending under its ceiling.
+// A Ledger keeps a run's spending under its ceiling, and that of all runs under the day's.
 type Ledger struct {
-	price   *price // nil if unknown
+	price   price
 	ceiling float64
-	onPaid  func(total float64)
+	day     Day
 
 	spent    float64
 	used     Usage   // as reported
-	lastCost float64 // of the last call
-	markup   float64 // the most by which a bill has been above our price
+	lastBill float64 // the last that the provider reported
+	markup   float64 // by which bills have shown that the price must be multiplied
 
 	billed  bool // the provider has reported a cost
-	guessed bool // the cost of some call came from neither a bill nor reported usage
+	guessed bool // the cost of some call came from neither a bill nor reported usage at a known price
 }
 
-func newLedger(p *price, ceiling float64) *Ledger {
+func newLedger(p price, ceiling float64) *Ledger {
 	return &Ledger{price: p, ceiling: ceiling, markup: 1}
 }
 
-// Spent returns the run's cost in USD, or nil if the price is unknown.
+// Spent returns the run's cost in USD, or nil if the price is unknown and there is no bill.
 func (l *Ledger) Spent() *float64 {
-	if !l.billed && l.price == nil && l.spent == 0 {
+	if l.price.assumed && !l.billed {
 		return nil
 	}
 	return new(l.spent)
 }
 
+// Counted returns what counts against the ceiling, also if the price is only assumed.
+func (l *Ledger) Counted() float64 { return l.spent }
+
 // Estimated reports whether any part of [Ledger.Spent] was counted at its worst or guessed,
 // as for a stream that was cut or stopped.
 func (l *Ledger) Estimated() bool { return l.guessed && l.Spent() != nil }
 
-// Priced reports whether a call's cost can be foreseen, which the ceiling needs.
-func (l *Ledger) Priced() bool { return l.price != nil }
+// Assumption returns in words the price that is assumed, or "" if the true one is known.
+func (l *Ledger) Assumption() string {
+	if !l.price.assumed {
+		return ""
+	}
+	tier := l.price.tiers[0]
+	return fmt.Sprintf("a cautious $%g and $%g a million tokens", tier.Input, tier.Output)
+}
 
 // Used returns the tokens of all calls, as far as they were reported.
 func (l *Ledger) Used() Usage { return l.used }
@@ -49,46 +56,71 @@ func (l *Ledger) Used() Usage { return l.used }
 // Raise allows usd more from here on.
 func (l *Ledger) Raise(usd float64) { l.ceiling = max(l.ceiling, l.spent) + usd }
 
-// Overdrawn returns an error if a bill above the known prices has passed the ceiling.
+// Overdrawn returns an error if a call that cost more than it could have has passed the ceiling.
 func (l *Ledger) Overdrawn() error {
 	const rounding = 1e-12
 	if l.spent <= l.ceiling+rounding {
 		return nil
 	}
-	return &Error{Kind: CostLimit, Message: fmt.Sprintf("the provider has billed $%.4f, more than could be foreseen, and the limit is %s", l.spent, text.Budget(l.ceiling))}
+	return &Error{Kind: CostLimit, Message: fmt.Sprintf("%s, more than could be foreseen, and its limit is %s", l.standing(), text.Budget(l.ceiling))}
+}
+
+// standing says what the run has cost.
+func (l *Ledger) standing() string {
+	if l.Spent() == nil {
+		return fmt.Sprintf("at %s, since the model's price is unknown, the run counts as $%.4f", l.Assumption(), l.spent)
+	}
+	return fmt.Sprintf("the run has cost $%.4f", l.spent)
+}
+
+// A demand is the tokens that a call asks for.
+type demand struct {
+	prompt int // at most
+	output int // as much as it would like
+	useful int // the least output with which it is worth making
 }
 
 // A reservation is the most tokens that a call can use.
 type reservation struct{ prompt, output int }
 
-// reserve admits a request of at most so many tokens, with as much of the wanted
-// output as is affordable.
-func (l *Ledger) reserve(prompt, wantedOutput int) (reservation, error) {
-	output := wantedOutput
+// reserve admits a call with as much output as is affordable. [Ledger.settle] or [Ledger.release] must follow.
+func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
+	d.useful = min(d.useful, d.output)
+	least := l.worst(d.prompt, d.useful)
+	if l.price.assumed {
+		least = max(least, l.lastBill)
+	}
+	most := max(l.worst(d.prompt, d.output), least)
 	left := l.ceiling - l.spent
-	if l.price == nil {
-		left -= l.lastCost // the last bill is all there is to go by
-	} else {
-		left -= l.markup * l.price.worst(prompt, 0)
-		perToken := l.markup * l.price.perOutputToken(prompt)
-		if perToken > 0 && left < perToken*float64(wantedOutput) {
-			output = int(left / perToken)
-		}
+	if left < least {
+		return reservation{}, &Error{Kind: CostLimit, Message: fmt.Sprintf(
+			"%s. One more call of a useful size (%d tokens of reply) could cost $%.4f, and so pass its limit of %s",
+			l.standing(), d.useful, least, text.Budget(l.ceiling))}
 	}
-	if left < 0 || output < min(leastOutput, wantedOutput) {
-		return reservation{}, &Error{Kind: CostLimit, Message: fmt.Sprintf("the run has cost $%.4f, and one more call could pass its limit of %s", l.spent, text.Budget(l.ceiling))}
+	granted, err := l.day.hold(ctx, least, min(most, left))
+	if err != nil {
+		return reservation{}, err
 	}
-	return reservation{prompt: prompt, output: output}, nil
+	if granted < l.worst(d.prompt, d.output) {
+		perToken := l.worst(d.prompt, 1) - l.worst(d.prompt, 0)
+		d.output = max(int((granted-l.worst(d.prompt, 0))/perToken), d.useful)
+	}
+	return reservation{prompt: d.prompt, output: d.output}, nil
 }
 
-// settle pays for a call that generated so many tokens at most, and returns its cost. What
-// was not reported, as when a stream is cut, counts at its worst.
+func (l *Ledger) worst(prompt, output int) float64 { return l.markup * l.price.worst(prompt, output) }
+
+// release ends the reservation of a call that the server did not take.
+func (l *Ledger) release() { l.day.settle(0) }
+
+// settle pays for a call that generated so many tokens at most, and returns its cost, or 0 if
+// that is unknown. What was not reported, as when a stream is cut, counts at its worst.
 func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished bool) float64 {
 	if usage.usable() {
 		l.used.addTokens(usage)
 	}
 	mostGenerated = min(mostGenerated, r.output)
-	exact := usage.usable()
+	exact := usage.usable() && !l.price.assumed
 	if !finished && usage.Completion < mostGenerated {
 		usage.Completion = mostGenerated
 		exact = false
@@ -98,31 +130,38 @@ func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished 
 	switch {
 	case usage.Cost != nil && *usage.Cost >= 0:
 		cost = *usage.Cost
+		exact = true
 		l.noteBill(cost, r, usage)
-	case l.price == nil:
-		l.guessed = true // it counts as nothing beside the calls that had a bill
 	case usage.usable():
-		cost = l.price.of(usage)
-		l.guessed = l.guessed || (!exact && cost > 0)
+		cost = l.price.of(usage) * min(l.markup, 1)
 	default:
-		cost = l.price.worst(r.prompt, mostGenerated)
-		l.guessed = l.guessed || cost > 0
+		cost = l.price.worst(r.prompt, mostGenerated) * min(l.markup, 1)
 	}
-
+	l.guessed = l.guessed || (!exact && cost > 0)
 	l.spent += cost
-	l.lastCost = cost
-	if cost > 0 && l.onPaid != nil {
-		l.onPaid(l.spent)
+	l.day.settle(cost)
+	if l.Spent() == nil {
+		return 0
 	}
 	return cost
 }
 
 // noteBill makes later reservations dearer if a bill was above the worst that our price allows.
+// An assumed price gives way to the bills altogether.
 func (l *Ledger) noteBill(bill float64, r reservation, usage Usage) {
-	l.billed = true
-	if l.price == nil {
-		return
+	if l.price.assumed && usage.usable() {
+		// The margin is for a call with another mix of input and output, and the cache may have
+		// made this one as good as free.
+		const margin = 2
+		fresh := Usage{Prompt: max(usage.Prompt-usage.Cached, 1), Completion: usage.Completion}
+		share := min(margin*bill/l.price.of(fresh), 1)
+		if l.billed {
+			share = max(share, l.markup)
+		}
+		l.markup = share
 	}
+	l.billed = true
+	l.lastBill = bill
 	worst := l.price.worst(max(usage.Prompt, r.prompt), max(usage.Completion, r.output))
 	if worst > 0 {
 		l.markup = max(l.markup, bill/worst)

@@ -4,12 +4,11 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"strings"
 	"testing"
 
 	"pgregory.net/rapid"
 
-	"agentd/agent/config"
+	"agentd/agent/provider/catalogue"
 	"agentd/internal/scripted"
 	"agentd/test/rig"
 )
@@ -20,17 +19,21 @@ func TestTheLedgerNeverPassesItsCeiling(t *testing.T) {
 	rig.Check(t, func(t *rapid.T) {
 		input := rapid.Float64Range(0, 20).Draw(t, "input price")
 		limit := rapid.IntRange(1, 20000).Draw(t, "output limit")
-		p := &price{input, input / 10, input * 1.25, rapid.Float64Range(0, 80).Draw(t, "output price"), rapid.SampledFrom([]int{0, 20000}).Draw(t, "long"), 2, 1.5}
+		output := rapid.Float64Range(0, 80).Draw(t, "output price")
+		p := price{tiers: []catalogue.Tier{{Input: input, CacheRead: input / 10, CacheWrite: input * 1.25, Output: output}}}
+		if rapid.Bool().Draw(t, "tiers") {
+			p.tiers = append(p.tiers, catalogue.Tier{Above: 20000, Input: input * 2, CacheRead: input / 5, CacheWrite: input * 2.5, Output: output * 1.5})
+		}
 		ceiling := rapid.Float64Range(0, 2).Draw(t, "ceiling")
 		l := newLedger(p, ceiling)
-		h := &History{}
+		most := 0
 		bill := 0.0
 		tokens := 0
 		for range 40 {
 			more := rapid.IntRange(1, 30000).Draw(t, "bytes")
-			h.encoded = append(h.encoded, make([]byte, more)...)
+			most += more
 			tokens += rapid.IntRange(1, more).Draw(t, "tokens")
-			r, err := l.reserve(h.mostTokens(0), limit)
+			r, err := l.reserve(t.Context(), demand{prompt: most, output: limit, useful: 1024})
 			if err != nil {
 				break
 			}
@@ -40,7 +43,7 @@ func TestTheLedgerNeverPassesItsCeiling(t *testing.T) {
 			generated := 4 * usage.Completion
 			finished := rapid.Bool().Draw(t, "finished")
 			if finished {
-				h.noteUsage(usage, 0)
+				most = tokens
 			} else {
 				usage = Usage{}
 			}
@@ -107,35 +110,4 @@ func TestAStoppedStreamIsPaidForByEstimate(t *testing.T) {
 	rig.Equal(t, err, context.Canceled)
 	rig.Equal(t, *client.Ledger.Spent() > 0, true)
 	rig.Equal(t, client.Ledger.Estimated(), true)
-}
-
-func TestAModelFindsItsListedPrice(t *testing.T) {
-	for _, c := range []struct {
-		provider, name string
-		input          float64 // 0 for none
-	}{
-		{"anthropic", "claude-haiku-4-5-20251001", 1},
-		{"anthropic", "claude-haiku-4.5", 0},
-		{"openai", "gpt-5.5-pro", 0},
-		{"openrouter", "anthropic/claude-haiku-4.5", 1},
-		{"openrouter", "google/gemini-3.8-flash", 1.5},
-		{"openrouter", "openai/gpt-5.5", 5},
-		{"", "gpt-5.5", 0},
-	} {
-		input := 0.0
-		if p := listedPrice(config.Model{Provider: c.provider, Name: c.name}); p != nil {
-			input = p.input
-		}
-		if input != c.input {
-			t.Errorf("%s at %q costs %v, want %v", c.name, c.provider, input, c.input)
-		}
-	}
-}
-
-func TestThePriceTableIsWhole(t *testing.T) {
-	for line := range strings.Lines(priceTable) {
-		if n := len(strings.Fields(line)); line[0] != '#' && n != 6 && n != 9 {
-			t.Errorf("%d fields in %s", n, line)
-		}
-	}
 }

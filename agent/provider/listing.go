@@ -1,8 +1,12 @@
 package provider
 
 import (
+	"cmp"
+	"context"
 	"fmt"
+	"slices"
 
+	"agentd/agent/provider/catalogue"
 	"agentd/internal/text"
 )
 
@@ -18,12 +22,60 @@ type Listing struct {
 	Caption string `json:"caption"` // the same in words; empty if nothing is known
 }
 
-func listingOf(name string, p *Profile) Listing {
-	listing := Listing{Name: name}
-	if p.price != nil {
-		listing.InputPrice = &p.price.input
-		listing.OutputPrice = &p.price.output
-		listing.Caption = text.Join(" · ", fmt.Sprintf("$%g in, $%g out", p.price.input, p.price.output))
+// Models returns the server's models, in the order of their names. For a service that has no
+// list, they are those of the catalogue.
+func (c *Client) Models(ctx context.Context) ([]Listing, error) {
+	if err := c.authorise(ctx); err != nil {
+		return nil, err
 	}
+	models, err := c.listModels(ctx, c.profile.url+c.profile.wire.modelsPath)
+	if isNotFound(err) {
+		for _, name := range catalogue.Names(c.model.Preset().Name) {
+			models = append(models, listedModel{ID: name})
+		}
+	}
+	if len(models) == 0 {
+		return nil, err
+	}
+	listings := make([]Listing, len(models))
+	for i, model := range models {
+		listings[i] = c.listingOf(model)
+	}
+	slices.SortFunc(listings, func(a, b Listing) int { return cmp.Compare(a.Name, b.Name) })
+	return listings, nil
+}
+
+func (c *Client) listingOf(listed listedModel) Listing {
+	model := c.model
+	if listed.ID != model.Name {
+		// The user's prices are those of the model that is chosen.
+		model.Name = listed.ID
+		model.InputPrice = nil
+		model.OutputPrice = nil
+	}
+	profile := profileOf(model, listed.report(&c.profile))
+	listing := Listing{Name: listed.ID}
+	if profile.contextKnown {
+		listing.Context = profile.contextTokens
+		listing.Caption = roundTokens(listing.Context) + " context"
+	}
+	if profile.price.assumed {
+		return listing
+	}
+	tier := profile.price.tiers[0]
+	listing.InputPrice = &tier.Input
+	listing.OutputPrice = &tier.Output
+	prices := fmt.Sprintf("$%g in, $%g out", tier.Input, tier.Output)
+	if tier.Input+tier.Output == 0 {
+		prices = "free"
+	}
+	listing.Caption = text.Join(" · ", prices, listing.Caption)
 	return listing
+}
+
+func roundTokens(count int) string {
+	if count >= 1_000_000 {
+		return fmt.Sprintf("%gM", float64(count/100_000)/10)
+	}
+	return fmt.Sprintf("%dk", count/1000)
 }

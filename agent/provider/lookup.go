@@ -8,39 +8,8 @@ import (
 	"io"
 	"net/http"
 	"net/url"
-	"slices"
-	"strings"
 	"time"
 )
-
-// A modelList is a server's list of models, with what the local ones add to it.
-type modelList struct {
-	Data []struct {
-		ID            string `json:"id"`
-		MaxLength     int    `json:"max_model_len"`         // from vLLM
-		LoadedContext int    `json:"loaded_context_length"` // from LM Studio
-	} `json:"data"`
-}
-
-// Models returns the server's models, in the order of their names.
-func (c *Client) Models(ctx context.Context) ([]Listing, error) {
-	var list modelList
-	if err := c.getJSON(ctx, c.profile.url+c.profile.wire.modelsPath, &list); err != nil {
-		return nil, err
-	}
-	var names []string
-	for _, model := range list.Data {
-		names = append(names, strings.TrimPrefix(model.ID, "models/")) // Gemini lists them so
-	}
-	slices.Sort(names)
-	var listings []Listing
-	for _, name := range names {
-		model := c.model
-		model.Name = name
-		listings = append(listings, listingOf(name, new(profileOf(model))))
-	}
-	return listings, nil
-}
 
 // lookUpBill asks for the cost of a reply that ended without one. It is nil if there is none to be had.
 func (c *Client) lookUpBill(ctx context.Context, replyID string) *float64 {
@@ -87,7 +56,7 @@ func (c *Client) lookUp(ctx context.Context, method, address string, body []byte
 	if err != nil {
 		return err
 	}
-	c.setHeaders(req)
+	c.address(req)
 	resp, err := c.http.Do(req)
 	if err != nil {
 		return c.asError(err)

@@ -1,6 +1,7 @@
 package provider
 
 import (
+	"bytes"
 	"encoding/json"
 	"fmt"
 
@@ -11,7 +12,8 @@ import (
 // prompt caching, and its SDK would add 6 MB to the program.
 type messagesCodec struct{}
 
-const cacheControl = `"cache_control":{"type":"ephemeral"}`
+// cacheMark has Claude cache all up to where it stands.
+var cacheMark = json.RawMessage(`{"type":"ephemeral"}`)
 
 func (messagesCodec) offer(tool Tool) object {
 	return object{"name": tool.Name, "description": tool.Description, "input_schema": tool.Parameters}
@@ -22,7 +24,7 @@ func (messagesCodec) offer(tool Tool) object {
 // the encoding, as a field of its own.
 func (messagesCodec) appendMessage(encoded []byte, m message.Message, previous message.Role) []byte {
 	if m.Role == message.System {
-		return fmt.Appendf(encoded, `"system":[{"type":"text","text":%s,%s}],`, encode(m.Text()), cacheControl)
+		return fmt.Appendf(encoded, `"system":[{"type":"text","text":%s,"cache_control":%s}],`, encode(m.Text()), cacheMark)
 	}
 	speaker := speakerOf(m.Role)
 	switch {
@@ -31,12 +33,24 @@ func (messagesCodec) appendMessage(encoded []byte, m message.Message, previous m
 	case speakerOf(previous) != speaker:
 		encoded = fmt.Appendf(encoded, `]},{"role":%q,"content":[`, speaker)
 	}
+	if m.Role == message.Tool && hasImage(m) {
+		return appendItem(encoded, resultWithImages(m))
+	}
 	for _, part := range m.Parts {
 		if block := messagesBlock(part); block != nil {
 			encoded = appendItem(encoded, block)
 		}
 	}
 	return encoded
+}
+
+func resultWithImages(m message.Message) object {
+	result, _ := m.Parts[0].(message.Result)
+	content := []any{object{"type": "text", "text": result.Text}}
+	for _, image := range m.Images() {
+		content = append(content, messagesBlock(image))
+	}
+	return object{"type": "tool_result", "tool_use_id": result.CallID, "content": content}
 }
 
 // speakerOf returns which of the format's two roles a message has.
@@ -69,17 +83,54 @@ func messagesBlock(part message.Part) any {
 	return nil
 }
 
-// body marks the whole request for the cache. A mark on the last block would have to
-// move each step, and so change bytes that were sent before.
-func (messagesCodec) body(r request) [][]byte {
-	return [][]byte{
-		[]byte("{"),
-		field("model", r.model),
-		field("max_tokens", r.maxOutput),
-		[]byte(`"stream":true,` + cacheControl + ","),
-		r.temperatureField(),
-		r.toolsField,
-		r.history,
-		[]byte("]}]}"), // closes the last message, the list of messages, and the request
+// fields marks the whole request for the cache, so that no mark has to move with each step.
+func (messagesCodec) fields(r request) object {
+	p := r.profile
+	fields := object{"max_tokens": r.maxOutput}
+	if !p.CachesByBlock {
+		fields["cache_control"] = cacheMark
 	}
+	if p.modelInPath {
+		fields["anthropic_version"] = "vertex-2023-10-16" // Google takes it here, and the model in the address
+	}
+	if thinking := messagesThinking(r); thinking != nil {
+		fields["thinking"] = thinking
+	}
+	if t := r.thinking; t.level != "" && t.budget == 0 && !t.off() {
+		fields["output_config"] = object{"effort": t.level}
+	}
+	// Claude takes no temperature while it thinks.
+	if p.temperature != nil && !r.thinking.expected {
+		fields["temperature"] = *p.temperature
+	}
+	return fields
+}
+
+// messagesThinking returns the field that turns thinking on or off, or nil.
+func messagesThinking(r request) object {
+	const leastBudget = 1024
+	t := r.thinking
+	switch {
+	case t.betweenTools:
+		return object{"type": "between_tools"}
+	case t.off():
+		return object{"type": "disabled"}
+	case t.budget > 0 && r.maxOutput >= 2*leastBudget:
+		return object{"type": "enabled", "budget_tokens": min(t.budget, r.maxOutput-leastBudget)}
+	case t.budget > 0 || !t.expected:
+		return nil
+	case r.showsThoughts():
+		// Otherwise the blocks are empty, and with them what the model says between its calls.
+		return object{"type": "adaptive", "display": "summarized"}
+	}
+	return object{"type": "adaptive"}
+}
+
+func (messagesCodec) conversation(r request) [][]byte {
+	closeAll := []byte("]}]") // the last message's content, the message, and the list of them
+	if !r.profile.CachesByBlock {
+		return [][]byte{r.history, closeAll}
+	}
+	lastBlockOpen := bytes.TrimSuffix(r.history, []byte("}"))
+	return [][]byte{lastBlockOpen, fmt.Appendf(nil, `,"cache_control":%s}`, encode(cacheMark)), closeAll}
 }

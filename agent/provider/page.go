@@ -23,7 +23,7 @@ func (c *Client) withoutMarkup(said string) string {
 		return said
 	}
 	described := "a web page"
-	if words := text.Brief(Redact(wordsOfPage(said[at[0]:]), c.key), most); words != "" {
+	if words := text.Brief(c.withoutSecrets(wordsOfPage(said[at[0]:])), most); words != "" {
 		described += ` that says "` + words + `"`
 	}
 	return said[:at[0]] + described

@@ -14,12 +14,12 @@ const maxErrorBody = 64 << 10
 
 // post sends the pieces of a call's body, and returns the server's events, or its refusal as an error.
 func (c *Client) post(ctx context.Context, body [][]byte) (*eventReader, error) {
-	req, err := newPost(c.profile.url+c.profile.wire.path, body)
+	req, err := newPost(c.profile.url+c.profile.callPath, body)
 	if err != nil {
 		return nil, err
 	}
-	c.setHeaders(req)
 	req.Header.Set("Accept", "text/event-stream")
+	c.address(req)
 
 	silence := startWatchdog(ctx, c.retry.FirstByte)
 	resp, err := c.http.Do(req.WithContext(silence.ctx)) //nolint:bodyclose // the watchedBody closes it
@@ -34,22 +34,6 @@ func (c *Client) post(ctx context.Context, body [][]byte) (*eventReader, error) 
 		return nil, c.refusal(resp, said)
 	}
 	return newEventReader(watched), nil
-}
-
-// setHeaders adds what every request to the server has.
-func (c *Client) setHeaders(req *http.Request) {
-	req.Header.Set("Content-Type", "application/json")
-	for name, value := range c.profile.wire.headers {
-		req.Header.Set(name, value)
-	}
-	if c.key == "" {
-		return
-	}
-	if c.profile.KeyHeader != "" {
-		req.Header.Set(c.profile.KeyHeader, c.key)
-	} else {
-		req.Header.Set("Authorization", "Bearer "+c.key)
-	}
 }
 
 // newPost joins a small body, so that net/http sends it together with the header. A large

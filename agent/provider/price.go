@@ -1,117 +1,86 @@
 package provider
 
 import (
-	_ "embed"
-	"fmt"
-	"strings"
+	"slices"
 
 	"agentd/agent/config"
+	"agentd/agent/provider/catalogue"
 )
 
-//go:embed prices.txt
-var priceTable string
+// A model whose price is unknown counts as a dear one, in USD per million tokens.
+const (
+	cautiousInput  = 10
+	cautiousOutput = 50
+)
 
-// A price is in USD per million tokens.
+// A price is what a model's tokens cost.
 type price struct {
-	input      float64
-	cacheRead  float64
-	cacheWrite float64
-	output     float64
-
-	// A prompt of more than longFrom tokens, if that is not 0, makes the whole request dearer.
-	longFrom         int
-	longInputFactor  float64
-	longOutputFactor float64
+	tiers []catalogue.Tier // at least one
+	// assumed is set if the true price is unknown, and this one only serves to keep the limits.
+	assumed bool
 }
 
-// priceOf returns the user's price for a model, else the table's, else nil.
-func priceOf(model config.Model, wire wire) *price {
-	p := listedPrice(model)
-	if model.InputPrice != nil && model.OutputPrice != nil {
+func flatPrice(input, output float64) price {
+	return price{tiers: []catalogue.Tier{{Input: input, CacheRead: input, CacheWrite: input, Output: output}}}
+}
+
+// priceOf returns the user's price for a model, else the listed one, else one that is assumed.
+func priceOf(model config.Model, known facts, wire wire) price {
+	p := price{tiers: slices.Clone(known.Prices)}
+	switch {
+	case model.InputPrice != nil && model.OutputPrice != nil:
 		// A cache costs the same share of the user's price as of the listed one.
 		readShare := wire.cacheReadShare
 		writeShare := wire.cacheWriteShare
-		if p != nil {
-			readShare = p.cacheRead / p.input
-			writeShare = p.cacheWrite / p.input
+		if len(p.tiers) > 0 && p.tiers[0].Input > 0 && !known.elsewhere {
+			readShare = p.tiers[0].CacheRead / p.tiers[0].Input
+			writeShare = p.tiers[0].CacheWrite / p.tiers[0].Input
 		}
-		input := *model.InputPrice
-		p = &price{input: input, cacheRead: readShare * input, cacheWrite: writeShare * input, output: *model.OutputPrice}
+		p = flatPrice(*model.InputPrice, *model.OutputPrice)
+		p.tiers[0].CacheRead *= readShare
+		p.tiers[0].CacheWrite *= writeShare
+	case model.Preset().Local():
+		return flatPrice(0, 0)
+	case len(p.tiers) == 0 || known.elsewhere:
+		return cautiousPrice(p.tiers)
 	}
-	if p != nil && model.CachedPrice != nil {
-		p.cacheRead = *model.CachedPrice
+	if model.CachedPrice != nil {
+		p.tiers[0].CacheRead = *model.CachedPrice
 	}
 	return p
 }
 
-func listedPrice(model config.Model) *price {
-	preset := model.Preset()
-	maker := preset.Name
-	name := model.Name
-	if preset.Resells {
-		maker, name = splitResoldName(name)
+// cautiousPrice is no lower than what the model's maker asks, if that is known.
+func cautiousPrice(makers []catalogue.Tier) price {
+	p := flatPrice(cautiousInput, cautiousOutput)
+	if len(makers) > 0 {
+		p = flatPrice(max(cautiousInput, makers[0].Input), max(cautiousOutput, makers[0].Output))
 	}
-	for line := range strings.Lines(priceTable) {
-		row, ok := strings.CutPrefix(line, maker+" ")
-		if !ok {
-			continue
-		}
-		var listed string
-		var p price
-		// The last three columns may be missing.
-		_, _ = fmt.Sscan(row, &listed, &p.input, &p.cacheRead, &p.cacheWrite, &p.output, &p.longFrom, &p.longInputFactor, &p.longOutputFactor)
-		if isNameOf(name, listed) {
-			return &p
-		}
-		// A reseller writes a version with a dot, also where its maker has a dash.
-		if preset.Resells && isNameOf(strings.ReplaceAll(name, ".", "-"), listed) {
-			return &p
-		}
-	}
-	return nil
+	p.assumed = true
+	return p
 }
 
-// splitResoldName takes MAKER/MODEL apart, and returns the maker under the name of its preset.
-func splitResoldName(resold string) (maker, name string) {
-	maker, name, _ = strings.Cut(resold, "/")
-	for _, preset := range config.Presets() {
-		if preset.ResoldAs != "" && preset.ResoldAs == maker {
-			return preset.Name, name
+// tier returns the prices of a request with such a prompt.
+func (p price) tier(prompt int) catalogue.Tier {
+	for _, tier := range slices.Backward(p.tiers) {
+		if prompt > tier.Above {
+			return tier
 		}
 	}
-	return maker, name
+	return p.tiers[0]
 }
 
-// isNameOf reports whether name is the listed model, or a snapshot of it, which ends in a date.
-func isNameOf(name, listed string) bool {
-	date, ok := strings.CutPrefix(name, listed)
-	if !ok {
-		return false
-	}
-	return date == "" || (strings.HasPrefix(date, "-20") && strings.Trim(date, "-0123456789") == "")
-}
-
-// of returns the cost of what was used.
-func (p *price) of(u Usage) float64 {
+// of returns the cost of what was used, in USD.
+func (p price) of(u Usage) float64 {
+	tier := p.tier(u.Prompt)
 	fresh := u.Prompt - u.Cached - u.CacheWrite
-	input := float64(fresh)*p.input + float64(u.Cached)*p.cacheRead + float64(u.CacheWrite)*p.cacheWrite
-	return p.total(u.Prompt, input, float64(u.Completion)*p.output)
+	input := float64(fresh)*tier.Input + float64(u.Cached)*tier.CacheRead + float64(u.CacheWrite)*tier.CacheWrite
+	return (input + float64(u.Completion)*tier.Output) / 1e6
 }
 
 // worst returns the most that a call with so many tokens can cost.
-func (p *price) worst(prompt, output int) float64 {
-	dearestInput := max(p.input, p.cacheRead, p.cacheWrite)
-	return p.total(prompt, float64(prompt)*dearestInput, float64(output)*p.output)
-}
-
-// perOutputToken returns the cost of one token of output after such a prompt.
-func (p *price) perOutputToken(prompt int) float64 { return p.total(prompt, 0, p.output) }
-
-// total returns USD for an input and an output that are in millionths of a dollar.
-func (p *price) total(prompt int, input, output float64) float64 {
-	if p.longFrom > 0 && prompt > p.longFrom {
-		input *= p.longInputFactor
-		output *= p.longOutputFactor
-	}
-	return (input + output) / 1e6
+func (p price) worst(prompt, output int) float64 {
+	tier := p.tier(prompt)
+	dearestInput := max(tier.Input, tier.CacheRead, tier.CacheWrite)
+	return (float64(prompt)*dearestInput + float64(output)*tier.Output) / 1e6
 }

@@ -6,64 +6,85 @@ import (
 	"fmt"
 	"log/slog"
 	"net/url"
+	"slices"
 	"strings"
+	"time"
 
 	"agentd/agent/config"
 )
 
-// probeContext returns the context with which a local server runs the model, or 0.
-func (c *Client) probeContext(ctx context.Context) int {
-	address := strings.TrimSuffix(c.profile.url, "/v1") + c.profile.ContextPath
-	var size int
+// probe asks the server about the model, once, and corrects the profile by its answer.
+func (c *Client) probe(ctx context.Context) {
+	if c.probed {
+		return
+	}
+	c.probed = true
+	if c.authorise(ctx) != nil {
+		return // the call that follows reports it
+	}
+	address := strings.TrimSuffix(c.profile.url, "/v1") + c.profile.ProbePath
+	var reported report
 	var err error
-	switch c.profile.ContextProbe {
+	switch c.profile.Probe {
+	case config.NoProbe:
+		return
 	case config.ProbeProperties:
-		size, err = c.contextInProperties(ctx, address)
-	case config.ProbeModelList:
-		size, err = c.contextInModelList(ctx, address)
+		reported, err = c.reportInProperties(ctx, address)
 	case config.ProbeLoadedModel:
-		size, err = c.contextOnceLoaded(ctx, address)
+		reported, err = c.reportOnceLoaded(ctx, address)
+	case config.ProbeModelList:
+		if c.profile.ProbePath == "" {
+			address = c.profile.url + c.profile.wire.modelsPath
+		}
+		reported, err = c.reportInModelList(ctx, address)
 	}
 	if err != nil {
-		slog.Warn("the server did not name its context size", "error", Redact(err.Error(), c.key))
+		slog.Info("the server did not describe the model", "error", c.withoutSecrets(err.Error()))
 	}
-	return size
+	c.profile = profileOf(c.model, reported)
+	c.Ledger.price = c.profile.price
 }
 
-func (c *Client) contextInProperties(ctx context.Context, address string) (int, error) {
+func (c *Client) reportInProperties(ctx context.Context, address string) (report, error) {
 	var properties struct {
 		Settings struct {
 			Context int `json:"n_ctx"`
 		} `json:"default_generation_settings"`
+		Modalities struct {
+			Vision *bool `json:"vision"`
+		} `json:"modalities"`
 	}
 	err := c.getJSON(ctx, address+"?model="+url.QueryEscape(c.model.Name), &properties)
-	return properties.Settings.Context, err
+	return report{context: max(properties.Settings.Context, 0), vision: properties.Modalities.Vision}, err
 }
 
-func (c *Client) contextInModelList(ctx context.Context, address string) (int, error) {
-	var list modelList
-	if err := c.getJSON(ctx, address, &list); err != nil {
-		return 0, err
+func (c *Client) reportInModelList(ctx context.Context, address string) (report, error) {
+	if !c.profile.local {
+		// A service works well enough by the catalogue, so its list must not hold a run up.
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, 3*time.Second)
+		defer cancel()
 	}
-	for _, model := range list.Data {
-		if model.ID == c.model.Name {
-			return cmp.Or(model.MaxLength, model.LoadedContext), nil
-		}
-	}
-	return 0, nil
+	models, err := c.listModels(ctx, address)
+	return findListed(models, c.model.Name).report(&c.profile), err
 }
 
-// contextOnceLoaded speaks Ollama's own API, which chooses the size as it loads a model.
-func (c *Client) contextOnceLoaded(ctx context.Context, api string) (int, error) {
-	if size := c.runningContext(ctx, api); size > 0 {
-		return size, nil
+// reportOnceLoaded speaks Ollama's own API, which chooses the context as it loads a model.
+func (c *Client) reportOnceLoaded(ctx context.Context, api string) (report, error) {
+	size := c.runningContext(ctx, api)
+	if size == 0 {
+		// A request with no prompt only loads the model. If it fails, there are still its parameters.
+		_ = c.postJSON(ctx, api+"/generate", object{"model": c.model.Name, "stream": false}, &object{})
+		size = c.runningContext(ctx, api)
 	}
-	// A request with no prompt only loads the model. If it fails, there is still the last way.
-	_ = c.postJSON(ctx, api+"/generate", object{"model": c.model.Name, "stream": false}, &object{})
-	if size := c.runningContext(ctx, api); size > 0 {
-		return size, nil
+	var shown struct {
+		Parameters   string   `json:"parameters"`
+		Capabilities []string `json:"capabilities"`
 	}
-	return c.configuredContext(ctx, api)
+	if err := c.postJSON(ctx, api+"/show", object{"model": c.model.Name}, &shown); err != nil {
+		return report{context: size}, err
+	}
+	return report{context: cmp.Or(size, configuredContext(shown.Parameters)), vision: new(slices.Contains(shown.Capabilities, "vision"))}, nil
 }
 
 // runningContext is 0 if the model is not loaded, or the server does not tell.
@@ -85,18 +106,12 @@ func (c *Client) runningContext(ctx context.Context, api string) int {
 	return 0
 }
 
-// configuredContext returns the size that the model's own parameters set, or else the smallest default.
-func (c *Client) configuredContext(ctx context.Context, api string) (int, error) {
+// configuredContext returns the size that a model's own parameters set, or else the smallest default.
+func configuredContext(parameters string) int {
 	const smallestDefault = 4096
-	var shown struct {
-		Parameters string `json:"parameters"`
-	}
-	if err := c.postJSON(ctx, api+"/show", object{"model": c.model.Name}, &shown); err != nil {
-		return 0, err
-	}
 	size := smallestDefault
-	if _, rest, found := strings.Cut(shown.Parameters, "num_ctx"); found {
+	if _, rest, found := strings.Cut(parameters, "num_ctx"); found {
 		_, _ = fmt.Sscan(rest, &size)
 	}
-	return size, nil
+	return size
 }

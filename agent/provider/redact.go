@@ -14,6 +14,15 @@ func Redact(s, key string) string {
 	return strings.ReplaceAll(s, key, secret.KeyMark)
 }
 
+// withoutSecrets returns what a server has said without the key, or the secrets that it got in a header or a query.
+func (c *Client) withoutSecrets(said string) string {
+	said = Redact(said, c.key)
+	if c.hide != nil {
+		said = c.hide(said)
+	}
+	return said
+}
+
 // A redactor passes a stream of text on without the key, however that is split.
 type redactor struct {
 	key  string

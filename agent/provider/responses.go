@@ -20,7 +20,10 @@ func (responsesCodec) offer(tool Tool) object {
 }
 
 func (responsesCodec) appendMessage(encoded []byte, m message.Message, _ message.Role) []byte {
-	if m.Role == message.User && hasImage(m) {
+	if hasImage(m) {
+		if result, ok := m.Parts[0].(message.Result); ok {
+			return appendItem(encoded, object{"type": "function_call_output", "call_id": result.CallID, "output": responsesContent(m)})
+		}
 		return appendItem(encoded, openai.ResponseInputMessage{Role: string(m.Role), Content: responsesContent(m)})
 	}
 	for _, part := range m.Parts {
@@ -55,7 +58,7 @@ func responsesItem(role message.Role, part message.Part) any {
 	return nil
 }
 
-// responsesContent returns the content of a user's message that has images.
+// responsesContent returns the content of a message that has images.
 func responsesContent(m message.Message) []any {
 	var content []any
 	for _, part := range m.Parts {
@@ -64,6 +67,8 @@ func responsesContent(m message.Message) []any {
 			if !isBlank(part.Text) {
 				content = append(content, openai.ResponseInputText{Type: "input_text", Text: part.Text})
 			}
+		case message.Result:
+			content = append(content, openai.ResponseInputText{Type: "input_text", Text: part.Text})
 		case message.Image:
 			content = append(content, openai.ResponseInputImage{
 				Type:     "input_image",
@@ -75,20 +80,28 @@ func responsesContent(m message.Message) []any {
 	return content
 }
 
-func (responsesCodec) body(r request) [][]byte {
+func (responsesCodec) fields(r request) object {
 	const smallestLimit = 16 // that the API takes
-	var include []byte
+	fields := object{"max_output_tokens": max(r.maxOutput, smallestLimit), "store": false}
 	if r.profile.encryptedReasoning {
-		include = field("include", []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent})
+		fields["include"] = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
-	return [][]byte{
-		[]byte("{"),
-		include,
-		r.temperatureField(),
-		r.toolsField,
-		[]byte(`"input":[`), r.history, []byte("],"),
-		field("max_output_tokens", max(r.maxOutput, smallestLimit)),
-		field("model", r.model),
-		[]byte(`"store":false,"stream":true}`),
+	if r.profile.temperature != nil {
+		fields["temperature"] = *r.profile.temperature
 	}
+	reasoning := object{}
+	if r.thinking.level != "" {
+		reasoning["effort"] = r.thinking.level
+	}
+	if r.showsThoughts() {
+		reasoning["summary"] = "auto"
+	}
+	if len(reasoning) > 0 {
+		fields["reasoning"] = reasoning
+	}
+	return fields
+}
+
+func (responsesCodec) conversation(r request) [][]byte {
+	return [][]byte{[]byte(`"input":[`), r.history, []byte("]")}
 }

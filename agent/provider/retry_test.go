@@ -23,6 +23,9 @@ const (
 // streaming is a server in memory, so that its silences can pass on synctest's clock.
 func streaming(serve func(ctx context.Context, w io.Writer)) http.RoundTripper {
 	return transportFunc(func(r *http.Request) (*http.Response, error) {
+		if r.Method == http.MethodGet {
+			return &http.Response{StatusCode: http.StatusNotFound, Body: http.NoBody}, nil
+		}
 		body, w := io.Pipe()
 		go func() {
 			serve(r.Context(), w)

@@ -13,6 +13,32 @@ import (
 	"agentd/agent/message"
 )
 
+// turns returns the messages that are sent for one, which follows a message of some role. After it
+// come the images of the step's results that have no place in those.
+func (p *Profile) turns(m message.Message, previous message.Role, stranded []message.Image) []message.Message {
+	if !p.vision {
+		m = withoutImages(m)
+	}
+	if m.Role == message.Tool && !p.wire.imagesInResults {
+		m.Parts = m.Parts[:1]
+	}
+	all := []message.Message{m}
+	if len(stranded) > 0 {
+		all = append(all, shownImages(stranded))
+	}
+
+	var sent []message.Message
+	for _, next := range all {
+		outOfTurn := next.Role == message.User && (previous == message.User || previous == message.Tool)
+		if outOfTurn && p.StrictTurns {
+			sent = append(sent, message.New(message.Assistant, "Noted."))
+		}
+		sent = append(sent, p.sendable(next))
+		previous = next.Role
+	}
+	return sent
+}
+
 // sendable returns a message as the profile's server accepts it. Servers parse the history too,
 // and one broken call, or another model's signature, would fail every later request.
 func (p *Profile) sendable(m message.Message) message.Message {
@@ -38,6 +64,21 @@ func withoutPrivateData(part message.Part) message.Part {
 	case message.Call:
 		part.Extra = nil
 		return part
+	}
+	return part
+}
+
+func hasPrivateData(m message.Message) bool {
+	return slices.ContainsFunc(m.Parts, func(part message.Part) bool {
+		call, _ := part.(message.Call)
+		reasoning, _ := part.(message.Reasoning)
+		return call.Extra != nil || reasoning.Signed != nil
+	})
+}
+
+func withoutBoundReasoning(part message.Part) message.Part {
+	if reasoning, ok := part.(message.Reasoning); ok && reasoning.Bound {
+		return nil
 	}
 	return part
 }
@@ -106,6 +147,10 @@ func isCall(part message.Part) bool {
 // and its result still match. Where the wire allows it, a model gets its own spelling back.
 func (p *Profile) safeCallID(id string) string {
 	const maxLength = 40 // at OpenAI and Azure
+	const strictLength = 9
+	if p.StrictTurns && (len(id) != strictLength || strings.ContainsAny(PlainName(id), "_-")) {
+		return fmt.Sprintf("%x", sha256.Sum256([]byte(id)))[:strictLength]
+	}
 	if len(id) > maxLength {
 		return fmt.Sprintf("call_%.16x", sha256.Sum256([]byte(id)))
 	}

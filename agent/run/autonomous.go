@@ -54,8 +54,8 @@ func (a *autonomous) takeOver(last session.Run, wish Wish, settings *config.Sett
 		return
 	}
 	a.limits.TurnsUsed = max(last.Turn-1, last.Auto.TurnsUsed) // its last turn is taken again
-	a.limits.Spent = last.Auto.Spent + last.Spending.Dollars()
-	a.limits.Estimated = last.Auto.Estimated || last.Spending.Estimated
+	a.limits.Spent = last.Auto.Spent + last.Spending.Charged()
+	a.limits.Estimated = last.Auto.Estimated || last.Spending.Estimated || last.Spending.Counted > 0
 	a.limits.Check = cmp.Or(a.limits.Check, last.Auto.Check) // it may have come from another door's settings
 	if !wish.Flagged("auto.turns") {
 		a.limits.Turns = last.Auto.Turns
@@ -84,7 +84,7 @@ func (a *autonomous) open(r *Run, start *event.Start, prompted bool) ([]session.
 	if prompted || r.session.Run.Auto == nil {
 		records = append(records, session.Note{Text: autoPrompt})
 	}
-	if !r.model.Ledger.Priced() && r.unpriced() { // now, while the user may still be looking
+	if r.model.Ledger.Assumption() != "" && r.unpriced() { // now, while the user may still be looking
 		records = append(records, r.priceWarning())
 	}
 	return records, nil
@@ -110,7 +110,7 @@ func (a *autonomous) beginTurn(r *Run) (int, error) {
 
 // beforeStep tells the model when the money is running out.
 func (a *autonomous) beforeStep(r *Run) []session.Record {
-	spent := a.limits.Spent + r.spending().Dollars()
+	spent := a.limits.Spent + r.spending().Charged()
 	percent := a.moneyUsed.passed(spent, a.limits.Cost)
 	if percent == 0 {
 		return nil

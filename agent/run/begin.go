@@ -5,6 +5,7 @@ import (
 
 	"agentd/agent/call"
 	"agentd/agent/event"
+	"agentd/agent/message"
 	"agentd/agent/session"
 	"agentd/internal/text"
 )
@@ -13,6 +14,9 @@ import (
 //
 //go:embed prompts/system.txt
 var SystemPrompt string
+
+// OpeningBytes returns the size of what an autonomous run begins with, whatever its task.
+func OpeningBytes() int { return len(SystemPrompt) + len(autoPrompt) }
 
 // An Opening is what a run begins with.
 type Opening struct {
@@ -38,6 +42,7 @@ func (r *Run) Begin(o Opening) error {
 	// Mail that an earlier run left unread is older than the prompt, so it goes between these two.
 	before := append(call.AfterCrash(r.session.State, checkout.Changes), start)
 	var after []session.Record
+	unsent := len(o.Prompt.Text) + len(message.Message{Parts: o.Prompt.Attached}.Text())
 
 	if len(r.session.History.Messages()) == 0 {
 		if err := r.session.Create(checkout.Project.Path, text.Brief(o.Prompt.Text, 100)); err != nil {
@@ -46,6 +51,12 @@ func (r *Run) Begin(o Opening) error {
 		system, warnings := r.instructions.system(SystemPrompt)
 		before = append(before, session.System{Text: r.session.Redact(system)})
 		o.Warnings = append(o.Warnings, warnings...)
+		unsent += len(system)
+	}
+	if start.Auto != nil {
+		if steps, limited := r.model.Steps(&r.session.History, unsent+len(autoPrompt)); limited {
+			start.Auto.Steps = &steps
+		}
 	}
 	for _, words := range o.Notes {
 		before = append(before, note("%s", words))

@@ -2,9 +2,12 @@ package run
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"time"
 
 	"agentd/agent/event"
+	"agentd/agent/provider"
 	"agentd/agent/session"
 	"agentd/internal/text"
 )
@@ -27,6 +30,8 @@ func (r *Run) spending() event.Spending {
 	}
 	if spent := ledger.Spent(); spent != nil {
 		spending.Cost = new(*spent - r.tally.spentBefore)
+	} else {
+		spending.Counted = ledger.Counted() - r.tally.spentBefore
 	}
 	return spending
 }
@@ -36,7 +41,7 @@ func (r *Run) spending() event.Spending {
 func (r *Run) unrecordedSpending() []session.Record {
 	now := r.spending()
 	recorded := r.session.Run.Spending
-	if now.Dollars() == recorded.Dollars() && now.Usage == recorded.Usage {
+	if now.Charged() == recorded.Charged() && now.Usage == recorded.Usage {
 		return nil
 	}
 	return []session.Record{now}
@@ -45,7 +50,8 @@ func (r *Run) unrecordedSpending() []session.Record {
 // askForMoney returns nil if the run is granted as much again after the ledger's refusal, or if there was none.
 func (r *Run) askForMoney(ctx context.Context, refusal error) error {
 	budget := r.settings.Limits.Cost
-	if refusal == nil || budget == 0 {
+	failure, refused := errors.AsType[*provider.Error](refusal)
+	if !refused || failure.Daily || budget == 0 {
 		return refusal
 	}
 	reached := &event.Ending{Stop: event.CostLimit, Detail: refusal.Error()}
@@ -57,5 +63,7 @@ func (r *Run) askForMoney(ctx context.Context, refusal error) error {
 }
 
 func (r *Run) priceWarning() event.Warning {
-	return event.Warning{Text: "The price of " + r.settings.Model.Name + " is unknown, so the cost limit cannot hold. Set model.input_price and model.output_price; 0 if it is free."}
+	return event.Warning{Text: fmt.Sprintf(
+		"The price of %s is unknown, so the cost limit counts it at %s, unless the provider sends a bill. Set model.input_price and model.output_price; 0 if it is free.",
+		r.settings.Model.Name, r.model.Ledger.Assumption())}
 }

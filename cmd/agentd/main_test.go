@@ -192,6 +192,6 @@ func TestSetupListsTheServersModels(t *testing.T) {
 	defer server.Close()
 	rig.Must(t, os.Remove(p.Config))
 	got := typing(p, "\n2\n", "setup", "--provider", "vllm", "--base-url", server.URL+"/v1", "--no-check")
-	rig.Contains(t, got.stderr, "  1  large\n  2  small\n")
+	rig.Contains(t, got.stderr, "  1  large  free\n  2  small  free\n")
 	rig.Contains(t, p.Read("../settings/config.toml"), `name = "small"`)
 }

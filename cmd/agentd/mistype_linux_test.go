@@ -48,7 +48,7 @@ func TestSetupAsksAgainForAMistypedAddress(t *testing.T) {
 	term.await("must be an address", 1)
 	term.press("127.0.0.1/v1\n")
 	term.await("must be an address", 2)
-	term.press(address + "\n1\n")
+	term.press(address + "\n1\n\n")
 	rig.Equal(t, term.status(), 0)
 	rig.Contains(t, p.Read("../settings/config.toml"), address, `"RIGHT"`)
 }

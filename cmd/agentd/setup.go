@@ -13,9 +13,8 @@ func setupCommand() *cobra.Command {
 		Use:   "setup",
 		Short: "Choose a model",
 		Long: `Choose a provider and a model, try one call, and write the choice to your settings.
-What the flags leave open is asked, with a list of the server's models.
-The key stays in an environment variable; only
-that variable's name is written.
+What the flags leave open is asked: the model, from the server's list, and the budget.
+The key is never written, only the variable or the command that gives it.
 
 Providers: ` + strings.Join(terminal.ProviderNames(), ", ") + ".",
 		Example: `  agentd setup
@@ -29,6 +28,8 @@ Providers: ` + strings.Join(terminal.ProviderNames(), ", ") + ".",
 	flags.StringVar(&c.Model, "model", "", "the model's `NAME`, as the provider spells it")
 	flags.StringVar(&c.BaseURL, "base-url", "", "the `URL` of a Chat Completions server, usually ending in /v1")
 	flags.StringVar(&c.KeyEnv, "api-key-env", "", "the `NAME` of the environment variable that holds the key")
+	flags.StringVar(&c.KeyCommand, "api-key-command", "", "a `COMMAND` that prints the key, for one that expires")
+	budget := flags.Float64("max-cost", 0, "the budget of one autonomous run, in `USD`")
 	prices := map[string]*float64{
 		"input":  flags.Float64("input-price", 0, "`USD` per million input tokens, for the cost limit"),
 		"output": flags.Float64("output-price", 0, "`USD` per million output tokens"),
@@ -37,6 +38,9 @@ Providers: ` + strings.Join(terminal.ProviderNames(), ", ") + ".",
 
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		c.KeyEnvGiven = flags.Changed("api-key-env")
+		if flags.Changed("max-cost") {
+			c.Budget = budget
+		}
 		given := map[string]any{}
 		for name, price := range prices {
 			if flags.Changed(name + "-price") {

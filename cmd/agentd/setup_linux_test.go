@@ -41,7 +41,7 @@ func TestSetupStopsAtAWrongKeyAndRemembersTheAddress(t *testing.T) {
 	rig.Lacks(t, shown, "The model's number", "made-up-wrong-key")
 	term.press("\n")
 	term.await("["+address+"]", 1)
-	term.press("\nRIGHT\n1\n")
+	term.press("\nRIGHT\n1\n\n")
 	rig.Equal(t, term.status(), 0)
 	rig.Contains(t, p.Read("../settings/config.toml"), address, `"RIGHT"`, `"large"`)
 }
@@ -60,6 +60,50 @@ func TestSetupDoesNotGiveANewModelTheOldOnesPrices(t *testing.T) {
 	p.Configure("model.input_price = 3", "model.output_price = 15")
 	rig.Contains(t, agentd(p, "setup", "--base-url", p.URL, "--model", "other").stdout, "whether its price is known")
 	rig.Contains(t, agentd(p, "run", "go").stderr, "The price of other is unknown")
+}
+
+func TestSetupAsksForTheBudgetAndSaysWhatItBuys(t *testing.T) {
+	p := rig.NewProject(t)
+	address := keyedServer(t, p)
+	got := typing(p, "other\n"+address+"\nRIGHT\n1\nlots\n$2.50\n", "setup")
+	rig.Contains(t, got.stderr, "$0.50 buys about", "$5.00 buys about", "Type an amount")
+	rig.Contains(t, got.stdout, "$2.50 buys about")
+	rig.Contains(t, p.Read("../settings/config.toml"), "[auto]\ncost = 2.5\n")
+
+	rig.Equal(t, agentd(p, "setup", "--provider", "ollama", "--model", "m", "--no-check", "--max-cost", "3").status, 0)
+	rig.Contains(t, p.Read("../settings/config.toml"), "[auto]\ncost = 3.0\n")
+	rig.Lacks(t, typing(p, "\nm\n", "setup", "--provider", "vllm", "--base-url", p.URL, "--no-check").stderr, "budget")
+}
+
+func TestSetupGivesANewServerNoneOfTheOldOnesSecrets(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Write("../settings/config.toml", `[model]
+name = "old"
+base_url = "http://127.0.0.1:1/v1"
+api_key_command = [
+  "echo", # the vault
+  "made-up-key-of-the-old",
+]
+effort = "low"
+
+[model.headers]
+X-Gate = "made-up-gate-pass"
+
+[limits]
+steps = 7
+`)
+	rig.Equal(t, agentd(p, "setup", "--base-url", p.URL, "--model", "new").status, 0)
+	rig.Equal(t, agentd(p, "run", "go").status, 0)
+	rig.Equal(t, len(p.Model.Requests()), 2)
+	for _, request := range p.Model.Requests() {
+		rig.Lacks(t, fmt.Sprint(request.Header), "made-up")
+	}
+	rig.Contains(t, p.Read("../settings/config.toml"), "# api_key_command = [\n", "\neffort = \"low\"", "# X-Gate", "\n[limits]\nsteps = 7")
+
+	rig.Equal(t, agentd(p, "setup", "--base-url", p.URL, "--model", "new", "--api-key-command", `sh -c 'echo made-up-new-key'`).status, 0)
+	rig.Equal(t, agentd(p, "setup", "--base-url", p.URL, "--model", "newer").status, 0)
+	rig.Equal(t, p.Model.Requests()[3].Header.Get("Authorization"), "Bearer made-up-new-key")
+	rig.Contains(t, agentd(p, "setup", "--base-url", p.URL, "--model", "new", "--api-key-command", "vault | head").stderr, "sh -c")
 }
 
 func TestAWebPageIsNeverPrintedAsMarkup(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/creack/pty"
 	"golang.org/x/sys/unix"
@@ -66,6 +67,8 @@ func (term *screen) press(keys string) {
 }
 
 func (term *screen) status() int {
+	stuck := time.AfterFunc(rig.Patience, func() { _ = term.cmd.Process.Kill() })
+	defer stuck.Stop()
 	_ = term.cmd.Wait()
 	return term.cmd.ProcessState.ExitCode()
 }

@@ -1,9 +1,16 @@
-// Package environ owns the lookup of a variable in an environment in the form of os.Environ.
+// Package environ owns what is looked up in an environment in the form of os.Environ, which
+// need not be this process's own.
 package environ
 
 import (
+	"cmp"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // Get returns the last value that env gives a variable, or "".
@@ -14,4 +21,47 @@ func Get(env []string, name string) string {
 		}
 	}
 	return ""
+}
+
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
+
+// Referenced returns the names of the variables to which a text refers as ${NAME}.
+func Referenced(text string) []string {
+	names := reference().FindAllString(text, -1)
+	for i, ref := range names {
+		names[i] = strings.Trim(ref, "${}")
+	}
+	return names
+}
+
+// Expand puts each variable's value in the place of ${NAME}. The error reads on from a subject.
+func Expand(env []string, text string) (expanded string, err error) {
+	expanded = reference().ReplaceAllStringFunc(text, func(ref string) string {
+		value := Get(env, strings.Trim(ref, "${}"))
+		if value == "" {
+			err = fmt.Errorf("needs %s, which is not set", ref)
+		}
+		return value
+	})
+	return expanded, err
+}
+
+// FindProgram returns the program that the first word of a command names. A bare name is looked
+// for on PATH, but not in a relative folder there, which could be one that the agent writes.
+func FindProgram(env []string, name string) (string, error) {
+	if rest, ok := strings.CutPrefix(name, "~/"); ok {
+		return filepath.Join(cmp.Or(Get(env, "HOME"), Get(env, "USERPROFILE")), rest), nil
+	}
+	if filepath.Base(name) != name {
+		return name, nil
+	}
+	for _, dir := range filepath.SplitList(Get(env, "PATH")) {
+		if program, err := exec.LookPath(filepath.Join(dir, name)); err == nil && filepath.IsAbs(dir) {
+			return program, nil
+		}
+	}
+	if strings.Contains(name, " ") {
+		return "", fmt.Errorf(`%q is not on PATH; give each word on its own, as in ["program", "argument"]`, name)
+	}
+	return "", fmt.Errorf("%s is not on PATH", name)
 }

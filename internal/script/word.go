@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 
 	"mvdan.cc/sh/v3/expand"
 	"mvdan.cc/sh/v3/syntax"
@@ -85,4 +86,18 @@ func isDynamic(word *syntax.Word) bool {
 		return true
 	}
 	return dynamic
+}
+
+// PlainWords splits a command that needs no shell: one program with its arguments, quoted or not.
+func PlainWords(command, home string) (words []string, ok bool) {
+	p := &parser{script: &Script{}, home: home, noDisk: true}
+	for word, err := range syntax.NewParser().WordsSeq(strings.NewReader(command)) {
+		if err != nil || isDynamic(word) {
+			return nil, false
+		}
+		for _, field := range p.expand(word, "") {
+			words = append(words, field.Text)
+		}
+	}
+	return words, len(words) > 0
 }

@@ -73,6 +73,13 @@ var migrations = []migration{statements(`
 		session TEXT PRIMARY KEY REFERENCES sessions,
 		through INTEGER NOT NULL -- the id of a record
 	) WITHOUT ROWID;
+`), statements(`
+	-- What calls have cost. A row outlives its session, so that deleting one frees no budget.
+	CREATE TABLE charges (
+		time   INTEGER NOT NULL,
+		usd    REAL NOT NULL,
+		holder TEXT -- the session whose call is under way, and can cost so much at most
+	);
 `)}
 
 // migrate brings the store to the last format, all the way or not at all.

@@ -2,6 +2,7 @@ package store
 
 import (
 	"crypto/rand"
+	"database/sql"
 	"encoding/hex"
 	"time"
 )
@@ -42,20 +43,18 @@ func (s *Store) Append(session string, records ...Record) error {
 		_, err := s.append.Exec(session, now, records[0].Kind, string(records[0].Data))
 		return s.writeError(err)
 	}
-	tx, err := s.db.Begin()
-	if err != nil {
-		return s.writeError(err)
-	}
-	defer func() { _ = tx.Rollback() }()
-	for _, r := range records {
-		if _, err = tx.Stmt(s.append).Exec(session, now, r.Kind, string(r.Data)); err == nil && r.ID != 0 {
-			_, err = tx.Exec(`DELETE FROM inbox WHERE id = ?`, r.ID)
+	return s.writeError(s.transact(func(tx *sql.Tx) error {
+		for _, r := range records {
+			_, err := tx.Stmt(s.append).Exec(session, now, r.Kind, string(r.Data))
+			if err == nil && r.ID != 0 {
+				_, err = tx.Exec(`DELETE FROM inbox WHERE id = ?`, r.ID)
+			}
+			if err != nil {
+				return err
+			}
 		}
-		if err != nil {
-			return s.writeError(err)
-		}
-	}
-	return s.writeError(tx.Commit())
+		return nil
+	}))
 }
 
 // Records returns a session's log, from after the record with an id on.

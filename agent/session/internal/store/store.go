@@ -88,6 +88,19 @@ func (s *Store) open() error {
 // Close closes the store.
 func (s *Store) Close() error { return s.db.Close() }
 
+// transact makes some changes, all or none. No other process writes meanwhile.
+func (s *Store) transact(change func(*sql.Tx) error) error {
+	tx, err := s.db.Begin()
+	if err != nil {
+		return err
+	}
+	defer func() { _ = tx.Rollback() }()
+	if err := change(tx); err != nil {
+		return err
+	}
+	return tx.Commit()
+}
+
 func (s *Store) writeError(err error) error { return s.failure("write to", err) }
 
 // failure says what could not be done, and what the user can do about the usual causes.
