@@ -172,6 +172,8 @@ func TestTheReleasedBuildsStoreOpensWhole(t *testing.T) {
 	})
 	rig.Equal(t, replayed[resumed+1].Type(), "plan")
 	replayed = slices.Delete(replayed, resumed+1, resumed+2)
+	// And the reasoning, which was stored but not shown.
+	replayed = slices.DeleteFunc(replayed, func(e event.Event) bool { return e.Type() == "reasoning" })
 	if len(replayed) != len(printed) {
 		t.Fatalf("%d events are replayed, and %d were printed", len(replayed), len(printed))
 	}

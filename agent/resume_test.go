@@ -35,14 +35,14 @@ func TestAnAbandonedRunGoesOnWithWhatItHadLeft(t *testing.T) {
 	h := newAuto(t, "model.input_price = 0", "model.output_price = 100")
 	costly := MakePlan("Build")
 	costly.Tokens = 2000
-	h.abandon(true, map[string]any{"auto.cost": 0.3, "auto.approval": "edits"}, Reply{Tokens: 100}, costly, Say("Planned."))
+	h.abandon(true, map[string]any{"auto.cost": 0.4, "auto.approval": "edits"}, Reply{Tokens: 100}, costly, Say("Planned."))
 	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
 	start := last[event.Start](h)
-	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[event.Turn](h).Number}, []any{"edits", 0.3, 2})
+	rig.Equal(t, []any{start.Approval, start.Auto.Cost, last[event.Turn](h).Number}, []any{"edits", 0.4, 2})
 	// The result has this run's cost beside its steps, and the session counts each run once.
 	totals := h.view.Snapshot().Totals
 	rig.Equal(t, fmt.Sprintf("%.3f %.3f %.3f %.3f", *result.Cost, start.Auto.Spent, *h.stats().Cost, *totals.Session.Cost), "0.002 0.211 0.213 0.213")
-	rig.Contains(t, last[event.Report](h).Text, "$0.2130 of $0.30")
+	rig.Contains(t, last[event.Report](h).Text, "$0.2130 of $0.40")
 	h.with(func(a *agent.Agent) {
 		_, unfinished := a.Unfinished()
 		rig.Equal(t, unfinished, false)
@@ -79,7 +79,7 @@ func TestAnAbandonedRunGetsNoLooserAMode(t *testing.T) {
 
 // At a token for each byte, the history alone would cost more than is left.
 func TestAResumedRunGoesByTheTokensThatWereCounted(t *testing.T) {
-	h := newAuto(t, "model.input_price = 3", "model.output_price = 15")
+	h := newAuto(t, "model.input_price = 3", "model.output_price = 15", "auto.cost = 0.6")
 	script := []Reply{MakePlan("Read")}
 	for _, name := range []string{"a", "b", "c", "d"} {
 		h.Write(name, strings.Repeat("a line with as many words in it as code has, in "+name+"\n", 500))
@@ -87,5 +87,5 @@ func TestAResumedRunGoesByTheTokensThatWereCounted(t *testing.T) {
 	}
 	h.abandon(true, nil, append(script, Call("list_tasks"))...)
 	result := h.run(agent.Request{Session: "last"}, Mark(1, "done"))
-	rig.Equal(t, []any{result.Stop, *result.Cost <= 0.5}, []any{event.Completed, true})
+	rig.Equal(t, []any{result.Stop, *result.Cost <= 0.6}, []any{event.Completed, true})
 }

@@ -144,7 +144,7 @@ func (h *History) encodeNext(profile *Profile) {
 	switch {
 	case i < h.distrusted:
 		m = m.Map(withoutPrivateData)
-	case profile.sealed && m.Seal != before.seal:
+	case profile.sealed && m.Seal != "" && m.Seal != before.seal: // without one, the server decides
 		m = m.Map(withoutBoundReasoning)
 	}
 
