@@ -100,13 +100,15 @@ const chatCalls = `
 	{"choices":[{"delta":{"tool_calls":[{"id":"a","function":{"name":"read_file","arguments":"{\"path\":\"a\"}"}},{"id":"b","function":{"name":"repo_map","arguments":"{}"}}]},"finish_reason":"stop"}]}
 	{"usage":{"prompt_tokens":1300,"completion_tokens":20,"total_tokens":1350,"prompt_tokens_details":{"cached_tokens":1000}}}`
 
+var formats = map[string]string{chatPath: "chat", "/v1/responses": "responses", "/v1/messages": "messages"}
+
 func TestEachProviderGetsItsReasoningBack(t *testing.T) {
 	for provider, wire := range wires {
 		t.Run(provider, func(t *testing.T) {
 			h := newHarness(t)
 			h.Env = append(h.Env, "AGENTD_API_KEY=made-up-key")
 			h.Write("a", "apples\n")
-			h.serve(wire.path, nil, fmt.Sprintf("model.provider = %q", provider), "model.temperature = 0")
+			h.serve(wire.path, nil, fmt.Sprintf("model.provider = %q", provider), "model.temperature = 0", fmt.Sprintf("model.wire = %q", formats[wire.path]))
 			result := h.run(agent.Request{}, wire.calls, wire.final)
 			rig.Equal(t, []any{result.Stop, result.Text, result.Usage.CachedTokens}, []any{event.Completed, "Done.", 1000})
 			rig.Contains(t, h.body(1), wire.echo, "apples", `"temperature":0,`)

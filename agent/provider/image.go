@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
+	"strings"
 
 	"agentd/agent/message"
 )
@@ -42,11 +43,12 @@ func dataURL(image message.Image) string {
 
 // withoutImages returns a message for a model that has no vision, which must not guess what an image shows.
 func withoutImages(m message.Message) message.Message {
-	unseen := ""
+	var notes strings.Builder
 	for _, image := range m.Images() {
-		unseen += fmt.Sprintf("\n[agentd] You cannot see the image %s (%dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
+		fmt.Fprintf(&notes, "\n[agentd] You cannot see the image %s (%dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
 			cmp.Or(image.Name, "that is here"), image.Width, image.Height)
 	}
+	unseen := notes.String()
 	if unseen == "" {
 		return m
 	}

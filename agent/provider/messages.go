@@ -99,8 +99,7 @@ func (messagesCodec) fields(r request) object {
 	if t := r.thinking; t.level != "" && t.budget == 0 && !t.off() {
 		fields["output_config"] = object{"effort": t.level}
 	}
-	// Claude takes no temperature while it thinks.
-	if p.temperature != nil && !r.thinking.expected {
+	if p.temperature != nil {
 		fields["temperature"] = *p.temperature
 	}
 	return fields

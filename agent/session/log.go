@@ -1,8 +1,6 @@
 package session
 
 import (
-	"maps"
-
 	"agentd/agent/event"
 	"agentd/agent/message"
 )
@@ -21,17 +19,6 @@ func (l Log) StateAt(n int) *State {
 
 // State returns the session as its last record leaves it.
 func (l Log) State() *State { return l.StateAt(len(l)) }
-
-// A Thought is the reasoning that the user was shown in a step, where the step's [Reply] does
-// not have it as text: it is in a signed block, or must not be sent back, or the run was stopped.
-// It is written together with any reply, and just before it. The model never gets it.
-type Thought struct {
-	Text string `json:"text"`
-}
-
-func (Thought) Type() string { return "thought" }
-
-func init() { maps.Copy(decoders, index(decoder[Thought])) }
 
 // replay applies records that were written earlier, or by another process.
 func (s *State) replay(log Log, tell func(event.Event)) {

@@ -28,7 +28,7 @@ var decoders = index(
 	decoder[event.Tightened], decoder[event.Report], decoder[event.Result],
 	decoder[System], decoder[Prompt], decoder[Steering], decoder[Note], decoder[Reply],
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
-	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings],
+	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings], decoder[Thought],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.
@@ -70,6 +70,13 @@ type Reply struct {
 	Usage      provider.Usage  `json:"usage"`
 	FirstToken float64         `json:"first_token_seconds,omitempty"`
 	Spending   event.Spending  `json:"spending"` // of the run, up to and with this reply
+}
+
+// A Thought is the reasoning that the user was shown in a step, where the step's [Reply] does
+// not have it as text: it is in a signed block, or must not be sent back, or the run was stopped.
+// It is written together with any reply, and just before it. The model never gets it.
+type Thought struct {
+	Text string `json:"text"`
 }
 
 // An Outcome is the result of a call that the model made.
@@ -122,6 +129,7 @@ type Reset struct {
 func (System) Type() string     { return "system" }
 func (Note) Type() string       { return "note" }
 func (Reply) Type() string      { return "reply" }
+func (Thought) Type() string    { return "thought" }
 func (Check) Type() string      { return "check" }
 func (Change) Type() string     { return "change" }
 func (Intent) Type() string     { return "intent" }
