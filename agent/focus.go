@@ -2,6 +2,7 @@ package agent
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 
 	"agentd/agent/message"
@@ -13,6 +14,7 @@ import (
 const (
 	maxSelection   = 24 << 10
 	maxDiagnostics = 30
+	pastedImage    = "the pasted image"
 )
 
 // A Focus is the code that a prompt refers to.
@@ -25,8 +27,30 @@ type Focus struct {
 	Selected    bool   // the user picked Text out; it is not just the whole document
 	Diagnostics []Diagnostic
 
-	// Image is the content of an image file, or one that was pasted. Of the rest only Path counts then.
+	// Whole is set for a file that the user has attached. Its Text is not cut as a selection's is.
+	Whole bool
+
+	// Image is the content of an image file, or one that was pasted. Of the rest only Path counts
+	// then, which may also be a bare name.
 	Image []byte
+
+	images  []message.Image // what takeIn has made of Image
+	caption string
+}
+
+func (f *Focus) isImage() bool { return f.Image != nil }
+
+// takeIn checks and scales the image, if the focus is one.
+func (f *Focus) takeIn() (err error) {
+	if !f.isImage() || f.images != nil {
+		return nil
+	}
+	name := pastedImage
+	if f.Path != "" {
+		name = text.Brief(filepath.Base(f.Path), 200)
+	}
+	f.images, f.caption, err = message.NewImages(name, f.Image)
+	return err
 }
 
 // A Diagnostic is a problem that the editor shows.
@@ -35,13 +59,24 @@ type Diagnostic struct {
 	Message string
 }
 
+func (f *Focus) name(tree *files.Tree) string {
+	switch {
+	case f.Path != "":
+		return tree.Name(f.Path)
+	case f.isImage():
+		return pastedImage
+	}
+	return "an unnamed document"
+}
+
 // about names the focus in a few words.
 func (f *Focus) about(tree *files.Tree) string {
-	name := "an unnamed document"
-	if f.Path != "" {
-		name = tree.Name(f.Path)
-	}
+	name := f.name(tree)
 	switch {
+	case f.isImage() && f.Path == "":
+		return "pasted (image)"
+	case f.isImage():
+		return name + " (image)"
 	case f.Cursor > 0:
 		return fmt.Sprintf("%s:%d", name, f.Cursor)
 	case f.Last > f.First:
@@ -50,24 +85,44 @@ func (f *Focus) about(tree *files.Tree) string {
 	return fmt.Sprintf("%s:%d", name, f.First)
 }
 
-// describe returns the focus as the model reads it. A closed file stays closed
+// isClosed reports whether the content is kept from the model. A secret file stays closed
 // unless the user selected its text, which is their yes.
+func (f *Focus) isClosed(tree *files.Tree) bool {
+	if f.Path == "" {
+		return false
+	}
+	refusal := fault.KindOf(tree.CheckShown(f.Path))
+	return refusal == fault.Protected || refusal == fault.Denied && (f.isImage() || !f.Selected)
+}
+
+// describe returns the focus as the model reads it. An image follows these words.
 func (f *Focus) describe(tree *files.Tree) string {
+	switch {
+	case !f.isImage():
+		return f.describeText(tree)
+	case f.isClosed(tree):
+		return fmt.Sprintf("\nThe user has attached %s, which is closed to you.\n", f.name(tree))
+	}
+	return fmt.Sprintf("\nThe user has attached %s (%s):\n", f.name(tree), f.caption)
+}
+
+func (f *Focus) describeText(tree *files.Tree) string {
 	var b strings.Builder
-	refusal := fault.KindOf(tree.CheckRead(f.Path))
 	shown := text.LF(f.Text)
-	if len(shown) > maxSelection {
+	if len(shown) > maxSelection && !f.Whole {
 		shown = text.Head(shown, maxSelection) + "\n[Cut here. Read the file for the rest]"
 	}
 	switch {
-	case refusal == fault.Protected, refusal == fault.Denied && !f.Selected:
+	case f.isClosed(tree):
 		fmt.Fprintf(&b, "\nThe user is at %s, whose text is not shown.\n", f.about(tree))
+	case f.Whole:
+		fmt.Fprintf(&b, "\nThe user has attached %s:\n%s\n", f.name(tree), text.Fence(f.Language, shown))
 	case f.Cursor > 0:
 		fmt.Fprintf(&b, "\nThe user's cursor is at %s. These are lines %d-%d:\n%s\n", f.about(tree), f.First, f.Last, text.Fence(f.Language, shown))
 	default:
 		fmt.Fprintf(&b, "\nThe user has selected %s:\n%s\n", f.about(tree), text.Fence(f.Language, shown))
 	}
-	if f.Path == "" || refusal == fault.OutsideWorkspace {
+	if f.Path == "" || fault.KindOf(tree.CheckRead(f.Path)) == fault.OutsideWorkspace {
 		b.WriteString("That document is not in the workspace, so no tool can read or change it. Put any new code for it in your answer.\n")
 	}
 	if len(f.Diagnostics) > 0 {
@@ -77,15 +132,4 @@ func (f *Focus) describe(tree *files.Tree) string {
 		fmt.Fprintf(&b, "- line %d: %s\n", d.Line, text.Brief(d.Message, 1000))
 	}
 	return b.String()
-}
-
-// attach returns the code that a message refers to: its names, and a part for each as the model reads it.
-func (l *launch) attach(foci []Focus) (about string, parts message.Parts) {
-	var names []string
-	for _, focus := range foci {
-		l.secrets.Add(files.SecretsInOutput(focus.Text)...)
-		names = append(names, focus.about(l.checkout.Files))
-		parts = append(parts, message.Text{Text: "\n" + l.session.Redact(focus.describe(l.checkout.Files))})
-	}
-	return strings.Join(names, ", "), parts
 }

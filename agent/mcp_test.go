@@ -87,7 +87,7 @@ func TestAnMCPServerOverStandardInput(t *testing.T) {
 		Call("mcp_s_image"), Call("mcp_s_data"), Call("mcp_s_a_b"), Call("mcp_s_env"), Call("mcp_s_nope"), Call("mcp_s_odd"))
 	rig.Equal(t, results[0], `{"n":9007199254740993}`)
 	rig.Failed(t, results[1], "invalid_args")
-	rig.Equal(t, results[2:6], []string{"error: failed: no such page", "[image/png of 3 bytes, which cannot be shown]", `{"rows":3}`, "a.b"})
+	rig.Equal(t, results[2:6], []string{"error: failed: no such page", "[Not shown: the image from image is not an image in a known format: PNG, JPEG, GIF, WebP, BMP or TIFF]", `{"rows":3}`, "a.b"})
 	rig.Contains(t, results[6], "PATH=", "MODE=fast", "TOKEN=")
 	rig.Lacks(t, results[6], "OTHER", "AGENTD", "a-token-of-the-server")
 	rig.Failed(t, results[7], "unknown_tool")

@@ -26,6 +26,7 @@ type Run struct {
 
 	folder     string
 	autonomous bool
+	seesImages bool
 	stopping   <-chan struct{} // closed once it is stopped, or has no work left
 
 	done   chan struct{}
@@ -108,7 +109,14 @@ func (r *Run) Steer(words string, foci ...Focus) error {
 	if len(foci) > maxContext+1 { // the first may be what a request has as its focus
 		return tooMuchContext(foci)
 	}
+	if strings.TrimSpace(words) == "" && countImages(foci) > 0 {
+		words = wordsForImages
+	}
 	words, err := checkSteering(words)
+	if err != nil {
+		return err
+	}
+	foci, err = takeIn(foci)
 	if err != nil {
 		return err
 	}
@@ -121,6 +129,9 @@ func (r *Run) Steer(words string, foci ...Focus) error {
 	mail.About, mail.Attached = l.attach(foci)
 	if err := r.store.Deliver(r.id, mail); err != nil {
 		return err
+	}
+	for _, warning := range l.warningsAbout(foci) {
+		_ = r.store.Leave(r.id, event.Warning{Text: warning}) // the message has been delivered, which is what counts
 	}
 	l.peek()
 	return nil

@@ -84,6 +84,8 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	r.stopping = ctx.Done()
 	l := &launch{agent: a, req: req, project: workspace.ProjectAt(dir), settings: settings, store: store, session: claimed, run: r, warnings: warnings}
 	l.equip()
+	r.seesImages = l.loop.SeesImages()
+	l.warnings = append(l.warnings, l.warningsAbout(req.Foci())...)
 	if err := l.begin(); err != nil {
 		r.cancel(nil)
 		l.close()
@@ -110,11 +112,14 @@ func (a *Agent) checkUnchanged(id string, asOf time.Time) error {
 	return err
 }
 
-// admit expands a request's command, and refuses one that is empty or too large.
+// admit expands a request's command and takes in its images. It refuses one that is empty or too large.
 func (a *Agent) admit(req *Request) error {
 	req.Prompt = strings.TrimSpace(req.Prompt)
 	if err := a.expand(req); err != nil {
 		return err
+	}
+	if req.Prompt == "" && countImages(req.Foci()) > 0 {
+		req.Prompt = wordsForImages
 	}
 	switch {
 	case req.Prompt == "" && req.Session == "":
@@ -124,6 +129,15 @@ func (a *Agent) admit(req *Request) error {
 	case len(req.Context) > maxContext:
 		return tooMuchContext(req.Context)
 	}
+	foci, err := takeIn(req.Foci())
+	if err != nil {
+		return err
+	}
+	if req.Focus != nil {
+		req.Focus = &foci[0]
+		foci = foci[1:]
+	}
+	req.Context = foci
 	return nil
 }
 
@@ -138,7 +152,7 @@ func (a *Agent) place(req Request) (id, dir string, err error) {
 		return info.ID, info.Workspace, err
 	}
 	path := ""
-	if req.Focus != nil {
+	if req.Focus != nil && !req.Focus.isImage() { // a screenshot can be anywhere
 		path = req.Focus.Path
 	}
 	dir, err = a.folder(path)

@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"log/slog"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/agent/event"
+	"agentd/agent/message"
 	"agentd/agent/session"
 	"agentd/internal/fault"
 	"agentd/internal/secret"
@@ -42,7 +44,7 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 		return e.Session.Append(j.verdict(ctx))
 	}
 
-	outcome := session.Outcome{ToolResult: j.result, Seen: e.Env.Files.Seen(), Opened: opened, Plan: j.output.Plan, Started: j.output.Started}
+	outcome := session.Outcome{ToolResult: j.result, Images: e.imagesOf(j), Seen: e.Env.Files.Seen(), Opened: opened, Plan: j.output.Plan, Started: j.output.Started}
 	verdict, ending := e.observe(ctx, j, &outcome, deltas)
 	records := []session.Record{outcome}
 	if verdict.New {
@@ -68,6 +70,15 @@ func (e *Executor) resultOf(j *job) event.ToolResult {
 	}
 	result.Text = clip(strings.ToValidUTF8(e.Session.Redact(result.Text), "?"))
 	return result
+}
+
+// imagesOf returns the images of a call's result, without secrets in their names.
+func (e *Executor) imagesOf(j *job) []message.Image {
+	images := slices.Clone(j.output.Images)
+	for i := range images {
+		images[i].Name = e.Session.Redact(images[i].Name)
+	}
+	return images
 }
 
 // clip holds a result to its limit, less room for the guard's advice. Tools cut their own

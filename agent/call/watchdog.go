@@ -130,6 +130,10 @@ func (e *Executor) observationOf(j *job, deltas []changes.Delta) guard.Observati
 	}
 	o.Class = classify.Outcome(o.Class, o.Change != 0, j.ran())
 	o.Result = guard.ResultDigest(j.result.Text)
+	for _, image := range j.output.Images {
+		// Two screenshots of one size have the same text.
+		o.Result = guard.DigestOf(fmt.Sprint(o.Result), image.Digest)
+	}
 	o.Blocked = j.blocked.Level > guard.Fine
 	o.Failed = j.failed()
 	o.Effect = j.call.Effect && !o.Failed

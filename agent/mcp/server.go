@@ -194,11 +194,11 @@ func (s *Server) running(ctx context.Context) (*instance, error) {
 	}
 }
 
-// Call calls a tool by the server's own name for it, and returns its result as text.
-func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage) (string, error) {
+// Call calls a tool by the server's own name for it.
+func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage) (Result, error) {
 	inst, err := s.running(ctx)
 	if err != nil {
-		return "", err
+		return Result{}, err
 	}
 	calling, cancel := context.WithTimeout(ctx, s.settings.Timeout)
 	defer cancel()
@@ -210,20 +210,20 @@ func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessag
 	switch {
 	case err == nil:
 		s.catchUp(inst)
-		return s.render(result)
+		return s.render(tool, result)
 	case ctx.Err() != nil:
-		return "", ctx.Err()
+		return Result{}, ctx.Err()
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
 		inst.end(err)
-		return "", fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %s, and is started anew for the next call. This one may have had an effect", s.Name, text.Duration(s.settings.Timeout))
+		return Result{}, fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %s, and is started anew for the next call. This one may have had an effect", s.Name, text.Duration(s.settings.Timeout))
 	case refused && refusal.Code == jsonrpc.CodeInvalidParams:
-		return "", fault.New(fault.InvalidArgs, "%s", s.redact(refusal.Message))
+		return Result{}, fault.New(fault.InvalidArgs, "%s", s.redact(refusal.Message))
 	case refused && inst.life.Err() == nil && !isLocal(refusal):
-		return "", fault.Breakdown(fault.Failed, "the MCP server %s answered: %s", s.Name, s.redact(refusal.Message))
+		return Result{}, fault.Breakdown(fault.Failed, "the MCP server %s answered: %s", s.Name, s.redact(refusal.Message))
 	}
 	inst.end(err)
 	<-inst.ended
-	return "", s.failure(inst, "failed, and is started anew for the next call")
+	return Result{}, s.failure(inst, "failed, and is started anew for the next call")
 }
 
 // isLocal reports whether an error is the SDK's own, for a connection that it has lost.

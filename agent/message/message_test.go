@@ -12,7 +12,7 @@ var everyPart = Message{Role: Assistant, Origin: "chat p m", Parts: Parts{
 	Reasoning{Signed: json.RawMessage(`{"z":1,"a":"S"}`), Bound: true},
 	Text{Text: "Look", Phase: "commentary"},
 	Text{},
-	Image{MediaType: "image/png", Data: []byte{0, 0xff}},
+	Image{Name: "a.png", Width: 4, Height: 3, MediaType: "image/png", Digest: "ab"},
 	Call{ID: "a", Name: "read", Arguments: `{"path`, Extra: json.RawMessage(`{"k":1}`), Cut: true},
 	Result{CallID: "a", Text: " here"},
 }}
@@ -23,7 +23,7 @@ const everyPartStored = `{"role":"assistant","parts":[` +
 	`{"reasoning":{"signed":{"z":1,"a":"S"},"bound":true}},` +
 	`{"text":{"text":"Look","phase":"commentary"}},` +
 	`{"text":{"text":""}},` +
-	`{"image":{"media_type":"image/png","data":"AP8="}},` +
+	`{"image":{"name":"a.png","width":4,"height":3,"media_type":"image/png","digest":"ab"}},` +
 	`{"call":{"id":"a","name":"read","arguments":"{\"path","extra":{"k":1},"cut":true}},` +
 	`{"result":{"call_id":"a","text":" here"}}` +
 	`],"origin":"chat p m"}`

@@ -20,7 +20,8 @@ type Image struct {
 	Width     int    `json:"width"`
 	Height    int    `json:"height"`
 	MediaType string `json:"media_type"`
-	Data      []byte `json:"data"`
+	Digest    string `json:"digest"` // the SHA-256 of Data, by which a session finds its copy
+	Data      []byte `json:"-"`
 }
 
 // Reasoning is what a model thought: as text, or as a block that its provider has signed.

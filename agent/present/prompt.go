@@ -22,8 +22,8 @@ func init() {
 	on(func(p *Presenter, e event.Queued) { p.queued = e.Texts })
 }
 
-// placePattern matches one of the places that a prompt is about. Each ends in its lines, so a name can have a comma.
-var placePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(.+?:\d+(?:-\d+)?)(?:, |$)`) })
+// placePattern matches one of the places that a prompt is about. Each ends in its lines or is marked as an image, so a name can have a comma.
+var placePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?s)(.+?(?::\d+(?:-\d+)?| \(image\)))(?:, |$)`) })
 
 func promptRow(e event.Prompt) Row {
 	row := Row{Kind: PromptRow, Text: e.Text}

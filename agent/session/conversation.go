@@ -67,11 +67,11 @@ func (c *Conversation) announce(call event.ToolCall) {
 }
 
 // answerCall closes the first open call, since results are written in the order of the calls.
-func (c *Conversation) answerCall(id, result string) {
+func (c *Conversation) answerCall(result message.Message) {
 	if len(c.Open) > 0 {
 		c.Open = c.Open[1:]
 	}
-	c.add(message.NewResult(id, result))
+	c.add(result)
 }
 
 func (c *Conversation) compact(r Compaction) {

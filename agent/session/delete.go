@@ -8,7 +8,7 @@ import (
 // ErrInUse is in the chain of the error for a session that [Store.Delete] has left alone.
 var ErrInUse = errors.New("it is in use")
 
-// Delete removes sessions for good, with the content that only their undo needs, and returns
+// Delete removes sessions for good, with the content that only they need, and returns
 // those that it removed. It leaves one that is running, or has run since it was listed.
 func (s *Store) Delete(sessions ...Info) (deleted []Info, err error) {
 	var kept []error

@@ -24,6 +24,9 @@ func (StopRequest) Type() string { return store.StopKind }
 // Deliver sends mail to a session's run. Once that has succeeded, the run does not complete
 // before it has read the mail; if it stops first, the session keeps it.
 func (s *Store) Deliver(id string, mail Record) error {
+	if err := keepImages(s.db, id, mail); err != nil {
+		return err
+	}
 	taken, err := s.db.Post(id, encode(mail)[0], true)
 	if err != nil {
 		return storeError{err}
@@ -123,6 +126,9 @@ func (s *Session) Open(before, after []Record) error {
 	if err := s.db.OpenInbox(s.ID); err != nil {
 		return storeError{err}
 	}
+	if err := keepImages(s.db, s.ID, after...); err != nil {
+		return err
+	}
 	_, err := s.drainBetween(before, after)
 	return err
 }
@@ -160,7 +166,7 @@ func (s *Session) drainBetween(before, after []Record) (stop bool, err error) {
 	}
 	s.showQueue([]string{})
 	s.absorb(slices.Concat(before, records, after))
-	return stop, nil
+	return stop, s.settleImages()
 }
 
 // CloseInbox lets no more mail be delivered, unless some is waiting and force is not set. It

@@ -71,7 +71,7 @@ func (s *State) showsPlan(record Record) bool {
 // eventOf returns the event that stands for a record, or nil.
 func eventOf(record Record) event.Event {
 	switch r := record.(type) {
-	case System, Note, Change, Intent, PlanChange, Reset:
+	case System, Note, Change, Intent, PlanChange, Reset, LostImages:
 		return nil
 	case Prompt:
 		return r.Prompt

@@ -28,7 +28,7 @@ var decoders = index(
 	decoder[event.Tightened], decoder[event.Report], decoder[event.Result],
 	decoder[System], decoder[Prompt], decoder[Steering], decoder[Note], decoder[Reply],
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
-	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings],
+	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings], decoder[LostImages],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.
@@ -75,6 +75,7 @@ type Reply struct {
 // An Outcome is the result of a call that the model made.
 type Outcome struct {
 	event.ToolResult
+	Images   []message.Image    `json:"images,omitempty"`
 	Seen     map[string]string  `json:"seen,omitempty"`
 	Observed *guard.Observation `json:"observed,omitempty"`
 	Opened   string             `json:"opened,omitempty"` // the circuit that it opened

@@ -55,6 +55,7 @@ func (s *Store) Claim(id string, past func(event.Event)) (*Session, error) {
 		past = ignore
 	}
 	claimed.replay(log, past)
+	claimed.loadImages() // a run that opens the session says which are lost
 	return claimed, nil
 }
 
@@ -103,6 +104,9 @@ func (s *Session) absorb(records []Record) {
 func (s *Session) Write(records ...Record) error {
 	if s.db == nil || len(records) == 0 {
 		return nil
+	}
+	if err := keepImages(s.db, s.ID, records...); err != nil {
+		return err
 	}
 	return asStoreError(s.db.Append(s.ID, encode(records...)...))
 }

@@ -162,6 +162,8 @@ func (s *State) apply(record Record) {
 
 	case Compaction:
 		s.compact(r)
+	case LostImages:
+		s.loseImages(r)
 	case Rollback:
 		s.rollBack(r.To)
 	case event.Undo:
@@ -200,7 +202,7 @@ func (s *State) note(n Note) {
 }
 
 func (s *State) finishCall(o Outcome) {
-	s.answerCall(o.ID, o.Text)
+	s.answerCall(message.NewResult(o.ID, o.Text).With(o.Images))
 	s.Intents = nil
 	s.LastDiff = cmp.Or(o.Diff, s.LastDiff)
 	maps.Copy(s.Seen, o.Seen)

@@ -102,7 +102,7 @@ func (a *mcpAction) Preview(Env) (string, string, error) {
 
 func (a *mcpAction) Run(ctx context.Context, _ Env) (Result, error) {
 	result, err := a.server.Call(ctx, a.tool.Name, a.encoded(""))
-	return Result{Text: result}, err
+	return Result{Text: result.Text, Images: result.Images}, err
 }
 
 // UnavailableMCP is the fault of a call to a server that could not be started.

@@ -2,18 +2,21 @@ package tool
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strconv"
 	"strings"
 
+	"agentd/agent/message"
 	"agentd/agent/policy"
 	"agentd/internal/fault"
+	"agentd/internal/picture"
 	"agentd/internal/text"
 )
 
 var readFile = Spec{
 	Name:        "read_file",
-	Description: "Read a text file. Each line comes after its number and a |, which are not part of the file.",
+	Description: "Read a text file, or see an image. Each line comes after its number and a |, which are not part of the file.",
 	Verb:        "Read",
 	Kind:        Reads,
 	Subject:     "path",
@@ -50,9 +53,12 @@ func (a *readAction) Decide(p *policy.Policy) policy.Decision { return p.Read(a.
 
 func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 	const maxLine = 8000
-	content, err := env.Files.Read(a.Path)
+	content, image, err := env.Files.ReadTextOrImage(a.Path)
 	if err != nil {
 		return Result{}, err
+	}
+	if image != nil {
+		return showImage(env.Files.Name(a.Path), image)
 	}
 	if content == "" {
 		return Result{Text: "[The file is empty]"}, nil
@@ -75,4 +81,15 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 		fmt.Fprintf(&out, "[Lines %d-%d of %d. For more, call again with offset %d]", a.Offset, last, total, last+1)
 	}
 	return Result{Text: out.String()}, nil
+}
+
+func showImage(name string, file []byte) (Result, error) {
+	images, caption, err := message.NewImages(name, file)
+	switch {
+	case errors.Is(err, picture.ErrTooLarge):
+		return Result{}, fault.New(fault.TooLarge, "%v", err)
+	case err != nil:
+		return Result{}, fault.New(fault.Binary, "%v", err)
+	}
+	return Result{Text: fmt.Sprintf("[An image: %s]", caption), Images: images}, nil
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"agentd/agent/custom"
+	"agentd/agent/message"
 	"agentd/agent/plan"
 	"agentd/agent/tool/background"
 	"agentd/agent/tool/language"
@@ -134,8 +135,9 @@ type Env struct {
 
 // A Result is what a call did.
 type Result struct {
-	Text string // for the model
-	Diff string // for the user
+	Text   string          // for the model
+	Images []message.Image // they follow the text
+	Diff   string          // for the user
 	command.Unseen
 
 	command.Hindrance // if a command's bounds made it fail

@@ -4,8 +4,10 @@ import (
 	"io/fs"
 	"path/filepath"
 
+	"agentd/internal/fault"
 	"agentd/internal/secret"
 	"agentd/workspace/internal/disk"
+	"agentd/workspace/paths"
 )
 
 // CheckRead returns the error with which reading path would be refused, if any.
@@ -13,6 +15,23 @@ import (
 func (b *Boundary) CheckRead(path string) error {
 	_, err := b.Locate(path, Reading)
 	return err
+}
+
+// CheckShown is like CheckRead, for a file whose content the user has handed over. That may be
+// outside the workspace, but is as protected or secret there as inside.
+func (b *Boundary) CheckShown(path string) error {
+	if err := b.CheckRead(path); fault.KindOf(err) != fault.OutsideWorkspace {
+		return err
+	}
+	for _, name := range []string{b.Path(path), filepath.Clean(paths.Abs(b.root, path))} {
+		switch {
+		case b.Protects(b.Folders(), name):
+			return fault.New(fault.Protected, "%s is protected by the user's settings", path)
+		case b.isSecret(name):
+			return fault.New(fault.Denied, "%s may hold secrets", path)
+		}
+	}
+	return nil
 }
 
 // CheckWrite is like CheckRead, for writing.

@@ -10,6 +10,8 @@ import (
 	"time"
 
 	"agentd/internal/fault"
+	imagefile "agentd/internal/picture" // a picture, in this package, is what the model knows of a text
+	"agentd/workspace/buffers"
 	"agentd/workspace/internal/disk"
 )
 
@@ -20,6 +22,25 @@ func (t *Tree) Read(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
+	return t.show(file)
+}
+
+// ReadTextOrImage is like Read, but of an image it returns the bytes on disk.
+func (t *Tree) ReadTextOrImage(path string) (content string, image []byte, err error) {
+	file, err := t.Load(path, Reading)
+	switch {
+	case err != nil:
+		return "", nil, err
+	case imagefile.Is(file.Data):
+		return "", file.Data, nil
+	case imagefile.Named(file.Path) && fault.KindOf(file.NoText) == fault.TooLarge:
+		return "", nil, fault.New(fault.TooLarge, "%v", imagefile.TooLarge(file.Name))
+	}
+	content, err = t.show(file)
+	return content, nil, err
+}
+
+func (t *Tree) show(file *buffers.File) (string, error) {
 	// That a file is missing is news only of one that the agent has seen.
 	if file.NoText == nil && (file.Exists || t.LastSeen(file.Path) != "") {
 		t.noteSeen(file)

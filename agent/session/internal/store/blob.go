@@ -7,7 +7,7 @@ import (
 	"agentd/workspace/changes"
 )
 
-// copies is where content for undo is kept. It is apart from the log, since it may hold secrets.
+// copies is where content for undo and images are kept. It is apart from the log, since it may hold secrets.
 func (s *Store) copies() changes.Copies { return changes.Copies{Dir: filepath.Join(s.dir, "copies")} }
 
 // Put keeps content of about some size for as long as a session is kept, and returns its id.

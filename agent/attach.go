@@ -1,0 +1,80 @@
+package agent
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"agentd/agent/message"
+	"agentd/internal/text"
+	"agentd/workspace/files"
+)
+
+const (
+	maxImages = 20 // of one message
+
+	// wordsForImages stand in for those of a message that has only images.
+	wordsForImages = "Look at what I have attached."
+)
+
+// takeIn returns foci with their images checked and scaled, or why one is refused.
+func takeIn(foci []Focus) ([]Focus, error) {
+	if count := countImages(foci); count > maxImages {
+		return nil, fmt.Errorf("%d images were attached, and %d is the most. The agent can read the others itself, if they are in the workspace", count, maxImages)
+	}
+	foci = slices.Clone(foci)
+	for i := range foci {
+		if err := foci[i].takeIn(); err != nil {
+			return nil, err
+		}
+	}
+	return foci, nil
+}
+
+func countImages(foci []Focus) (count int) {
+	for _, focus := range foci {
+		if focus.isImage() {
+			count++
+		}
+	}
+	return count
+}
+
+// attach returns what a message refers to: its names, and the parts that the model gets.
+func (l *launch) attach(foci []Focus) (about string, parts message.Parts) {
+	tree := l.checkout.Files
+	var names []string
+	for _, focus := range foci {
+		l.secrets.Add(files.SecretsInOutput(focus.Text)...)
+		names = append(names, l.session.Redact(focus.about(tree)))
+		parts = append(parts, message.Text{Text: "\n" + l.session.Redact(focus.describe(tree))})
+		if focus.isClosed(tree) {
+			continue
+		}
+		for _, image := range focus.images {
+			image.Name = l.session.Redact(image.Name)
+			parts = append(parts, image)
+		}
+	}
+	return strings.Join(names, ", "), parts
+}
+
+// warningsAbout tells the user which of the files that they have attached will not reach the model.
+func (l *launch) warningsAbout(foci []Focus) (warnings []string) {
+	tree := l.checkout.Files
+	var unseen []string
+	for _, focus := range foci {
+		switch {
+		case !focus.isImage() && !focus.Whole:
+		case focus.isClosed(tree):
+			warnings = append(warnings, focus.name(tree)+" is not sent to the model, since it is protected or may hold secrets.")
+		case focus.isImage() && !l.run.seesImages:
+			unseen = append(unseen, focus.name(tree))
+		}
+	}
+	if len(unseen) > 0 {
+		warnings = append(warnings, fmt.Sprintf("%s cannot see images, so it is only told of %s. Choose a model with vision, or set model.vision = true if this one has it.",
+			l.settings.Model.Name, text.Brief(strings.Join(unseen, ", "), 500)))
+	}
+	return warnings
+}
