@@ -24,7 +24,7 @@ func takeIn(foci []Focus) ([]Focus, error) {
 	}
 	foci = slices.Clone(foci)
 	for i := range foci {
-		if err := foci[i].takeIn(); err != nil {
+		if err := foci[i].TakeIn(); err != nil {
 			return nil, err
 		}
 	}

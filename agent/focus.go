@@ -7,6 +7,7 @@ import (
 
 	"agentd/agent/message"
 	"agentd/internal/fault"
+	"agentd/internal/picture"
 	"agentd/internal/text"
 	"agentd/workspace/files"
 )
@@ -14,7 +15,7 @@ import (
 const (
 	maxSelection   = 24 << 10
 	maxDiagnostics = 30
-	pastedImage    = "the pasted image"
+	unnamedImage   = "the pasted image"
 )
 
 // A Focus is the code that a prompt refers to.
@@ -34,18 +35,24 @@ type Focus struct {
 	// then, which may also be a bare name.
 	Image []byte
 
-	images  []message.Image // what takeIn has made of Image
+	images  []message.Image // what TakeIn has made of Image
 	caption string
 }
 
 func (f *Focus) isImage() bool { return f.Image != nil }
 
-// takeIn checks and scales the image, if the focus is one.
-func (f *Focus) takeIn() (err error) {
+// TakeIn checks and scales the image, if the focus is one. A run does that as it starts, so
+// this is for a door that can refuse an image before there is a message.
+func (f *Focus) TakeIn() (err error) {
 	if !f.isImage() || f.images != nil {
 		return nil
 	}
-	name := pastedImage
+	if picture.IsSVG(f.Image) && len(f.Image) <= maxPrompt {
+		drawing := string(f.Image)
+		*f = Focus{Path: f.Path, Language: "svg", Text: drawing, Whole: true, First: 1, Last: len(text.Lines(drawing))}
+		return nil
+	}
+	name := unnamedImage
 	if f.Path != "" {
 		name = text.Brief(filepath.Base(f.Path), 200)
 	}
@@ -64,7 +71,7 @@ func (f *Focus) name(tree *files.Tree) string {
 	case f.Path != "":
 		return tree.Name(f.Path)
 	case f.isImage():
-		return pastedImage
+		return unnamedImage
 	}
 	return "an unnamed document"
 }

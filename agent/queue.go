@@ -13,6 +13,7 @@ type queue struct {
 	pendingMu sync.Mutex
 	pending   []event.Event
 	text      []byte // it comes after pending
+	isThought bool   // that text is reasoning
 	ready     chan struct{}
 }
 
@@ -20,9 +21,12 @@ func newQueue() *queue { return &queue{ready: make(chan struct{}, 1)} }
 
 func (q *queue) add(e event.Event) {
 	q.pendingMu.Lock()
-	if piece, ok := e.(event.Text); ok {
-		q.text = append(q.text, piece.Text...)
-	} else {
+	switch piece := e.(type) {
+	case event.Text:
+		q.addText(piece.Text, false)
+	case event.Reasoning:
+		q.addText(piece.Text, true)
+	default:
 		q.flushText()
 		q.pending = append(q.pending, e)
 	}
@@ -33,11 +37,23 @@ func (q *queue) add(e event.Event) {
 	}
 }
 
-func (q *queue) flushText() {
-	if len(q.text) > 0 {
-		q.pending = append(q.pending, event.Text{Text: string(q.text)})
-		q.text = q.text[:0]
+func (q *queue) addText(piece string, isThought bool) {
+	if isThought != q.isThought {
+		q.flushText()
 	}
+	q.isThought = isThought
+	q.text = append(q.text, piece...)
+}
+
+func (q *queue) flushText() {
+	switch {
+	case len(q.text) == 0:
+	case q.isThought:
+		q.pending = append(q.pending, event.Reasoning{Text: string(q.text)})
+	default:
+		q.pending = append(q.pending, event.Text{Text: string(q.text)})
+	}
+	q.text = q.text[:0]
 }
 
 // all yields the events, up to the [event.Result].

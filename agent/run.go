@@ -96,8 +96,8 @@ func (r *Run) AllowPrefix(question, prefix string) error {
 
 // Guide answers a question in words, which the model gets in place of the call that was
 // asked about. At a limit the question stays open.
-func (r *Run) Guide(question, words string) error {
-	if err := r.Steer(words); err != nil {
+func (r *Run) Guide(question, words string, foci ...Focus) error {
+	if err := r.Steer(words, foci...); err != nil {
 		return err
 	}
 	return r.asker.Guided(question)

@@ -83,13 +83,17 @@ type Turn struct {
 
 // Compaction says that the history has been shortened to fit the model's context.
 type Compaction struct {
-	Kind    string `json:"kind"`              // [DroppedOutput] or [Summary]
+	Kind    string `json:"kind"`              // [DroppedImages], [DroppedOutput] or [Summary]
 	Tokens  int    `json:"tokens"`            // before, by estimate
 	Trimmed bool   `json:"trimmed,omitempty"` // long messages and attached files were cut too
+	Images  int    `json:"images,omitempty"`  // so many were dropped, the oldest first
+	Unseen  int    `json:"unseen,omitempty"`  // of them, before the model could see them
+	Listed  bool   `json:"listed,omitempty"`  // the summary failed, and a list of the steps stands in for it
 }
 
 // The kinds of [Compaction].
 const (
+	DroppedImages = "dropped_images" // and nothing else
 	DroppedOutput = "dropped_output"
 	Summary       = "summary"
 )

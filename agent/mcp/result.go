@@ -1,12 +1,10 @@
 package mcp
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
-	"unicode/utf8"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -79,7 +77,7 @@ func (r *rendering) addImage(name string, file []byte) {
 	case len(r.images) >= maxImages:
 		r.lines = append(r.lines, fmt.Sprintf("[Not shown: %s, since a result shows %d images at most]", name, maxImages))
 		return
-	case bytes.Contains(file, []byte("<svg")) && !picture.Is(file) && utf8.Valid(file):
+	case picture.IsSVG(file):
 		r.lines = append(r.lines, string(file))
 		return
 	}

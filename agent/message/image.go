@@ -35,6 +35,9 @@ func (m Message) With(images []Image) Message {
 // WithoutImages returns the message with some words in the place of each image for which instead
 // returns any. In a message of a tool they end the result, since no format has room for text beside that.
 func (m Message) WithoutImages(instead func(Image) string) Message {
+	if len(m.Images()) == 0 {
+		return m
+	}
 	var forResult string
 	m = m.Map(func(part Part) Part {
 		image, ok := part.(Image)

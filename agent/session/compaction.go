@@ -28,6 +28,7 @@ const (
 // apply returns the shortened messages.
 func (c Compaction) apply(messages []message.Message) []message.Message {
 	shortened := make([]message.Message, len(messages))
+	dropImage := c.imageDropper()
 	for i, m := range messages {
 		m = m.Map(dropBoundReasoning)
 		switch {
@@ -39,7 +40,7 @@ func (c Compaction) apply(messages []message.Message) []message.Message {
 		default:
 			m = trim(m, c.Trim)
 		}
-		shortened[i] = m
+		shortened[i] = m.WithoutImages(dropImage)
 	}
 	if c.Summary == "" {
 		return shortened
@@ -120,7 +121,7 @@ func cutToFit(s string, most int) string {
 	return text.Ends(s, most, "[Cut to fit your context. Ask for less at a time]")
 }
 
-// sizeOf returns about how many bytes messages take in a request.
+// sizeOf returns about how many bytes messages take in a request, with each image as the text of as many tokens.
 func sizeOf(messages []message.Message) (size int) {
 	const framing = 60
 	for _, m := range messages {
@@ -133,6 +134,8 @@ func sizeOf(messages []message.Message) (size int) {
 				size += len(part.Text)
 			case message.Reasoning:
 				size += len(part.Text)
+			case message.Image:
+				size += imageSize(part)
 			case message.Call:
 				size += framing + len(part.Arguments)
 			}

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"golang.org/x/image/bmp"
 	"golang.org/x/image/tiff"
@@ -72,6 +73,12 @@ func Is(data []byte) bool {
 	_, known := formatOf(data)
 	// A text may well start with "GIF89a", but has no such byte.
 	return known && bytes.ContainsAny(data, "\x00\x1a")
+}
+
+// IsSVG reports whether data is a drawing in text, which a model reads as it is.
+func IsSVG(data []byte) bool {
+	const prologue = 4096
+	return !Is(data) && bytes.Contains(data[:min(len(data), prologue)], []byte("<svg")) && utf8.Valid(data)
 }
 
 // Named reports whether a path ends as that of an image does.

@@ -20,8 +20,10 @@ func (s source) size() image.Point { return s.turn.across(s.pixels.Bounds().Size
 
 func (s source) render() ([]Picture, error) {
 	var pictures []Picture
-	for _, part := range s.parts() {
-		picture, err := s.renderPart(part)
+	parts := s.parts()
+	mostBytes := min(maxBytes, 2*maxBytes/len(parts)) // all must fit one request
+	for _, part := range parts {
+		picture, err := s.renderPart(part, mostBytes)
 		if err != nil {
 			return nil, err
 		}
@@ -53,28 +55,28 @@ func (s source) parts() []image.Rectangle {
 }
 
 // renderPart gives up exact colours before it gives up pixels, which is what keeps text readable.
-func (s source) renderPart(part image.Rectangle) (Picture, error) {
+func (s source) renderPart(part image.Rectangle, mostBytes int) (Picture, error) {
 	for edge := maxEdge; ; {
 		size := fitted(part.Size(), edge)
-		picture, err := s.encode(s.turn.apply(resample(s.pixels, part, size)))
-		if err != nil || len(picture.Data) <= maxBytes {
+		picture, err := s.encode(s.turn.apply(resample(s.pixels, part, size)), mostBytes)
+		if err != nil || len(picture.Data) <= mostBytes {
 			return picture, err
 		}
 		// Bytes go with the area. A little more is taken off, so that one more round is enough.
-		shrink := 0.95 * math.Sqrt(maxBytes/float64(len(picture.Data)))
+		shrink := 0.95 * math.Sqrt(float64(mostBytes)/float64(len(picture.Data)))
 		edge = int(float64(max(size.X, size.Y)) * shrink)
 	}
 }
 
 // encode returns the best form of pixels that is small enough, or else the smallest that it has tried.
-func (s source) encode(pixels *image.RGBA) (Picture, error) {
+func (s source) encode(pixels *image.RGBA, mostBytes int) (Picture, error) {
 	const quality = 90
 	picture := Picture{Width: pixels.Rect.Dx(), Height: pixels.Rect.Dy()}
 	var file bytes.Buffer
 	if !s.lossy {
 		err := png.Encode(&file, pixels)
 		// A JPEG has no transparency, and any background could be the colour of what is drawn.
-		if err != nil || file.Len() <= maxBytes || !pixels.Opaque() {
+		if err != nil || file.Len() <= mostBytes || !pixels.Opaque() {
 			picture.MediaType = "image/png"
 			picture.Data = file.Bytes()
 			return picture, err
