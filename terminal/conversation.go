@@ -16,14 +16,18 @@ func Converse(ctx context.Context, a *agent.Agent, req agent.Request, view Print
 	signal.Reset(os.Interrupt) // from here on, Ctrl+C ends only what is going on
 	style := styleFor(os.Stderr)
 	fmt.Fprintln(os.Stderr, style.paint(faint, "Say what to do. Type while the agent works to steer it. Ctrl+C stops it; Ctrl+D leaves."))
+	fmt.Fprintln(os.Stderr, style.paint(faint, "To add an image, drop it here or type /attach FILE."))
+	attached := &tray{files: req.Context}
 	for ok := true; ok; {
 		turn, stop := signal.NotifyContext(ctx, os.Interrupt)
 		if req.Prompt == "" {
 			req.Prompt, ok = readLine(turn, "\n"+style.paint(bold, "> "))
-			req.Prompt = withRest(req.Prompt)
+			req.Prompt = attached.take(withRest(req.Prompt))
 		}
 		if ok && req.Prompt != "" {
-			result, late, err := attend(turn, a, req, view)
+			req.Context = attached.files
+			attached.empty()
+			result, late, err := attend(turn, a, req, view, attached)
 			req.Prompt = late
 			switch {
 			case err == nil:
@@ -36,6 +40,7 @@ func Converse(ctx context.Context, a *agent.Agent, req agent.Request, view Print
 			}
 		}
 		if turn.Err() != nil {
+			attached.empty()
 			standardInput().dropBegun() // as Ctrl+C has dropped the rest of that line
 		}
 		stop()

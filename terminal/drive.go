@@ -12,7 +12,7 @@ import (
 
 // Drive sees one run through, and returns its exit status as an error.
 func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer) error {
-	result, late, err := attend(ctx, a, req, view)
+	result, late, err := attend(ctx, a, req, view, &tray{})
 	if err != nil {
 		return err
 	}
@@ -27,12 +27,12 @@ func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer)
 
 // attend prints a run's events, and gives it what is typed. It
 // also returns what was typed too late for the run.
-func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer) (result *event.Result, late string, err error) {
+func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer, attached *tray) (result *event.Result, late string, err error) {
 	run, err := a.Start(ctx, req)
 	if err != nil {
 		return nil, "", err
 	}
-	keys := &keyboard{run: run}
+	keys := &keyboard{run: run, tray: attached}
 	if req.Attended {
 		keys.lines = typedLines()
 		defer standardInput().leaveTerminal()
@@ -70,8 +70,14 @@ func relay(run *agent.Run, view Printer, keys *keyboard) {
 		}
 	}()
 	var asked *present.Question
+	clock := time.NewTicker(redrawTime)
+	defer clock.Stop()
 	for {
 		select {
+		case <-clock.C:
+			if screen, ok := view.(*Screen); ok {
+				screen.tick()
+			}
 		case line, ok := <-keys.lines:
 			keys.typed(line, ok)
 		case e, ok := <-events:

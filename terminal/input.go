@@ -6,6 +6,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -37,6 +38,9 @@ var standardInput = sync.OnceValue(func() *input {
 	return in
 })
 
+// linesTyped counts the lines that have been read, each of which has moved a terminal's cursor down.
+var linesTyped atomic.Int64
+
 func typedLines() <-chan string { return standardInput().lines }
 
 // add takes the outcome of a read. The caller holds readMu.
@@ -63,6 +67,7 @@ func (in *input) add(data []byte, err error) {
 }
 
 func (in *input) endLine(rest string) {
+	linesTyped.Add(1)
 	line := in.begun + rest
 	in.begun = ""
 	in.returnEraseKeys()

@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -10,6 +11,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/present"
+	"agentd/agent/session"
 	"agentd/internal/text"
 )
 
@@ -25,6 +27,7 @@ type keyboard struct {
 	question  *present.Question
 	composing bool     // the next line was begun before the question was shown
 	late      []string // typed when the run was just over
+	tray      *tray
 
 	answered   *present.Question // the last that a choice was made for
 	answeredAt time.Time
@@ -144,17 +147,39 @@ func (k *keyboard) answer(q *present.Question, line string) {
 		k.chosen()
 		_ = k.run.Answer(q.ID, choice)
 	case len(strings.Fields(line)) > 1 && q.Guidance: // one word is more likely a slip
-		k.question = nil
-		_ = k.run.Guide(q.ID, withRest(line))
+		k.guide(q, withRest(line))
 	default:
 		fmt.Fprintf(os.Stderr, "  Type a number from 1 to %d, and press Enter.\n", len(q.Choices))
 		k.prompt()
 	}
 }
 
-func (k *keyboard) steer(message string) {
-	if message != "" && k.run.Steer(message) != nil {
+// guide answers a question in words. What only attaches a file leaves it open.
+func (k *keyboard) guide(q *present.Question, typed string) {
+	words := k.tray.take(typed)
+	if words == "" {
+		k.prompt()
+		return
+	}
+	k.question = nil
+	_ = k.run.Guide(q.ID, words, k.tray.files...)
+	k.tray.empty()
+}
+
+func (k *keyboard) steer(typed string) {
+	message := k.tray.take(typed)
+	if message == "" {
+		return
+	}
+	err := k.run.Steer(message, k.tray.files...)
+	switch {
+	case err == nil:
+		k.tray.empty()
+	case errors.Is(err, session.ErrNotRunning) || errors.Is(err, session.ErrStore):
 		k.late = append(k.late, message)
+	default:
+		k.tray.empty()
+		Complain("that was not sent: " + err.Error())
 	}
 }
 

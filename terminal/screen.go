@@ -15,11 +15,14 @@ import (
 
 // A Screen prints a session for a person: its text as it comes, and a line for each call.
 type Screen struct {
-	style  style
-	replay bool // it is a stored session, so both sides of it are printed, and all on standard output
-	wait   waitLine
+	style    style
+	replay   bool // it is a stored session, so both sides of it are printed, and all on standard output
+	unfolded bool // a replay has the model's reasoning in full
+	wait     waitLine
+	thought  thoughtLine
 
 	out       strings.Builder // what one patch comes to
+	growing   string          // the kind of the last row, to which a patch may append
 	midLine   bool            // the model's text has not ended its line
 	openCalls []present.Row   // those without a result; only the first has been printed
 	plan      *present.Plan   // as it was printed last
@@ -27,10 +30,15 @@ type Screen struct {
 }
 
 // NewScreen returns a screen for a live run.
-func NewScreen() *Screen { return &Screen{style: styleFor(os.Stdout), plan: &present.Plan{}} }
+func NewScreen() *Screen {
+	return &Screen{style: styleFor(os.Stdout), thought: newThoughtLine(), plan: &present.Plan{}}
+}
 
 // Print implements [Printer].
 func (s *Screen) Print(e event.Event, patch present.Patch) error {
+	if !s.replay {
+		s.followModel(e)
+	}
 	if patch.IsEmpty() {
 		return nil
 	}
@@ -39,6 +47,7 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	}
 	var troubles []string
 	for _, change := range patch.Changes {
+		s.growing = change.Row.Kind
 		if trouble := troubleIn(change.Row, patch.Session); trouble != "" && !s.replay {
 			s.endLine()
 			troubles = append(troubles, trouble)
@@ -46,7 +55,7 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 			s.row(change, patch)
 		}
 	}
-	s.say(patch.Append)
+	s.grow(patch.Append)
 	if patch.Plan != nil {
 		s.planNews(patch.Plan)
 	}
@@ -55,6 +64,12 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	}
 
 	s.wait.clear()
+	if s.out.Len() > 0 || len(troubles) > 0 {
+		s.thought.end()
+	}
+	if !s.replay && s.growing == present.ReasoningRow {
+		s.think(patch)
+	}
 	_, err := os.Stdout.WriteString(s.out.String())
 	s.out.Reset()
 	for _, trouble := range troubles {
@@ -62,8 +77,42 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	}
 	if !s.replay {
 		s.wait.show(patch)
+		s.tick()
 	}
 	return err
+}
+
+// followModel keeps track of whether the model is at work.
+func (s *Screen) followModel(e event.Event) {
+	switch e := e.(type) {
+	case event.Step:
+		s.thought.begin()
+	case event.Countdown:
+		s.thought.end()
+		if e.Seconds == 0 {
+			s.thought.begin()
+		}
+	case event.Retry, event.Spending, event.Question, event.Result:
+		s.thought.end()
+	}
+}
+
+// think gives the live line the reasoning in a patch.
+func (s *Screen) think(patch present.Patch) {
+	piece := patch.Append
+	if n := len(patch.Changes); n > 0 && patch.Changes[n-1].Before == nil {
+		piece = patch.Changes[n-1].Row.Text
+	}
+	if piece != "" {
+		s.thought.add(piece)
+	}
+}
+
+// tick keeps the live line going while no event comes.
+func (s *Screen) tick() {
+	if !s.midLine && s.wait.width == 0 {
+		s.thought.refresh()
+	}
 }
 
 // Say prints a line of agentd's own, faintly.
@@ -87,6 +136,11 @@ func (s *Screen) row(change present.Change, patch present.Patch) {
 		if row.Remark != "" {
 			s.line(faint, "["+row.Remark+"]")
 		}
+	case present.ReasoningRow:
+		s.endLine()
+		if s.replay && change.Before == nil {
+			s.reasoning(row)
+		}
 	case present.CallRow:
 		s.call(change)
 	case present.ChoiceRow:
@@ -109,6 +163,23 @@ func (s *Screen) row(change present.Change, patch present.Patch) {
 	default:
 		s.note(row)
 	}
+}
+
+// grow prints what has been added to the last row. Only an answer is for standard output.
+func (s *Screen) grow(piece string) {
+	if s.growing != present.ReasoningRow {
+		s.say(piece)
+	}
+}
+
+// reasoning prints that of a stored session, where it comes in one piece.
+func (s *Screen) reasoning(row present.Row) {
+	if !s.unfolded {
+		s.line(faint, row.Sign+" "+text.Brief(row.Text, 70))
+		return
+	}
+	s.line(faint, row.Sign+" Thought:")
+	s.out.WriteString(s.style.indent(text.Lines(row.Text), faint, false))
 }
 
 func (s *Screen) note(row present.Row) {

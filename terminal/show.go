@@ -12,8 +12,9 @@ import (
 
 // ShowOptions say how a stored session is printed.
 type ShowOptions struct {
-	JSON   bool
-	Follow bool // for as long as it is running
+	JSON      bool
+	Follow    bool // for as long as it is running
+	Reasoning bool // in full
 }
 
 // Show prints a stored session.
@@ -24,6 +25,7 @@ func Show(ctx context.Context, a *agent.Agent, info session.Info, options ShowOp
 	}
 	screen := NewScreen()
 	screen.replay = true
+	screen.unfolded = options.Reasoning
 	var printer Printer = screen
 	if options.JSON {
 		printer = JSON{}

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"os"
 	"slices"
 	"strings"
+	"time"
+	"unicode"
 
 	"github.com/spf13/cobra"
 
@@ -33,6 +36,7 @@ func addCompletions(cmd *cobra.Command) {
 	}
 	for name, complete := range map[string]cobra.CompletionFunc{
 		"dir": completeFolder, "session": completeSession, "resume": completeSession, "approval": completeApproval, "provider": completeProvider,
+		"attach": completeFile, "model": completeModel, "effort": cobra.FixedCompletions(config.Efforts(), cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveKeepOrder),
 	} {
 		if cmd.Flags().Lookup(name) != nil {
 			_ = cmd.RegisterFlagCompletionFunc(name, complete)
@@ -45,6 +49,37 @@ func addCompletions(cmd *cobra.Command) {
 
 func completeFolder(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
 	return nil, cobra.ShellCompDirectiveFilterDirs
+}
+
+func completeFile(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {
+	return nil, cobra.ShellCompDirectiveDefault
+}
+
+// completeModel offers those of the chosen server, if that answers at once.
+func completeModel(cmd *cobra.Command, _ []string, _ string) (names []string, _ cobra.ShellCompDirective) {
+	if cmd.Flags().Changed("provider") || cmd.Flags().Changed("base-url") { // another server is being chosen
+		return nil, cobra.ShellCompDirectiveNoFileComp
+	}
+	ctx, cancel := context.WithTimeout(cmd.Context(), 2*time.Second)
+	defer cancel()
+	_ = withAgent(".", agent.Options{}, func(a *agent.Agent) error {
+		models, err := a.Models(ctx)
+		for _, model := range models {
+			if isPlainName(model.Name) {
+				names = append(names, cobra.CompletionWithDesc(model.Name, model.Caption))
+			}
+		}
+		return err
+	})
+	return names, cobra.ShellCompDirectiveNoFileComp
+}
+
+// isPlainName reports whether a name from a server means nothing to a shell, which may expand what it is offered.
+func isPlainName(name string) bool {
+	isSpecial := func(r rune) bool {
+		return !unicode.IsLetter(r) && !unicode.IsDigit(r) && !strings.ContainsRune("-_.:/@+", r)
+	}
+	return name != "" && !strings.ContainsFunc(name, isSpecial)
 }
 
 func completeApproval(*cobra.Command, []string, string) ([]string, cobra.ShellCompDirective) {

@@ -2,7 +2,10 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -21,7 +24,9 @@ and a line that you type steers it. With no task, it is a conversation.
 Commands run in a sandbox. In a terminal you are asked before one goes beyond it,
 and without a terminal that is refused.
 
-What is piped in is the task, or comes with it. /NAME runs a command of your own.
+What is piped in is the task, or comes with it, and may be an image. /NAME runs a
+command of your own. In a conversation, /attach FILE adds a file to your next
+message, and so does an image that you drop onto the terminal.
 
 With --auto it plans, works and checks with nobody watching, and ends with a report.
 
@@ -31,6 +36,7 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		Example: `  agentd run "make the failing test pass"
   agentd run --auto --max-cost 2 "move the tests to the new API"
   git diff | agentd run "review this"
+  agentd run --attach shot.png --effort high "why is the menu cut off?"
   agentd run --resume last "now add a test for the empty list"
   agentd run --approval read-only --quiet "where is the config parsed?"`,
 	}
@@ -42,13 +48,19 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 	turns := flags.Int("max-turns", 0, "with --auto, wrap up after `N` turns")
 	approval := flags.String("approval", "", "the approval `MODE`: read-only, ask, edits, contained or auto")
 	steps := flags.Int("max-steps", 0, "stop after `N` calls to the model; with --auto, end a turn")
-	cost := flags.Float64("max-cost", 0, "never spend more than `USD`, if the model's price is known")
+	cost := flags.Float64("max-cost", 0, "never spend more than `USD`")
+	attached := flags.StringArray("attach", nil, "add a text `FILE` or an image to the task; can be repeated")
+	model := flags.String("model", "", "use the model `NAME` of the chosen provider")
+	effort := flags.String("effort", "", "how much the model thinks, a `LEVEL`: off, low, medium, high or max")
 	asJSON := flags.Bool("json", false, "print one event a line, as JSON")
 	quiet := flags.Bool("quiet", false, "print the final answer alone")
 
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		var err error
-		if req.Prompt, err = terminal.ReadTask(cmd.Context(), args, req.Session != ""); err != nil {
+		if req.Context, err = terminal.ReadFiles(*attached); err != nil {
+			return err
+		}
+		if err := terminal.ReadTask(cmd.Context(), args, &req); err != nil {
 			return err
 		}
 		req.Attended = terminal.IsTerminal(os.Stdin) && terminal.IsTerminal(os.Stderr)
@@ -60,6 +72,12 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		switch {
 		case open && !req.Attended:
 			return errors.New(`say what to do, as in: agentd run "make the failing test pass"`)
+		case !open && req.Prompt == "" && len(req.Context) > 0:
+			return errors.New("say what to do with what is attached")
+		case flags.Changed("model") && strings.TrimSpace(*model) == "":
+			return errors.New("--model needs a name")
+		case flags.Changed("effort") && !slices.Contains(config.Efforts(), *effort):
+			return fmt.Errorf("--effort must be off, low, medium, high or max, not %q", *effort)
 		case flags.Changed("max-turns") && !req.Auto && req.Session == "":
 			return errors.New("--max-turns is for a run with --auto. Any other has one turn, which --max-steps limits")
 		case flags.Changed("max-turns") && *turns <= 0:
@@ -79,6 +97,8 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		}
 		set("approval", *approval, "approval", "auto.approval")
 		set("max-cost", *cost, "limits.cost", "auto.cost")
+		set("model", *model, "model.name")
+		set("effort", *effort, "model.effort")
 		set("max-steps", *steps, "limits.steps")
 		set("max-turns", *turns, "auto.turns")
 		var view terminal.Printer = terminal.NewScreen()

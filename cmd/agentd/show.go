@@ -19,6 +19,8 @@ func showCommand() *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print one event a line, with the whole result of each call")
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing for as long as it is running")
 	markdown := cmd.Flags().Bool("markdown", false, "print it as a Markdown document")
+	reasoning := cmd.Flags().Bool("reasoning", false, "print all that the model thought, and not one line of it")
+	cmd.MarkFlagsMutuallyExclusive("markdown", "reasoning")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
 	cmd.MarkFlagsMutuallyExclusive("markdown", "follow")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -30,7 +32,7 @@ func showCommand() *cobra.Command {
 			if *markdown {
 				return terminal.ShowMarkdown(a, info)
 			}
-			return terminal.Show(cmd.Context(), a, info, terminal.ShowOptions{JSON: *asJSON, Follow: *follow})
+			return terminal.Show(cmd.Context(), a, info, terminal.ShowOptions{JSON: *asJSON, Follow: *follow, Reasoning: *reasoning})
 		})
 	}
 	return cmd
