@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"net/url"
@@ -19,6 +20,7 @@ import (
 func (s *openSession) request(blocks []sdk.ContentBlock) (agent.Request, error) {
 	req := agent.Request{Session: string(s.id), Attended: true, Settings: map[string]any{"mcp": s.mcp}}
 	var prompt, attached strings.Builder
+	hasImage := false
 	mention := func(uri string) (agent.Focus, bool) {
 		name := uri
 		focus, isFile := parseURI(uri)
@@ -48,14 +50,44 @@ func (s *openSession) request(blocks []sdk.ContentBlock) (agent.Request, error) 
 			} else {
 				fmt.Fprintf(&attached, "\n\n%s:\n%s", text.CodeSpan(resource.Uri), text.Fence("", resource.Text))
 			}
+		case block.Image != nil || block.Resource != nil && block.Resource.Resource.BlobResourceContents != nil:
+			focus, err := imageIn(block)
+			if err != nil {
+				return req, err
+			}
+			req.Context = append(req.Context, focus)
+			hasImage = true
 		default:
-			return req, errors.New("agentd takes only text. Remove the image, sound or binary file, and send the message again")
+			return req, errors.New("agentd takes only text and images. Remove the sound, and send the message again")
 		}
 	}
-	if req.Prompt = strings.TrimSpace(prompt.String()) + attached.String(); req.Prompt == "" {
+	if req.Prompt = strings.TrimSpace(prompt.String()) + attached.String(); req.Prompt == "" && !hasImage {
 		return req, errors.New("the message is empty. Say what the agent should do")
 	}
 	return req, nil
+}
+
+// imageIn returns the image of an image block or a binary resource. What it is goes by its
+// content, and its URI is only a name.
+func imageIn(block sdk.ContentBlock) (agent.Focus, error) {
+	var encoded, uri string
+	if block.Image == nil {
+		encoded = block.Resource.Resource.BlobResourceContents.Blob
+		uri = block.Resource.Resource.BlobResourceContents.Uri
+	} else {
+		encoded = block.Image.Data
+		if block.Image.Uri != nil {
+			uri = *block.Image.Uri
+		}
+	}
+	data, err := base64.StdEncoding.DecodeString(encoded)
+	if err != nil {
+		return agent.Focus{}, fmt.Errorf("an attached image is broken, since its data is not base64: %w", err)
+	}
+	file, _ := parseURI(uri)
+	focus := agent.Focus{Path: file.Path, Image: data}
+	err = focus.TakeIn()
+	return focus, err
 }
 
 // parseURI returns the file that a URI names. A selection has its lines in the fragment,

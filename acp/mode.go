@@ -2,7 +2,6 @@ package acp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -13,10 +12,7 @@ import (
 	"agentd/agent/session"
 )
 
-const (
-	autonomous = "autonomous" // the one mode that is not an approval mode
-	modeOption = "mode"
-)
+const autonomous = "autonomous" // the one mode that is not an approval mode
 
 // allModes are offered both as modes and as a config option, since some clients know only one of the two.
 func allModes() []sdk.SessionMode {
@@ -43,16 +39,6 @@ func (s *openSession) modes() *sdk.SessionModeState {
 	return &sdk.SessionModeState{CurrentModeId: s.currentMode(), AvailableModes: allModes()}
 }
 
-func (s *openSession) options() []sdk.SessionConfigOption {
-	var values sdk.SessionConfigSelectOptionsUngrouped
-	for _, m := range allModes() {
-		values = append(values, sdk.SessionConfigSelectOption{Value: sdk.SessionConfigValueId(m.Id), Name: m.Name, Description: m.Description})
-	}
-	option := sdk.NewSessionConfigOptionSelect(sdk.SessionConfigValueId(s.currentMode()), sdk.SessionConfigSelectOptions{Ungrouped: &values})
-	option.Select.Id, option.Select.Name, option.Select.Category = modeOption, "Mode", new(sdk.SessionConfigOptionCategoryMode)
-	return []sdk.SessionConfigOption{option}
-}
-
 // applyMode puts a request in the mode that the client shows. That goes for an
 // autonomous run that is resumed, too.
 func applyMode(req *agent.Request, mode sdk.SessionModeId) {
@@ -72,23 +58,19 @@ func (s *openSession) keepTightenedMode(stored session.Info) error {
 	return err
 }
 
-func (s *server) setMode(id sdk.SessionId, mode sdk.SessionModeId) (*openSession, error) {
-	session, err := s.session(id)
-	if err != nil {
-		return nil, err
-	}
+func (s *openSession) setMode(mode sdk.SessionModeId) error {
 	if !slices.ContainsFunc(allModes(), func(m sdk.SessionMode) bool { return m.Id == mode }) {
-		return nil, refusal(invalid, fmt.Errorf("%q is not one of the modes: read-only, ask, edits, contained, auto, autonomous", mode))
+		return refusal(invalid, fmt.Errorf("%q is not one of the modes: read-only, ask, edits, contained, auto, autonomous", mode))
 	}
-	session.modeMu.Lock()
-	changed := session.mode != mode
-	session.mode = mode
-	running := session.running
-	session.modeMu.Unlock()
+	s.modeMu.Lock()
+	changed := s.mode != mode
+	s.mode = mode
+	running := s.running
+	s.modeMu.Unlock()
 	if changed && running != nil {
-		err = session.switchInMidRun(running, mode)
+		return refusal(failed, s.switchInMidRun(running, mode))
 	}
-	return session, refusal(failed, err)
+	return nil
 }
 
 // setRunning notes the session's run, or for nil that it has none. It returns the mode that the client shows now.
@@ -107,7 +89,7 @@ func (s *openSession) switchInMidRun(run *agent.Run, mode sdk.SessionModeId) (er
 	}
 	switch {
 	case !holds:
-		s.note("The new mode holds from your next message on. To apply it now, stop the agent and send /resume.")
+		s.note("The new mode" + fromNextMessage)
 	case mode != autonomous && run.IsAutonomous():
 		s.note("The new mode holds from the next call on. The run stays autonomous until it ends or you stop it.")
 	}
@@ -115,21 +97,12 @@ func (s *openSession) switchInMidRun(run *agent.Run, mode sdk.SessionModeId) (er
 }
 
 func (s *server) SetSessionMode(_ context.Context, req sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {
-	session, err := s.setMode(req.SessionId, req.ModeId)
+	session, err := s.session(req.SessionId)
 	if err == nil {
-		session.update(sdk.SessionUpdate{ConfigOptionUpdate: &sdk.SessionConfigOptionUpdate{ConfigOptions: session.options()}})
+		err = session.setMode(req.ModeId)
+	}
+	if err == nil {
+		session.offerOptions()
 	}
 	return sdk.SetSessionModeResponse{}, err
-}
-
-func (s *server) SetSessionConfigOption(_ context.Context, req sdk.SetSessionConfigOptionRequest) (sdk.SetSessionConfigOptionResponse, error) {
-	if req.ValueId == nil || req.ValueId.ConfigId != modeOption {
-		return sdk.SetSessionConfigOptionResponse{}, refusal(invalid, errors.New(`the only option is "mode"`))
-	}
-	session, err := s.setMode(req.ValueId.SessionId, sdk.SessionModeId(req.ValueId.Value))
-	if err != nil {
-		return sdk.SetSessionConfigOptionResponse{}, err
-	}
-	session.update(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: session.currentMode()}})
-	return sdk.SetSessionConfigOptionResponse{ConfigOptions: session.options()}, nil
 }

@@ -15,11 +15,12 @@ import (
 
 // Prompt is one run. The connection ends ctx for a cancel, and for a newer prompt in the session.
 func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.PromptResponse, error) {
+	blocks := s.input.blocksOf(prompt)
 	session, err := s.session(prompt.SessionId)
 	if err != nil {
 		return sdk.PromptResponse{}, err
 	}
-	req, err := session.request(prompt.Prompt)
+	req, err := session.request(blocks)
 	if err != nil {
 		return sdk.PromptResponse{}, refusal(invalid, err)
 	}
@@ -54,6 +55,8 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 	}
 	began := s.currentMode()
 	applyMode(&req, began)
+	s.followSettings()
+	s.currentModel().applyTo(&req)
 	run, err := s.agent.Start(ctx, req)
 	if err != nil {
 		return "", err

@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -18,7 +19,7 @@ type relay struct {
 	live *agent.Run // nil for a replay
 
 	calls []call // that have no result yet, in order
-	spoke bool   // the last update was the model's text
+	last  string // the kind of the last row, to which a patch may append
 
 	question *present.Question
 	asking   sdk.ToolCallId // the call that shows it
@@ -34,9 +35,13 @@ func newRelay(s *openSession, live *agent.Run) *relay {
 func (r *relay) pass(patch present.Patch) {
 	for _, change := range patch.Changes {
 		r.show(change)
-		r.spoke = change.Row.Kind == present.AnswerRow
+		r.last = change.Row.Kind
 	}
-	if patch.Append != "" {
+	switch {
+	case patch.Append == "":
+	case r.last == present.ReasoningRow:
+		r.update(sdk.UpdateAgentThoughtText(text.Visible(patch.Append)))
+	default:
 		r.update(sdk.UpdateAgentMessageText(patch.Append))
 	}
 	if plan := patch.Plan; plan != nil && (r.hasPlan || len(plan.Tasks) > 0) {
@@ -51,9 +56,14 @@ func (r *relay) pass(patch present.Patch) {
 func (r *relay) show(change present.Change) {
 	row := change.Row
 	switch row.Kind {
+	case present.ReasoningRow:
+		if change.Before == nil {
+			r.partThoughts()
+			r.update(sdk.UpdateAgentThoughtText(text.Visible(row.Text)))
+		}
 	case present.PromptRow:
 		if row.Steers || r.live == nil { // the client shows what it has just sent
-			r.update(sdk.UpdateUserMessageText(row.Text))
+			r.update(sdk.UpdateUserMessageText(text.Join("\n\nAbout ", row.Text, strings.Join(row.About, ", "))))
 		}
 	case present.AnswerRow:
 		r.showAnswer(change)
@@ -73,6 +83,7 @@ func (r *relay) show(change present.Change) {
 		r.note(row.String())
 	default:
 		if row.Tone == present.Faint {
+			r.partThoughts()
 			r.think(row.String())
 		} else {
 			r.note(row.String())
@@ -80,9 +91,16 @@ func (r *relay) show(change present.Change) {
 	}
 }
 
+// partThoughts keeps the next thought from being joined to the end of the model's reasoning.
+func (r *relay) partThoughts() {
+	if r.last == present.ReasoningRow {
+		r.update(sdk.UpdateAgentThoughtText("\n\n"))
+	}
+}
+
 func (r *relay) showAnswer(change present.Change) {
 	if change.Before == nil {
-		if r.spoke { // clients join text for as long as nothing else comes between
+		if r.last == present.AnswerRow { // clients join text for as long as nothing else comes between
 			r.update(sdk.UpdateAgentMessageText("\n\n"))
 		}
 		r.update(sdk.UpdateAgentMessageText(change.Row.Text))

@@ -9,7 +9,6 @@ import (
 	"io"
 	"log/slog"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
@@ -25,6 +24,7 @@ const lastWords = 5 * time.Second
 type server struct {
 	env     config.Env
 	version string
+	input   *input
 	conn    *sdk.AgentSideConnection
 	lasting context.Context // ends, as abandoned, with the connection
 
@@ -39,18 +39,17 @@ var _ sdk.AgentLoader = (*server)(nil)
 // stopped, and can be resumed.
 func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, version string) error {
 	lasting, end := context.WithCancelCause(context.WithoutCancel(ctx))
-	s := &server{env: env, version: version, lasting: lasting, sessions: map[sdk.SessionId]*openSession{}}
-	input := &input{Reader: in, ready: make(chan struct{})}
-	s.conn = sdk.NewAgentSideConnection(s, out, input)
+	s := &server{env: env, version: version, input: newInput(in), lasting: lasting, sessions: map[sdk.SessionId]*openSession{}}
+	s.conn = sdk.NewAgentSideConnection(s, out, s.input)
 	s.conn.SetLogger(slog.New(slog.DiscardHandler)) // it would log a broken message, prompt and all
-	close(input.ready)
+	close(s.input.ready)
 
 	var err error
 	select {
 	case <-ctx.Done():
 	case <-s.conn.Done():
-		if !input.ended.Load() {
-			err = errors.New("the client sent a message of more than 10 MiB. Name a large file instead of attaching it")
+		if !s.input.ended.Load() {
+			err = errors.New("the client sent a message of more than 10 MiB, or a prompt of more than 64 MiB. Name a large file instead of attaching it")
 		}
 	}
 	end(event.ErrEditorClosed)
@@ -72,21 +71,6 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, ver
 	return err
 }
 
-// An input holds the connection's first read until the server is ready, and knows
-// whether the connection ended before the input did.
-type input struct {
-	io.Reader
-	ready chan struct{}
-	ended atomic.Bool
-}
-
-func (in *input) Read(p []byte) (int, error) {
-	<-in.ready
-	n, err := in.Reader.Read(p)
-	in.ended.Store(err != nil)
-	return n, err
-}
-
 func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.InitializeResponse, error) {
 	s.sessionsMu.Lock()
 	defer s.sessionsMu.Unlock()
@@ -97,7 +81,7 @@ func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.I
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
 			McpCapabilities:    sdk.McpCapabilities{Http: true},
-			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true},
+			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{}, Close: &sdk.SessionCloseCapabilities{},
 				AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},

@@ -23,6 +23,7 @@ import (
 type openSession struct {
 	id      sdk.SessionId
 	dir     string // the real path at which relative ones start
+	env     config.Env
 	conn    *sdk.AgentSideConnection
 	files   *files
 	ws      *workspace.Workspace
@@ -39,12 +40,15 @@ type openSession struct {
 	modeMu  sync.Mutex
 	mode    sdk.SessionModeId
 	running *agent.Run // which a change of mode may apply to; nil between prompts
+
+	modelMu sync.Mutex
+	model   modelChoice
 }
 
 // newSession prepares a session in folders, of which the first is the main one.
 func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.McpServer) (*openSession, error) {
 	s.sessionsMu.Lock()
-	n := &openSession{id: id, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
+	n := &openSession{id: id, env: s.env, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
 	s.sessionsMu.Unlock()
 	n.ws = workspace.New(n.files)
 	n.agent = agent.New(agent.Options{Workspace: n.ws, Settings: config.Sources{Env: s.env}})
@@ -67,6 +71,7 @@ func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.Mc
 		return nil, refusal(failed, err)
 	}
 	n.mode = sdk.SessionModeId(agent.ApprovalHere(settings))
+	n.model.configured = settings.Model
 	n.useServers(servers, settings.MCP)
 	return n, nil
 }
@@ -114,6 +119,7 @@ func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk
 		return sdk.NewSessionResponse{}, err
 	}
 	s.put(n.id, n)
+	n.listModels(ctx)
 	n.offerCommandsAfter(ctx)
 	return sdk.NewSessionResponse{SessionId: n.id, Modes: n.modes(), ConfigOptions: n.options()}, nil
 }
@@ -142,6 +148,7 @@ func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string,
 	n.dir = stored.Workspace
 	n.stored = true
 	s.put(id, n)
+	n.listModels(ctx)
 	n.offerCommandsAfter(ctx)
 	return n, stored, nil
 }

@@ -69,7 +69,7 @@ func TestMentions(t *testing.T) {
 func TestBadRequestsSayWhatToDo(t *testing.T) {
 	c := start(t)
 	rig.Contains(t, c.send(" "), "the message is empty")
-	rig.Contains(t, c.send("see", object{"type": "image", "data": "", "mimeType": "image/png"}), "only text")
+	rig.Contains(t, c.send("see", object{"type": "image", "data": "", "mimeType": "image/png"}), "is empty")
 	rig.Contains(t, c.send("/resume"), "nothing has run")
 	refused := func(method string, params object) string {
 		params["mcpServers"] = []any{}
