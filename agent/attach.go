@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"agentd/agent/message"
-	"agentd/internal/text"
 	"agentd/workspace/files"
 )
 
@@ -59,22 +58,13 @@ func (l *launch) attach(foci []Focus) (about string, parts message.Parts) {
 	return strings.Join(names, ", "), parts
 }
 
-// warningsAbout tells the user which of the files that they have attached will not reach the model.
+// warningsAbout tells the user which of the files that they have attached are closed.
 func (l *launch) warningsAbout(foci []Focus) (warnings []string) {
 	tree := l.checkout.Files
-	var unseen []string
 	for _, focus := range foci {
-		switch {
-		case !focus.isImage() && !focus.Whole:
-		case focus.isClosed(tree):
+		if (focus.isImage() || focus.Whole) && focus.isClosed(tree) {
 			warnings = append(warnings, focus.name(tree)+" is not sent to the model, since it is protected or may hold secrets.")
-		case focus.isImage() && !l.run.seesImages:
-			unseen = append(unseen, focus.name(tree))
 		}
-	}
-	if len(unseen) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s cannot see images, so it is only told of %s. Choose a model with vision, or set model.vision = true if this one has it.",
-			l.settings.Model.Name, text.Brief(strings.Join(unseen, ", "), 500)))
 	}
 	return warnings
 }

@@ -46,7 +46,7 @@ func (h *harness) shown() (all string) {
 
 func TestAnImageIsStoredOnceAndComesBack(t *testing.T) {
 	h := newHarness(t, rig.Seeing)
-	shot := rig.PNG(300, 300, 1)
+	shot := rig.PNG(100, 100, 1)
 	h.Write("shot.png", string(shot))
 	first := h.run(showing(shot), Read("shot.png")).Session
 	h.sees(shot, shot)

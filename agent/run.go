@@ -26,7 +26,6 @@ type Run struct {
 
 	folder     string
 	autonomous bool
-	seesImages bool
 	stopping   <-chan struct{} // closed once it is stopped, or has no work left
 
 	done   chan struct{}

@@ -84,7 +84,6 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	r.stopping = ctx.Done()
 	l := &launch{agent: a, req: req, project: workspace.ProjectAt(dir), settings: settings, store: store, session: claimed, run: r, warnings: warnings}
 	l.equip()
-	r.seesImages = l.loop.SeesImages()
 	l.warnings = append(l.warnings, l.warningsAbout(req.Foci())...)
 	if err := l.begin(); err != nil {
 		r.cancel(nil)

@@ -8,7 +8,9 @@ import (
 
 	"agentd/agent/event"
 	"agentd/agent/message"
+	"agentd/agent/provider"
 	"agentd/agent/session/internal/store"
+	"agentd/internal/text"
 )
 
 // A record has only the digest of an image. Its data is among the store's copies, once for
@@ -74,13 +76,34 @@ func (s *Session) settleImages() error {
 		return nil
 	}
 	var record LostImages
-	var names []string
 	for _, image := range lost {
 		record.Digests = append(record.Digests, image.Digest)
+	}
+	warning := fmt.Sprintf("The model no longer sees %s, since the copy in the state folder is missing or damaged. Attach it again if it is needed.", namesOf(lost))
+	return s.Append(record, event.Warning{Text: warning})
+}
+
+// warnOfBlindness tells the user, once, of the images that they have attached for a model without
+// vision. That waits for the request, since a local server may only then have said what its model can do.
+func (s *Session) warnOfBlindness(limits provider.ImageLimits) error {
+	var images []message.Image
+	for _, m := range s.Said[s.checkedSaid:] {
+		images = append(images, m.Images()...)
+	}
+	s.checkedSaid = len(s.Said)
+	if len(images) == 0 || limits.Count > 0 {
+		return nil
+	}
+	advice := "Choose a model with vision, or set model.vision = true if this one has it."
+	return s.Append(event.Warning{Text: fmt.Sprintf("%s cannot see images, so it is only told of %s. %s", s.Run.Model, namesOf(images), advice)})
+}
+
+func namesOf(images []message.Image) string {
+	var names []string
+	for _, image := range images {
 		names = append(names, image.Name)
 	}
-	warning := fmt.Sprintf("The model no longer sees %s, since the copy in the state folder is missing or damaged. Attach it again if it is needed.", strings.Join(slices.Compact(names), ", "))
-	return s.Append(record, event.Warning{Text: warning})
+	return text.Brief(strings.Join(slices.Compact(names), ", "), 500)
 }
 
 func (c *Conversation) loseImages(r LostImages) {

@@ -15,6 +15,9 @@ import (
 func (s *Session) MakeRoom(ctx context.Context, with Summariser) error {
 	used, allowed := with.Model.Room(ctx, &s.History)
 	limits := with.Model.ImageLimits()
+	if err := s.warnOfBlindness(limits); err != nil {
+		return err
+	}
 	images := &imageQueue{}
 	if limits.Count > 0 {
 		images = queueImages(s.History.Messages())

@@ -25,6 +25,8 @@ type Session struct {
 	redact     func(string) string
 	background *Background // may be nil
 
+	checkedSaid int // so many of Said are from earlier runs, or have been checked for images that the model cannot see
+
 	// queueMu is held from reading the inbox until its listener has been told what is
 	// there. Otherwise a message that has just been read could be shown as waiting.
 	queueMu sync.Mutex
@@ -55,6 +57,7 @@ func (s *Store) Claim(id string, past func(event.Event)) (*Session, error) {
 		past = ignore
 	}
 	claimed.replay(log, past)
+	claimed.checkedSaid = len(claimed.Said)
 	claimed.loadImages() // a run that opens the session says which are lost
 	return claimed, nil
 }

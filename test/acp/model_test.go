@@ -32,7 +32,7 @@ func TestImagesInAPrompt(t *testing.T) {
 
 func TestAnImageThatIsLongerThanTheLibraryTakes(t *testing.T) {
 	c := start(t, rig.Seeing)
-	photo := rig.PNG(1700, 1700, 1)
+	photo := append(rig.PNG(40, 40, 1), make([]byte, 8<<20)...) // it is quick to decode
 	rig.Equal(t, c.send("see", imageBlock(photo)), "end_turn")
 	rig.Equal(t, len(rig.ImagesIn(c.LastRequest())), 1)
 }
