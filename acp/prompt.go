@@ -68,7 +68,7 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 	}
 	live := newRelay(s, run)
 	for e := range run.Events() {
-		live.pass(run.View().Show(e))
+		live.tell(run.View(), e)
 	}
 	switch stop := run.Result().Stop; {
 	case stop == event.Cancelled:

@@ -18,8 +18,9 @@ type relay struct {
 	*openSession
 	live *agent.Run // nil for a replay
 
-	calls []call // that have no result yet, in order
-	last  string // the kind of the last row, to which a patch may append
+	calls   []call // that have no result yet, in order
+	spoke   bool   // the last update was the model's text
+	thought bool   // or its reasoning
 
 	question *present.Question
 	asking   sdk.ToolCallId // the call that shows it
@@ -32,16 +33,26 @@ func newRelay(s *openSession, live *agent.Run) *relay {
 	return &relay{openSession: s, live: live, hasPlan: live != nil && len(live.View().Plan().Tasks) > 0}
 }
 
+// tell shows an event to a presenter, and passes on what comes of it.
+func (r *relay) tell(view *present.Presenter, e event.Event) {
+	patch := view.Show(e)
+	// Its row may come before the last, where an update cannot reach.
+	if piece, ok := e.(event.Reasoning); ok {
+		r.update(sdk.UpdateAgentThoughtText(text.Visible(piece.Text)))
+		r.thought = true
+		r.spoke = false
+		return
+	}
+	r.pass(patch)
+}
+
 func (r *relay) pass(patch present.Patch) {
 	for _, change := range patch.Changes {
 		r.show(change)
-		r.last = change.Row.Kind
+		r.spoke = change.Row.Kind == present.AnswerRow
+		r.thought = false
 	}
-	switch {
-	case patch.Append == "":
-	case r.last == present.ReasoningRow:
-		r.update(sdk.UpdateAgentThoughtText(text.Visible(patch.Append)))
-	default:
+	if patch.Append != "" {
 		r.update(sdk.UpdateAgentMessageText(patch.Append))
 	}
 	if plan := patch.Plan; plan != nil && (r.hasPlan || len(plan.Tasks) > 0) {
@@ -56,11 +67,7 @@ func (r *relay) pass(patch present.Patch) {
 func (r *relay) show(change present.Change) {
 	row := change.Row
 	switch row.Kind {
-	case present.ReasoningRow:
-		if change.Before == nil {
-			r.partThoughts()
-			r.update(sdk.UpdateAgentThoughtText(text.Visible(row.Text)))
-		}
+	case present.ReasoningRow: // it has gone out piece by piece
 	case present.PromptRow:
 		if row.Steers || r.live == nil { // the client shows what it has just sent
 			r.update(sdk.UpdateUserMessageText(text.Join("\n\nAbout ", row.Text, strings.Join(row.About, ", "))))
@@ -93,14 +100,14 @@ func (r *relay) show(change present.Change) {
 
 // partThoughts keeps the next thought from being joined to the end of the model's reasoning.
 func (r *relay) partThoughts() {
-	if r.last == present.ReasoningRow {
+	if r.thought {
 		r.update(sdk.UpdateAgentThoughtText("\n\n"))
 	}
 }
 
 func (r *relay) showAnswer(change present.Change) {
 	if change.Before == nil {
-		if r.last == present.AnswerRow { // clients join text for as long as nothing else comes between
+		if r.spoke { // clients join text for as long as nothing else comes between
 			r.update(sdk.UpdateAgentMessageText("\n\n"))
 		}
 		r.update(sdk.UpdateAgentMessageText(change.Row.Text))

@@ -165,7 +165,7 @@ func (s *server) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (s
 	view := present.New(stored.ID)
 	past := newRelay(n, nil)
 	for _, e := range events {
-		past.pass(view.Show(e))
+		past.tell(view, e)
 	}
 	if !stored.IsRunning() {
 		view.Interrupt()

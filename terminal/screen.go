@@ -22,7 +22,6 @@ type Screen struct {
 	thought  thoughtLine
 
 	out       strings.Builder // what one patch comes to
-	growing   string          // the kind of the last row, to which a patch may append
 	midLine   bool            // the model's text has not ended its line
 	openCalls []present.Row   // those without a result; only the first has been printed
 	plan      *present.Plan   // as it was printed last
@@ -47,7 +46,6 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	}
 	var troubles []string
 	for _, change := range patch.Changes {
-		s.growing = change.Row.Kind
 		if trouble := troubleIn(change.Row, patch.Session); trouble != "" && !s.replay {
 			s.endLine()
 			troubles = append(troubles, trouble)
@@ -55,7 +53,10 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 			s.row(change, patch)
 		}
 	}
-	s.grow(patch.Append)
+	thought, isThought := e.(event.Reasoning)
+	if !isThought {
+		s.say(patch.Append)
+	}
 	if patch.Plan != nil {
 		s.planNews(patch.Plan)
 	}
@@ -67,8 +68,8 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	if s.out.Len() > 0 || len(troubles) > 0 {
 		s.thought.end()
 	}
-	if !s.replay && s.growing == present.ReasoningRow {
-		s.think(patch)
+	if isThought && !s.replay {
+		s.thought.add(thought.Text)
 	}
 	_, err := os.Stdout.WriteString(s.out.String())
 	s.out.Reset()
@@ -94,17 +95,6 @@ func (s *Screen) followModel(e event.Event) {
 		}
 	case event.Retry, event.Spending, event.Question, event.Result:
 		s.thought.end()
-	}
-}
-
-// think gives the live line the reasoning in a patch.
-func (s *Screen) think(patch present.Patch) {
-	piece := patch.Append
-	if n := len(patch.Changes); n > 0 && patch.Changes[n-1].Before == nil {
-		piece = patch.Changes[n-1].Row.Text
-	}
-	if piece != "" {
-		s.thought.add(piece)
 	}
 }
 
@@ -162,13 +152,6 @@ func (s *Screen) row(change present.Change, patch present.Patch) {
 		}
 	default:
 		s.note(row)
-	}
-}
-
-// grow prints what has been added to the last row. Only an answer is for standard output.
-func (s *Screen) grow(piece string) {
-	if s.growing != present.ReasoningRow {
-		s.say(piece)
 	}
 }
 
