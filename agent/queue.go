@@ -8,12 +8,12 @@ import (
 )
 
 // A queue carries a run's events to its door. Adding never waits, so a slow door
-// cannot hold up the run; text that is waiting is merged, to keep the queue short.
+// cannot hold up the run; text or reasoning that is waiting is merged, to keep the queue short.
 type queue struct {
 	pendingMu sync.Mutex
 	pending   []event.Event
 	text      []byte // it comes after pending
-	isThought bool   // that text is reasoning
+	reasoning []byte // so does this, and one of the two is empty
 	ready     chan struct{}
 }
 
@@ -23,11 +23,14 @@ func (q *queue) add(e event.Event) {
 	q.pendingMu.Lock()
 	switch piece := e.(type) {
 	case event.Text:
-		q.addText(piece.Text, false)
+		q.flushReasoning()
+		q.text = append(q.text, piece.Text...)
 	case event.Reasoning:
-		q.addText(piece.Text, true)
+		q.flushText()
+		q.reasoning = append(q.reasoning, piece.Text...)
 	default:
 		q.flushText()
+		q.flushReasoning()
 		q.pending = append(q.pending, e)
 	}
 	q.pendingMu.Unlock()
@@ -37,23 +40,18 @@ func (q *queue) add(e event.Event) {
 	}
 }
 
-func (q *queue) addText(piece string, isThought bool) {
-	if isThought != q.isThought {
-		q.flushText()
+func (q *queue) flushText() {
+	if len(q.text) > 0 {
+		q.pending = append(q.pending, event.Text{Text: string(q.text)})
+		q.text = q.text[:0]
 	}
-	q.isThought = isThought
-	q.text = append(q.text, piece...)
 }
 
-func (q *queue) flushText() {
-	switch {
-	case len(q.text) == 0:
-	case q.isThought:
-		q.pending = append(q.pending, event.Reasoning{Text: string(q.text)})
-	default:
-		q.pending = append(q.pending, event.Text{Text: string(q.text)})
+func (q *queue) flushReasoning() {
+	if len(q.reasoning) > 0 {
+		q.pending = append(q.pending, event.Reasoning{Text: string(q.reasoning)})
+		q.reasoning = q.reasoning[:0]
 	}
-	q.text = q.text[:0]
 }
 
 // all yields the events, up to the [event.Result].
@@ -62,6 +60,7 @@ func (q *queue) all() iter.Seq[event.Event] {
 		for range q.ready {
 			q.pendingMu.Lock()
 			q.flushText()
+			q.flushReasoning()
 			batch := q.pending
 			q.pending = nil
 			q.pendingMu.Unlock()

@@ -16,9 +16,10 @@ type Reasoning struct {
 }
 
 // Revised replaces the text of the step, where what is kept differs from what was streamed:
-// a secret is hidden, or a call that the model spelled out has been taken from it.
+// it has turned out to be reasoning, or a call that the model spelled out has been taken from it.
 type Revised struct {
-	Text string `json:"text"`
+	Text      string  `json:"text"`
+	Reasoning *string `json:"reasoning,omitempty"` // if set, it replaces the step's reasoning
 }
 
 // CutOff says that the run ended in the middle of the step's text. That text is kept.
@@ -26,8 +27,8 @@ type CutOff struct {
 	Text string `json:"text"`
 }
 
-// Retry says that a call to the model failed and will be made again. The text of the step
-// so far is void.
+// Retry says that a call to the model failed and will be made again. The text and the
+// reasoning of the step so far are void.
 type Retry struct {
 	Reason  string  `json:"reason"`
 	Seconds float64 `json:"seconds"`
@@ -41,6 +42,7 @@ type Countdown Retry
 type Spending struct {
 	Cost      *float64 `json:"cost"`                // in USD; nil if the price is unknown
 	Estimated bool     `json:"estimated,omitempty"` // a call whose use was not reported is counted at its worst
+	Counted   float64  `json:"counted,omitempty"`   // against the limits, at a cautious price, if Cost is nil
 	Usage     Usage    `json:"usage"`
 }
 
@@ -52,11 +54,15 @@ func (s Spending) Dollars() float64 {
 	return *s.Cost
 }
 
+// Charged returns what counts against the limits.
+func (s Spending) Charged() float64 { return s.Dollars() + s.Counted }
+
 // Plus returns the sum. Its cost is that of the parts whose price is known, and nil if there are none.
 func (s Spending) Plus(more Spending) Spending {
 	if more.Cost != nil {
 		s.Cost = new(s.Dollars() + *more.Cost)
 	}
+	s.Counted += more.Counted
 	s.Estimated = s.Estimated || more.Estimated
 	s.Usage.PromptTokens += more.Usage.PromptTokens
 	s.Usage.CompletionTokens += more.Usage.CompletionTokens

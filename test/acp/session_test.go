@@ -169,7 +169,7 @@ func TestCancel(t *testing.T) {
 }
 
 func TestARunThatTheClientLeftKeepsItsLimits(t *testing.T) {
-	c := start(t, "sandbox.enabled = false", "model.input_price = 0", "model.output_price = 1000")
+	c := start(t, "sandbox.enabled = false", "model.input_price = 0", "model.output_price = 10")
 	c.must("session/set_mode", object{"modeId": "autonomous"})
 	never, waiting := hang()
 	c.Model.Play(MakePlan("Wait"), never)
