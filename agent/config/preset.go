@@ -65,7 +65,7 @@ var presets = []Preset{
 	},
 	{
 		Name: "groq", BaseURL: "https://api.groq.com/openai/v1", KeyEnv: "GROQ_API_KEY", Wire: WireChat,
-		Quirks: Quirks{StreamsAllReasoning: true, MostImages: 5},
+		Quirks: Quirks{StreamsAllReasoning: true, MostImages: 5, MostImageBytes: 3_000_000},
 	},
 	{
 		Name: "mistral", BaseURL: "https://api.mistral.ai/v1", KeyEnv: "MISTRAL_API_KEY", Wire: WireChat,

@@ -13,8 +13,9 @@ type Quirks struct {
 	ReportsUsageUnasked bool
 	// StrictTurns is set if the user and the assistant must take turns, and a call's id has nine letters or digits.
 	StrictTurns bool
-	// MostImages is how many one request may have, if that is fewer than usual.
-	MostImages int
+	// MostImages and MostImageBytes are what one request may have, if that is less than usual.
+	MostImages     int
+	MostImageBytes int
 
 	// CacheKeyField and CacheKeyHeader take the session's name, which leads its requests to the same cache.
 	CacheKeyField  string

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/base64"
 	"fmt"
-	"strings"
 
 	"agentd/agent/message"
 )
@@ -21,7 +20,7 @@ func (c *Client) ImageLimits() ImageLimits {
 	if !c.profile.vision {
 		return ImageLimits{}
 	}
-	return ImageLimits{Count: cmp.Or(c.profile.MostImages, 20), Bytes: 12 << 20}
+	return ImageLimits{Count: cmp.Or(c.profile.MostImages, 20), Bytes: cmp.Or(c.profile.MostImageBytes, 12<<20)}
 }
 
 // ImageTokens returns about how many tokens of the context an image takes.
@@ -41,31 +40,10 @@ func dataURL(image message.Image) string {
 	return "data:" + image.MediaType + ";base64," + base64.StdEncoding.EncodeToString(image.Data)
 }
 
-// withoutImages returns a message for a model that has no vision, which must not guess what an image shows.
-func withoutImages(m message.Message) message.Message {
-	var notes strings.Builder
-	for _, image := range m.Images() {
-		fmt.Fprintf(&notes, "\n[agentd] You cannot see the image %s (%dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
-			cmp.Or(image.Name, "that is here"), image.Width, image.Height)
-	}
-	unseen := notes.String()
-	if unseen == "" {
-		return m
-	}
-	m = m.Map(func(part message.Part) message.Part {
-		switch part := part.(type) {
-		case message.Image:
-			return nil
-		case message.Result:
-			part.Text += unseen
-			return part
-		}
-		return part
-	})
-	if m.Role != message.Tool {
-		m.Parts = append(m.Parts, message.Text{Text: unseen})
-	}
-	return m
+// unseen stands for an image before a model without vision, which must not guess what it shows.
+func unseen(image message.Image) string {
+	return fmt.Sprintf("[agentd] You cannot see the image %s (%dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
+		cmp.Or(image.Name, "that is here"), image.Width, image.Height)
 }
 
 // shownImages returns the message that shows the images of a step's results.

@@ -17,7 +17,7 @@ import (
 // come the images of the step's results that have no place in those.
 func (p *Profile) turns(m message.Message, previous message.Role, stranded []message.Image) []message.Message {
 	if !p.vision {
-		m = withoutImages(m)
+		m = m.WithoutImages(unseen)
 	}
 	if m.Role == message.Tool && !p.wire.imagesInResults {
 		m.Parts = m.Parts[:1]
