@@ -1,0 +1,28 @@
+package tool
+
+import (
+	"encoding/json"
+	"testing"
+
+	"agentd/test/rig"
+)
+
+func TestASchemaIsOfferedWithOnlyStandardKeywords(t *testing.T) {
+	const schema = `{"type":"object","x-order":1,"nullable":true,"required":["nullable"],"properties":{
+		"nullable":{"type":"string","nullable":true,"example":"a","default":{"nullable":1}},
+		"rows":{"type":"array","items":{"anyOf":[{"$ref":"#/$defs/row","discriminator":{}}]}},
+		"more":{"type":"object","additionalProperties":{"type":"int","nullable":false}}},
+		"$defs":{"row":{"type":"object","propertyOrdering":[]}}}`
+	offered, err := json.Marshal(offerable([]byte(schema)))
+	rig.Must(t, err)
+	rig.Equal(t, string(offered), `{"$defs":{"row":{"type":"object"}},"properties":{`+
+		`"more":{"additionalProperties":{"type":"integer"},"type":"object"},`+
+		`"nullable":{"default":{"nullable":1},"type":["string","null"]},`+
+		`"rows":{"items":{"anyOf":[{"$ref":"#/$defs/row"}]},"type":"array"}},"required":["nullable"],"type":"object"}`)
+}
+
+func TestWhatIsNullableMayBeNull(t *testing.T) {
+	check := resolve([]byte(`{"type":"object","properties":{"a":{"type":"string","nullable":true},"b":{"type":"string"}}}`))
+	rig.Must(t, check.Validate(object{"a": nil}))
+	rig.Equal(t, check.Validate(object{"b": nil}) != nil, true)
+}
