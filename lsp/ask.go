@@ -80,8 +80,9 @@ func (s *server) startOn(ctx context.Context, arg argument, req agent.Request) (
 }
 
 func (s *server) start(ctx context.Context, arg argument, req agent.Request) (any, error) {
-	req.Focus = s.focus(arg)
-	req.Context = s.context(arg)
+	if err := s.attach(&req, arg); err != nil {
+		return nil, err
+	}
 	jsonrpc2.Async(ctx) // only now that the selection has been taken
 	return s.launch(arg, req)
 }

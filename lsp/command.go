@@ -26,14 +26,19 @@ type argument struct {
 	Dismiss     bool                  `json:"dismiss,omitzero"`
 	Hunk        string                `json:"hunk,omitzero"`
 	Model       string                `json:"model,omitzero"`
+	Effort      string                `json:"effort,omitzero"`
 	Approval    string                `json:"approval,omitzero"`
 	Reset       []string              `json:"reset,omitzero"`
+	Details     bool                  `json:"details,omitzero"`
 }
 
-// A place is a document, or a selection in one.
+// A place is a document, or a selection in one, or else an image that has no file.
 type place struct {
 	URI   uri.URI         `json:"uri"`
 	Range *protocol.Range `json:"range,omitzero"`
+
+	Image *string `json:"image,omitzero"` // in base64
+	Name  string  `json:"name,omitzero"`
 }
 
 func (a argument) command(title, name string) protocol.Command {

@@ -22,6 +22,9 @@ type configuration struct {
 	Providers []provider `json:"providers"`
 	Problem   *problem   `json:"problem,omitempty"`
 
+	Effort  string   `json:"effort"` // empty for the model's own
+	Efforts []string `json:"efforts"`
+
 	AutoApproval string `json:"auto_approval"`
 	SettingsFile string `json:"settings_file"`
 }
@@ -30,19 +33,21 @@ type provider struct {
 	Name    string `json:"name"`
 	BaseURL string `json:"base_url"`
 	KeyEnv  string `json:"key_env"`
+
+	ExampleURL string `json:"example_url,omitempty"` // if each user has an address of their own
 }
 
-// configure switches the model or the approval mode for this editor, and tells what its next run will use.
+// configure switches the model, its effort or the approval mode for this editor, and tells what its next run will use.
 func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	if arg.Prompt != "" {
-		return nil, errors.New(`agentd.configure takes an object, such as {"model":"NAME"} or {"approval":"ask"}`)
+		return nil, errors.New(`agentd.configure takes an object, such as {"model":"NAME"}, {"effort":"high"} or {"approval":"ask"}`)
 	}
 	if err := s.applySwitch(arg); err != nil {
 		return nil, err
 	}
-	c := configuration{Approvals: config.Approvals(), Switched: s.switches(), SettingsFile: s.options.Env.UserFile()}
+	c := configuration{Approvals: config.Approvals(), Efforts: config.Efforts(), Switched: s.switches(), SettingsFile: s.options.Env.UserFile()}
 	for _, preset := range config.Presets() {
-		c.Providers = append(c.Providers, provider{preset.Name, preset.BaseURL, preset.KeyEnv})
+		c.Providers = append(c.Providers, provider{Name: preset.Name, BaseURL: preset.BaseURL, KeyEnv: preset.KeyEnv, ExampleURL: preset.ExampleURL})
 	}
 	folder := cmp.Or(s.ws.Folders()...)
 	if path := pathOf(arg.URI); path != "" {
@@ -58,18 +63,23 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	c.AutoApproval = string(agent.ApprovalHere(&autonomous))
 	model := settings.Model
 	c.Provider, c.Model, c.KeyEnv, c.Approval = model.Provider, model.Name, model.APIKeyEnv, string(agent.ApprovalHere(settings))
+	c.Effort = string(model.Effort)
 	if model.Name == "" || model.URL() == "" {
 		c.Problem = &problem{Kind: noModel, Message: "No model is chosen. Run `agentd setup` in a terminal to choose one"}
 	}
 	return c, nil
 }
 
-func (s *server) models(ctx context.Context, _ argument) (any, error) {
+// models returns the names of the models, or with details all that a picker shows of them.
+func (s *server) models(ctx context.Context, arg argument) (any, error) {
 	jsonrpc2.Async(ctx)
 	models, err := s.agent.Models(s.present)
-	var names []string
+	if arg.Details {
+		return append([]agent.Listing{}, models...), err
+	}
+	names := []string{}
 	for _, model := range models {
 		names = append(names, model.Name)
 	}
-	return append([]string{}, names...), err
+	return names, err
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
+	"strings"
 	"sync"
 	"time"
 
@@ -14,6 +15,9 @@ import (
 	"agentd/internal/text"
 )
 
+// thoughtPause is the least time between two reports that differ only in the model's reasoning.
+const thoughtPause = 500 * time.Millisecond
+
 // A progress shows one run through $/progress.
 type progress struct {
 	server *server
@@ -21,18 +25,28 @@ type progress struct {
 	status present.Status
 	plan   *present.Plan
 
+	thought string // the latest words of the reasoning, while that is the last row
+
 	shownMu sync.Mutex
 	shown   bool // the editor has agreed
-	waiting any  // the last value from before that
+	waiting any  // the last value from before that, or from during a pause
+	paused  bool // a thought has just been sent
 }
 
 func newProgress(s *server) *progress {
 	return &progress{server: s, token: protocol.String("agentd-" + rand.Text())}
 }
 
-// show takes a snapshot, and then the patches that follow it.
-func (p *progress) show(patch present.Patch) {
+// show takes a snapshot, and then the patches that follow it, each with the rows that it leaves.
+func (p *progress) show(patch present.Patch, rows []present.Row) {
+	earlier := p.thought
+	if !p.server.can.view {
+		p.thought = latestThought(rows)
+	}
 	if patch.Status == nil && patch.Plan == nil {
+		if p.thought != earlier && p.status.State == present.Running {
+			p.sendThrottled(p.report())
+		}
 		return
 	}
 	if patch.Snapshot {
@@ -45,8 +59,21 @@ func (p *progress) show(patch present.Patch) {
 	if p.status.State == present.Idle {
 		p.send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: new(text.Uncapitalize(p.status.Outcome))})
 	} else if p.status.Step > 0 {
-		p.report()
+		p.send(p.report())
 	}
+}
+
+// latestThought returns the end of the last row on one line, if that row is reasoning.
+func latestThought(rows []present.Row) string {
+	const mostBytes = 60
+	if len(rows) == 0 || rows[len(rows)-1].Kind != present.ReasoningRow {
+		return ""
+	}
+	thought := strings.TrimSpace(rows[len(rows)-1].Text)
+	if len(thought) > mostBytes {
+		thought = "…" + strings.ToValidUTF8(thought[len(thought)-mostBytes:], "")
+	}
+	return strings.Join(strings.Fields(thought), " ")
 }
 
 func (p *progress) begin(planned bool) {
@@ -82,15 +109,18 @@ func (p *progress) create(begin *protocol.WorkDoneProgressBegin) {
 	p.notify(begin)
 	if p.waiting != nil {
 		p.notify(p.waiting)
+		p.waiting = nil
 	}
 }
 
-func (p *progress) report() {
+func (p *progress) report() *protocol.WorkDoneProgressReport {
 	doing := p.status.Doing
+	question := p.status.Question
 	if p.status.Retry != "" {
 		doing += ": " + text.Brief(p.status.Retry, 100) + " (agentd.stop stops)"
+	} else if question == nil {
+		doing = text.Join(": ", doing, p.thought)
 	}
-	question := p.status.Question
 	if question != nil && !p.server.can.plugin() {
 		doing += ": " + headline(question)
 	}
@@ -107,7 +137,7 @@ func (p *progress) report() {
 		report.Percentage = new(uint32(100 * plan.Closed / len(plan.Tasks)))
 	}
 	report.Message = new(inert(message))
-	p.send(report)
+	return report
 }
 
 func (p *progress) send(value any) {
@@ -115,9 +145,34 @@ func (p *progress) send(value any) {
 	defer p.shownMu.Unlock()
 	if p.shown {
 		p.notify(value)
+		p.waiting = nil
 	} else {
 		p.waiting = value
 	}
+}
+
+// sendThrottled sends a value now, or else at the end of the pause unless a newer one has come by then.
+func (p *progress) sendThrottled(value any) {
+	p.shownMu.Lock()
+	defer p.shownMu.Unlock()
+	p.waiting = value
+	p.sendWaiting()
+}
+
+// sendWaiting sends what waits if it may, and then pauses. The caller holds shownMu.
+func (p *progress) sendWaiting() {
+	if !p.shown || p.paused || p.waiting == nil {
+		return
+	}
+	p.notify(p.waiting)
+	p.waiting = nil
+	p.paused = true
+	time.AfterFunc(thoughtPause, func() {
+		p.shownMu.Lock()
+		defer p.shownMu.Unlock()
+		p.paused = false
+		p.sendWaiting()
+	})
 }
 
 func (p *progress) notify(value any) {

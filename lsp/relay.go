@@ -64,7 +64,7 @@ func (s *server) sendEvent(r *run, e event.Event, attached bool) {
 
 // showStatus keeps the run's progress and its question up to date.
 func (s *server) showStatus(r *run, patch present.Patch) {
-	r.progress.show(patch)
+	r.progress.show(patch, r.View().Rows())
 	if patch.Status != nil {
 		s.setQuestion(r, patch.Status.Question)
 	}

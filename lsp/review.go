@@ -87,11 +87,10 @@ func (s *server) hunksOf(u uri.URI) []changes.Hunk {
 func (s *server) original(_ context.Context, arg argument) (any, error) {
 	original, ok := s.review.Original(pathOf(arg.URI))
 	if !ok {
-		f := s.focus(argument{URI: arg.URI})
-		if f == nil {
+		if arg.URI == "" {
 			return nil, errors.New("agentd.original needs the uri of a document")
 		}
-		original = f.Text
+		original = s.code(place{URI: arg.URI}, nil).Text
 	}
 	return map[string]string{"text": original}, nil
 }
@@ -126,15 +125,15 @@ func (s *server) showNextHunk(files []fileHunks, after argument) {
 		s.show(protocol.MessageTypeInfo, "There is no change of the agent's to review.")
 		return
 	}
-	next, total := place{files[0].URI, &files[0].Hunks[0].Range}, 0
+	next, total := place{URI: files[0].URI, Range: &files[0].Hunks[0].Range}, 0
 	for i, f := range files {
 		if total += len(f.Hunks); f.URI != after.URI || after.Range == nil {
 			continue
 		}
 		if j := slices.IndexFunc(f.Hunks, func(h wireHunk) bool { return h.Range.Start.Line > after.Range.Start.Line }); j >= 0 {
-			next = place{f.URI, &f.Hunks[j].Range}
+			next = place{URI: f.URI, Range: &f.Hunks[j].Range}
 		} else if i+1 < len(files) {
-			next = place{files[i+1].URI, &files[i+1].Hunks[0].Range}
+			next = place{URI: files[i+1].URI, Range: &files[i+1].Hunks[0].Range}
 		}
 	}
 	at := next.Range.Start

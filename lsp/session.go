@@ -47,7 +47,11 @@ func (s *server) replay(ctx context.Context, arg argument) (any, error) {
 // resume is like send, but needs no words. If the session is running already, the user has what they wanted.
 func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 	arg.Session = s.sessionOf(arg)
-	return s.deliver(ctx, arg, s.request(arg))
+	req, err := s.request(arg)
+	if err != nil {
+		return nil, err
+	}
+	return s.deliver(ctx, arg, req)
 }
 
 // offerToResume asks about a run that a crash or a closed editor cut short.

@@ -113,6 +113,7 @@ func TestModelsAreListedBeforeOneIsChosen(t *testing.T) {
 	e := newEditor(p, rig.EditorOptions{Settings: rig.Object{"model.base_url": server.URL}})
 	rig.Contains(t, result(e, "agentd.configure"), `"kind":"no_model"`)
 	rig.Equal(t, result(e, "agentd.models"), `["large","small"]`)
+	rig.Contains(t, result(e, "agentd.models", rig.Object{"details": true}), `[{"name":"large",`, `{"name":"small",`, `"caption":`)
 }
 
 func TestAQuestionStandsAtItsCodeInTheRunsOwnDocument(t *testing.T) {

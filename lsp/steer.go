@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -16,10 +18,10 @@ import (
 var errEmptyPrompt = errors.New("the prompt is empty. Say what the agent should know or do")
 
 func (s *server) steer(ctx context.Context, arg argument) (any, error) {
-	if strings.TrimSpace(arg.Prompt) == "" {
-		return nil, errEmptyPrompt
+	req, err := s.message(arg)
+	if err != nil {
+		return nil, err
 	}
-	req := s.request(arg)
 	done := s.awaitTurn(ctx)
 	defer done()
 	return s.tell(arg.Session, req)
@@ -28,19 +30,36 @@ func (s *server) steer(ctx context.Context, arg argument) (any, error) {
 // send is for an input box: it steers a session that is running, follows up in one
 // that is not, and without a session starts one.
 func (s *server) send(ctx context.Context, arg argument) (any, error) {
-	if strings.TrimSpace(arg.Prompt) == "" {
-		return nil, errEmptyPrompt
+	req, err := s.message(arg)
+	if err != nil {
+		return nil, err
 	}
 	if arg.Session == "" {
-		return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt})
+		jsonrpc2.Async(ctx)
+		return s.launch(arg, req)
 	}
-	return s.deliver(ctx, arg, s.request(arg))
+	return s.deliver(ctx, arg, req)
 }
 
-// request takes what the user has to say, with the code that goes with it. It comes before
-// [jsonrpc2.Async], after which the documents may change.
-func (s *server) request(arg argument) agent.Request {
-	return agent.Request{Prompt: strings.TrimSpace(arg.Prompt), Focus: s.focus(arg), Context: s.context(arg)}
+// request takes what the user has to say, with what is attached to it.
+func (s *server) request(arg argument) (agent.Request, error) {
+	req := agent.Request{Prompt: strings.TrimSpace(arg.Prompt)}
+	err := s.attach(&req, arg)
+	return req, err
+}
+
+// message is like request, and refuses one that says nothing.
+func (s *server) message(arg argument) (agent.Request, error) {
+	req, err := s.request(arg)
+	if err == nil && !saysSomething(req) {
+		err = errEmptyPrompt
+	}
+	return req, err
+}
+
+// saysSomething reports whether a request has words, or an image, which needs none.
+func saysSomething(req agent.Request) bool {
+	return req.Prompt != "" || slices.ContainsFunc(req.Foci(), func(f agent.Focus) bool { return f.Image != nil })
 }
 
 // awaitTurn lets the editor's other messages pass, and waits until those for a session that came
@@ -94,7 +113,7 @@ func (s *server) joinOrLaunch(arg argument, req agent.Request) (any, error) {
 	if r := s.relaying(arg.Session); r != nil && r.Ending() {
 		return nil, fmt.Errorf("session %s %w, and is slow to end. Try again", arg.Session, session.ErrClaimed)
 	}
-	if req.Prompt != "" {
+	if saysSomething(req) {
 		if told, err := s.tell(arg.Session, req); !errors.Is(err, session.ErrNotRunning) {
 			return told, err
 		}
@@ -112,10 +131,34 @@ func (s *server) tell(id string, req agent.Request) (any, error) {
 	if r := s.live(id); r != nil {
 		return inSession(r.Session()), r.Steer(req.Prompt, req.Foci()...)
 	}
-	// Only that run's own rules can say whether the model may see the code.
+	return s.tellElsewhere(id, req)
+}
+
+// tellElsewhere sends another process's run the paths of what is attached. Only that run's
+// own rules can say whether the model may see it.
+func (s *server) tellElsewhere(id string, req agent.Request) (any, error) {
 	for _, f := range req.Foci() {
-		req.Prompt += fmt.Sprintf("\nSee %s:%d-%d.", f.Path, f.First, f.Last)
+		switch {
+		case f.Image == nil:
+			req.Prompt += fmt.Sprintf("\nSee %s:%d-%d.", f.Path, f.First, f.Last)
+		case filepath.IsAbs(f.Path) && s.ws.FolderOf(f.Path) != "":
+			req.Prompt += fmt.Sprintf("\nSee the image %s.", f.Path)
+		default:
+			return nil, s.refuseImage(id)
+		}
 	}
 	told, err := s.agent.Steer(id, req.Prompt)
 	return inSession(told.ID), err
+}
+
+// refuseImage returns why an image that no tool can read does not reach a session's run.
+func (s *server) refuseImage(id string) error {
+	working, err := s.agent.IsWorking(id)
+	switch {
+	case err != nil:
+		return err
+	case !working:
+		return session.ErrNotRunning
+	}
+	return errors.New("another process runs this session, and can get only images that are in the workspace. Save the image there, or send it once the run has ended")
 }

@@ -14,6 +14,7 @@ import (
 // switches are what an editor has chosen in place of the settings. One that is empty is left to them.
 type switches struct {
 	Model    string `json:"model,omitempty"`
+	Effort   string `json:"effort,omitempty"`
 	Approval string `json:"approval,omitempty"`
 }
 
@@ -22,6 +23,9 @@ func (w switches) flags() map[string]any {
 	flags := map[string]any{}
 	if w.Model != "" {
 		flags["model.name"] = w.Model
+	}
+	if w.Effort != "" {
+		flags["model.effort"] = w.Effort
 	}
 	if w.Approval != "" {
 		flags["approval"] = w.Approval
@@ -35,17 +39,23 @@ func (w switches) with(arg argument) (switches, error) {
 	if approvals := config.Approvals(); arg.Approval != "" && !slices.Contains(approvals, arg.Approval) {
 		return w, fmt.Errorf("%q is not one of the approval modes: %s", arg.Approval, strings.Join(approvals, ", "))
 	}
+	if efforts := config.Efforts(); arg.Effort != "" && !slices.Contains(efforts, arg.Effort) {
+		return w, fmt.Errorf("%q is not one of the efforts: %s", arg.Effort, strings.Join(efforts, ", "))
+	}
 	for _, name := range arg.Reset {
 		switch name {
 		case "model":
 			w.Model = ""
+		case "effort":
+			w.Effort = ""
 		case "approval":
 			w.Approval = ""
 		default:
-			return w, fmt.Errorf("%q cannot be reset: only model and approval can", name)
+			return w, fmt.Errorf("%q cannot be reset: only model, effort and approval can", name)
 		}
 	}
 	w.Model = cmp.Or(strings.TrimSpace(arg.Model), w.Model)
+	w.Effort = cmp.Or(arg.Effort, w.Effort)
 	w.Approval = cmp.Or(arg.Approval, w.Approval)
 	return w, nil
 }

@@ -65,3 +65,13 @@ func TestARunThatLeavesAutoAsksAndStaysStrictWhenResumed(t *testing.T) {
 		rig.Equal(t, p.Has("a") || p.Has("b") || p.Has("c"), false)
 	}
 }
+
+func TestTheEffortCanBeSwitchedAndSetBack(t *testing.T) {
+	_, e := start(t, rig.EditorOptions{Plugin: true}, `model.effort = "low"`)
+	rig.Contains(t, result(e, "agentd.configure"), `"effort":"low","efforts":["off","low","medium","high","max"]`)
+	rig.Contains(t, execute(e, "agentd.configure", rig.Object{"effort": "huge", "model": "other"}), `"huge" is not one of the efforts: off, low`)
+	rig.Contains(t, result(e, "agentd.configure", rig.Object{"effort": "high"}), `"switched":{"effort":"high"}`, `"effort":"high","efforts"`)
+	e.Complete()
+	rig.Contains(t, e.AwaitMessage("agentd/event", `"type":"start"`), `"effort":"high"`)
+	rig.Contains(t, result(e, "agentd.configure", rig.Object{"reset": []string{"effort"}}), `"switched":{}`, `"effort":"low"`)
+}

@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"agentd/agent/event"
-	"agentd/internal/text"
 )
 
 // A Presenter folds the events of one session. It is not safe for concurrent use.
@@ -116,22 +115,9 @@ func (p *Presenter) Patch() Patch {
 // Snapshot returns the whole picture. Between a call of [Presenter.Patch] and the next
 // event, it is one that the following patches apply to.
 func (p *Presenter) Snapshot() Patch {
-	// The output of a long session would not fit in a message.
-	const (
-		wholeRows = 200
-		mostBytes = 2000
-	)
-	all := append([]Row{}, p.rows.all...)
-	for i, row := range all[:max(len(all)-wholeRows, 0)] {
-		if row.Call != nil && len(row.Call.Output) > mostBytes {
-			call := *row.Call
-			call.Output = text.Ends(call.Output, mostBytes, "[Shortened. `agentd show --json` has all of it]")
-			all[i].Call = &call
-		}
-	}
 	return Patch{
 		Session: p.session, Snapshot: true, Workspace: p.workspace,
-		From: new(0), Rows: all, Status: new(p.Status()), Totals: new(p.totals()), Plan: p.plan,
+		From: new(0), Rows: shorten(p.rows.all), Status: new(p.Status()), Totals: new(p.totals()), Plan: p.plan,
 	}
 }
 

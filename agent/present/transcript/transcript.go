@@ -39,6 +39,8 @@ func blocksOf(row present.Row) []string {
 		return prompt(row)
 	case present.AnswerRow:
 		return []string{quote(row.Text), aside(row.Remark)}
+	case present.ReasoningRow:
+		return reasoning(row)
 	case present.CallRow:
 		return call(row)
 	case present.ChoiceRow:
@@ -62,6 +64,13 @@ func prompt(row present.Row) []string {
 		about = "About " + code(strings.Join(row.About, ", "))
 	}
 	return []string{"## You", quote(row.Text), about, "## Agent"}
+}
+
+// reasoning is only an excerpt, since Markdown has no fold. It is no quote, which would pass for the answer.
+func reasoning(row present.Row) []string {
+	const mostBytes = 1000
+	excerpt := text.Ends(strings.TrimSpace(row.Text), mostBytes, present.Shortened)
+	return []string{aside(text.Join(", ", "Reasoning", row.Remark)), fence("text", excerpt)}
 }
 
 func question(q *present.Question) []string {

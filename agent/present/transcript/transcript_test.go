@@ -53,7 +53,7 @@ func TestNoTextLeavesItsPlace(t *testing.T) {
 	document := func(s string) string {
 		view := present.New("1")
 		for _, e := range []event.Event{
-			event.Start{}, event.Prompt{Text: s, About: s + ":1"}, event.Text{Text: s}, event.Warning{Text: s}, event.Notice{Text: s},
+			event.Start{}, event.Prompt{Text: s, About: s + ":1"}, event.Reasoning{Text: s}, event.Text{Text: s}, event.Warning{Text: s}, event.Notice{Text: s},
 			event.ToolCall{ID: "1", Tool: s, Subject: strings.ReplaceAll(s, "\n", "")}, event.ToolResult{ID: "1", Text: s, Error: s},
 			event.ToolCall{ID: "2", Tool: "a", Subject: "a\n" + s}, event.ToolResult{ID: "2", Diff: s},
 			event.Explanation{Text: s}, event.Question{Text: s}, event.Answer{Choice: s}, event.Undo{Prompt: s},

@@ -40,14 +40,9 @@ func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Ed
 	p.Configure(`permissions.allow = ["sleep"]`)
 	p.Write(".git/HEAD", "")
 	p.Write(file, before)
-	seen := make(chan struct{})
+	thoughts := make(chan string, 1)
 	script := []scripted.Reply{
-		scripted.Edit(file, "first", "FIRST").After(func() {
-			select {
-			case <-seen:
-			case <-t.Context().Done():
-			}
-		}),
+		rig.Thinking(thoughts, scripted.Edit(file, "first", "FIRST")),
 		scripted.Edit(file, "last", "LAST"),
 	}
 	script = append(script, Timeouts()...)
@@ -56,7 +51,9 @@ func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Ed
 	screen, editor := open(p, file)
 	editor.Send("agentd.ask", "make it shout")
 	screen.See("step 1: thinking")
-	close(seen)
+	thoughts <- "100%b loud"
+	screen.See("step 1: thinking: 100%b loud")
+	close(thoughts)
 	screen.See("FIRST", "LAST", "sleep keeps failing")
 	editor.Insert(5, "# mine")
 	screen.See("# mine")
