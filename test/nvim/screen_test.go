@@ -9,6 +9,7 @@ import (
 	"agentd/internal/scripted"
 	"agentd/test/internal/plain"
 	"agentd/test/internal/tmux"
+	"agentd/test/rig"
 )
 
 const cart = `package shop
@@ -91,7 +92,27 @@ func (t tour) play() {
 	t.questions()
 	t.conversation()
 	t.autonomous()
+	t.thinking()
 	t.crash()
+}
+
+func (t tour) thinking() {
+	thoughts := make(chan string, 1)
+	t.Model.Play(rig.Thinking(thoughts, scripted.Say("The total is off by a cent.")))
+	t.Write("cart.png", string(rig.PNG(64, 64, 1)))
+	t.normal(":Agentd effort high\r")
+	t.screen.See("the effort is now high")
+	t.normal(":Agentd add cart.p\t\r")
+	t.screen.See("@cart.png")
+	t.screen.Type("What is wrong here?")
+	t.screen.Press("C-s")
+	thoughts <- "The picture shows a cart with three items.\n\nTheir prices add up to 49.99, yet the total says 50.00, so I look at the rounding"
+	t.state("reasoning", "effort high", "cart.png (image)", "∴ Reasoning …", "look at the rounding")
+	t.normal("\x17k?Reasoning\r\r")
+	t.state("reasoning-unfolded", "The picture shows a cart")
+	close(thoughts)
+	t.normal("i")
+	t.screen.See("off by a cent", "Follow up…", "-- INSERT --")
 }
 
 func (t tour) crash() {

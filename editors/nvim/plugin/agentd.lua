@@ -29,7 +29,7 @@ for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test
   )
 end
 local names = [[ask auto reply steer fix explain test run add answer answer-1 answer-2 answer-3 answer-4 answer-5
-  stop resume status transcript undo save chat new sessions model approval setup
+  stop resume status transcript undo save chat new sessions model effort approval setup
   review next previous diff keep keep-file keep-all revert revert-file revert-all]]
 for name in names:gmatch("%S+") do
   local command = "<Cmd>Agentd " .. name:gsub("-", " ") .. "<CR>"

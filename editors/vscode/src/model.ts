@@ -1,10 +1,10 @@
-// The model and the approval mode in use, or the problem that stands in the way.
+// The model, its effort and the approval mode in use, or the problem that stands in the way.
 
-import { Disposable, EventEmitter, type QuickPickItem, Uri, commands, window, workspace } from "vscode";
+import { Disposable, EventEmitter, type QuickPickItem, type QuickPickOptions, Uri, commands, window, workspace } from "vscode";
 import { pickModel } from "./modelpick";
 import type { InUse, Setting } from "./panel/messages";
 import { type Problem, untrusted } from "./problem";
-import type { Argument, Configuration, Switchable } from "./protocol";
+import type { Argument, Configuration, Listing, Switchable } from "./protocol";
 import type { Runs } from "./runs";
 import type { Server } from "./server";
 import type { SessionView } from "./view";
@@ -16,6 +16,9 @@ const approvals: Record<string, string> = {
   contained: "edits and runs commands in the sandbox, and asks only to go beyond it",
   auto: "asks nothing, and runs commands in the sandbox",
 };
+
+/** Stands for the effort when none is set, and the model decides. */
+export const ownEffort = "default";
 
 const backToSettings = { label: "$(discard) Back to the settings" };
 
@@ -76,13 +79,15 @@ export class Model {
       return undefined;
     }
     const status = view?.status.state === "idle" ? undefined : view?.status;
+    const running = status && { ...status, effort: status.effort ?? ownEffort };
     const setting = (name: Switchable, next: string): Setting => {
-      const now = status?.[name] ?? next;
+      const now = running?.[name] ?? next;
       const waits = now !== next && view?.runsHere && this.switchedInRun.has(name);
       return { now, next: waits ? next : undefined };
     };
     return {
       model: setting("model", configuration.model),
+      effort: setting("effort", configuration.effort || ownEffort),
       approval: setting("approval", status?.auto ? configuration.auto_approval : configuration.approval),
       autoApproval: { now: configuration.auto_approval },
     };
@@ -100,8 +105,8 @@ export class Model {
     await this.refresh();
     const provider = { label: "$(gear) Another provider…" };
     const others = this.configuration?.switched.model ? [backToSettings, provider] : [provider];
-    const names = this.server.query<string[]>("agentd.models").then((listed) => listed ?? []);
-    const picked = this.problem?.kind === "no_model" ? provider : await pickModel(names, this.configuration?.model, ...others);
+    const listings = this.server.query<Listing[]>("agentd.models", { details: true }).then((listed) => listed ?? []);
+    const picked = this.problem?.kind === "no_model" ? provider : await pickModel(listings, this.configuration?.model, ...others);
     if (picked === provider) {
       await commands.executeCommand("agentd-vscode.setup");
     } else if (picked) {
@@ -109,16 +114,29 @@ export class Model {
     }
   }
 
+  async switchEffort(): Promise<void> {
+    const now = await this.server.execute<Configuration>("agentd.configure", this.place);
+    if (now) {
+      const efforts = now.efforts.map((label) => ({ label }));
+      await this.pickSwitch("effort", now, efforts, { title: "Effort", placeHolder: "How much the model thinks, from the next run on" });
+    }
+  }
+
   async switchApproval(): Promise<void> {
     const now = await this.server.execute<Configuration>("agentd.configure", this.place);
-    if (!now) {
-      return;
+    if (now) {
+      const modes = now.approvals.map((label) => ({ label, detail: approvals[label] }));
+      await this.pickSwitch("approval", now, modes, { title: "Approval mode", placeHolder: "A stricter mode holds at once, a looser one from the next run" });
     }
-    const modes = now.approvals.map((label) => ({ label, description: label === now.approval ? "in use" : "", detail: approvals[label] }));
-    const items: QuickPickItem[] = now.switched.approval ? [...modes, backToSettings] : modes;
-    const picked = await window.showQuickPick(items, { title: "Approval mode", placeHolder: "A stricter mode holds at once, a looser one from the next run" });
+  }
+
+  /** Lets the user pick one of a setting's values, which are the labels. */
+  private async pickSwitch(name: Switchable, now: Configuration, values: QuickPickItem[], options: QuickPickOptions): Promise<void> {
+    const marked = values.map((item) => ({ ...item, description: item.label === now[name] ? "in use" : "" }));
+    const items: QuickPickItem[] = now.switched[name] ? [...marked, backToSettings] : marked;
+    const picked = await window.showQuickPick(items, options);
     if (picked) {
-      await this.switch("approval", picked === backToSettings ? undefined : picked.label);
+      await this.switch(name, picked === backToSettings ? undefined : picked.label);
     }
   }
 

@@ -1,24 +1,27 @@
 // The list from which the user picks a model.
 
 import { type QuickPickItem, window } from "vscode";
+import type { Listing } from "./protocol";
 import { inert } from "./text";
+import { joined } from "./words";
 
 interface Item extends QuickPickItem {
   name?: string;
 }
 
 /**
- * Lets the user pick one of the names, or type another. Returns the name, or one of the other items.
+ * Lets the user pick one of the models, or type the name of another. Returns the name, or one of the other items.
  * Enter takes the name or item that fits best, and what was typed only if none does.
  */
-export function pickModel(names: Promise<string[]>, current?: string, ...others: QuickPickItem[]): Promise<string | QuickPickItem | undefined> {
+export function pickModel(listings: Promise<Listing[]>, current?: string, ...others: QuickPickItem[]): Promise<string | QuickPickItem | undefined> {
   const pick = window.createQuickPick<Item>();
   // VS Code puts a label that equals the typed text first, so this one never does.
   const asTyped: Item = { label: "", alwaysShow: true };
   let listed = current ? [current] : [];
+  let captions = new Map<string, string>();
   const fill = () => {
     const typed = pick.value.trim();
-    const items = listed.map((name) => ({ name, label: inert(name), description: name === current ? "in use" : "" }));
+    const items = listed.map((name) => ({ name, label: inert(name), description: joined(" · ", name === current && "in use", inert(captions.get(name) ?? "")) }));
     asTyped.label = `Use "${inert(typed)}" as typed`;
     // The list comes late and can be long, so it goes below what is there from the start.
     const top = items.filter(({ name }) => name === current);
@@ -31,8 +34,9 @@ export function pickModel(names: Promise<string[]>, current?: string, ...others:
     }
   };
   Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name", busy: true, ignoreFocusOut: true });
-  const loaded = names.then((all) => {
-    listed = [...new Set([...listed, ...all])];
+  const loaded = listings.then((all) => {
+    captions = new Map(all.map(({ name, caption }) => [name, caption]));
+    listed = [...new Set([...listed, ...captions.keys()])];
     pick.busy = false;
     fill();
   });

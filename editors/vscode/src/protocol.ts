@@ -8,11 +8,18 @@ export interface Place {
   range?: Range;
 }
 
+/** An image that has no file. */
+export interface PastedImage {
+  /** In base64. */
+  image: string;
+  name: string;
+}
+
 /** The one argument of every agentd.* command. */
 export interface Argument extends Partial<Place> {
   prompt?: string;
   diagnostics?: Diagnostic[];
-  context?: Place[];
+  context?: (Place | PastedImage)[];
   session?: string;
   question?: string;
   choice?: string;
@@ -20,12 +27,14 @@ export interface Argument extends Partial<Place> {
   dismiss?: boolean;
   hunk?: Hunk["id"];
   model?: string;
+  effort?: string;
   approval?: string;
   reset?: Switchable[];
+  details?: boolean;
   name?: string;
 }
 
-export type Switchable = "model" | "approval";
+export type Switchable = "model" | "effort" | "approval";
 
 /** What the user has chosen in place of the settings. */
 export type Switches = Partial<Record<Switchable, string>>;
@@ -113,6 +122,7 @@ export interface Status {
   state: "idle" | "running" | "waiting";
   title: string;
   model?: string;
+  effort?: string;
   approval?: string;
   /** Another process runs the session. */
   elsewhere?: boolean;
@@ -208,6 +218,15 @@ export interface Provider {
   name: string;
   base_url: string;
   key_env: string;
+  /** Of a service at which each user has an address of their own. */
+  example_url?: string;
+}
+
+/** An entry of agentd.models, with `details`. */
+export interface Listing {
+  name: string;
+  /** Its price and context in words, as far as they are known. */
+  caption: string;
 }
 
 /** The result of agentd.configure. */
@@ -215,6 +234,9 @@ export interface Configuration {
   provider: string;
   providers: Provider[];
   model: string;
+  /** Empty for the model's own. */
+  effort: string;
+  efforts: string[];
   key_env: string;
   approval: string;
   auto_approval: string;

@@ -7,7 +7,7 @@ import { window } from "vscode";
 import { type Keys, type Variables, askForKey, ownVariable } from "./keys";
 import { pickModel } from "./modelpick";
 import { type Buttons, messageOf, notify } from "./notify";
-import type { Provider } from "./protocol";
+import type { Listing, Provider } from "./protocol";
 import { kindOf } from "./server";
 import { Trial } from "./trial";
 import { sentence } from "./words";
@@ -47,9 +47,9 @@ export class Setup {
       return;
     }
     const again = { "Try Again": () => this.connect(provider) };
-    let names: string[] | undefined;
+    let models: Listing[] | undefined;
     try {
-      names = await access.trial.listModels({ model: access.choice });
+      models = await access.trial.listModels({ model: access.choice });
     } catch (error) {
       if (kindOf(error) === "auth") {
         // A key can be good for calls, and not for the list.
@@ -57,10 +57,10 @@ export class Setup {
         return;
       }
       notify("warning", `The models cannot be listed, so type a name. The reason: ${sentence(messageOf(error))}`, again);
-      names = [];
+      models = [];
     }
-    if (names) {
-      await this.finish(access, names, again);
+    if (models) {
+      await this.finish(access, models, again);
     }
   }
 
@@ -87,8 +87,8 @@ export class Setup {
     };
   }
 
-  private async finish({ choice, secrets, trial }: Access, names: string[], again: Buttons): Promise<void> {
-    const model = await pickModel(Promise.resolve(names));
+  private async finish({ choice, secrets, trial }: Access, models: Listing[], again: Buttons): Promise<void> {
+    const model = await pickModel(Promise.resolve(models));
     if (typeof model !== "string") {
       return;
     }
@@ -121,15 +121,16 @@ async function pickProvider(providers: Provider[]): Promise<Provider | undefined
   return (await window.showQuickPick(items, { title: "Choose a provider", ignoreFocusOut: true }))?.provider;
 }
 
-/** A service has one address. A server of the user's own can be anywhere. */
-async function askForAddress({ base_url, key_env }: Provider, earlier?: string): Promise<string | undefined> {
+/** Most services have one address. A server of the user's own can be anywhere. */
+async function askForAddress({ base_url, key_env, example_url }: Provider, earlier?: string): Promise<string | undefined> {
   if (base_url && key_env) {
     return base_url;
   }
   const typed = await window.showInputBox({
     title: "The server's address",
     value: earlier ?? base_url,
-    placeHolder: "http://127.0.0.1:8080/v1",
+    placeHolder: example_url ?? "http://127.0.0.1:8080/v1",
+    prompt: example_url && `Such as ${example_url}`,
     validateInput: (text) => (/^https?:\/\/\S+$/.test(text.trim()) ? undefined : "Give the whole address, starting with http:// or https://"),
     ignoreFocusOut: true,
   });

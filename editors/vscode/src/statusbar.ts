@@ -2,10 +2,10 @@
 
 import { Disposable, StatusBarAlignment, type StatusBarItem, ThemeColor, window } from "vscode";
 import { batched } from "./batched";
-import type { Model } from "./model";
+import { type Model, ownEffort } from "./model";
 import type { InUse, Setting } from "./panel/messages";
 import type { Runs } from "./runs";
-import { brief, inert } from "./text";
+import { brief, inert, latestWords } from "./text";
 import type { SessionView } from "./view";
 import { joined } from "./words";
 
@@ -31,16 +31,22 @@ export function createStatusBar(runs: Runs, model: Model): Disposable {
   return Disposable.from(question, stop, state, inUse, runs.onChange(schedule), model.onChange(schedule));
 }
 
-function describe({ status, totals, plan }: SessionView): string {
+function describe({ status, totals, plan, reasoning }: SessionView): string {
   const doing = status.question ? "waiting for you" : brief(status.doing?.split("\n")[0] ?? "", 40);
   const tasksDone = status.auto && plan?.tasks?.length ? plan.progress : undefined;
-  const facts = joined(" · ", `step ${status.step ?? 0}`, tasksDone, totals.run.money, inert(doing));
+  const thought = reasoning && latestWords(reasoning, 30);
+  const facts = joined(" · ", `step ${status.step ?? 0}`, tasksDone, totals.run.money, inert(joined(": ", doing, thought)));
   return `$(${status.question ? "debug-pause" : "loading~spin"}) agentd: ${facts}`;
 }
 
 function describeInUse(inUse?: InUse): string | undefined {
   const words = ({ now, next }: Setting) => inert(joined(" ", brief(now, 30), next && `(next run: ${brief(next, 30)})`));
-  return inUse && `$(chip) ${words(inUse.model)} · ${words(inUse.approval)}`;
+  if (!inUse) {
+    return undefined;
+  }
+  const { model, effort, approval } = inUse;
+  const effortIsSet = effort.now !== ownEffort || effort.next !== undefined;
+  return `$(chip) ${joined(" · ", words(model), effortIsSet && `effort ${words(effort)}`, words(approval))}`;
 }
 
 function item(id: string, priority: number, name: string, command: string, tooltip: string): StatusBarItem {

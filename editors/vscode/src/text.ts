@@ -25,6 +25,14 @@ export function brief(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
+/** Returns the end of a text on one line. */
+export function latestWords(text: string, most: number): string {
+  const whole = text.trimEnd();
+  // The cut may fall in the middle of a character.
+  const end = whole.slice(-most).replace(/^\p{Surrogate}/u, "").replace(/\s+/g, " ");
+  return whole.length > most ? `…${end}` : end;
+}
+
 /** Returns a Markdown code block that nothing in the text can close. */
 export function fence(language: string, text: string): string {
   let marks = "```";

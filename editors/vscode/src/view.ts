@@ -9,8 +9,10 @@ export class SessionView {
   status: Status;
   totals: Totals;
   plan?: Plan;
-  /** The rows before this one are as the panel last saw them. */
+  /** The rows before this one are as the panel last saw them, but for `appended`. */
   unchanged = 0;
+  /** What the last of those rows has grown by. A long text is not sent again for each piece. */
+  appended = "";
 
   constructor(snapshot: Snapshot) {
     this.session = snapshot.session;
@@ -26,6 +28,12 @@ export class SessionView {
     return this.status.state !== "idle" && !this.status.elsewhere;
   }
 
+  /** The reasoning that is streaming now, if any. */
+  get reasoning(): string | undefined {
+    const last = this.rows.at(-1);
+    return last?.kind === "reasoning" && this.status.state === "running" && !this.status.retry ? last.text : undefined;
+  }
+
   /** Applies a patch, and returns the rows that it replaced. */
   patch({ from, rows = [], append, status, totals, plan }: Patch): Row[] {
     this.status = status ?? this.status;
@@ -34,16 +42,29 @@ export class SessionView {
     const replaced = from === undefined ? [] : this.replaceRows(from, rows);
     const last = this.rows.at(-1);
     if (append && last) {
-      this.replaceRows(this.rows.length - 1, [{ ...last, text: last.text + append }]);
+      this.rows[this.rows.length - 1] = { ...last, text: last.text + append };
+      if (this.unchanged === this.rows.length) {
+        this.appended += append;
+      }
     }
     return replaced;
   }
 
+  /** The panel has been sent all that there is. */
+  markSeen(): void {
+    this.unchanged = this.rows.length;
+    this.appended = "";
+  }
+
   /** Takes over from an older view of the same session, so that the panel keeps the rows that both have. */
   succeed(older: SessionView): void {
-    // A snapshot shortens the output of old calls.
-    const outline = (row?: Row) => JSON.stringify(row, (key, value: unknown) => (key === "output" ? undefined : value));
-    while (this.unchanged < older.unchanged && outline(this.rows[this.unchanged]) === outline(older.rows[this.unchanged])) {
+    const seen = older.appended ? older.unchanged - 1 : older.unchanged;
+    // A snapshot shortens old output and old reasoning. That of the last row may have grown instead.
+    const outline = ({ rows }: SessionView, index: number) => {
+      const shortened = rows[index]?.kind === "reasoning" && index < older.rows.length - 1 ? "text" : "output";
+      return JSON.stringify(rows[index], (key, value: unknown) => (key === shortened ? undefined : value));
+    };
+    while (this.unchanged < seen && outline(this, this.unchanged) === outline(older, this.unchanged)) {
       this.unchanged++;
     }
   }
@@ -59,7 +80,10 @@ export class SessionView {
     for (const row of rows) {
       this.rows.push(row);
     }
-    this.unchanged = Math.min(this.unchanged, from);
+    if (from < this.unchanged) {
+      this.unchanged = from;
+      this.appended = "";
+    }
     return replaced;
   }
 }

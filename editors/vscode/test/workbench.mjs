@@ -1,6 +1,7 @@
 // What a user does and sees in VS Code. Every method waits for its condition.
 
 import assert from "node:assert/strict";
+import { readFile } from "node:fs/promises";
 import path from "node:path";
 import { performance } from "node:perf_hooks";
 
@@ -55,10 +56,13 @@ const panelPlaces = {
   panelProblem: ".problem",
   panelQuestion: ".question",
   panelQueue: ".queued",
+  panelReasoning: ".reasoning > summary",
   panelRemark: ".remark",
   panelRow: ".rows > *",
   panelSwitch: ".switches button",
   panelTaskDone: ".plan .done",
+  panelThoughts: ".reasoning[open] .thoughts",
+  panelThumbnail: ".chip:has(img)",
   panelWarning: ".note.warning",
 };
 
@@ -309,6 +313,39 @@ export class Workbench {
     await this.click("panelInput", "");
     await this.page.keyboard.insertText(text);
     await this.press("Enter");
+  }
+
+  /** Puts a PNG file on the clipboard, and pastes it into the panel's input box. */
+  async pasteImage(file) {
+    await this.page.context().grantPermissions(["clipboard-read", "clipboard-write"]);
+    await this.page.evaluate(async (bytes) => {
+      const image = new globalThis.Blob([new Uint8Array(bytes)], { type: "image/png" });
+      await globalThis.navigator.clipboard.write([new globalThis.ClipboardItem({ "image/png": image })]);
+    }, [...(await readFile(file))]);
+    await this.click("panelInput", "");
+    await this.press("Control+v");
+  }
+
+  /** Drops a file from outside the window on the panel's input box, with Shift held. */
+  async dropFile(file) {
+    const { x, y } = await this.#find("panelInput", "").boundingBox();
+    const browser = await this.page.context().newCDPSession(this.page);
+    for (const type of ["dragEnter", "dragOver", "drop"]) {
+      await browser.send("Input.dispatchDragEvent", { type, x: x + 20, y: y + 10, modifiers: 8, data: { items: [], files: [file], dragOperationsMask: 1 } });
+    }
+    await browser.detach();
+  }
+
+  /** Drags something of the window to the panel's input box, with Shift held from halfway. */
+  async dragToPanel(place, text) {
+    const { x, y } = await this.#find("panelInput", "").boundingBox();
+    await this.#find(place, text).first().hover();
+    await this.page.mouse.down();
+    await this.page.mouse.move(x + 600, y, { steps: 3 });
+    await this.page.keyboard.down("Shift");
+    await this.page.mouse.move(x + 20, y + 10, { steps: 10 });
+    await this.page.mouse.up();
+    await this.page.keyboard.up("Shift");
   }
 
   /** Waits until the panel's input box has the keyboard. */

@@ -2,8 +2,10 @@
 
 import type { Attachment, Setting, State } from "../src/panel/messages";
 import { joined } from "../src/words";
-import { type Child, button, fill, h, icon, iconButton, region, withProperties } from "./dom";
+import { Attachments } from "./attachments";
+import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
 import { type Draft, command, host } from "./host";
+import { Intake } from "./intake";
 import { Intent } from "./intent";
 import { Mentions } from "./mentions";
 
@@ -12,13 +14,18 @@ export class Composer {
   readonly mentions = new Mentions(this.input, (file) => this.attach([file]));
   readonly intent = new Intent(this.input, () => this.draw());
 
-  private readonly chips = h("div", "chips");
+  private readonly attachments = new Attachments(() => this.changed(), () => this.focus());
+  private readonly intake = new Intake(this.attachments);
+  private readonly addFile = iconButton("mention", "Add a file or the selection (@)", () => this.mention());
+  private readonly addImage = iconButton("file-media", "Attach an image, or paste or drop one", command("attachImage"));
   private readonly alone = withProperties(button("plain toggle", () => this.setAuto(!this.auto), icon("rocket"), h("span", "", "Autonomous")), {
     title: "Autonomous: the agent plans the task, and works through it without asking",
   });
   private readonly model = withProperties(button("plain", command("switchModel")), { title: "Switch the model" });
+  private readonly effort = withProperties(button("plain", command("switchEffort")), { title: "Switch how much the model thinks" });
   private readonly approval = withProperties(button("plain", command("switchApproval")), { title: "Switch the approval mode" });
   private readonly showModel = region(this.model, (model: Setting) => renderSetting("chip", "", model));
+  private readonly showEffort = region(this.effort, (effort: Setting) => renderSetting("lightbulb", "Effort: ", effort));
   private readonly showApproval = region(this.approval, (approval: Setting) => renderSetting("shield", "Approval: ", approval));
   private readonly stop = iconButton("debug-stop", "Stop", () => command("stop", { session: this.state?.session?.id })());
   private readonly submit = iconButton("send", "Send (Enter)", () => this.send());
@@ -27,11 +34,10 @@ export class Composer {
     "footer",
     "composer",
     this.mentions.element,
-    h("div", "box", this.intent.element, this.chips, this.input, h("div", "line", iconButton("mention", "Add a file or the selection (@)", () => this.mention()), this.alone, h("span", "grow"), this.stop, this.submit)),
-    h("div", "line switches", this.model, this.approval),
+    h("div", "box", this.intent.element, this.attachments.element, this.input, h("div", "line", this.addFile, this.addImage, this.alone, h("span", "grow"), this.stop, this.submit)),
+    h("div", "line switches", this.model, this.effort, this.approval),
   );
 
-  private context: Attachment[] = [];
   private auto = false;
   private state?: State;
 
@@ -73,16 +79,7 @@ export class Composer {
   }
 
   attach(files: Attachment[]): void {
-    this.context = [...new Map([...this.context, ...files].map((file) => [file.uri + file.name, file])).values()];
-    fill(this.chips, this.context.map((file) => {
-      const remove = iconButton("close", `Remove ${file.name}`, () => {
-        this.context = this.context.filter((other) => other !== file);
-        this.attach([]);
-        this.focus();
-      });
-      return withProperties(h("span", "chip", icon(file.range ? "selection" : "file"), h("span", "clip", file.name), remove), { title: joined("/", file.folder, file.name) });
-    }));
-    this.changed();
+    this.attachments.add(files);
   }
 
   private mention(): void {
@@ -101,7 +98,9 @@ export class Composer {
     const { running } = this;
     const inUse = this.state?.inUse;
     this.showModel(inUse?.model);
+    this.showEffort(inUse?.effort);
     this.showApproval(this.auto && !running ? inUse?.autoApproval : inUse?.approval);
+    this.submit.disabled = !this.canSend;
     this.stop.hidden = !running;
     this.alone.hidden = running;
     this.alone.ariaPressed = String(this.auto);
@@ -127,11 +126,22 @@ export class Composer {
     this.focus();
   }
 
+  /** An image needs no words, except as the answer to a question. */
+  private get canSend(): boolean {
+    return this.input.value.trim() !== "" || (this.attachments.hasImage && !this.intent.answers);
+  }
+
+  /** An image that was pasted just before belongs to the message. */
   private send(): void {
-    if (this.input.value.trim()) {
-      host.postMessage({ type: "send", prompt: this.input.value, context: this.context, auto: this.auto && !this.running, question: this.intent.answers });
-      [this.input.value, this.context] = ["", []];
-      this.attach([]);
+    const question = this.intent.answers;
+    void this.intake.done.then(() => this.sendNow(question));
+  }
+
+  private sendNow(question?: string): void {
+    if (this.canSend) {
+      host.postMessage({ type: "send", prompt: this.input.value, context: this.attachments.all, auto: this.auto && !this.running, question });
+      this.input.value = "";
+      this.attachments.clear();
       // Each run that asks nothing is a choice of its own.
       this.setAuto(false);
       this.onSend();
@@ -139,8 +149,9 @@ export class Composer {
   }
 
   private changed(): void {
-    host.setState({ prompt: this.input.value, context: this.context });
-    this.submit.disabled = !this.input.value.trim();
+    // The draft is stored at each key, which a pasted image is too large for.
+    host.setState({ prompt: this.input.value, context: this.attachments.all.filter((item) => "uri" in item) });
+    this.submit.disabled = !this.canSend;
   }
 }
 

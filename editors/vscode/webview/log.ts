@@ -5,6 +5,7 @@ import { count } from "../src/words";
 import { button, h, iconButton, withProperties } from "./dom";
 import { host } from "./host";
 import { morph } from "./morph";
+import { Reasoning } from "./reasoning";
 import { renderRow } from "./rows";
 
 const mostRows = 300;
@@ -69,6 +70,23 @@ export class Log {
     this.follow();
   }
 
+  /** Adds to the text of the row with this index in the session. */
+  grow(index: number, piece: string): void {
+    const element = this.rows.children[index - this.first];
+    const before = element && this.drawn.get(element);
+    if (!before) {
+      return;
+    }
+    const row = { ...before, text: before.text + piece };
+    const reasoning = Reasoning.of(element);
+    if (reasoning) {
+      reasoning.grow(piece);
+      this.drawn.set(element, row);
+    } else {
+      this.redraw(element, row);
+    }
+  }
+
   prepend(from: number, rows: Row[]): void {
     if (from + rows.length === this.first) {
       const fromEnd = this.scroller.scrollHeight - this.scroller.scrollTop;
@@ -98,6 +116,12 @@ export class Log {
   private redraw(old: Element, row: Row): void {
     const before = this.drawn.get(old);
     if (JSON.stringify(before) === JSON.stringify(row)) {
+      return;
+    }
+    const reasoning = Reasoning.of(old);
+    if (reasoning && row.kind === "reasoning") {
+      reasoning.update(row);
+      this.drawn.set(old, row);
       return;
     }
     const fresh = this.render(row);

@@ -72,6 +72,9 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
       setTimeout(() => host.postMessage({ type: "drawn" }));
       keepingFocus(() => {
         update(data.state);
+        if (data.append) {
+          log.grow(data.from - 1, data.append);
+        }
         log.update(data.state.session?.id ?? "", data.from, data.rows, data.keep);
       }, composer.focus.bind(composer));
       break;

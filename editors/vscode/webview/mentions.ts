@@ -1,17 +1,17 @@
 // The list of files that opens when the user types @ in the input box.
 
-import type { Attachment } from "../src/panel/messages";
+import type { NamedPlace } from "../src/panel/messages";
 import { fill, h, icon, withProperties } from "./dom";
 import { host } from "./host";
 
 export class Mentions {
   readonly element = withProperties(h("ul", "mentions"), { id: "mentions", role: "listbox", ariaLabel: "Files", hidden: true });
 
-  private files: Attachment[] = [];
+  private files: NamedPlace[] = [];
   private active = 0;
   private timer?: number;
 
-  constructor(private readonly input: HTMLTextAreaElement, private readonly attach: (file: Attachment) => void) {
+  constructor(private readonly input: HTMLTextAreaElement, private readonly attach: (file: NamedPlace) => void) {
     input.setAttribute("aria-controls", this.element.id);
     input.addEventListener("blur", () => this.show([]));
   }
@@ -33,7 +33,7 @@ export class Mentions {
     }
   }
 
-  offer(query: string, files: Attachment[]): void {
+  offer(query: string, files: NamedPlace[]): void {
     if (query === this.query) {
       this.show(files);
     }
@@ -64,7 +64,7 @@ export class Mentions {
     }
   }
 
-  private show(files: Attachment[], active = 0): void {
+  private show(files: NamedPlace[], active = 0): void {
     [this.files, this.active, this.element.hidden] = [files, active, files.length === 0];
     fill(this.element, files.map(({ name, folder, range }, i) =>
       withProperties(h("li", "line", icon(range ? "selection" : "file"), h("span", "clip", name), h("span", "faint clip grow", folder)), {

@@ -7,11 +7,15 @@ import { changeCounts, diffBlock, parseDiff } from "./diff";
 import { type Child, button, h, icon, withProperties } from "./dom";
 import { command } from "./host";
 import { markdown } from "./markdown";
+import { Reasoning } from "./reasoning";
 import { refer, withPlaces, withReferences } from "./references";
 import { indent, taskIcon } from "./tasks";
 
 /** A diff of up to this many lines is shown unfolded. */
 const shortDiff = 24;
+
+/** It follows an image's name, where the lines follow a file's. */
+const imageMark = " (image)";
 
 export function renderRow(row: Row, session: string): HTMLElement {
   switch (row.kind) {
@@ -19,6 +23,8 @@ export function renderRow(row: Row, session: string): HTMLElement {
       return renderPrompt(row);
     case "answer":
       return renderAnswer(row);
+    case "reasoning":
+      return new Reasoning(row).element;
     case "call":
       return row.call ? renderCall(row, row.call) : renderNote(row);
     case "report":
@@ -43,8 +49,15 @@ function renderNote({ text, tone, icon: symbol = "info", remark, detail }: Row):
 }
 
 function renderPrompt({ text, about = [] }: Row): HTMLElement {
-  const places = about.map((place) => h("div", "about", icon("file-code"), refer(h("span", "", place), place)));
+  const places = about.map(renderPlace);
   return h("div", "prompt", h("div", "verbatim", text), ...places);
+}
+
+function renderPlace(place: string): HTMLElement {
+  if (place.endsWith(imageMark)) {
+    return h("div", "about", icon("file-media", "Image"), place.slice(0, -imageMark.length));
+  }
+  return h("div", "about", icon("file-code"), refer(h("span", "", place), place));
 }
 
 function renderAnswer({ text, remark }: Row): HTMLElement {

@@ -52,7 +52,7 @@ function M.new(call)
   end
 end
 
----Adds the named file, or else the selection or the buffer, to the next message.
+---Adds the named file or image, or else the selection or the buffer, to the next message.
 ---@param call agentd.Call
 function M.add(call)
   local path = call.prompt and vim.fs.abspath((call.prompt:gsub("\\ ", " "))) or vim.api.nvim_buf_get_name(call.buf)
@@ -65,7 +65,9 @@ function M.add(call)
   local dir = shown.id and panel.shows(shown.id) and shown.root or own
   if not dir then
     return
-  elseif (call.prompt or dir ~= own) and not vim.fs.relpath(dir, vim.fs.normalize(path)) then
+  end
+  local is_outside = (call.prompt or dir ~= own) and not vim.fs.relpath(dir, vim.fs.normalize(path))
+  if is_outside and not input.names_image(path) then -- a screenshot can be anywhere
     return notice.warn(("%s is outside the conversation's workspace, %s"):format(path, dir))
   end
   open(dir)

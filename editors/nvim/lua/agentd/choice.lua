@@ -1,4 +1,4 @@
--- Switches the model and the approval mode of a workspace.
+-- Switches the model, the effort and the approval mode of a workspace.
 local notice = require("agentd.notice")
 local server = require("agentd.client")
 local switches = require("agentd.switches")
@@ -8,10 +8,15 @@ local M = {}
 
 ---@class agentd.Configuration
 ---@field model string
+---@field effort string Empty for the model's own.
+---@field efforts string[]
 ---@field approval string
 ---@field approvals string[]
 ---@field switched agentd.Switches
 ---@field problem? { kind: string, message: string }
+
+---A value to pick. A model's caption has its price and context.
+---@alias agentd.Listing { name: string, caption?: string }
 
 ---What each workspace's server last said that its next run will use.
 ---@type table<string, agentd.Configuration>
@@ -19,6 +24,9 @@ M.known = {}
 
 ---In place of a name, this ends a switch.
 local back = "settings"
+
+---One long name must not push every caption off the screen.
+local widest_column = 40
 
 ---@type string[]
 local models = {}
@@ -61,23 +69,24 @@ end
 
 ---Returns what a switch means for a run that is going, if there is one.
 ---@param client vim.lsp.Client
----@param key "model"|"approval"
+---@param key agentd.Switchable
 ---@return string?
 local function in_mid_run(client, key)
   for _, run in ipairs(require("agentd.runs").all) do
     if run.client == client.id then
-      return key == "model" and "from the next run" or "at once if it is stricter, else from the next run"
+      return key ~= "approval" and "from the next run" or "at once if it is stricter, else from the next run"
     end
   end
 end
 
 ---@param client vim.lsp.Client
----@param key "model"|"approval"
+---@param key agentd.Switchable
 ---@param value string
 ---@param done? fun()
 local function set(client, key, value, done)
   configure(client, value == back and { reset = { key } } or { [key] = value }, function(now)
-    local outcome = text.join(", ", ("the %s is now %s"):format(key, now[key]), in_mid_run(client, key))
+    local in_use = now[key] ~= "" and now[key] or "the model's own"
+    local outcome = text.join(", ", ("the %s is now %s"):format(key, in_use), in_mid_run(client, key))
     notice.info(now.problem and now.problem.message or outcome)
     switches.store(client.root_dir, now.switched)
     if done then
@@ -94,28 +103,38 @@ function M.reset_model(client, done)
 end
 
 ---@param client vim.lsp.Client
----@param key "model"|"approval"
+---@param key agentd.Switchable
 ---@param now agentd.Configuration
----@param values string[]
+---@param values agentd.Listing[]
 local function pick(client, key, now, values)
-  vim.ui.select(vim.list_extend(vim.list_slice(values), { now.switched[key] and back }), {
+  ---@param value agentd.Listing
+  ---@return string
+  local function label(value)
+    return text.brief(value.name, 100) .. (value.name == now[key] and " (in use)" or "")
+  end
+  local column = 0
+  for _, value in ipairs(values) do
+    column = math.max(column, math.min(vim.api.nvim_strwidth(label(value)), widest_column))
+  end
+  vim.ui.select(vim.list_extend(vim.list_slice(values), { now.switched[key] and { name = back } }), {
     prompt = "The " .. key .. " for this workspace",
     kind = "agentd",
     format_item = function(value)
-      if value == back then
+      if value.name == back then
         return "as in the settings"
       end
-      return text.brief(value, 100) .. (value == now[key] and " (in use)" or "")
+      local gap = (" "):rep(column - vim.api.nvim_strwidth(label(value))) .. "  "
+      return text.join(gap, label(value), text.brief(value.caption or "", 100))
     end,
   }, function(value)
     if value then
-      set(client, key, value)
+      set(client, key, value.name)
     end
   end)
 end
 
----@param key "model"|"approval"
----@param list fun(client: vim.lsp.Client, now: agentd.Configuration, use: fun(values: string[]))
+---@param key agentd.Switchable
+---@param list fun(client: vim.lsp.Client, now: agentd.Configuration, use: fun(values: agentd.Listing[]))
 ---@return fun(call: agentd.Call)
 local function switch(key, list)
   return function(call)
@@ -133,23 +152,43 @@ local function switch(key, list)
 end
 
 M.model = switch("model", function(client, now, use)
-  server.execute(client, "agentd.models", nil, function(names)
-    models = names
-    if #names == 0 and not now.switched.model then
+  server.execute(client, "agentd.models", { details = true }, function(listings)
+    models = vim.tbl_map(function(listing)
+      return listing.name
+    end, listings)
+    if #models == 0 and not now.switched.model then
       return notice.info("the provider lists no models. Name one: :Agentd model NAME")
     end
-    use(names)
+    use(listings)
   end)
 end)
 
+---@param names string[]
+---@return agentd.Listing[]
+local function without_captions(names)
+  return vim.tbl_map(function(name)
+    return { name = name }
+  end, names)
+end
+
+M.effort = switch("effort", function(_, now, use)
+  use(without_captions(now.efforts))
+end)
+
 M.approval = switch("approval", function(_, now, use)
-  use(now.approvals)
+  use(without_captions(now.approvals))
 end)
 
 ---Completion cannot wait for the provider, so it has the models that were last listed.
 ---@return string[]
 function M.models()
   return vim.list_extend({ back }, models)
+end
+
+---@return string[]
+function M.efforts()
+  local _, any = next(M.known)
+  return vim.list_extend({ back }, any and any.efforts or { "off", "low", "medium", "high", "max" })
 end
 
 ---@return string[]

@@ -214,6 +214,7 @@ local subcommands = {
   sessions = { run = chat.sessions },
   add = { run = chat.add, prompt = true, complete = chat.files },
   model = { run = choice.model, prompt = true, complete = choice.models },
+  effort = { run = choice.effort, prompt = true, complete = choice.efforts },
   approval = { run = choice.approval, prompt = true, complete = choice.approvals },
   setup = { run = require("agentd.setup").run },
   save = {

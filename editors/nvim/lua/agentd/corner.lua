@@ -42,6 +42,10 @@ local function rows(width)
       local position = text.join(", ", status.position, run.totals.run.money)
       local doing = text.join(": ", position, status.doing, status.retry)
       table.insert(all, { text = text.brief(doing, width), highlight = "NormalFloat" })
+      local reasoning = require("agentd.views").reasoning(run)
+      if reasoning then
+        table.insert(all, { text = text.latest(reasoning, width), highlight = "Comment" })
+      end
     end
   end
   return all

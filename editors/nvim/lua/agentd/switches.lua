@@ -1,7 +1,11 @@
--- Remembers the model and the approval mode that the user has switched to in each workspace.
+-- Remembers the model, the effort and the approval mode that the user has switched to in each workspace.
 local M = {}
 
----@alias agentd.Switches { model?: string, approval?: string }
+---@alias agentd.Switchable "model"|"effort"|"approval"
+---@alias agentd.Switches { model?: string, effort?: string, approval?: string }
+
+---@type agentd.Switchable[]
+M.keys = { "model", "effort", "approval" }
 
 ---This editor's own, which another editor in the same workspace must not change.
 ---@type table<string, agentd.Switches>
@@ -20,7 +24,7 @@ local function read(root)
     return vim.json.decode(vim.fn.readblob(file_of(root)))
   end)
   local switches = {}
-  for _, key in ipairs({ "model", "approval" }) do
+  for _, key in ipairs(M.keys) do
     if found and type(stored) == "table" and type(stored[key]) == "string" then
       switches[key] = stored[key]
     end

@@ -48,6 +48,23 @@ function M.brief(s, cells)
   return M.head(line, cells) == line and line or M.head(line, cells - 1) .. "…"
 end
 
+---Returns the end of s on one line of at most so many cells. It costs no more for a long s.
+---@param s string
+---@param cells integer
+---@return string
+function M.latest(s, cells)
+  local ending = s:sub(-8 * cells):gsub("^[\128-\191]+", "") -- the cut may fall in a character
+  local line = M.brief(ending, math.huge)
+  if #ending == #s and vim.api.nvim_strwidth(line) <= cells then
+    return line
+  end
+  line = vim.fn.slice(line, -cells)
+  while line ~= "" and vim.api.nvim_strwidth(line) >= cells do
+    line = vim.fn.slice(line, 1)
+  end
+  return "…" .. line
+end
+
 ---Returns s as plain text in the format of 'statusline'.
 ---@param s string
 ---@return string

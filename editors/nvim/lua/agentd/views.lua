@@ -49,6 +49,7 @@ local M = {}
 ---@class agentd.SessionStatus
 ---@field state "idle"|"running"|"waiting"
 ---@field model? string
+---@field effort? string
 ---@field approval? string
 ---@field elsewhere? boolean Another process runs the session.
 ---@field queued? string[] What the user has sent, and the model has yet to read.
@@ -197,6 +198,15 @@ end
 ---@return boolean
 function M.runs_here(view)
   return view.status.state ~= "idle" and not view.status.elsewhere
+end
+
+---Returns the reasoning that is streaming now, if any.
+---@param view agentd.View
+---@return string?
+function M.reasoning(view)
+  local last = view.rows[#view.rows]
+  local thinks = last and last.kind == "reasoning" and view.status.state == "running" and not view.status.retry
+  return thinks and last.text or nil
 end
 
 ---Returns the plan that is being worked on, or was when its run was cut short. Any other is in a report.

@@ -2,6 +2,7 @@
 
 import { Uri, window } from "vscode";
 import { notify } from "../notify";
+import { pickImages } from "../panel/files";
 import type { Panel } from "../panel/panel";
 import type { Argument, Session } from "../protocol";
 import type { Runs } from "../runs";
@@ -25,6 +26,10 @@ export function panelCommands(server: Server, runs: Runs, panel: Panel): Handler
     },
     /** The Explorer gives the file that was clicked, and all that are selected. */
     addFile: (clicked?: Uri, all?: Uri[]) => panel.attach(Array.isArray(all) ? all : clicked instanceof Uri ? [clicked] : [codeEditor()?.document.uri ?? []].flat()),
+    async attachImage() {
+      const images = await pickImages();
+      return images && panel.attach(images);
+    },
     addSelection() {
       const editor = codeEditor();
       return panel.attach(editor ? [editor.document.uri] : [], editor?.selection);

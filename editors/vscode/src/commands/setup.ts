@@ -65,6 +65,7 @@ export function setupCommands(server: Server, model: Model, program: Program, ke
       return now && openSettingsFile(now);
     },
     switchModel: () => model.switchModel(),
+    switchEffort: () => model.switchEffort(),
     switchApproval: () => model.switchApproval(),
     locate: locateProgram,
     trust: () => commands.executeCommand("workbench.trust.manage"),

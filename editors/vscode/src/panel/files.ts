@@ -1,14 +1,15 @@
 // The files that can be attached to a message.
 
 import * as path from "node:path";
-import { type Range, TabInputText, type Uri, window, workspace } from "vscode";
+import { FileType, type Range, TabInputText, Uri, window, workspace } from "vscode";
 import { schemes } from "../client";
+import { imageExtensions } from "../images";
 import { codeEditor, plain } from "../selection";
-import type { Attachment } from "./messages";
+import type { NamedPlace } from "./messages";
 
 const mostOffered = 8;
 
-export function attachment(uri: Uri, selection?: Range): Attachment {
+export function attachment(uri: Uri, selection?: Range): NamedPlace {
   const folder = path.dirname(workspace.asRelativePath(uri));
   const whole = { uri: uri.toString(), name: path.posix.basename(uri.path), folder: folder === "." ? "" : folder };
   if (!selection || selection.isEmpty) {
@@ -19,7 +20,7 @@ export function attachment(uri: Uri, selection?: Range): Attachment {
 }
 
 /** Returns what can be attached and has the query in its path: the selection, open files, and then the rest. */
-export async function offerFiles(query: string): Promise<Attachment[]> {
+export async function offerFiles(query: string): Promise<NamedPlace[]> {
   const editor = codeEditor();
   const open = window.tabGroups.all.flatMap(({ tabs }) => tabs).flatMap(({ input }) => (input instanceof TabInputText && schemes.includes(input.uri.scheme) ? [input.uri] : []));
   // A glob minds case, and gives some marks a meaning.
@@ -31,4 +32,20 @@ export async function offerFiles(query: string): Promise<Attachment[]> {
   const all = [...(editor ? [attachment(editor.document.uri, editor.selection)] : []), ...[...open, ...found].map((uri) => attachment(uri))];
   const byPath = new Map(all.map((file) => [path.posix.join(file.folder, file.name).toLowerCase(), file]));
   return [...byPath].filter(([name]) => name.includes(query.toLowerCase())).slice(0, mostOffered).map(([, file]) => file);
+}
+
+export async function pickImages(): Promise<Uri[] | undefined> {
+  return window.showOpenDialog({ title: "Attach images", openLabel: "Attach", canSelectMany: true, filters: { Images: imageExtensions } });
+}
+
+/** Returns the files among what was dropped. A remote window has a scheme of its own for those of this machine. */
+export async function droppedFiles(addresses: string[]): Promise<Uri[]> {
+  const files: Uri[] = [];
+  for (const dropped of addresses.map((address) => Uri.parse(address))) {
+    const uri = dropped.scheme === "vscode-remote" ? Uri.file(dropped.path) : dropped;
+    if (uri.scheme === "untitled" || (uri.scheme === "file" && (await workspace.fs.stat(uri)).type & FileType.File)) {
+      files.push(uri);
+    }
+  }
+  return files;
 }

@@ -1,15 +1,18 @@
 // What the extension and the page in its panel say to each other.
 
 import type { Problem } from "../problem";
-import type { Argument, Place, Plan, Row, Session, Spending, Status } from "../protocol";
+import type { Argument, PastedImage, Place, Plan, Row, Session, Spending, Status } from "../protocol";
 
-/** A file or a selection that goes with the next message. */
-export interface Attachment extends Place {
+/** A file or a selection. */
+export interface NamedPlace extends Place {
   name: string;
   folder: string;
 }
 
-export interface ChangedFile extends Attachment {
+/** What goes with the next message. */
+export type Attachment = NamedPlace | PastedImage;
+
+export interface ChangedFile extends NamedPlace {
   added: number;
   removed: number;
 }
@@ -23,7 +26,7 @@ export interface Message {
   question?: string;
 }
 
-/** The model or the approval mode. */
+/** The model, its effort or the approval mode. */
 export interface Setting {
   now: string;
   /** A switch that waits for the next run. */
@@ -32,6 +35,7 @@ export interface Setting {
 
 export interface InUse {
   model: Setting;
+  effort: Setting;
   approval: Setting;
   /** The mode that an autonomous run would start in. */
   autoApproval: Setting;
@@ -48,10 +52,10 @@ export interface State {
 }
 
 export type ToPage =
-  /** The rows replace those from this index on. The ones before it stand if `keep` is set. */
-  | { type: "update"; state: State; from: number; rows: Row[]; keep: boolean }
+  /** The rows replace those from this index on. The ones before it stand if `keep` is set, and the last of those grows by `append`. */
+  | { type: "update"; state: State; from: number; rows: Row[]; keep: boolean; append?: string }
   | { type: "earlier"; from: number; rows: Row[] }
-  | { type: "files"; query: string; files: Attachment[] }
+  | { type: "files"; query: string; files: NamedPlace[] }
   | { type: "found"; paths: string[] }
   | { type: "attach"; attachments: Attachment[] }
   | { type: "unsent"; prompt: string; context: Attachment[] }
@@ -67,5 +71,9 @@ export type ToExtension =
   /** Which of these are files of the workspace? */
   | { type: "find"; paths: string[] }
   | { type: "open"; path: string; line?: number }
+  /** Files from the Explorer, by the addresses that the window has for them. */
+  | { type: "dropped"; uris: string[] }
+  /** Something was pasted or dropped that cannot be attached. */
+  | { type: "refused"; reason: string }
   | { type: "browse"; url: string }
   | { type: "copy"; text: string };

@@ -12,7 +12,7 @@ import type { Runs } from "../runs";
 import type { Server } from "../server";
 import type { SessionView } from "../view";
 import { count } from "../words";
-import { attachment, offerFiles } from "./files";
+import { attachment, droppedFiles, offerFiles } from "./files";
 import type { State, ToExtension, ToPage } from "./messages";
 import { openReference, resolve } from "./places";
 import { Sender } from "./sender";
@@ -152,6 +152,18 @@ export class Panel {
       case "open":
         await openReference(base, message.path, message.line);
         break;
+      case "dropped": {
+        const files = await droppedFiles(message.uris);
+        if (files.length > 0) {
+          await this.attach(files);
+        } else {
+          notify("info", "Only files can be attached.");
+        }
+        break;
+      }
+      case "refused":
+        notify("error", message.reason);
+        break;
       case "browse":
         // VS Code asks before it opens a site that the user has not trusted.
         if (/^https?:\/\//i.test(message.url)) {
@@ -189,11 +201,10 @@ export class Panel {
     const sameSession = shown?.session === this.drawn?.session;
     const unchanged = sameSession ? (shown?.unchanged ?? 0) : 0;
     const from = Math.max(unchanged, rows.length - batch);
-    this.post({ type: "update", state: this.state(), from, rows: rows.slice(from), keep: sameSession && from === unchanged });
+    const keep = sameSession && from === unchanged;
+    this.post({ type: "update", state: this.state(), from, rows: rows.slice(from), keep, append: keep ? shown?.appended : undefined });
     this.drawn = shown;
-    if (shown) {
-      shown.unchanged = rows.length;
-    }
+    shown?.markSeen();
   }
 
   private state(): State {
@@ -222,11 +233,11 @@ export class Panel {
   }
 }
 
-/** The policy lets the page load its own script, style and font, and nothing else. */
+/** The policy lets the page load its own script, style and font, and show a pasted image. It can fetch nothing else. */
 function html(webview: Webview, dist: Uri): string {
   const nonce = randomUUID();
   const address = (name: string) => webview.asWebviewUri(Uri.joinPath(dist, name)).toString();
-  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; base-uri 'none'; form-action 'none'`;
+  const policy = `default-src 'none'; script-src 'nonce-${nonce}'; style-src ${webview.cspSource}; font-src ${webview.cspSource}; img-src data:; base-uri 'none'; form-action 'none'`;
   return `<!DOCTYPE html>
 <html lang="en">
 <meta charset="utf-8">

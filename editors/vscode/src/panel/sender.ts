@@ -1,10 +1,11 @@
 // Sends the messages that are typed in the panel, one after the other.
 
 import { type Disposable, workspace } from "vscode";
-import { type Argument, guidance } from "../protocol";
+import { namesImage } from "../images";
+import { type Argument, type PastedImage, type Place, guidance } from "../protocol";
 import type { Runs } from "../runs";
 import type { Server } from "../server";
-import type { Message } from "./messages";
+import type { Attachment, Message } from "./messages";
 
 /** Where messages go. A new conversation has no session until its first message has been sent. */
 interface Conversation {
@@ -36,10 +37,10 @@ export class Sender {
   }
 
   private async deliver({ prompt, context, auto, question }: Message, conversation: Conversation): Promise<boolean> {
-    const argument = { prompt, session: conversation.session, context: context.map(({ uri, range }) => ({ uri, range })) };
+    const argument = { prompt, session: conversation.session, context: context.map(forServer) };
     if (question) {
       // Guidance takes no context, so that goes ahead of it.
-      const ready = context.length === 0 || (await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about this code." }));
+      const ready = context.length === 0 || (await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about what I have attached here." }));
       return Boolean(ready) && (await this.server.execute("agentd.choose", { prompt, question, choice: guidance })) !== undefined;
     }
     const result = await this.server.execute<{ session: string }>(auto ? "agentd.auto" : "agentd.send", inFolderOfFirstFile(argument));
@@ -50,9 +51,14 @@ export class Sender {
   }
 }
 
-/** A new session starts in the folder of the document that it is about, and else in the first. */
+function forServer(item: Attachment): Place | PastedImage {
+  return "uri" in item ? { uri: item.uri, range: item.range } : item;
+}
+
+/** A new session starts in the folder of the document that it is about, and else in the first. An image can be anywhere. */
 function inFolderOfFirstFile(argument: Argument): Argument {
-  const [first, ...rest] = argument.context ?? [];
+  const first = argument.context?.find((item) => "uri" in item && !namesImage(item.uri));
+  const rest = argument.context?.filter((item) => item !== first);
   const several = (workspace.workspaceFolders?.length ?? 0) > 1;
   return first && several && !argument.session ? { ...argument, ...first, context: rest } : argument;
 }

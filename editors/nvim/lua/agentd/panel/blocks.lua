@@ -1,6 +1,7 @@
 -- Keeps the panel's buffer in step with a session's rows. Only those from the first that
 -- has changed are written, and only the lines in view are coloured, so the cost of a patch
 -- does not grow with the conversation.
+local reasoning = require("agentd.panel.reasoning")
 local render = require("agentd.panel.render")
 local scroll = require("agentd.panel.scroll")
 local styled = require("agentd.styled")
@@ -10,10 +11,11 @@ local M = {}
 
 ---Lines of the buffer that belong together.
 ---@class agentd.Block
----@field kind string That of a row, or else "heading", "plan", "status" or "question".
+---@field kind string That of a row, or else "thoughts", "heading", "plan", "status" or "question".
 ---@field lines agentd.Line[]
 ---@field index? integer Of the row that it shows, or is the heading of.
 ---@field call? agentd.ToolCall
+---@field settled? agentd.Settled Of thoughts that stay as they are while their row grows.
 ---@field row? integer Where it starts in the buffer, from 0.
 
 local namespace = vim.api.nvim_create_namespace("agentd.panel")
@@ -83,14 +85,45 @@ function M.question_row()
   return last and last.kind == "question" and last.row or nil
 end
 
+---Returns the line that an unfolded reasoning hangs from, or else the block itself.
+---@param row integer
+---@return agentd.Block?
+function M.head_at(row)
+  local block, place = M.at(row)
+  while block and block.kind == "thoughts" do
+    place = place - 1
+    block = blocks[place]
+  end
+  return block
+end
+
+---Forgets the blocks of the rows from an index on, but for the settled thoughts of one that has only grown.
+---@param from integer
+---@param unfolded_row agentd.Row? The row at that index, if it is unfolded.
+---@return agentd.Settled? kept
+local function drop_from(from, unfolded_row)
+  while blocks[1] and (blocks[#blocks].index or math.huge) >= from do
+    local settled = blocks[#blocks].settled
+    if settled and settled.row == unfolded_row then
+      return settled
+    end
+    table.remove(blocks)
+  end
+end
+
 ---Returns the blocks of the rows from an index on.
 ---@param rows agentd.Row[]
 ---@param from integer
 ---@param width integer
 ---@param unfolded table<integer|"plan", boolean>
+---@param kept agentd.Settled? What is there already of the first.
 ---@return agentd.Block[]
-local function blocks_of(rows, from, width, unfolded)
+local function blocks_of(rows, from, width, unfolded, kept)
   local made = {}
+  if kept then
+    made = reasoning.blocks(rows[from], from, kept.bytes)
+    from = from + 1
+  end
   for index = from, #rows do
     local row = rows[index]
     if index > 1 and rows[index - 1].kind == "prompt" and row.kind ~= "prompt" then
@@ -98,19 +131,18 @@ local function blocks_of(rows, from, width, unfolded)
     end
     local lines = render.lines(row, width, unfolded[index])
     table.insert(made, { kind = row.kind, index = index, call = row.call, lines = lines })
+    if row.kind == "reasoning" and unfolded[index] then
+      vim.list_extend(made, reasoning.blocks(row, index, 0))
+    end
   end
   return made
 end
 
----Keeps the blocks of the rows before an index, and writes new ones after them.
+---Writes new blocks after those that were kept, in place of all that stood there.
 ---@param buf integer
----@param from integer
 ---@param new agentd.Block[]
 ---@return boolean changed
-local function replace(buf, from, new)
-  while blocks[1] and (blocks[#blocks].index or math.huge) >= from do
-    table.remove(blocks)
-  end
+local function write(buf, new)
   local last = blocks[#blocks]
   local start = last and last.row + #last.lines or 0
   local lines = {}
@@ -132,19 +164,20 @@ end
 function M.draw(win, view, unfolded, live)
   local buf = vim.api.nvim_win_get_buf(win)
   local width = window.width(win)
-  local from = 1
+  if drawn.view ~= view or drawn.buf ~= buf or drawn.width ~= width then
+    blocks = {}
+  end
+  local from = view and blocks[1] and view.changed or 1
+  local kept = drop_from(from, view and unfolded[from] and view.rows[from] or nil)
   local new = {}
   if view then
-    if drawn.view == view and drawn.buf == buf and drawn.width == width then
-      from = view.changed
-    end
-    new = blocks_of(view.rows, from, width, unfolded)
+    new = blocks_of(view.rows, from, width, unfolded, kept)
     view.changed = #view.rows + 1
   end
   local turned = drawn.view ~= view
   drawn = { view = view, buf = buf, width = width }
   scroll.around(win, function()
-    return replace(buf, from, vim.list_extend(new, live))
+    return write(buf, vim.list_extend(new, live))
   end)
   if turned then -- where the user had scrolled to was in another session
     scroll.to_end(win)

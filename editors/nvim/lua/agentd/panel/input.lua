@@ -17,6 +17,7 @@ local M = {}
 local namespace = vim.api.nvim_create_namespace("agentd.input")
 local selections = vim.api.nvim_create_namespace("agentd.context")
 local least_rows, most_rows = 2, 8
+local image_extensions = { "png", "jpg", "jpeg", "gif", "webp", "bmp", "tif", "tiff", "heic", "heif", "avif" }
 
 ---@type agentd.Context[]
 local context = {}
@@ -60,6 +61,13 @@ function M.add(path, buf, span)
   context[#context + 1] = not known and item or nil
 end
 
+---Reports whether a file is named as an image is. The server has the last word.
+---@param path string
+---@return boolean
+function M.names_image(path)
+  return vim.list_contains(image_extensions, vim.fn.fnamemodify(path, ":e"):lower())
+end
+
 function M.drop_context()
   context = {}
 end
@@ -100,10 +108,11 @@ end
 ---@param buf integer
 function M.send(buf)
   local prompt, shown = vim.trim(typed(buf)), session.shown
-  if prompt == "" then
+  local run, question = session.run(), M.guided()
+  local has_image = vim.iter(context):map(path_of):any(M.names_image)
+  if prompt == "" and (question or not has_image) then -- an image needs no words, but guidance does
     return notice.info("type a message first")
   end
-  local run, question = session.run(), M.guided()
   local items = {}
   if not question then -- guidance takes none
     items = context

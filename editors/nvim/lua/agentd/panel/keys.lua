@@ -37,14 +37,21 @@ local function jump()
   return paths[1] ~= nil
 end
 
+---Reports whether a block is a row that can be unfolded.
+---@param block agentd.Block
+---@return boolean
+local function folds(block)
+  return block.call ~= nil or block.kind == "reasoning"
+end
+
 local function fold()
-  local block = blocks.at(vim.fn.line(".") - 1)
+  local block = blocks.head_at(vim.fn.line(".") - 1)
   local view = session.view()
-  if not (view and block and (block.call or block.kind == "plan")) then
+  if not (view and block and (folds(block) or block.kind == "plan")) then
     return
   end
   local unfolded = session.shown.unfolded
-  if block.call then
+  if folds(block) then
     unfolded[block.index] = not unfolded[block.index]
     views.touch(view, block.index)
   else
@@ -57,8 +64,8 @@ end
 
 local function fold_or_jump()
   local block = blocks.at(vim.fn.line(".") - 1)
-  local on_call = block and block.call and block.row == vim.fn.line(".") - 1
-  if on_call or not jump() then
+  local on_head = block and folds(block) and block.row == vim.fn.line(".") - 1
+  if on_head or not jump() then
     fold()
   end
 end
@@ -82,7 +89,7 @@ function M.conversation(buf)
     panel.open(true)
   end
   map(buf, {
-    { "<CR>", fold_or_jump, "Unfold a call, or go to a file" },
+    { "<CR>", fold_or_jump, "Unfold a call or reasoning, or go to a file" },
     { "za", fold, "Fold or unfold" },
     { "i", type_here, "Type a message" },
     { "a", type_here, "Type a message" },

@@ -10,11 +10,17 @@ local most_tasks = 7
 local welcome = {
   { { "Ask about this workspace, or have it changed." } },
   {},
-  { { ":Agentd add       ", "AgentdKey" }, { "add a file or a selection", "AgentdFaint" } },
+  { { ":Agentd add       ", "AgentdKey" }, { "add a file, image or selection", "AgentdFaint" } },
   { { ":Agentd auto      ", "AgentdKey" }, { "leave it alone with a task", "AgentdFaint" } },
   { { ":Agentd sessions  ", "AgentdKey" }, { "open an earlier session", "AgentdFaint" } },
   { { ":Agentd model     ", "AgentdKey" }, { "switch the model", "AgentdFaint" } },
 }
+
+---@param choice { effort?: string }
+---@return string? words None if it is left to the model.
+local function effort_of(choice)
+  return (choice.effort or "") ~= "" and "effort " .. choice.effort or nil
+end
 
 ---Returns the switches that a run which is going does not have.
 ---@param view agentd.View
@@ -25,9 +31,9 @@ local function pending_switches(view)
     return ""
   end
   local pending = {}
-  for _, key in ipairs({ "model", "approval" }) do
+  for _, key in ipairs(require("agentd.switches").keys) do
     if now.switched[key] and now[key] ~= view.status[key] then
-      table.insert(pending, now[key])
+      table.insert(pending, key == "effort" and effort_of(now) or now[key])
     end
   end
   return table.concat(pending, " · ")
@@ -100,7 +106,7 @@ function M.bar(width)
   local view = session.view()
   local run = session.run()
   local choice = run and run.status or require("agentd.choice").known[session.shown.root] or {}
-  local chosen = text.join(" · ", choice.model, choice.approval)
+  local chosen = text.join(" · ", choice.model, effort_of(choice), choice.approval)
   local waiting = run and run.status.question and "waiting for you " or ""
   local total = view and view.totals.session or {}
   local spent = total.text or ""

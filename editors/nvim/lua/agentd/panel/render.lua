@@ -65,6 +65,13 @@ function draw.answer(row)
   return lines
 end
 
+-- This is only its first line. What it unfolds to is in reasoning.lua.
+function draw.reasoning(row, width, unfolded)
+  local title = sign(row) .. "Reasoning" .. remark(row)
+  local room = math.max(width - vim.api.nvim_strwidth(title) - 2, 8)
+  return { { { title, "AgentdTool" }, { unfolded and "" or " " .. text.latest(row.text, room), "AgentdFaint" } } }
+end
+
 function draw.ending(row)
   local words = text.join(": ", row.text, row.detail)
   return note({ kind = row.kind, text = words, sign = row.sign, tone = row.tone, remark = row.remark })
