@@ -44,7 +44,7 @@ func TestAnImageNeedsNoWordsToStartSteerOrFollowUp(t *testing.T) {
 		return e.Execute("agentd.send", rig.Object{"session": id, "context": []rig.Object{{"image": rig.PNG(40, 40, seed)}}}).Session
 	}
 	thoughts := make(chan string)
-	p.Model.Play(rig.Thinking(thoughts, Say("One.")))
+	p.Model.Play(rig.Pondering(thoughts, Say("One.")))
 	id := send("", 1)
 	thoughts <- "Hm."
 	send(id, 2)
@@ -80,7 +80,7 @@ func TestABadImageIsRefusedBeforeAnythingStarts(t *testing.T) {
 func TestARunElsewhereGetsAnImageOnlyByItsPath(t *testing.T) {
 	p, e := start(t, rig.EditorOptions{})
 	thoughts := make(chan string)
-	p.Model.Play(rig.Thinking(thoughts, Say("One.")))
+	p.Model.Play(rig.Pondering(thoughts, Say("One.")))
 	id := e.Execute("agentd.ask", "go").Session
 	thoughts <- "Hm."
 

@@ -27,7 +27,7 @@ func TestAPlainEditorSeesTheLatestWordsOfTheReasoning(t *testing.T) {
 	const lines = 2000
 	p, e := start(t, rig.EditorOptions{})
 	thoughts := make(chan string)
-	p.Model.Play(rig.Thinking(thoughts, Say("Decided.")))
+	p.Model.Play(rig.Pondering(thoughts, Say("Decided.")))
 	id := e.Execute("agentd.ask", "think").Session
 	thoughts <- "First of all,\n"
 	e.AwaitMessage("$/progress", `"step 1: thinking: First of all,"`)
@@ -51,7 +51,7 @@ func TestAPlainEditorSeesTheLatestWordsOfTheReasoning(t *testing.T) {
 func TestAPluginGetsReasoningAsEventsAndAsARowThatGrows(t *testing.T) {
 	p, e := start(t, rig.EditorOptions{View: true, Plugin: true})
 	thoughts := make(chan string)
-	p.Model.Play(rig.Thinking(thoughts, Say("Decided.")))
+	p.Model.Play(rig.Pondering(thoughts, Say("Decided.")))
 	e.Execute("agentd.ask", "think")
 	thoughts <- "One, "
 	e.AwaitMessage("agentd/event", `{"type":"reasoning","text":"One, "}`)
@@ -70,7 +70,7 @@ func TestASnapshotHasOnlyTheNewestReasoningWhole(t *testing.T) {
 		thoughts := make(chan string, 8000)
 		whole = ponder(thoughts, cap(thoughts))
 		close(thoughts)
-		p.Model.Play(rig.Thinking(thoughts, Say("Decided.")))
+		p.Model.Play(rig.Pondering(thoughts, Say("Decided.")))
 		id = e.Execute("agentd.ask", rig.Object{"prompt": "think", "session": id}).Session
 		rig.Equal(t, e.AwaitState(id, "ended").Stop, "completed")
 	}

@@ -54,6 +54,7 @@ func TestQuickMessagesToOneSessionAreAllRead(t *testing.T) {
 		})
 	}
 	sending.Wait()
+	rig.Await(t, "the first request", func() bool { return len(p.Model.Requests()) > 0 })
 	rig.Await(t, "every message", func() bool { return strings.Count(lastRequest(p, "user"), "message ") >= len(sent) })
 	rig.Contains(t, lastRequest(p, "user"), sent...)
 	rig.Equal(t, strings.Count(lastRequest(p, "user"), "message "), len(sent))

@@ -98,7 +98,7 @@ func (t tour) play() {
 
 func (t tour) thinking() {
 	thoughts := make(chan string, 1)
-	t.Model.Play(rig.Thinking(thoughts, scripted.Say("The total is off by a cent.")))
+	t.Model.Play(rig.Pondering(thoughts, scripted.Say("The total is off by a cent.")))
 	t.Write("cart.png", string(rig.PNG(64, 64, 1)))
 	t.normal(":Agentd effort high\r")
 	t.screen.See("the effort is now high")

@@ -14,7 +14,7 @@ import (
 func TestReasoningIsFolded(t *testing.T) {
 	e := newEditor(t)
 	thoughts := make(chan string, 3)
-	e.Model.Play(rig.Thinking(thoughts, scripted.Say("Decided.")))
+	e.Model.Play(rig.Pondering(thoughts, scripted.Say("Decided.")))
 	wait := e.start(e.Write("notes", notes))
 	thoughts <- "The opening line is long enough to be left out of the one that stands for it all.\n\nThen **come** the latest 🎉 words"
 	e.signal("unfolded")()

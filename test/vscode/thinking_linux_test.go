@@ -11,7 +11,7 @@ import (
 
 func reasoningIsFolded(_ *testing.T, e *editor) {
 	thoughts := make(chan string, 3)
-	e.begin("Think", rig.Thinking(thoughts, scripted.Say("Decided.")))
+	e.begin("Think", rig.Pondering(thoughts, scripted.Say("Decided.")))
 	thoughts <- "The retry loop starts at 1, so it makes one attempt too few.\n\n<img src=x onerror=alert(1)> is only **text**. Now the delay"
 	e.do("see", "panelReasoning", "Now the delay")
 	thoughts <- ", which never grows"

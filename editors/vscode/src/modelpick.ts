@@ -33,7 +33,7 @@ export function pickModel(listings: Promise<Listing[]>, current?: string, ...oth
       pick.activeItems = [items.find(({ name }) => name === best) ?? others.find((item) => item === best) ?? asTyped];
     }
   };
-  Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name", busy: true, ignoreFocusOut: true });
+  Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name. Prices are per million tokens", busy: true, ignoreFocusOut: true });
   const loaded = listings.then((all) => {
     captions = new Map(all.map(({ name, caption }) => [name, caption]));
     listed = [...new Set([...listed, ...captions.keys()])];

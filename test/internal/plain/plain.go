@@ -42,7 +42,7 @@ func Play(t *testing.T, open func(p *rig.Project, file string) (*tmux.Screen, Ed
 	p.Write(file, before)
 	thoughts := make(chan string, 1)
 	script := []scripted.Reply{
-		rig.Thinking(thoughts, scripted.Edit(file, "first", "FIRST")),
+		rig.Pondering(thoughts, scripted.Edit(file, "first", "FIRST")),
 		scripted.Edit(file, "last", "LAST"),
 	}
 	script = append(script, Timeouts()...)

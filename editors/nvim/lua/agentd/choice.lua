@@ -117,7 +117,7 @@ local function pick(client, key, now, values)
     column = math.max(column, math.min(vim.api.nvim_strwidth(label(value)), widest_column))
   end
   vim.ui.select(vim.list_extend(vim.list_slice(values), { now.switched[key] and { name = back } }), {
-    prompt = "The " .. key .. " for this workspace",
+    prompt = "The " .. key .. " for this workspace" .. (key == "model" and " (prices per million tokens)" or ""),
     kind = "agentd",
     format_item = function(value)
       if value.name == back then

@@ -8,8 +8,8 @@ import (
 	"agentd/internal/scripted"
 )
 
-// Thinking returns a reply that streams each of the thoughts as reasoning. Once they are closed, it goes on as then.
-func Thinking(thoughts <-chan string, then scripted.Reply) scripted.Reply {
+// Pondering returns a reply that streams each of the thoughts as reasoning. Once they are closed, it goes on as then.
+func Pondering(thoughts <-chan string, then scripted.Reply) scripted.Reply {
 	return scripted.Reply{Raw: func(w http.ResponseWriter, r *http.Request) {
 		w.Header().Set("Content-Type", "text/event-stream")
 		for {
