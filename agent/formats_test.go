@@ -172,6 +172,8 @@ func TestTheReleasedBuildsStoreOpensWhole(t *testing.T) {
 	})
 	rig.Equal(t, replayed[resumed+1].Type(), "plan")
 	replayed = slices.Delete(replayed, resumed+1, resumed+2)
+	// And the reasoning, which was stored but not shown.
+	replayed = slices.DeleteFunc(replayed, func(e event.Event) bool { return e.Type() == "reasoning" })
 	if len(replayed) != len(printed) {
 		t.Fatalf("%d events are replayed, and %d were printed", len(replayed), len(printed))
 	}
@@ -224,4 +226,13 @@ func TestAStoreIsNotUpgradedUnderAnOlderRun(t *testing.T) {
 		sessions, err := a.Sessions(false)
 		rig.Equal(t, []any{len(sessions), err}, []any{3, nil})
 	})
+}
+
+// sql changes the store behind agentd's back.
+func (h *harness) sql(statement string) {
+	db, err := sql.Open("sqlite", filepath.Join(h.State, "agentd.db"))
+	rig.Must(h.t, err)
+	defer db.Close()
+	_, err = db.Exec(statement)
+	rig.Must(h.t, err)
 }
