@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 
@@ -34,7 +35,8 @@ type provider struct {
 	BaseURL string `json:"base_url"`
 	KeyEnv  string `json:"key_env"`
 
-	ExampleURL string `json:"example_url,omitempty"` // if each user has an address of their own
+	ExampleURL string   `json:"example_url,omitempty"` // if each user has an address of their own
+	KeyCommand []string `json:"key_command,omitempty"` // if its keys expire
 }
 
 // configure switches the model, its effort or the approval mode for this editor, and tells what its next run will use.
@@ -47,7 +49,10 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	}
 	c := configuration{Approvals: config.Approvals(), Efforts: config.Efforts(), Switched: s.switches(), SettingsFile: s.options.Env.UserFile()}
 	for _, preset := range config.Presets() {
-		c.Providers = append(c.Providers, provider{Name: preset.Name, BaseURL: preset.BaseURL, KeyEnv: preset.KeyEnv, ExampleURL: preset.ExampleURL})
+		c.Providers = append(c.Providers, provider{
+			Name: preset.Name, BaseURL: preset.BaseURL, KeyEnv: preset.KeyEnv,
+			ExampleURL: preset.ExampleURL, KeyCommand: strings.Fields(preset.KeyCommand),
+		})
 	}
 	folder := cmp.Or(s.ws.Folders()...)
 	if path := pathOf(arg.URI); path != "" {

@@ -22,7 +22,7 @@ func lastBody(p *rig.Project) string {
 }
 
 func TestImagesGoWithAMessage(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{View: true}, `permissions.protected = ["private.png"]`)
+	p, e := start(t, rig.EditorOptions{View: true}, rig.Seeing, `permissions.protected = ["private.png"]`)
 	named, unnamed, outside, pasted, private := rig.PNG(40, 40, 1), rig.PNG(40, 40, 2), rig.PNG(40, 40, 3), rig.PNG(40, 40, 4), rig.PNG(40, 40, 5)
 	context := []rig.Object{
 		fileAt(p.Write("no extension", string(unnamed))),
@@ -39,7 +39,7 @@ func TestImagesGoWithAMessage(t *testing.T) {
 }
 
 func TestAnImageNeedsNoWordsToStartSteerOrFollowUp(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{})
+	p, e := start(t, rig.EditorOptions{}, rig.Seeing)
 	send := func(id string, seed byte) string {
 		return e.Execute("agentd.send", rig.Object{"session": id, "context": []rig.Object{{"image": rig.PNG(40, 40, seed)}}}).Session
 	}

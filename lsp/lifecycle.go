@@ -24,6 +24,7 @@ type abilities struct {
 	events      bool // it takes agentd/event
 	review      bool // it takes agentd/review, and shows the hunks
 	language    bool // it answers for the other language servers
+	setup       bool // it only tries the model of its options, which setup is about to save
 
 	alwaysFocuses bool // on a document that it is asked to show
 }
@@ -40,13 +41,14 @@ func abilitiesOf(c protocol.ClientCapabilities) abilities {
 		can.deleteFiles = w.WorkspaceEdit != nil && slices.Contains(w.WorkspaceEdit.ResourceOperations, protocol.ResourceOperationKindDelete)
 	}
 	var experimental struct {
-		Agentd struct{ View, Events, Review, Language bool }
+		Agentd struct{ View, Events, Review, Language, Setup bool }
 	}
 	_ = json.Unmarshal(c.Experimental, &experimental)
 	can.view = experimental.Agentd.View
 	can.events = experimental.Agentd.Events
 	can.review = experimental.Agentd.Review
 	can.language = experimental.Agentd.Language
+	can.setup = experimental.Agentd.Setup
 	return can
 }
 
@@ -76,6 +78,10 @@ func (s *server) Initialize(_ context.Context, params *protocol.InitializeParams
 	s.can.alwaysFocuses = strings.EqualFold(params.ClientInfo.Name, "helix")
 	s.sources = config.Sources{Env: s.options.Env}
 	_ = json.Unmarshal(params.InitializationOptions, &s.sources.Editor) // anything but an object means no options
+	if model, ok := s.sources.Editor["model"].(map[string]any); ok && s.can.setup {
+		// The server that is tried must not get the headers or the key of the one that it is to replace.
+		s.sources.Choice = &config.Choice{Model: model}
+	}
 	options := agent.Options{Workspace: s.ws, Settings: s.sources, Review: s.review}
 	if s.can.language {
 		options.Languages = languages{s}

@@ -105,7 +105,7 @@ func TestConfigureSwitchesForOneEditor(t *testing.T) {
 
 func TestModelsAreListedBeforeOneIsChosen(t *testing.T) {
 	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprint(w, `{"data":[{"id":"large"},{"id":"small"}]}`)
+		fmt.Fprint(w, `{"data":[{"id":"large","context_length":200000},{"id":"small"}]}`)
 	}))
 	defer server.Close()
 	p := rig.NewProject(t)
@@ -113,7 +113,7 @@ func TestModelsAreListedBeforeOneIsChosen(t *testing.T) {
 	e := newEditor(p, rig.EditorOptions{Settings: rig.Object{"model.base_url": server.URL}})
 	rig.Contains(t, result(e, "agentd.configure"), `"kind":"no_model"`)
 	rig.Equal(t, result(e, "agentd.models"), `["large","small"]`)
-	rig.Contains(t, result(e, "agentd.models", rig.Object{"details": true}), `[{"name":"large",`, `{"name":"small",`, `"caption":`)
+	rig.Contains(t, result(e, "agentd.models", rig.Object{"details": true}), `{"name":"large","context_tokens":200000,"caption":"200k context"}`, `{"name":"small","caption":""}`)
 }
 
 func TestAQuestionStandsAtItsCodeInTheRunsOwnDocument(t *testing.T) {

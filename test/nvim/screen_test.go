@@ -53,7 +53,7 @@ func TestScreen(t *testing.T) {
 		name := fmt.Sprint(look.background, look.columns)
 		t.Run(name, func(t *testing.T) {
 			e := newEditor(t)
-			e.Configure(`permissions.allow = ["sh test.sh", "sleep"]`, "model.input_price = 1", "model.output_price = 5")
+			e.Configure(`permissions.allow = ["sh test.sh", "sleep"]`, "model.input_price = 1", "model.output_price = 5", rig.Seeing)
 			e.Write("cart.go", cart)
 			e.Write("test.sh", cartTest)
 			e.init += fmt.Sprintf(`

@@ -50,6 +50,7 @@ func TestEffortAndCaptions(t *testing.T) {
 
 func TestAnImageIsAttachedByPath(t *testing.T) {
 	e := newEditor(t)
+	e.Configure(rig.Seeing)
 	outside, steering := rig.PNG(40, 40, 1), rig.PNG(40, 40, 2)
 	e.Write("../home/Screen shot é.png", string(outside))
 	e.Write("second.png", string(steering))

@@ -33,6 +33,7 @@ type EditorOptions struct {
 	Settings   Object                   // initializationOptions
 	Plugin     bool                     // it takes agentd/event and agentd/review
 	View       bool                     // it takes agentd/view
+	Setup      bool                     // it tries the model of its Settings
 	Lies       bool                     // like Neovim, it says that it applied an edit that it dropped
 	Refuses    bool                     // it applies no edit
 	OnEdit     func()                   // runs when an edit arrives, before it is looked at
@@ -89,7 +90,7 @@ func (p *Project) NewEditor(serve func(io.ReadWriter) error, options EditorOptio
 	e.Call("initialize", Object{"workspaceFolders": folders, "initializationOptions": options.Settings, "capabilities": Object{
 		"general":      Object{"positionEncodings": []string{options.Encoding}},
 		"window":       Object{"workDoneProgress": true},
-		"experimental": Object{"agentd": Object{"view": options.View, "events": options.Plugin, "review": options.Plugin, "language": options.Language != nil}},
+		"experimental": Object{"agentd": Object{"setup": options.Setup, "view": options.View, "events": options.Plugin, "review": options.Plugin, "language": options.Language != nil}},
 	}}, nil)
 	e.Notify("initialized", Object{})
 	return e

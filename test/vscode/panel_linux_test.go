@@ -130,7 +130,7 @@ func chooseModel(t *testing.T, e *editor) {
 	e.do("palette", "Notifications: Clear All Notifications")
 
 	e.do("click", "panelButton", "Choose a Model")
-	e.do("click", "pick", "any server that speaks")
+	e.pickProvider("other")
 	e.do("enter", "address", e.URL)
 	e.do("enter", "API key", storedKey)
 	e.do("see", "input", "Choose a model")

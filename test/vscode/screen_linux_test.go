@@ -42,6 +42,7 @@ func TestScreen(t *testing.T) {
 		{"switch in mid-run", switchInMidRun},
 		{"editor's settings", editorSettings},
 		{"set-up with a wrong key", wrongKey},
+		{"set-up with a key that expires", keyByCommand},
 	})
 }
 
@@ -62,6 +63,14 @@ func (e *editor) provider(accepts func(key string) bool) string {
 		server.Close()
 	})
 	return server.URL + "/v1"
+}
+
+// pickProvider types the name, since the list is longer than the screen.
+func (e *editor) pickProvider(name string) {
+	e.t.Helper()
+	e.do("see", "input", "Choose a provider")
+	e.do("type", name)
+	e.do("click", "pick", name)
 }
 
 func (e *editor) lastModelIs(name string) {
@@ -225,7 +234,7 @@ func editorSettings(_ *testing.T, e *editor) {
 	e.lastModelIs("alpha-small")
 
 	e.do("palette", "agentd: Choose a Provider")
-	e.do("click", "pick", "any server that speaks")
+	e.pickProvider("other")
 	e.do("enter", "address", e.URL)
 	e.do("enter", "API key", "")
 	e.do("click", "pick", "beta-large")
@@ -240,7 +249,7 @@ func wrongKey(t *testing.T, e *editor) {
 	before, err := os.ReadFile(e.Config)
 	rig.Must(t, err)
 	e.do("palette", "agentd: Choose a Provider")
-	e.do("click", "pick", "any server that speaks")
+	e.pickProvider("other")
 	e.do("enter", "address", url)
 	e.do("enter", "API key", "sk-a-wrong-key")
 	e.do("see", "toast", refusal)
@@ -269,4 +278,24 @@ func wrongKey(t *testing.T, e *editor) {
 		e.do("enter", "API key", c.key)
 		e.do("told", c.says)
 	}
+}
+
+func keyByCommand(t *testing.T, e *editor) {
+	// VS Code takes its PATH from a login shell. With this one alone, no real gcloud can be found.
+	wrapper := e.Write("../bin/agentd", "#!/bin/sh\nPATH='"+e.Path("../bin")+"' exec '"+program+"' \"$@\"\n")
+	rig.Must(t, os.Chmod(wrapper, 0o755))
+	rig.Must(t, os.Chmod(e.Write("../bin/gcloud", "#!/bin/sh\necho "+rightKey+"\n"), 0o755))
+	e.reconfigure(object{"agentd.path": wrapper})
+	url := e.provider(func(key string) bool { return key == rightKey })
+	e.do("palette", "Notifications: Clear All Notifications")
+	e.do("palette", "agentd: Choose a Provider")
+	e.pickProvider("vertex")
+	e.do("enter", "address", url)
+	e.do("click", "pick", "Run gcloud auth print-access-token")
+	e.do("enter", "Choose a model", "in-the-cloud")
+	e.do("told", "in-the-cloud answers, and is now your model.")
+	saved, err := os.ReadFile(e.Config)
+	rig.Must(t, err)
+	rig.Contains(t, string(saved), "print-access-token")
+	rig.Lacks(t, string(saved), rightKey)
 }

@@ -61,6 +61,8 @@ func effortAndCaptions(_ *testing.T, e *editor) {
 }
 
 func images(t *testing.T, e *editor) {
+	e.Configure(rig.Seeing)
+	defer e.Configure()
 	pasted, dropped, picked := rig.PNG(48, 40, 1), rig.PNG(40, 40, 2), rig.PNG(40, 40, 3)
 	first, release := e.held(scripted.Say("Seen one."))
 	e.Model.Play(first, scripted.Say("Seen all."))

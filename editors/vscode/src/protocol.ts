@@ -220,6 +220,8 @@ export interface Provider {
   key_env: string;
   /** Of a service at which each user has an address of their own. */
   example_url?: string;
+  /** A program that prints the key, for a service whose keys expire. */
+  key_command?: string[];
 }
 
 /** An entry of agentd.models, with `details`. */

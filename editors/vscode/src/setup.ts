@@ -15,7 +15,7 @@ import { sentence } from "./words";
 /** The answers up to the key. */
 interface Access {
   /** The keys of the [model] table, but for the name. */
-  choice: { provider: string; base_url: string; api_key_env: string };
+  choice: { provider: string; base_url: string; api_key_env: string; api_key_command?: string[] };
   secrets: Variables;
   trial: Trial;
 }
@@ -73,18 +73,25 @@ export class Setup {
     // A key in any other variable was for the server that is being replaced.
     const stored = Object.entries(await this.keys.stored());
     const kept = Object.fromEntries(stored.filter(([name]) => this.providers.some(({ key_env }) => key_env === name)));
+    const server = { provider: provider.name, base_url: url === provider.base_url ? "" : url };
+    const byCommand = provider.key_command ? await prefersCommand(provider.key_command) : false;
+    if (byCommand === undefined) {
+      return undefined;
+    }
+    if (byCommand) {
+      return this.accessWith({ ...server, api_key_env: "", api_key_command: provider.key_command }, kept);
+    }
     const usual = provider.key_env;
     const typed = await askForKey(!usual ? "if the server needs none" : kept[usual] ? "to keep the stored key" : `to use the variable ${usual}`);
     if (typed === undefined) {
       return undefined;
     }
     const variable = usual || (typed && ownVariable);
-    const secrets = typed ? { ...kept, [variable]: typed } : kept;
-    return {
-      choice: { provider: provider.name, base_url: url === provider.base_url ? "" : url, api_key_env: variable },
-      secrets,
-      trial: new Trial(this.program, await this.keys.environment(secrets)),
-    };
+    return this.accessWith({ ...server, api_key_env: variable }, typed ? { ...kept, [variable]: typed } : kept);
+  }
+
+  private async accessWith(choice: Access["choice"], secrets: Variables): Promise<Access> {
+    return { choice, secrets, trial: new Trial(this.program, await this.keys.environment(secrets)) };
   }
 
   private async finish({ choice, secrets, trial }: Access, models: Listing[], again: Buttons): Promise<void> {
@@ -93,6 +100,9 @@ export class Setup {
       return;
     }
     const flags = [`--provider=${choice.provider}`, `--base-url=${choice.base_url}`, `--api-key-env=${choice.api_key_env}`, `--model=${model}`];
+    if (choice.api_key_command) {
+      flags.push(`--api-key-command=${choice.api_key_command.join(" ")}`);
+    }
     try {
       if (!(await trial.tryModel({ model: { ...choice, name: model } })) || !this.mayChange()) {
         return;
@@ -118,7 +128,14 @@ async function pickProvider(providers: Provider[]): Promise<Provider | undefined
     ...providers.map((provider) => ({ label: provider.name, description: provider.key_env ? "needs a key" : "on your own machine", provider })),
     { label: "other", description: "any server that speaks OpenAI's Chat Completions", provider: { name: "", base_url: "", key_env: "" } },
   ];
-  return (await window.showQuickPick(items, { title: "Choose a provider", ignoreFocusOut: true }))?.provider;
+  return (await window.showQuickPick(items, { title: "Choose a provider", placeHolder: 'Type its name, or "other" for one that is not listed', ignoreFocusOut: true }))?.provider;
+}
+
+/** Returns undefined if the user has cancelled. */
+async function prefersCommand(command: string[]): Promise<boolean | undefined> {
+  const run = { label: `Run ${command.join(" ")}`, description: "again whenever the key has expired" };
+  const picked = await window.showQuickPick([run, { label: "Type a key" }], { title: "This provider's keys expire", ignoreFocusOut: true });
+  return picked && picked === run;
 }
 
 /** Most services have one address. A server of the user's own can be anywhere. */

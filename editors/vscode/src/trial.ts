@@ -30,7 +30,7 @@ export class Trial {
     token.onCancellationRequested(() => child.kill());
     connection.listen();
     try {
-      await connection.sendRequest("initialize", { processId: process.pid, capabilities: {}, initializationOptions: settings });
+      await connection.sendRequest("initialize", { processId: process.pid, capabilities: { experimental: { agentd: { setup: true } } }, initializationOptions: settings });
       return (await connection.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] })) as Result;
     } finally {
       child.kill();
