@@ -463,6 +463,10 @@ func longSession(t *testing.T, e *editor) {
 	e.Write("long.txt", lines.String())
 	var asked atomic.Int64
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost { // agentd asks what the server knows of its model
+			http.NotFound(w, r)
+			return
+		}
 		_, _ = io.Copy(io.Discard, r.Body)
 		r.Body = io.NopCloser(strings.NewReader("{}"))
 		once, n := &scripted.Model{}, asked.Add(1)
