@@ -78,11 +78,16 @@ func (a *argumentsPiece) UnmarshalJSON(data []byte) error {
 }
 
 type chatUsage struct {
-	Prompt            int                                `json:"prompt_tokens"`
-	Completion        int                                `json:"completion_tokens"`
-	Total             int                                `json:"total_tokens"`
-	CacheHits         int                                `json:"prompt_cache_hit_tokens"` // from DeepSeek
-	Cost              *float64                           `json:"cost"`                    // from OpenRouter
+	Prompt      int      `json:"prompt_tokens"`
+	Completion  int      `json:"completion_tokens"`
+	Total       int      `json:"total_tokens"`
+	CacheHits   int      `json:"prompt_cache_hit_tokens"` // from DeepSeek
+	Cost        *float64 `json:"cost"`                    // from OpenRouter
+	OwnKey      bool     `json:"is_byok"`                 // its cost is then only its fee
+	CostDetails struct {
+		Upstream *float64 `json:"upstream_inference_cost"`
+	} `json:"cost_details"`
+	CostTicks         *float64                           `json:"cost_in_usd_ticks"` // from xAI
 	PromptDetails     openai.ResponseInputTokensDetails  `json:"prompt_tokens_details"`
 	CompletionDetails openai.ResponseOutputTokensDetails `json:"completion_tokens_details"`
 }
@@ -99,8 +104,16 @@ func (u *chatUsage) usage() Usage {
 		Cached:     cmp.Or(u.PromptDetails.CachedTokens, u.CacheHits),
 		CacheWrite: u.PromptDetails.CacheWriteTokens,
 		Reasoning:  cmp.Or(u.CompletionDetails.ReasoningTokens, unlisted),
-		Cost:       u.Cost,
+		Cost:       u.bill(),
 	}
+}
+
+func (u *chatUsage) bill() *float64 {
+	const ticksPerDollar = 1e10
+	if u.CostTicks != nil {
+		return new(*u.CostTicks / ticksPerDollar)
+	}
+	return wholeBill(u.Cost, u.OwnKey, u.CostDetails.Upstream)
 }
 
 func (chatCodec) decode(d *draft, event []byte) error {

@@ -16,24 +16,43 @@ func (c *Client) lookUpBill(ctx context.Context, replyID string) *float64 {
 	if c.profile.BillPath == "" || replyID == "" {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(ctx, 3*time.Second)
+	// A stopped call needs its bill most of all, but the user is waiting.
+	patience := 3 * time.Second
+	if ctx.Err() != nil {
+		patience = 1500 * time.Millisecond
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), patience)
 	defer cancel()
 	address := c.profile.url + c.profile.BillPath + url.QueryEscape(replyID)
 	// A bill takes a moment to appear.
 	for range 3 {
 		var bill struct {
 			Data struct {
-				Cost *float64 `json:"total_cost"`
+				Cost     *float64 `json:"total_cost"`
+				OwnKey   bool     `json:"is_byok"`
+				Upstream *float64 `json:"upstream_inference_cost"`
 			} `json:"data"`
 		}
 		if err := c.getJSON(ctx, address, &bill); err == nil {
-			return bill.Data.Cost
+			return wholeBill(bill.Data.Cost, bill.Data.OwnKey, bill.Data.Upstream)
 		}
 		if err := sleep(ctx, 500*time.Millisecond); err != nil {
 			break
 		}
 	}
 	return nil
+}
+
+// wholeBill adds to a reseller's bill what the model's maker charges to the user's own key there.
+// Without that figure there is no bill.
+func wholeBill(resellers *float64, ownKey bool, makers *float64) *float64 {
+	switch {
+	case !ownKey:
+		return resellers
+	case resellers == nil || makers == nil:
+		return nil
+	}
+	return new(*resellers + *makers)
 }
 
 func (c *Client) getJSON(ctx context.Context, address string, result any) error {
