@@ -4,12 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"net/url"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -123,35 +120,4 @@ type firstBytes []byte
 func (b *firstBytes) Write(p []byte) (int, error) {
 	*b = append(*b, p[:min(len(p), maxKey-len(*b))]...)
 	return len(p), nil
-}
-
-// expandHeaders returns a model's headers with the variables filled in.
-func expandHeaders(env config.Env, model config.Model) (map[string]string, error) {
-	headers := map[string]string{}
-	for _, name := range slices.Sorted(maps.Keys(model.Headers)) {
-		value, err := environ.Expand(env, model.Headers[name])
-		if err != nil {
-			return nil, fmt.Errorf("model.headers.%s %w", name, err)
-		}
-		headers[name] = strings.TrimSpace(value)
-	}
-	return headers, nil
-}
-
-// addModelSecrets adds what lets someone use the model: its key, and what looks secret in its headers and its query.
-func (a *Agent) addModelSecrets(secrets *secret.Set, model config.Model) {
-	secrets.AddKey(a.env().Key(model))
-	secrets.AddKey(a.keyring.get(model.APIKeyCommand))
-	add := func(name, value string) {
-		found, _ := secret.InVariable(strings.ReplaceAll(name, "-", "_"), value)
-		secrets.Add(found...)
-	}
-	headers, _ := expandHeaders(a.env(), model) // if that fails, no run starts
-	for name, value := range headers {
-		add(name, value[strings.LastIndexByte(value, ' ')+1:]) // without a scheme such as Bearer
-	}
-	query, _ := url.ParseQuery(model.Query())
-	for name := range query {
-		add(name, query.Get(name))
-	}
 }

@@ -79,6 +79,16 @@ func TestAGatewaysSecretsGoToItAlone(t *testing.T) {
 	rig.Lacks(t, fmt.Sprint(h.events)+h.body(1), pass, code)
 }
 
+func TestAnErrorThatQuotesTheRequestLeaksNothing(t *testing.T) {
+	h := newHarness(t)
+	h.URL += "?code=madeup.one&sig=madeup.two"
+	h.Env = append(h.Env, "GW=madeup.three")
+	h.Configure(`model.headers = { X-Gw = "${GW}", Cookie = "a=madeup.four; b=madeup.five" }`, `model.extra_body.user = { api_key = "madeup.six" }`)
+	result := h.run(agent.Request{}, refuse(http.StatusBadRequest, "Not madeup.one madeup.two madeup.three madeup.four madeup.five madeup.six"))
+	rig.Contains(t, result.Detail, "Not [secret:")
+	rig.Lacks(t, result.Detail, "madeup")
+}
+
 func TestExtraFieldsCannotGetPastTheLimit(t *testing.T) {
 	for line, want := range map[string]string{
 		"model.extra_body.max_tokens = 999999": "model.max_output_tokens",

@@ -56,6 +56,59 @@ func TestBillsTakeThePlaceOfTheCautiousPrice(t *testing.T) {
 	rig.Equal(t, []any{result.Stop, result.Steps, fmt.Sprintf("%.2f", *result.Cost)}, []any{event.CostLimit, 21, "0.55"})
 }
 
+func TestEachKindOfBillIsReadWhole(t *testing.T) {
+	for bill, want := range map[string]float64{
+		`"cost":0.01,"is_byok":true,"cost_details":{"upstream_inference_cost":0.24}`:  0.25,
+		`"cost":0.25,"is_byok":false,"cost_details":{"upstream_inference_cost":0.24}`: 0.25,
+		`"cost":0,"is_byok":true`:        0.5, // by the price
+		`"cost_in_usd_ticks":2500000000`: 0.25,
+	} {
+		h := newHarness(t, "model.input_price = 0", "model.output_price = 500")
+		result := h.run(agent.Request{}, sse(`{"choices":[{"delta":{"content":"Hi"},"finish_reason":"stop"}],"usage":{"prompt_tokens":9,"completion_tokens":1000,`+bill+`}}`))
+		rig.Equal(t, *result.Cost, want)
+	}
+}
+
+func TestOneCheapBillDoesNotCoverTheCallsWithoutOne(t *testing.T) {
+	for _, bill := range []string{"0", "0.00001"} {
+		h := newHarness(t, unpriced, "limits.cost = 0.5")
+		script := allBilled(50, `"prompt_tokens":10000,"completion_tokens":0`)
+		script[0] = billed(0, `"prompt_tokens":10000,"cost":`+bill)
+		result := h.run(agent.Request{}, script...)
+		rig.Equal(t, []any{result.Stop, result.Steps, result.Estimated}, []any{event.CostLimit, 5, true})
+	}
+}
+
+func TestAStoppedCallsBillIsLookedUp(t *testing.T) {
+	h := newHarness(t)
+	h.serve(chatPath, map[string]string{"/v1/generation": `{"data":{"total_cost":0.02}}`}, `model.provider = "openrouter"`, "model.input_price = 1", "model.output_price = 1000")
+	h.onEvent = func(run *agent.Run, e event.Event) {
+		if _, speaks := e.(event.Text); speaks {
+			run.Stop()
+		}
+	}
+	result := h.run(agent.Request{}, Reply{Raw: func(w http.ResponseWriter, r *http.Request) {
+		sse(`{"id":"gen-1","choices":[{"delta":{"content":"Two words and more. "}}]}`).Raw(w, r)
+		w.(http.Flusher).Flush()
+		<-r.Context().Done()
+	}})
+	rig.Equal(t, []any{result.Stop, *result.Cost}, []any{event.Cancelled, 0.02})
+	rig.Equal(t, h.Model.Requests()[0].MaxTokens < 2500, true) // half the budget, in case there had been no bill
+}
+
+func TestALimitOnTokensAMinuteBoundsTheRequest(t *testing.T) {
+	h := newHarness(t)
+	result := h.run(agent.Request{}, refuse(http.StatusRequestEntityTooLarge, "Request too large on tokens per minute (TPM): Limit 8000, Requested 17900"))
+	again := h.Model.Requests()[1]
+	rig.Equal(t, []any{result.Stop, again.MaxTokens > 5000, again.MaxTokens+len(again.Body)/4 < 8000}, []any{event.Completed, true, true})
+}
+
+func TestLittleCreditBuysAShorterReply(t *testing.T) {
+	h := newHarness(t)
+	result := h.run(agent.Request{}, refuse(http.StatusPaymentRequired, "This needs more credits, or fewer max_tokens. You requested up to 16384 tokens, but can only afford 6000"))
+	rig.Equal(t, []any{result.Stop, h.Model.Requests()[1].MaxTokens}, []any{event.Completed, 6000})
+}
+
 func TestALocalPresetIsFree(t *testing.T) {
 	h := newHarness(t, unpriced, `model.provider = "vllm"`, "limits.cost = 0", "limits.daily_cost = 0")
 	result := h.run(agent.Request{}, billed(0, `"prompt_tokens":9000,"completion_tokens":200`))

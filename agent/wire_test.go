@@ -191,7 +191,7 @@ func TestACutStreamMayHaveReasonedUpToItsLimit(t *testing.T) {
 	for _, request := range h.Model.Requests() {
 		billed += float64(request.MaxTokens) * 5 / 1e6
 	}
-	rig.Equal(t, []any{result.Stop, 0 < billed && billed <= *result.Cost && *result.Cost <= 0.12}, []any{event.CostLimit, true})
+	rig.Equal(t, []any{result.Stop, 0 < billed && billed <= *result.Cost && *result.Cost <= 0.12}, []any{event.Provider, true})
 }
 
 func TestACutStreamOfAMakerCostsWhatItHadTimeToThink(t *testing.T) {

@@ -33,8 +33,12 @@ func (c *ModelChoice) keySource(failure error) string {
 // wayOn says how to take up a choice that has failed, without giving its answers again.
 func (c *ModelChoice) wayOn() string {
 	command := []string{"agentd setup"}
+	address, _, hasQuery := strings.Cut(c.BaseURL, "?")
+	if hasQuery {
+		address += "?QUERY" // it may hold a secret
+	}
 	for _, flag := range []struct{ name, value string }{
-		{"--provider", c.Provider}, {"--base-url", c.BaseURL}, {"--api-key-env", c.KeyEnv}, {"--api-key-command", c.KeyCommand}, {"--model", c.Model},
+		{"--provider", c.Provider}, {"--base-url", address}, {"--api-key-env", c.KeyEnv}, {"--api-key-command", c.KeyCommand}, {"--model", c.Model},
 	} {
 		if flag.value != "" {
 			command = append(command, flag.name, shellWord(flag.value))
@@ -97,7 +101,7 @@ func (c *ModelChoice) save(ctx context.Context, values map[string]any, check boo
 	}
 	switch m := settings.Model; {
 	case (m.InputPrice == nil) != (m.OutputPrice == nil):
-		Complain("one price alone is not used. Give both --input-price and --output-price.")
+		Complain("with one price alone, the cost limit takes the other from the catalogue, or a cautious one. Give both --input-price and --output-price.")
 	case m.InputPrice == nil:
 		fmt.Println("`agentd doctor` says whether the model calls tools, and whether its price is known.")
 	case values["input_price"] == nil:

@@ -22,6 +22,10 @@ func (c *Client) address(req *http.Request) {
 	case c.key == "":
 	case c.profile.KeyHeader != "" && !isSignedToken(c.key):
 		req.Header.Set(c.profile.KeyHeader, c.key)
+		// A gateway that speaks Messages may look for its token in either place.
+		if c.keys != nil && c.model.Provider == "" {
+			req.Header.Set("Authorization", "Bearer "+c.key)
+		}
 	default:
 		req.Header.Set("Authorization", "Bearer "+c.key)
 	}

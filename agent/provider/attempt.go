@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"log/slog"
-	"net/http"
 	"time"
 )
 
@@ -13,14 +12,15 @@ func (c *Client) attempt(ctx context.Context, history *History, observer Observe
 	if err := c.authorise(ctx); err != nil {
 		return Reply{}, err
 	}
+	const mostMendings = 12
 	renewed := false
-	for {
+	for mendings := 0; ; mendings++ {
 		reply, err := c.request(ctx, history, observer)
 		failure, failed := errors.AsType[*Error](err)
 		switch {
-		case !failed:
+		case !failed, mendings == mostMendings:
 			return reply, err
-		case failure.status == http.StatusUnauthorized && c.keys != nil && !renewed:
+		case failure.Kind == Auth && c.keys != nil && !renewed:
 			renewed = true
 			if err := c.renewKey(ctx); err != nil {
 				return Reply{}, err

@@ -90,7 +90,8 @@ func (c *Client) classify(status int, said *complaint) *Error {
 	}
 	// Some servers answer 500 when their chat template objects, and OpenRouter 404 for an ability that a model lacks.
 	mendable := []int{http.StatusBadRequest, http.StatusNotFound, http.StatusUnprocessableEntity, http.StatusInternalServerError}
-	if e.Kind == Provider && slices.Contains(mendable, status) && !e.busy {
+	tooDear := e.Kind == Quota && strings.Contains(lowerWords, "max_tokens") // the credit would do for a shorter reply
+	if tooDear || e.Kind == Provider && slices.Contains(mendable, status) && !e.busy {
 		e.refusal = text.Join(": ", c.quote(said.Param, 100), words)
 	}
 	return e
@@ -117,12 +118,13 @@ func contextNamedIn(words string) int {
 	const (
 		afterName  = `(?:context (?:length|size|window)|model length|tokens allowed|configured limit)(?: is| of| only)* \(?(\d{3,})`
 		comparison = `> (\d{3,})`
+		perMinute  = `Limit (\d{3,}), Requested` // at Groq, no one request may be larger than that
 	)
-	found := regexp.MustCompile(`(?i)` + afterName + `|` + comparison).FindStringSubmatch(words)
+	found := regexp.MustCompile(`(?i)` + afterName + `|` + comparison + `|` + perMinute).FindStringSubmatch(words)
 	if found == nil {
 		return 0
 	}
-	size, _ := strconv.Atoi(cmp.Or(found[1], found[2]))
+	size, _ := strconv.Atoi(cmp.Or(found[1], found[2], found[3]))
 	return size
 }
 

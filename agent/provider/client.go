@@ -58,7 +58,7 @@ type Options struct {
 
 	// Hide, if set, takes the secrets out of what a server has said.
 	Hide func(string) string
-	// Warn, if set, hears of a setting that the server has refused.
+	// Warn, if set, hears of a setting that the server has refused, and of a long wait for money.
 	Warn func(string)
 }
 
@@ -103,6 +103,7 @@ func New(o Options) *Client {
 	ledger := newLedger(shared.profile.price, o.Budget)
 	ledger.spent = o.Spent
 	ledger.day = o.Day
+	ledger.day.onWait = o.Warn
 	c := &Client{Ledger: ledger, server: shared, retry: o.Retry, patience: o.Patience}
 	return c.WithTools(o.Tools)
 }

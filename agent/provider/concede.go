@@ -69,8 +69,8 @@ var concessions = []concession{
 	},
 	{
 		words: []string{"image", "multimodal", "multi-modal", " vision"},
-		make:  func(p *Profile, h *History, _ string) bool { return h.hasImages() && change(&p.vision, false) },
-		loss:  "The model is not shown the images",
+		make:  func(p *Profile, h *History, _ string) bool { return p.vision && h.withholdImages() },
+		loss:  "An image is not shown to the model",
 	},
 }
 
@@ -94,8 +94,7 @@ func lowerOutput(p *Profile, _ *History, refusal string) bool {
 
 // concede changes the profile or the history as a refusal asks, and reports whether it could.
 func (c *Client) concede(failure *Error, h *History) bool {
-	const mostConcessions = 20
-	if failure.refusal == "" || c.profile.concessions >= mostConcessions {
+	if failure.refusal == "" {
 		return false
 	}
 	// A model's name can have a word such as thinking in it.

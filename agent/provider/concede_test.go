@@ -48,7 +48,7 @@ func TestARefusedRequestIsMendedAtOnce(t *testing.T) {
 		{"chat", "Extra inputs are not permitted: stream_options", "stream_options", "", ""},
 		{"chat", "Unsupported value: 'temperature' does not support 0.2", "temperature", "", "model.temperature"},
 		{"chat", `"tide" does not support thinking`, "reasoning_effort", "", "How much the model thinks"},
-		{"chat", "This model does not support image input", "image_url", "You cannot see the image shot.png", "not shown the images"},
+		{"chat", "This model does not support image input", "image_url", "You cannot see the image shot.png", "image is not shown"},
 		{"responses", "Your organization must be verified to generate reasoning summaries", `"summary"`, `"effort":"high"`, "thinking is not shown"},
 		{"responses", "The encrypted content for item r1 could not be verified", `"old"`, "reasoning.encrypted_content", ""},
 		{"responses", "Unknown parameter: 'prompt_cache_key'", "prompt_cache_key", "", ""},
@@ -101,6 +101,23 @@ func TestARefusalThatNothingMendsIsFinal(t *testing.T) {
 		_, failure := complete(t, o)
 		rig.Equal(t, []any{name, failure.Kind, len(p.Model.Requests())}, []any{name, Provider, c.requests})
 	}
+}
+
+func TestARefusedImageDoesNotTakeANewerOneWithIt(t *testing.T) {
+	server := &scripted.Model{}
+	server.Play(raw(http.StatusBadRequest, "Could not process image"))
+	o := options("http://scripted.invalid")
+	o.Model.Vision = new(true)
+	o.Transport = server
+	newer := picture
+	newer.Data = []byte("NEW")
+	var history History
+	history.Replace(append(afterTwoCalls("other"), message.Message{Role: message.User, Parts: message.Parts{newer}}))
+	_, err := New(o).Complete(t.Context(), &history, Observer{})
+	rig.Must(t, err)
+	again := string(server.Requests()[1].Body)
+	rig.Contains(t, again, "base64,TkVX", "the server refused it")
+	rig.Lacks(t, again, "UE5H")
 }
 
 func TestTheImagesOfAResultReachEachFormat(t *testing.T) {

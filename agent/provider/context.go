@@ -54,9 +54,10 @@ func (c *Client) demandOf(ctx context.Context, h *History) (demand, error) {
 		return demand{}, &Error{Kind: Provider, Message: fmt.Sprintf("the prompt has about %d tokens, and the model's context only %d. %s", used, size, c.profile.ContextAdvice)}
 	}
 	d := demand{
-		prompt: h.mostTokens(c.ToolBytes()),
-		output: min(c.maxOutput(), max(left, leastOutput)),
-		useful: c.thinking().usefulOutput(),
+		prompt:  h.mostTokens(c.ToolBytes()),
+		output:  min(c.maxOutput(), max(left, leastOutput)),
+		useful:  c.thinking().usefulOutput(),
+		sparing: c.profile.WritesOnUnheard,
 	}
 	if c.profile.price.assumed {
 		d.prompt = used // the price is cautious already, and to be so twice would keep a run from starting

@@ -25,11 +25,13 @@ type Day struct {
 	Book  Book     // is kept without a limit too, since one may be set later
 	Limit *float64 // in USD
 
+	onWait  func(string) // may be nil
 	holding bool
 }
 
-// hold sets aside as much as there is, within a range. If only the calls of other runs stand in the
-// way, it waits for them, since they will cost far less than they hold.
+// hold sets aside an amount within a range. It leaves half of what there is if it can, for other runs
+// and in case this process dies. If only the calls of other runs stand in the way, it waits for
+// them, since they will cost far less than they hold.
 func (d *Day) hold(ctx context.Context, least, most float64) (granted float64, err error) {
 	if d.Book == nil || most == 0 {
 		return most, nil
@@ -38,12 +40,14 @@ func (d *Day) hold(ctx context.Context, least, most float64) (granted float64, e
 	if d.Limit != nil {
 		limit = *d.Limit
 	}
-	for {
+	const quietTries = 20
+	for try := 0; ; try++ {
 		var spentToday float64
 		err := d.Book.Hold(func(spent, held float64) float64 {
 			spentToday = spent
-			granted = min(most, limit-spent-held)
-			if granted < least {
+			left := limit - spent - held
+			granted = min(most, max(left/2, least))
+			if left < least {
 				granted = 0
 			}
 			return granted
@@ -56,8 +60,11 @@ func (d *Day) hold(ctx context.Context, least, most float64) (granted float64, e
 			return granted, nil
 		case limit-spentToday <= least:
 			return 0, &Error{Kind: CostLimit, Daily: true, Message: fmt.Sprintf(
-				"all runs of the last 24 hours have cost $%.4f. One more call of a useful size could cost $%.4f, and so pass limits.daily_cost of %s",
+				"all runs of the last 24 hours count as $%.4f. One more call of a useful size could cost $%.4f, and so pass limits.daily_cost of %s. "+
+					"Raise that, or wait: each call stops counting a day after it was made",
 				spentToday, least, text.Budget(limit))}
+		case try == quietTries && d.onWait != nil:
+			d.onWait("Waiting for the calls of other runs, which could use up the rest of limits.daily_cost.")
 		}
 		if err := sleep(ctx, 100*time.Millisecond); err != nil {
 			return 0, err

@@ -21,6 +21,7 @@ type History struct {
 	ends       []end // one for each message that is encoded
 	encodedFor encoding
 	distrusted int // the server has refused reasoning among so many of the first messages
+	withheld   int // and an image among so many
 
 	counted countedRequest
 }
@@ -68,6 +69,7 @@ func (h *History) Append(m message.Message) {
 func (h *History) Cut(n int) {
 	h.messages = slices.Clip(h.messages[:n])
 	h.distrusted = min(h.distrusted, n)
+	h.withheld = min(h.withheld, n)
 	// What is left has no more tokens than were counted.
 	h.counted.messages = min(h.counted.messages, n)
 	h.cutEncoding(n)
@@ -140,7 +142,7 @@ func (h *History) encodeFor(profile *Profile, tools []byte) {
 func (h *History) encodeNext(profile *Profile) {
 	i := len(h.ends)
 	before := h.endOf(i)
-	m := h.messages[i]
+	m := h.shown(i)
 	switch {
 	case i < h.distrusted:
 		m = m.Map(withoutPrivateData)
@@ -188,7 +190,7 @@ func (h *History) strandedImages(i int, profile *Profile) []message.Image {
 	}
 	var images []message.Image
 	for ; isResult(i); i-- {
-		images = append(h.messages[i].Images(), images...)
+		images = append(h.shown(i).Images(), images...)
 	}
 	return images
 }
@@ -202,7 +204,29 @@ func (h *History) distrustReasoning() bool {
 	return had
 }
 
-func (h *History) hasImages() bool { return slices.ContainsFunc(h.messages, hasImage) }
+// withholdImages leaves out some images, and reports whether there were any. A refusal does not say
+// which it is about, so the newest are given up last.
+func (h *History) withholdImages() bool {
+	var places []int
+	for i := h.withheld; i < len(h.messages); i++ {
+		if hasImage(h.messages[i]) {
+			places = append(places, i)
+		}
+	}
+	if len(places) == 0 {
+		return false
+	}
+	h.withheld = places[max(len(places)-2, 0)] + 1
+	return true
+}
+
+// shown returns a message without the images that are withheld.
+func (h *History) shown(i int) message.Message {
+	if i < h.withheld {
+		return h.messages[i].WithoutImages(refusedImage)
+	}
+	return h.messages[i]
+}
 
 // likelyTokens estimates the prompt of the next request.
 func (h *History) likelyTokens(toolBytes int) int {

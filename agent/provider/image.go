@@ -46,6 +46,10 @@ func unseen(image message.Image) string {
 		cmp.Or(image.Name, "that is here"), image.Width, image.Height)
 }
 
+func refusedImage(image message.Image) string {
+	return fmt.Sprintf("[agentd] You cannot see the image %s, since the server refused it. Do not guess what it shows.", cmp.Or(image.Name, "that is here"))
+}
+
 // shownImages returns the message that shows the images of a step's results.
 func shownImages(images []message.Image) message.Message {
 	m := message.New(message.User, "[agentd] These are the images that your calls returned, in order.")

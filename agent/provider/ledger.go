@@ -78,6 +78,8 @@ type demand struct {
 	prompt int // at most
 	output int // as much as it would like
 	useful int // the least output with which it is worth making
+	// sparing is set if the call counts at its very worst when it is cut, and so must leave some of the budget.
+	sparing bool
 }
 
 // A reservation is the most tokens that a call can use.
@@ -96,6 +98,9 @@ func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
 		return reservation{}, &Error{Kind: CostLimit, Message: fmt.Sprintf(
 			"%s. One more call of a useful size (%d tokens of reply) could cost $%.4f, and so pass its limit of %s",
 			l.standing(), d.useful, least, text.Budget(l.ceiling))}
+	}
+	if d.sparing {
+		left = max(left/2, least)
 	}
 	granted, err := l.day.hold(ctx, least, min(most, left))
 	if err != nil {
@@ -133,9 +138,12 @@ func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished 
 		exact = true
 		l.noteBill(cost, r, usage)
 	case usage.usable():
-		cost = l.price.of(usage) * min(l.markup, 1)
+		cost = l.price.of(usage)
 	default:
-		cost = l.price.worst(r.prompt, mostGenerated) * min(l.markup, 1)
+		cost = l.price.worst(r.prompt, mostGenerated)
+	}
+	if usage.Cost == nil {
+		l.markup = max(l.markup, 1) // bills cannot be counted on
 	}
 	l.guessed = l.guessed || (!exact && cost > 0)
 	l.spent += cost
@@ -149,13 +157,14 @@ func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished 
 // noteBill makes later reservations dearer if a bill was above the worst that our price allows.
 // An assumed price gives way to the bills altogether.
 func (l *Ledger) noteBill(bill float64, r reservation, usage Usage) {
-	if l.price.assumed && usage.usable() {
+	// A gateway also bills 0 when it knows no price either.
+	if l.price.assumed && usage.usable() && bill > 0 {
 		// The margin is for a call with another mix of input and output, and the cache may have
 		// made this one as good as free.
 		const margin = 2
 		fresh := Usage{Prompt: max(usage.Prompt-usage.Cached, 1), Completion: usage.Completion}
 		share := min(margin*bill/l.price.of(fresh), 1)
-		if l.billed {
+		if l.lastBill > 0 {
 			share = max(share, l.markup)
 		}
 		l.markup = share

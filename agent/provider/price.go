@@ -27,26 +27,36 @@ func flatPrice(input, output float64) price {
 // priceOf returns the user's price for a model, else the listed one, else one that is assumed.
 func priceOf(model config.Model, known facts, wire wire) price {
 	p := price{tiers: slices.Clone(known.Prices)}
-	switch {
-	case model.InputPrice != nil && model.OutputPrice != nil:
-		// A cache costs the same share of the user's price as of the listed one.
-		readShare := wire.cacheReadShare
-		writeShare := wire.cacheWriteShare
-		if len(p.tiers) > 0 && p.tiers[0].Input > 0 && !known.elsewhere {
-			readShare = p.tiers[0].CacheRead / p.tiers[0].Input
-			writeShare = p.tiers[0].CacheWrite / p.tiers[0].Input
+	if model.Preset().Local() {
+		p = flatPrice(0, 0)
+	} else if len(p.tiers) == 0 || known.elsewhere {
+		p = cautiousPrice(p.tiers)
+	}
+
+	// The cache and a long prompt cost the same multiple of the user's price as of the listed one.
+	listed := p.tiers[0]
+	if input := model.InputPrice; input != nil && (p.assumed || listed.Input == 0) {
+		p.tiers[0].Input = *input
+		p.tiers[0].CacheRead = *input * wire.cacheReadShare
+		p.tiers[0].CacheWrite = *input * wire.cacheWriteShare
+	} else if input != nil {
+		for i := range p.tiers {
+			tier := &p.tiers[i]
+			tier.Input = *input * (tier.Input / listed.Input)
+			tier.CacheRead = *input * (tier.CacheRead / listed.Input)
+			tier.CacheWrite = *input * (tier.CacheWrite / listed.Input)
 		}
-		p = flatPrice(*model.InputPrice, *model.OutputPrice)
-		p.tiers[0].CacheRead *= readShare
-		p.tiers[0].CacheWrite *= writeShare
-	case model.Preset().Local():
-		return flatPrice(0, 0)
-	case len(p.tiers) == 0 || known.elsewhere:
-		return cautiousPrice(p.tiers)
+	}
+	if output := model.OutputPrice; output != nil {
+		for i := 1; i < len(p.tiers) && listed.Output > 0; i++ {
+			p.tiers[i].Output = *output * (p.tiers[i].Output / listed.Output)
+		}
+		p.tiers[0].Output = *output
 	}
 	if model.CachedPrice != nil {
 		p.tiers[0].CacheRead = *model.CachedPrice
 	}
+	p.assumed = p.assumed && (model.InputPrice == nil || model.OutputPrice == nil)
 	return p
 }
 

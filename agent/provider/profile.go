@@ -78,7 +78,8 @@ func profileOf(model config.Model, reported report) Profile {
 	wire := wires[model.Format()]
 	known := listedFacts(model).with(reported)
 	if !known.described && model.Format() != config.WireChat && preset.Hosted() {
-		// A model that is newer than the catalogue thinks by itself. If it does not, the server says so.
+		// A model that is newer than the catalogue thinks by itself, and sees. If it does not, the server says so.
+		known.Vision = reported.vision == nil || *reported.vision
 		known.Thinking = catalogue.ByLevel
 		known.Unasked = true
 	}

@@ -42,6 +42,10 @@ func TestALongPromptIsInADearerTier(t *testing.T) {
 	p := profileOf(config.Model{Provider: "openai", Name: "gpt-6.2-sol"}, report{}).price
 	rig.Equal(t, p.of(Usage{Prompt: 272000, Completion: 1000}), 0.554)
 	rig.Equal(t, p.of(Usage{Prompt: 300000, Completion: 1000}), 1.215)
+
+	// The user's prices keep the tiers, and one alone leaves the other as it is listed.
+	p = profileOf(config.Model{Provider: "openai", Name: "gpt-6.2-sol", InputPrice: new(4.0)}, report{}).price
+	rig.Equal(t, p.of(Usage{Prompt: 300000, Completion: 1000}), 2.415)
 }
 
 // listing returns a client whose server has a list of models, or none.
