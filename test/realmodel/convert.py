@@ -1,7 +1,8 @@
-"""Converts a SmolLM2 checkpoint to GGUF: convert.py FOLDER OUTPUT.
+"""Converts a SmolLM3 checkpoint to GGUF: convert.py FOLDER OUTPUT.
 
 llama.cpp's own converter is not in its conda package, and needs PyTorch. This one
-knows one family: Llama's layers, tied embeddings, one file of bfloat16 weights.
+knows one family: Llama's layers, tied embeddings, bfloat16 weights. llama.cpp knows
+by the architecture's name that every fourth layer has no rotary positions.
 """
 
 import json
@@ -12,8 +13,14 @@ import gguf
 import numpy as np
 
 
-def tensors(path):
-    """Yields the name and the float32 values of each tensor of a safetensors file."""
+def tensors(folder):
+    """Yields the name and the float32 values of each tensor of a checkpoint."""
+    index = json.loads((folder / "model.safetensors.index.json").read_bytes())
+    for shard in sorted(set(index["weight_map"].values())):
+        yield from shard_tensors(folder / shard)
+
+
+def shard_tensors(path):
     raw = np.memmap(path, dtype=np.uint8, mode="r")
     start = 8 + int.from_bytes(raw[:8].tobytes(), "little")
     header = json.loads(raw[8:start].tobytes())
@@ -45,25 +52,29 @@ def add_shape(out, config):
 def add_tokenizer(out, folder):
     tokenizer = json.loads((folder / "tokenizer.json").read_bytes())
     ids = tokenizer["model"]["vocab"]
+    types = {}
+    for token in tokenizer["added_tokens"]:
+        ids[token["content"]] = token["id"]
+        # A server drops control tokens from a reply, and <tool_call> must stay in it.
+        types[token["content"]] = gguf.TokenType.CONTROL if token["special"] else gguf.TokenType.USER_DEFINED
     tokens = sorted(ids, key=ids.get)
-    special = {token["content"] for token in tokenizer["added_tokens"] if token["special"]}
     out.add_tokenizer_model("gpt2")
-    out.add_tokenizer_pre("smollm")
+    out.add_tokenizer_pre("smaug-bpe")
     out.add_token_list(tokens)
-    out.add_token_types([gguf.TokenType.CONTROL if t in special else gguf.TokenType.NORMAL for t in tokens])
+    out.add_token_types([types.get(token, gguf.TokenType.NORMAL) for token in tokens])
     out.add_add_bos_token(False)
     gguf.SpecialVocab(folder, load_merges=True).add_to_gguf(out)
 
 
 def convert(folder, output):
     config = json.loads((folder / "config.json").read_bytes())
-    if config["model_type"] != "llama":
+    if config["model_type"] != "smollm3":
         sys.exit(f"cannot convert a model of type {config['model_type']}")
-    out = gguf.GGUFWriter(output, "llama")
+    out = gguf.GGUFWriter(output, "smollm3")
     add_shape(out, config)
     add_tokenizer(out, folder)
-    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, config["num_hidden_layers"])
-    for name, values in tensors(folder / "model.safetensors"):
+    names = gguf.get_tensor_name_map(gguf.MODEL_ARCH.SMOLLM3, config["num_hidden_layers"])
+    for name, values in tensors(folder):
         if name.endswith("q_proj.weight"):
             values = interleave(values, config["num_attention_heads"])
         elif name.endswith("k_proj.weight"):
