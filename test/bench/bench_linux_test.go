@@ -78,7 +78,7 @@ func agentdTrack(t *testing.T) *track {
 	for name := range c.home {
 		c.home[name] += "[sandbox]\nenabled = false\n"
 	}
-	track, err := newTrack(t.Context(), c, t.TempDir())
+	track, err := newTrack(t.Context(), c, t.TempDir(), texts())
 	rig.Must(t, err)
 	t.Cleanup(track.model.Close)
 	return track

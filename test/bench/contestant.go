@@ -17,6 +17,7 @@ const (
 	codexVersion    = "0.177.3"
 	opencodeVersion = "1.19.5"
 	task            = "Do the task."
+	madeUpKey       = "made-up-key-of-the-bench"
 )
 
 // A contestant is an agent, and how to drive it. Its settings are its defaults, except
@@ -30,13 +31,23 @@ type contestant struct {
 
 	versionArg string
 	args       []string
-	env        []string
-	home       map[string]string // its settings files, in which $URL stands for the model's
+	env        []string          // in which $URL stands for the model's
+	home       map[string]string // its settings files, likewise
 	sandbox    bool              // it has one, which then must hold
 
 	wire    wire
 	read    func(path string) scripted.Reply
 	command func(line string) scripted.Reply
+
+	billed billedSetup
+}
+
+// A billedSetup is how a contestant does the billed task. There it takes the scripted model for
+// the real one, so that it sends the prompt and the tools that its users pay for.
+type billedSetup struct {
+	args  []string
+	env   []string
+	tools func(workspace string) toolset
 }
 
 // choose returns the contestants of a list with commas.
@@ -63,6 +74,11 @@ input_price = 0
 output_price = 0
 `},
 		sandbox: true, wire: chatCompletions, read: scripted.Read, command: scripted.Bash,
+		billed: billedSetup{
+			args:  []string{"run", taskPrompt},
+			env:   []string{"AGENTD_PROVIDER=openai", "AGENTD_MODEL=" + billedModel, "OPENAI_API_KEY=" + madeUpKey},
+			tools: func(string) toolset { return agentdTools{} },
+		},
 	}
 }
 
@@ -93,6 +109,10 @@ wire_api = "responses"
 `},
 		sandbox: true, wire: responses, command: command,
 		read: func(path string) scripted.Reply { return command("cat " + path) },
+		billed: billedSetup{
+			args:  []string{"exec", "--model", billedModel, taskPrompt},
+			tools: func(string) toolset { return codexTools{} },
+		},
 	}
 }
 
@@ -118,6 +138,12 @@ func opencode(cache string) contestant {
 		wire:    chatCompletions,
 		read:    func(path string) scripted.Reply { return scripted.Call("read", "filePath", path) },
 		command: scripted.Bash,
+		billed: billedSetup{
+			args: []string{"run", "--pure", "--title", "bench", "--model", "openai/" + billedModel, taskPrompt},
+			env: []string{`OPENCODE_CONFIG_CONTENT={"provider": {"openai": {
+	"options": {"baseURL": "$URL", "apiKey": "` + madeUpKey + `"}, "models": {"` + billedModel + `": {}}}}}`},
+			tools: func(workspace string) toolset { return opencodeTools{workspace} },
+		},
 	}
 }
 

@@ -14,12 +14,15 @@ import (
 // the process in the namespaces.
 const scratchVariable = "AGENTD_BENCH_SCRATCH"
 
+// projectVariable tells that process where the billed task's project is.
+const projectVariable = "AGENTD_BENCH_PROJECT"
+
 // errReported stands for an error that the process in the namespaces has printed.
 var errReported = errors.New("reported")
 
 // isolate runs this program again where there is no network but loopback, and where no
 // process outlives it.
-func isolate(ctx context.Context, cache string) error {
+func isolate(ctx context.Context, cache, projectDir string) error {
 	unshare := func(command ...string) *exec.Cmd {
 		namespaces := []string{"--map-root-user", "--net", "--pid", "--mount-proc", "--kill-child"}
 		return exec.CommandContext(ctx, "unshare", slices.Concat(namespaces, command)...)
@@ -37,7 +40,7 @@ func isolate(ctx context.Context, cache string) error {
 	}
 	defer os.RemoveAll(scratch)
 	inner := unshare(slices.Concat([]string{self, "-cache", cache}, os.Args[1:])...)
-	inner.Env = []string{"PATH=" + os.Getenv("PATH") + ":/usr/sbin:/sbin", scratchVariable + "=" + scratch}
+	inner.Env = []string{"PATH=" + os.Getenv("PATH") + ":/usr/sbin:/sbin", scratchVariable + "=" + scratch, projectVariable + "=" + projectDir}
 	inner.Stdout, inner.Stderr = os.Stdout, os.Stderr
 	if err = inner.Run(); inner.ProcessState.ExitCode() == 1 {
 		return errReported

@@ -1,6 +1,6 @@
 // Command bench drives agentd and its peers through the same work against one scripted
-// model, and prints what each costs. It needs Linux, unshare, ip and git, and npm to put
-// the peers in the user's cache. They run only where there is no network but loopback.
+// model, and prints what each costs. It needs Linux, unshare, ip, git and ripgrep, and npm
+// to put the peers in the user's cache. They run only where there is no network but loopback.
 package main
 
 import (
@@ -17,6 +17,7 @@ import (
 type options struct {
 	agentd, cache string
 	rounds, calls int
+	bill          bool
 }
 
 func main() {
@@ -25,11 +26,12 @@ func main() {
 	flag.StringVar(&o.agentd, "agentd", "./agentd", "the path of the `program` to measure")
 	flag.StringVar(&o.cache, "cache", filepath.Join(cache, "agentd-bench"),
 		"a `folder` for the peers and the throwaway homes; not under /tmp, which sandboxes leave open")
-	flag.IntVar(&o.rounds, "rounds", 7, "how often each contestant does the work")
+	flag.IntVar(&o.rounds, "rounds", 7, "how often each contestant does the timed work; 0 leaves it and the loops out")
 	flag.IntVar(&o.calls, "calls", 100, "the cap on the calls of a model that loops; 0 leaves the loops out")
+	flag.BoolVar(&o.bill, "bill", true, "whether to work out what a realistic task would be billed")
 	names := flag.String("contestants", "agentd,codex,opencode", "who takes part")
 	flag.Parse()
-	if flag.NArg() > 0 || o.rounds < 1 || o.calls < 0 {
+	if flag.NArg() > 0 || o.rounds < 0 || o.calls < 0 {
 		flag.Usage()
 		os.Exit(2)
 	}
@@ -62,18 +64,38 @@ func run(ctx context.Context, o options, names string) (err error) {
 		if err := enter(ctx); err != nil {
 			return err
 		}
-		results, err := compete(ctx, contestants, scratch, o)
-		if err == nil {
-			report(os.Stdout, results, o)
-		}
-		return err
+		return measureAll(ctx, contestants, scratch, o)
 	}
 	for _, c := range contestants {
 		if err := c.install(ctx); err != nil {
 			return fmt.Errorf("%s: %w", c.name, err)
 		}
 	}
-	return isolate(ctx, o.cache)
+	projectDir := ""
+	if o.bill {
+		if projectDir, err = downloadProject(ctx); err != nil {
+			return err
+		}
+	}
+	return isolate(ctx, o.cache, projectDir)
+}
+
+func measureAll(ctx context.Context, contestants []contestant, scratch string, o options) error {
+	if o.rounds > 0 {
+		results, err := compete(ctx, contestants, scratch, o)
+		if err != nil {
+			return err
+		}
+		report(os.Stdout, results, o)
+	}
+	if o.bill {
+		bills, err := billTask(ctx, contestants, os.Getenv(projectVariable), scratch)
+		if err != nil {
+			return err
+		}
+		reportBills(os.Stdout, contestants, bills)
+	}
+	return nil
 }
 
 // A result is all that was found out about one contestant.
@@ -102,7 +124,7 @@ func compete(ctx context.Context, contestants []contestant, scratch string, o op
 		return nil
 	}
 	for i, c := range contestants {
-		t, err := newTrack(ctx, c, filepath.Join(scratch, c.name))
+		t, err := newTrack(ctx, c, filepath.Join(scratch, c.name), texts())
 		if err != nil {
 			return nil, err
 		}

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -16,6 +15,8 @@ import (
 
 // patience bounds one run. It only turns a hang into a failure.
 const patience = 10 * time.Minute
+
+const systemPath = "/usr/local/bin:/usr/bin:/bin"
 
 // A track is where one contestant runs: a home, a workspace and a model of its own.
 // The home is kept from run to run, as a user's is.
@@ -26,18 +27,20 @@ type track struct {
 	model           *model
 }
 
-func newTrack(ctx context.Context, c contestant, root string) (*track, error) {
+func newTrack(ctx context.Context, c contestant, root string, start project) (*track, error) {
 	home := filepath.Join(root, "home")
 	t := &track{contestant: c, root: root, workspace: filepath.Join(root, "workspace"), model: newModel()}
-	t.environ = slices.Concat(c.env, []string{
-		"PATH=/usr/local/bin:/usr/bin:/bin", "SHELL=/bin/bash", "LANG=C.UTF-8", "HOME=" + home, "TMPDIR=" + filepath.Join(root, "tmp"),
-	})
+	address := strings.NewReplacer("$URL", t.model.URL+"/v1")
+	t.environ = []string{"PATH=" + systemPath, "SHELL=/bin/bash", "LANG=C.UTF-8", "HOME=" + home, "TMPDIR=" + filepath.Join(root, "tmp")}
+	for _, variable := range c.env {
+		t.environ = append(t.environ, address.Replace(variable))
+	}
 	files := map[string]string{filepath.Join(root, "tmp/.keep"): ""}
 	for name, content := range c.home {
-		files[filepath.Join(home, name)] = strings.ReplaceAll(content, "$URL", t.model.URL+"/v1")
+		files[filepath.Join(home, name)] = address.Replace(content)
 	}
-	for n := range steps {
-		files[filepath.Join(t.workspace, source(n))] = content(n)
+	for name, content := range start {
+		files[filepath.Join(t.workspace, name)] = content
 	}
 	for path, content := range files {
 		if err := errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, []byte(content), 0o644)); err != nil {

@@ -33,10 +33,15 @@ func responses(id string, reply scripted.Reply) []byte {
 	item := object{"type": "message", "id": "msg_" + id, "role": "assistant", "content": []object{{"type": "output_text", "text": reply.Text}}}
 	for _, call := range reply.Calls {
 		item = object{"type": "function_call", "id": "fc_" + id, "call_id": "call_" + id, "name": call.Name, "arguments": call.Arguments}
+		if !json.Valid([]byte(call.Arguments)) { // the tool takes free text
+			item = object{"type": "custom_tool_call", "id": "ctc_" + id, "call_id": "call_" + id, "name": call.Name, "input": call.Arguments}
+		}
 	}
+	item["status"] = "completed"
 	usage := object{"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010}
 	return events(
-		object{"type": "response.created", "response": object{"id": id}},
+		object{"type": "response.created", "response": object{"id": id, "created_at": 0, "model": "scripted"}},
+		object{"type": "response.output_item.added", "output_index": 0, "item": item},
 		object{"type": "response.output_item.done", "output_index": 0, "item": item},
 		object{"type": "response.completed", "response": object{"id": id, "usage": usage}},
 	)

@@ -36,6 +36,15 @@ func content(file int) string {
 	return text.String()
 }
 
+// texts returns the project that the rounds work in.
+func texts() project {
+	p := project{}
+	for n := range steps {
+		p[source(n)] = content(n)
+	}
+	return p
+}
+
 func (t *track) copy(n int) scripted.Reply {
 	return t.command(fmt.Sprintf("tee %s < %s", target(n), source(n)))
 }
