@@ -46,7 +46,8 @@ func TestAgentdAlone(t *testing.T) {
 	rig.Must(t, err)
 	defer os.RemoveAll(cache)
 
-	said, err := bench(t, nil, "-cache", cache, "-rounds", "1", "-calls", "20")
+	// Go's own settings lead to the task's project.
+	said, err := bench(t, os.Environ(), "-cache", cache, "-rounds", "1", "-calls", "20")
 	if err != nil {
 		t.Fatalf("%v\n%s", err, said)
 	}
@@ -57,6 +58,12 @@ func TestAgentdAlone(t *testing.T) {
 			t.Errorf("no figure for %q in:\n%s", m.title, said)
 		}
 	}
+	for _, title := range kindTitles {
+		if !regexp.MustCompile(title + ` [0.]*[1-9]`).MatchString(said) {
+			t.Errorf("no cost for %q in:\n%s", title, said)
+		}
+	}
+	rig.Contains(t, said, "requests that changed the prefix 0")
 	left, _ := os.ReadDir(cache)
 	rig.Equal(t, len(left), 0)
 }
@@ -70,15 +77,20 @@ func TestRefusals(t *testing.T) {
 	rig.Contains(t, said, `no contestant is called "nobody"`)
 }
 
-// agentdTrack has no need of a sandbox, so that it works on every machine.
-func agentdTrack(t *testing.T) *track {
+// unconfinedAgentd has no need of a sandbox, so that it works on every machine.
+func unconfinedAgentd(t *testing.T) contestant {
 	t.Helper()
 	rig.Need(t, "git")
 	c := agentd(rig.Program())
 	for name := range c.home {
 		c.home[name] += "[sandbox]\nenabled = false\n"
 	}
-	track, err := newTrack(t.Context(), c, t.TempDir(), texts())
+	return c
+}
+
+func agentdTrack(t *testing.T) *track {
+	t.Helper()
+	track, err := newTrack(t.Context(), unconfinedAgentd(t), t.TempDir(), texts())
 	rig.Must(t, err)
 	t.Cleanup(track.model.Close)
 	return track

@@ -62,8 +62,7 @@ func billTask(ctx context.Context, contestants []contestant, projectDir, scratch
 	}
 	var bills []bill
 	for _, c := range contestants {
-		c.args, c.env, c.wire = c.billed.args, slices.Concat(c.env, c.billed.env, env), responses
-		t, err := newTrack(ctx, c, filepath.Join(scratch, "billed", c.name), start)
+		t, err := newTrack(ctx, c.forBilling(env), filepath.Join(scratch, "billed", c.name), start)
 		if err != nil {
 			return nil, err
 		}
@@ -79,6 +78,14 @@ func billTask(ctx context.Context, contestants []contestant, projectDir, scratch
 		bills = append(bills, b)
 	}
 	return bills, nil
+}
+
+// forBilling returns the contestant as it does the billed task, with some more variables.
+func (c contestant) forBilling(env []string) contestant {
+	c.args = c.billed.args
+	c.env = slices.Concat(c.env, c.billed.env, env)
+	c.wire = responses
+	return c
 }
 
 // taskPath adds Go to the usual programs, and ripgrep, which opencode would otherwise download.

@@ -39,7 +39,7 @@ var taskSteps = []step{
 	command{"go test -v ./...", []string{
 		"--- FAIL: TestNegatableUsage",
 		`usage lacks "-c, --[no-]color"`,
-		"-c, --color      colour the output (default true)",
+		"-c, --color        colour the output (default true)",
 	}},
 	read{"flag.go", 735, 765},
 	edit{"flag.go", shortUsage, "\t\t\tline = fmt.Sprintf(\"  -%s, --%s\", flag.Shorthand, flag.usageName())\n"},

@@ -70,7 +70,11 @@ func (t codexTools) read(r read) scripted.Reply {
 }
 
 func (t codexTools) run(line string) scripted.Reply {
-	return t.exec("text((await tools.exec_command({cmd:" + literal(line) + "})).output)")
+	arguments := "cmd:" + literal(line)
+	if strings.HasPrefix(line, "go ") {
+		arguments += ",yield_time_ms:30000" // or on a busy machine it would return before the output
+	}
+	return t.exec("text((await tools.exec_command({" + arguments + "})).output)")
 }
 
 func (t codexTools) apply(patch string) scripted.Reply {

@@ -39,12 +39,17 @@ func responses(id string, reply scripted.Reply) []byte {
 	}
 	item["status"] = "completed"
 	usage := object{"input_tokens": 1000, "output_tokens": 10, "total_tokens": 1010}
-	return events(
+	stream := events(
 		object{"type": "response.created", "response": object{"id": id, "created_at": 0, "model": "scripted"}},
 		object{"type": "response.output_item.added", "output_index": 0, "item": item},
+	)
+	if reply.Text != "" {
+		stream = append(stream, events(object{"type": "response.output_text.delta", "output_index": 0, "item_id": item["id"], "delta": reply.Text})...)
+	}
+	return append(stream, events(
 		object{"type": "response.output_item.done", "output_index": 0, "item": item},
 		object{"type": "response.completed", "response": object{"id": id, "usage": usage}},
-	)
+	)...)
 }
 
 func events(all ...object) (stream []byte) {
