@@ -102,8 +102,14 @@ func ResultDigest(result string) Digest {
 		end := numberEnd(result, i)
 		unit := timeUnit(result[end:])
 		if unit > 0 || isClock(result[i:end]) || namesTime(result[:i]) {
-			d.add(result[added:i])
+			before := result[added:i]
 			end += unit
+			if strings.HasSuffix(before, " (") && strings.HasPrefix(result[end:], ")") {
+				// A test's time is often left out, with its brackets, when it is short.
+				before = strings.TrimSuffix(before, " (")
+				end++
+			}
+			d.add(before)
 			added = end
 		}
 		i = end - 1

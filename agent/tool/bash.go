@@ -11,6 +11,7 @@ import (
 	"agentd/agent/guard"
 	"agentd/agent/guard/classify"
 	"agentd/agent/policy"
+	"agentd/agent/tool/roster"
 	"agentd/internal/fault"
 	"agentd/internal/script"
 	"agentd/internal/secret"
@@ -121,7 +122,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	ran, err := env.Commands.Run(ctx, command)
 	var lines []string
 	if ran.Text != "" {
-		lines = append(lines, strings.TrimSuffix(ran.Text, "\n"))
+		lines = append(lines, strings.TrimSuffix(a.shown(ran.Text), "\n"))
 	}
 	if err == nil {
 		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
@@ -133,6 +134,15 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 		out.Culprit, out.Symptom = a.diagnose(ran)
 	}
 	return out, err
+}
+
+// shown returns what the model gets of the output. Only a check's is shortened, since any other
+// may be text that it is about to edit.
+func (a *bashAction) shown(output string) string {
+	if a.script.Purpose() != script.Check {
+		return output
+	}
+	return roster.Fold(output)
 }
 
 // diagnose finds a fault of a program itself. A test that fails, even by a crash of the
