@@ -102,11 +102,10 @@ func (m *meter) charge(p prompt, reply scripted.Reply) {
 		m.cached = append(m.cached, p)
 	}
 
-	said := reply.Text
+	m.by[ownOutput].output += m.count(reply.Text)
 	for _, call := range reply.Calls {
-		said += call.Name + call.Arguments
+		m.by[ownOutput].output += m.count(call.Name + call.Arguments)
 	}
-	m.by[ownOutput].output += m.count(said)
 }
 
 // newCounter returns a function that counts tokens in OpenAI's encoding o200k_base.
