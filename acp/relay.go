@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
@@ -17,8 +18,9 @@ type relay struct {
 	*openSession
 	live *agent.Run // nil for a replay
 
-	calls []call // that have no result yet, in order
-	spoke bool   // the last update was the model's text
+	calls   []call // that have no result yet, in order
+	spoke   bool   // the last update was the model's text
+	thought bool   // or its reasoning
 
 	question *present.Question
 	asking   sdk.ToolCallId // the call that shows it
@@ -31,10 +33,24 @@ func newRelay(s *openSession, live *agent.Run) *relay {
 	return &relay{openSession: s, live: live, hasPlan: live != nil && len(live.View().Plan().Tasks) > 0}
 }
 
+// tell shows an event to a presenter, and passes on what comes of it.
+func (r *relay) tell(view *present.Presenter, e event.Event) {
+	patch := view.Show(e)
+	// Its row may come before the last, where an update cannot reach.
+	if piece, ok := e.(event.Reasoning); ok {
+		r.update(sdk.UpdateAgentThoughtText(text.Visible(piece.Text)))
+		r.thought = true
+		r.spoke = false
+		return
+	}
+	r.pass(patch)
+}
+
 func (r *relay) pass(patch present.Patch) {
 	for _, change := range patch.Changes {
 		r.show(change)
 		r.spoke = change.Row.Kind == present.AnswerRow
+		r.thought = false
 	}
 	if patch.Append != "" {
 		r.update(sdk.UpdateAgentMessageText(patch.Append))
@@ -51,9 +67,10 @@ func (r *relay) pass(patch present.Patch) {
 func (r *relay) show(change present.Change) {
 	row := change.Row
 	switch row.Kind {
+	case present.ReasoningRow: // it has gone out piece by piece
 	case present.PromptRow:
 		if row.Steers || r.live == nil { // the client shows what it has just sent
-			r.update(sdk.UpdateUserMessageText(row.Text))
+			r.update(sdk.UpdateUserMessageText(text.Join("\n\nAbout ", row.Text, strings.Join(row.About, ", "))))
 		}
 	case present.AnswerRow:
 		r.showAnswer(change)
@@ -73,10 +90,18 @@ func (r *relay) show(change present.Change) {
 		r.note(row.String())
 	default:
 		if row.Tone == present.Faint {
+			r.partThoughts()
 			r.think(row.String())
 		} else {
 			r.note(row.String())
 		}
+	}
+}
+
+// partThoughts keeps the next thought from being joined to the end of the model's reasoning.
+func (r *relay) partThoughts() {
+	if r.thought {
+		r.update(sdk.UpdateAgentThoughtText("\n\n"))
 	}
 }
 

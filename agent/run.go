@@ -95,8 +95,8 @@ func (r *Run) AllowPrefix(question, prefix string) error {
 
 // Guide answers a question in words, which the model gets in place of the call that was
 // asked about. At a limit the question stays open.
-func (r *Run) Guide(question, words string) error {
-	if err := r.Steer(words); err != nil {
+func (r *Run) Guide(question, words string, foci ...Focus) error {
+	if err := r.Steer(words, foci...); err != nil {
 		return err
 	}
 	return r.asker.Guided(question)
@@ -108,7 +108,14 @@ func (r *Run) Steer(words string, foci ...Focus) error {
 	if len(foci) > maxContext+1 { // the first may be what a request has as its focus
 		return tooMuchContext(foci)
 	}
+	if strings.TrimSpace(words) == "" && countImages(foci) > 0 {
+		words = wordsForImages
+	}
 	words, err := checkSteering(words)
+	if err != nil {
+		return err
+	}
+	foci, err = takeIn(foci)
 	if err != nil {
 		return err
 	}
@@ -121,6 +128,9 @@ func (r *Run) Steer(words string, foci ...Focus) error {
 	mail.About, mail.Attached = l.attach(foci)
 	if err := r.store.Deliver(r.id, mail); err != nil {
 		return err
+	}
+	for _, warning := range l.warningsAbout(foci) {
+		_ = r.store.Leave(r.id, event.Warning{Text: warning}) // the message has been delivered, which is what counts
 	}
 	l.peek()
 	return nil

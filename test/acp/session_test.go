@@ -69,7 +69,7 @@ func TestMentions(t *testing.T) {
 func TestBadRequestsSayWhatToDo(t *testing.T) {
 	c := start(t)
 	rig.Contains(t, c.send(" "), "the message is empty")
-	rig.Contains(t, c.send("see", object{"type": "image", "data": "", "mimeType": "image/png"}), "only text")
+	rig.Contains(t, c.send("see", object{"type": "image", "data": "", "mimeType": "image/png"}), "is empty")
 	rig.Contains(t, c.send("/resume"), "nothing has run")
 	refused := func(method string, params object) string {
 		params["mcpServers"] = []any{}
@@ -169,7 +169,7 @@ func TestCancel(t *testing.T) {
 }
 
 func TestARunThatTheClientLeftKeepsItsLimits(t *testing.T) {
-	c := start(t, "sandbox.enabled = false", "model.input_price = 0", "model.output_price = 1000")
+	c := start(t, "sandbox.enabled = false", "model.input_price = 0", "model.output_price = 10")
 	c.must("session/set_mode", object{"modeId": "autonomous"})
 	never, waiting := hang()
 	c.Model.Play(MakePlan("Wait"), never)

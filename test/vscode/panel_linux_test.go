@@ -130,7 +130,7 @@ func chooseModel(t *testing.T, e *editor) {
 	e.do("palette", "Notifications: Clear All Notifications")
 
 	e.do("click", "panelButton", "Choose a Model")
-	e.do("click", "pick", "any server that speaks")
+	e.pickProvider("other")
 	e.do("enter", "address", e.URL)
 	e.do("enter", "API key", storedKey)
 	e.do("see", "input", "Choose a model")
@@ -463,6 +463,10 @@ func longSession(t *testing.T, e *editor) {
 	e.Write("long.txt", lines.String())
 	var asked atomic.Int64
 	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method != http.MethodPost { // agentd asks what the server knows of its model
+			http.NotFound(w, r)
+			return
+		}
 		_, _ = io.Copy(io.Discard, r.Body)
 		r.Body = io.NopCloser(strings.NewReader("{}"))
 		once, n := &scripted.Model{}, asked.Add(1)
