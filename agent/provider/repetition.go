@@ -1,7 +1,9 @@
 package provider
 
 import (
+	"regexp"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -11,16 +13,20 @@ const (
 	// A sentence is stale once it has been written so often, and prose loops after so many
 	// bytes of stale sentences with nothing new between them.
 	freshCopies    = 4
-	mostStaleProse = 4 << 10
+	mostStaleProse = 16 << 10
 
 	// Anything else loops when so many bytes are copies of one piece.
 	mostRepeatedWords     = 16 << 10
 	mostRepeatedArguments = 32 << 10
 	longestPeriod         = 4 << 10
 
-	// A reply that has run into its output limit needs only this share of either.
-	shareAtLimit = 4
+	// A reply that has run into its output limit needs less, since the model has not ended it.
+	staleProseAtLimit    = 1 << 10
+	repeatedWordsAtLimit = 4 << 10
+	countingAtLimit      = 4 << 10 // of sentences that are stale but for their numbers
 )
+
+var wholeNumber = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\b\d+\b`) })
 
 // A cycleWatch looks for a stream that ends in copies of one piece.
 type cycleWatch struct {
@@ -72,18 +78,27 @@ func (w *wordsWatch) loops(stream string) bool {
 	if len(stream) < w.read {
 		*w = wordsWatch{} // the stream has been restated
 	}
-	for ; w.read < len(stream) && w.staleProse < mostStaleProse; w.read++ {
+	w.readOn(stream)
+	return w.staleProse >= mostStaleProse || w.cycle.loops(stream, mostRepeatedWords)
+}
+
+func (w *wordsWatch) readOn(stream string) {
+	for ; w.read < len(stream); w.read++ {
 		if endsSentence(stream[:w.read+1]) {
 			w.count(stream[w.start : w.read+1])
 			w.start = w.read + 1
 		}
 	}
-	return w.staleProse >= mostStaleProse || w.cycle.loops(stream, mostRepeatedWords)
 }
 
 // loopedAtLimit judges a stream that the output limit has ended.
 func (w *wordsWatch) loopedAtLimit(stream string) bool {
-	return w.staleProse >= mostStaleProse/shareAtLimit || endsInCycle(stream, mostRepeatedWords/shareAtLimit)
+	if w.staleProse >= staleProseAtLimit || endsInCycle(stream, repeatedWordsAtLimit) {
+		return true
+	}
+	var unnumbered wordsWatch
+	unnumbered.readOn(wholeNumber().ReplaceAllString(stream, "0"))
+	return unnumbered.staleProse >= countingAtLimit
 }
 
 func endsSentence(s string) bool {

@@ -49,10 +49,10 @@ func TestALoopIsCaughtEarly(t *testing.T) {
 		shuffled.WriteString(doubts[random.IntN(len(doubts))])
 	}
 	for stream, within := range map[string]int{
-		strings.Repeat("I will check the tide. ", 5000): 5 << 10,
-		strings.Repeat("我再检查一下潮汐。", 5000):               5 << 10,
-		shuffled.String(): 5 << 10,
-		strings.Repeat(numbered("Perhaps it is berth %d. ", 99), 50): 15 << 10,
+		strings.Repeat("I will check the tide. ", 5000): 17 << 10,
+		strings.Repeat("我再检查一下潮汐。", 5000):               17 << 10,
+		shuffled.String(): 17 << 10,
+		strings.Repeat(numbered("Perhaps it is berth %d. ", 99), 50): 22 << 10,
 		strings.Repeat("!", 1e5):                                     22 << 10,
 		strings.Repeat("\n", 1e5):                                    22 << 10,
 		"```\n" + strings.Repeat("x = x + 1\n", 1e4):                 22 << 10,
@@ -74,9 +74,24 @@ func TestRepetitiveDataIsNoLoop(t *testing.T) {
 		numbered("func Test%d(t *testing.T) {\n\tt.Parallel()\n\tcheck(t)\n}\n\n", 2000),
 		"```\n" + strings.Repeat("This line is a fixture.\n", 500) + "```",
 		strings.Repeat("0x00, ", 2048),
-		strings.Repeat("All work and no play.\n", 100),
+		strings.Repeat("A line of a long answer.\n", 500),
 	} {
 		rig.Equal(t, []int{alarmInWords(stream), alarmInArguments(stream)}, []int{0, 0})
+	}
+}
+
+func TestALoopThatCountsIsCaughtAtTheOutputLimit(t *testing.T) {
+	for format, want := range map[string]bool{
+		"Step %d: let me check the file again.\n":         true,
+		"This is try %d. It failed.\nI will try again.\n": true,
+		"第%d步：我再检查一下这个文件。":                                true,
+		"| berth %d | not in use | free |\n":              false,
+		"%d,12.5,free\n":                                  false,
+		"    the berth %d is free\n":                      false,
+		"- lib/mod%d.py has not been changed\n":           false,
+	} {
+		stream := "So:\n\n" + numbered(format, 300)
+		rig.Equal(t, []any{format, alarmInWords(stream), new(wordsWatch).loopedAtLimit(stream)}, []any{format, 0, want})
 	}
 }
 

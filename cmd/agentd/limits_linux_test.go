@@ -30,6 +30,16 @@ func endless(start, again string) Reply {
 	}}
 }
 
+// countsForEver never repeats itself, so that it is not stopped as a loop.
+func countsForEver(w http.ResponseWriter, _ *http.Request) {
+	for n := 0; ; n++ {
+		piece := strings.Repeat(fmt.Sprint(n, ","), 500)
+		if _, err := fmt.Fprintf(w, `data: {"choices":[{"delta":{"content":%q}}]}`+"\n\n", piece); err != nil {
+			return
+		}
+	}
+}
+
 func TestWhatAModelBringsPastALimitIsRefused(t *testing.T) {
 	deep := strings.Repeat("[", 2<<20)
 	for name, c := range map[string]struct {
@@ -43,7 +53,7 @@ func TestWhatAModelBringsPastALimitIsRefused(t *testing.T) {
 		"a huge pattern":        {Call("grep_files", "pattern", strings.Repeat("(a{1000})", 1<<14)), "invalid_args"},
 		"deep arguments":        {Reply{Calls: []ToolCall{{Name: "read_file", Arguments: `{"path":` + deep}}}, "invalid_args"},
 		"a deep event":          {endless(`data: {"choices":`+deep+"\n\n", ":\n"), "cannot read"},
-		"an endless reply":      {endless("", `data: {"choices":[{"delta":{"content":"`+strings.Repeat("x", 4000)+`"}}]}`+"\n\n"), "limit of 8 MiB"},
+		"an endless reply":      {Reply{Raw: countsForEver}, "limit of 8 MiB"},
 		"an endless event":      {endless("data: ", "x"), "8 MiB"},
 		"endless calls":         {Read("a").And(slices.Repeat([]Reply{Read("a")}, 300)...), "256 tool calls"},
 		"an endless error page": {Reply{Raw: func(w http.ResponseWriter, r *http.Request) { w.WriteHeader(400); endless("", "x").Raw(w, r) }}, "answered 400"},
