@@ -262,6 +262,25 @@ func TestAnAnswerThatWasCutOffGoesOn(t *testing.T) {
 	rig.Contains(t, result.Detail, "max_output_tokens")
 }
 
+func TestOnlyAnOrdinaryFinishReasonCompletesAnAnswer(t *testing.T) {
+	h := newHarness(t)
+	for want, reasons := range map[string][]string{
+		"completed Half":     {"stop", "eos", "STOP"},
+		"completed Halfdone": {"model_context_window_exceeded", "model_length", "MAX_TOKENS", "pause_turn"},
+		"completed done":     {"network_error", "abort", "OTHER", "schema_enforcement_failed"},
+		"provider ":          {"sensitive", "SAFETY", "content_filter: RECITATION", "guardrail_intervened"},
+	} {
+		for _, reason := range reasons {
+			result := h.run(agent.Request{}, sse(chatText("Half")+chatEnd(reason)))
+			rig.Equal(t, reason+": "+string(result.Stop)+" "+result.Text, reason+": "+want)
+		}
+	}
+	h = speaking(t, "anthropic")
+	paused := sse(`{"type":"content_block_delta","delta":{"type":"text_delta","text":"So. "}}
+		{"type":"message_delta","delta":{"stop_reason":"pause_turn"}}`)
+	rig.Equal(t, h.run(agent.Request{}, paused, wires["anthropic"].final).Text, "So. Done.")
+}
+
 func TestAResponsesCallThatWasCutOffIsNeitherRunNorTheEnd(t *testing.T) {
 	const (
 		begun = `{"type":"response.output_text.delta","delta":"Writing."}

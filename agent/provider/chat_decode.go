@@ -16,8 +16,8 @@ import (
 type chatChunk struct {
 	ID      string `json:"id"`
 	Choices []struct {
-		Delta  chatDelta           `json:"delta"`
-		Finish openai.FinishReason `json:"finish_reason"`
+		Delta  chatDelta `json:"delta"`
+		Finish string    `json:"finish_reason"`
 	} `json:"choices"`
 	Usage *chatUsage `json:"usage"`
 	Error *complaint `json:"error"`
@@ -138,10 +138,7 @@ func (chatCodec) decode(d *draft, event []byte) error {
 	for _, call := range delta.Calls {
 		addCallDelta(d, call)
 	}
-	d.finish = cmp.Or(choice.Finish, d.finish)
-	if d.finish == "model_length" { // Mistral's word for a full context
-		d.finish = openai.FinishReasonLength
-	}
+	d.finish = cmp.Or(finishReasonOf(choice.Finish), d.finish)
 	return nil
 }
 

@@ -3,8 +3,6 @@ package provider
 import (
 	"cmp"
 	"encoding/json"
-
-	"github.com/sashabaranov/go-openai"
 )
 
 type messagesEvent struct {
@@ -94,14 +92,4 @@ func addMessagesDelta(d *draft, delta object) {
 	if reason := delta.text("stop_reason"); reason != "" {
 		d.finish = finishReasonOf(reason)
 	}
-}
-
-func finishReasonOf(stopReason string) openai.FinishReason {
-	switch stopReason {
-	case "max_tokens", "model_context_window_exceeded":
-		return openai.FinishReasonLength
-	case "refusal":
-		return openai.FinishReasonContentFilter
-	}
-	return openai.FinishReasonStop
 }

@@ -9,9 +9,6 @@ import (
 	"agentd/agent/message"
 )
 
-// failedFinishes are the finish reasons by which servers own up to a fault.
-var failedFinishes = []openai.FinishReason{"error", "abort", "insufficient_system_resource"}
-
 // replyOf returns the reply that a draft has become, or why it is of no use.
 func (c *Client) replyOf(d *draft) (Reply, error) {
 	truncated := d.finish == openai.FinishReasonLength
@@ -48,19 +45,6 @@ func (c *Client) replyOf(d *draft) (Reply, error) {
 		FirstToken: d.firstToken,
 		Truncated:  truncated,
 	}, nil
-}
-
-// checkFinish insists on a finish reason, since a stream that was cut looks like one that ended.
-func checkFinish(finish openai.FinishReason, empty bool) error {
-	switch {
-	case finish == "" && !empty, slices.Contains(failedFinishes, finish):
-		return &Error{Kind: Provider, temporary: true, Message: "the model's reply was cut off"}
-	case finish == openai.FinishReasonContentFilter:
-		return &Error{Kind: Provider, Message: "the provider's content filter cut the reply off. Reword the task, or choose another model"}
-	case isRejectedFinish(finish):
-		return rejectedCallSlip("it had a malformed call")
-	}
-	return nil
 }
 
 func (d *draft) wholeCalls(truncated bool) []message.Call {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
 	"agentd/internal/text"
 )
 
@@ -64,9 +62,6 @@ var rejectionWords = []string{
 }
 
 func isRejection(words string) bool { return text.Mentions(strings.ToLower(words), rejectionWords...) }
-
-// isRejectedFinish reports whether a finish reason says the same, as Gemini's can.
-func isRejectedFinish(finish openai.FinishReason) bool { return isRejection(string(finish)) }
 
 // blame returns the failure of an exchange: a slip, if it is the model's mistake and not the server's.
 func (c *Client) blame(err error) error {
