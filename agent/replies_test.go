@@ -113,6 +113,39 @@ func TestATagThatWasOnlyAWordGoesBackIntoTheAnswer(t *testing.T) {
 	rig.Equal(t, h.spokenRows(), "answer <think> tags hold reasoning.")
 }
 
+func TestTagsStayInAnAnswerWhereNoThoughtIsLikely(t *testing.T) {
+	const (
+		verdict = "<reasoning>It is pure.</reasoning>\n<verdict>safe</verdict>"
+		closed  = "It ends here.\n</think>\nNine."
+		tagged  = "<think>Ebb</think>Nine."
+	)
+	chat := func(said string) string { return chatText(said) + chatEnd("stop") }
+	streams := map[string]func(string) string{
+		"vllm":     chat,
+		"deepseek": func(said string) string { return chatThought("Hm") + chat(said) },
+		"anthropic": func(said string) string {
+			return `{"type":"content_block_delta","delta":{"type":"text_delta","text":` + quote(said) + "}}\n" + `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`
+		},
+		"openai": func(said string) string {
+			return `{"type":"response.output_text.delta","delta":` + quote(said) + "}\n" + `{"type":"response.completed","response":{}}`
+		},
+	}
+	for _, c := range []struct{ provider, asked, said, want string }{
+		{"anthropic", "Judge it", verdict, verdict},
+		{"anthropic", "Go", closed, closed},
+		{"openai", "Go", closed, closed},
+		{"openai", "Use <think>", tagged, tagged},
+		{"openai", "Go", tagged, "Nine."},
+		{"deepseek", "Judge it", verdict, verdict},
+		{"deepseek", "Go", closed, closed},
+		{"vllm", "Use <reasoning> and <verdict>", verdict, verdict},
+		{"vllm", "Mend the parser of <think>", tagged, "Nine."},
+	} {
+		result := speaking(t, c.provider).run(agent.Request{Prompt: c.asked}, sse(streams[c.provider](c.said)))
+		rig.Equal(t, c.provider+": "+result.Text, c.provider+": "+c.want)
+	}
+}
+
 func TestAStopInMidThoughtKeepsItForTheUserAlone(t *testing.T) {
 	h := newHarness(t)
 	stopAt[event.Reasoning](h)

@@ -8,6 +8,7 @@ import (
 
 	"github.com/sashabaranov/go-openai"
 
+	"agentd/agent/config"
 	"agentd/internal/text"
 )
 
@@ -29,7 +30,14 @@ func (c *Client) exchange(ctx context.Context, history *History, maxOutput int, 
 			observer.Void()
 		}
 	}
-	d := &draft{started: time.Now(), situation: observer.Situation, speech: speech{onText: shown.write, onThought: thought.write, onVoid: void}}
+	d := &draft{started: time.Now(), situation: observer.Situation}
+	d.speech.speechSetting = speechSetting{
+		onText:           shown.write,
+		onThought:        thought.write,
+		onVoid:           void,
+		asked:            observer.Situation.Asked,
+		setsThoughtApart: c.model.Format() != config.WireChat,
+	}
 
 	events, err := c.post(progress.ctx, c.body(history, maxOutput))
 	if errors.Is(err, errSilent) {

@@ -9,13 +9,14 @@ import (
 type thinkTag struct {
 	open, close string
 	prefilled   bool // some chat templates end the prompt with open, so that only close comes
+	ordinary    bool // it is also what anyone might call an element of XML
 }
 
 var thinkTags = []thinkTag{
 	{open: "<think>", close: "</think>", prefilled: true},
-	{open: "<thinking>", close: "</thinking>"},
-	{open: "<thought>", close: "</thought>", prefilled: true}, // Gemini, EXAONE
-	{open: "<reasoning>", close: "</reasoning>"},              // gpt-oss on Bedrock
+	{open: "<thinking>", close: "</thinking>", ordinary: true},
+	{open: "<thought>", close: "</thought>", prefilled: true, ordinary: true}, // Gemini, EXAONE
+	{open: "<reasoning>", close: "</reasoning>", ordinary: true},              // gpt-oss on Bedrock
 	{open: "<seed:think>", close: "</seed:think>", prefilled: true},
 	{open: "<mm:think>", close: "</mm:think>", prefilled: true},
 	{open: "[THINK]", close: "[/THINK]"}, // Magistral
@@ -27,11 +28,20 @@ var thinkTags = []thinkTag{
 // tagStarts are the first bytes of all those marks.
 const tagStarts = "<[\xe2"
 
-// A speech sorts the words of a reply into its thought and its text, and passes each on as it comes.
-type speech struct {
+// A speechSetting is what holds for the whole of a reply.
+type speechSetting struct {
 	onText    func(string)
 	onThought func(string)
 	onVoid    func() // takes back all that was passed on
+
+	asked string // the user's last words
+	// The format has a place of its own for reasoning, so its servers seldom leave any in the text.
+	setsThoughtApart bool
+}
+
+// A speech sorts the words of a reply into its thought and its text, and passes each on as it comes.
+type speech struct {
+	speechSetting
 
 	text    strings.Builder
 	thought strings.Builder
@@ -39,9 +49,10 @@ type speech struct {
 
 	held       string // what may be the start of a tag
 	inside     *openThought
-	tagQuoted  bool // the text has shown an opening tag, so a closing one is its partner
-	skipsSpace bool // a thought has just ended
-	newThought bool // the next piece of thought begins a paragraph
+	usedTag    string // that has opened a thought
+	tagQuoted  bool   // the text has shown an opening tag, so a closing one is its partner
+	skipsSpace bool   // a thought has just ended
+	newThought bool   // the next piece of thought begins a paragraph
 }
 
 // An openThought is one whose closing tag has not come.
@@ -49,7 +60,6 @@ type openThought struct {
 	thinkTag
 	written strings.Builder // since the tag
 	from    int             // where it begins in the thought
-	midText bool
 }
 
 // think adds to the thought.
@@ -141,12 +151,16 @@ func (s *speech) obey(mark string, tag thinkTag, rest string) bool {
 		return s.obeyInThought(mark, rest)
 	case mark == tag.open:
 		return s.open(tag)
+	case !tag.prefilled || s.setsThoughtApart:
+		return false
 	case s.place.blank():
-		s.skipsSpace = true
-		return true // the server has taken the thought out, and left this
+		s.skipsSpace = endsLine(rest) || s.thought.Len() > 0 && rest[0] != ' '
+		return s.skipsSpace // the server has taken the thought out, and left this
 	}
-	return s.closePrefilled(tag)
+	return s.closePrefilled(rest)
 }
+
+func endsLine(rest string) bool { return rest == "" || rest[0] == '\n' || rest[0] == '\r' }
 
 func (s *speech) obeyInThought(mark, rest string) bool {
 	written := s.inside.written.String()
@@ -169,20 +183,35 @@ func isBetweenQuotes(before, after string) bool {
 }
 
 func (s *speech) open(tag thinkTag) bool {
-	midText := !s.place.blank()
-	if midText && (s.place.lineBegun || s.place.quoted() || s.place.afterColon()) {
+	if !s.mayOpen(tag) {
 		s.tagQuoted = true
 		return false
 	}
-	s.inside = &openThought{thinkTag: tag, from: s.thought.Len(), midText: midText}
+	s.inside = &openThought{thinkTag: tag, from: s.thought.Len()}
+	s.usedTag = tag.open
 	s.newThought = true
 	return true
 }
 
-// closePrefilled makes a thought of all the text so far, if the mark can be the end of one that the template began.
-func (s *speech) closePrefilled(tag thinkTag) bool {
+// mayOpen reports whether a tag that comes next begins a thought. A model thinks before it answers, and in one way only.
+func (s *speech) mayOpen(tag thinkTag) bool {
+	if !s.place.blank() || s.thought.Len() > 0 && s.usedTag != tag.open {
+		return false
+	}
+	askedFor := strings.Contains(s.asked, tag.open)
+	if tag.ordinary {
+		return !s.setsThoughtApart && !askedFor
+	}
+	return !s.setsThoughtApart || !askedFor
+}
+
+// closePrefilled makes a thought of all the text so far, if a mark with rest after it can be the end of one that the template began.
+func (s *speech) closePrefilled(rest string) bool {
 	mentioned := s.tagQuoted || s.place.quoted() || s.place.midSentence() || s.place.afterColon()
-	if !tag.prefilled || s.thought.Len() > 0 || mentioned {
+	// Some templates have no line break on either side of the mark.
+	endsSentence := strings.ContainsRune(".!?。！？", s.place.last)
+	placed := endsSentence || endsLine(rest) && (rest != "" || !s.place.lineBegun)
+	if s.thought.Len() > 0 || mentioned || !placed {
 		return false
 	}
 	s.restate(s.text.String(), "")
@@ -192,14 +221,14 @@ func (s *speech) closePrefilled(tag thinkTag) bool {
 
 // restate starts again with another thought and text.
 func (s *speech) restate(thought, text string) {
-	*s = speech{onText: s.onText, onThought: s.onThought, onVoid: s.onVoid}
+	*s = speech{speechSetting: s.speechSetting}
 	s.onVoid()
 	s.think(thought)
 	s.say(text)
 }
 
-// end passes on what is held. In a final answer, a tag that was never closed was only a word,
-// unless the reply began with it as a thought does.
+// end passes on what is held. In a final answer, a tag that was never closed was only a word
+// if a sentence goes on from it.
 func (s *speech) end(final bool) {
 	s.sort(s.held, true)
 	open := s.inside
@@ -208,7 +237,7 @@ func (s *speech) end(final bool) {
 	}
 	written := open.written.String()
 	beginsSentence := strings.IndexAny(written, " ,.:") == 0
-	if open.midText || beginsSentence {
+	if beginsSentence {
 		s.restate(s.thought.String()[:open.from], s.text.String()+open.open+written)
 	}
 }

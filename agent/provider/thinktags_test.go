@@ -12,11 +12,11 @@ import (
 // sorted returns what a door is left with of the pieces of a final answer, as "thought|text".
 func sorted(pieces ...string) string {
 	var thought, text string
-	s := speech{
+	s := speech{speechSetting: speechSetting{
 		onText:    func(piece string) { text += piece },
 		onThought: func(piece string) { thought += piece },
 		onVoid:    func() { thought, text = "", "" },
-	}
+	}}
 	for _, piece := range pieces {
 		s.write(piece)
 	}
@@ -36,7 +36,9 @@ func TestThinkTagsAreReasoning(t *testing.T) {
 		"<thought>Hm</thought>Nine.":                          "Hm|Nine.",
 		"[THINK]Hm[/THINK]Nine.":                              "Hm|Nine.",
 		"◁think▷Hm◁/think▷Nine…":                              "Hm|Nine…",
-		"<think>One</think>So.\n<think>Two</think>Nine.":      "One\n\nTwo|So.\nNine.",
+		"<think>One</think>\n<think>Two</think>Nine.":         "One\n\nTwo|Nine.",
+		"<think>One</think>So.\n<think>Two</think>Nine.":      "One|So.\n<think>Two</think>Nine.",
+		"<think>One</think><thinking>Two</thinking>":          "One|<thinking>Two</thinking>",
 		"<think>It ends at `</think>`, so</think>Nine.":       "It ends at `</think>`, so|Nine.",
 		"<think>Hm</think>It ends with\n</think>":             "Hm|It ends with\n</think>",
 		"<think>\nAnd never an answer":                        "And never an answer|",
@@ -55,6 +57,8 @@ func TestAThinkTagThatIsOnlyShownStaysText(t *testing.T) {
 		"Qwen puts it in <think> and </think>.", "It writes <think>Hm</think> first.", "Strip `</think>` too.", "`<think>` opens it.", `It ends at "</think>".`,
 		"It stops at the tag </think>\n", "```\n<think>\nHm\n</think>\n```", "```go\ncut(s)\n</think>\n```", "The form is:\n<think>\nHm\n</think>\nNine.", "> <think>Hm</think>",
 		"<think> tags hold reasoning.", "One is\n<think>\nand it is never closed.", "<thinker>", "a <", "<p>\n</reasoning>", "So:\n\n    </think>",
+		"It handles both **</think>** and the long form.", "解析器遇到</think>标签时会切分文本。", "结束标签是</think>", "| tag | use |\n|</think>|ends it|\n",
+		"It looks for the tag.\n</think> is what it splits on.", "</think> ends it.", "</think>标签会切分文本。", "Reply in this form.\n\n<thinking>\nWhy\n</thinking>\nA or B",
 	} {
 		rig.Equal(t, sorted(said), "|"+said)
 		rig.Equal(t, sorted(strings.Split(said, "")...), "|"+said)
