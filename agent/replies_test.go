@@ -207,20 +207,30 @@ func TestAnExampleDeletesNothing(t *testing.T) {
 			h.run(agent.Request{Prompt: "Show me an example of a call"}, times(9, Say(said))...)
 			rig.Equal(t, h.Has("a"), true)
 		}
-		for _, said := range []string{call, "```json\n" + call + "\n```"} {
+		for _, said := range []string{call, "```json\n" + call + "\n```", "<tool_call>" + call + "</tool_call>"} {
 			h.run(agent.Request{Prompt: "Zeig mir ein Beispiel"}, Say(said), Say("Etwa so: `"+call+"`"))
 			rig.Equal(t, h.Has("a"), true)
 		}
 	}
 }
 
-func TestASmallModelThatOnlyWritesJSONIsAskedOnce(t *testing.T) {
+func TestToPointACallOutHoldsForOneStep(t *testing.T) {
+	const call = `<tool_call>{"name":"delete_file","arguments":{"path":"a"}}</tool_call>`
+	for _, example := range []string{call, "Done. For reference, the format is:\n" + call} {
+		h := speaking(t, "deepseek")
+		h.Write("a", "mine\n")
+		h.complete(Say(call), Read("a"), Say(example))
+		rig.Equal(t, h.Has("a"), true)
+	}
+}
+
+func TestASmallModelThatOnlyWritesJSONConfirmsEachChange(t *testing.T) {
 	h := speaking(t, "ollama")
 	write := func(path string) Reply {
 		return Say(`{"name":"write_file","arguments":{"path":"` + path + `","content":"x"}}`)
 	}
-	h.complete(write("a"), write("a"), write("b"))
-	rig.Equal(t, []any{h.Has("a"), h.Has("b"), h.spokenRows()}, []any{true, true, "retry|answer done"})
+	h.complete(write("a"), write("a"), write("b"), write("b"))
+	rig.Equal(t, []any{h.Has("a"), h.Has("b"), h.spokenRows()}, []any{true, true, "retry|retry|answer done"})
 }
 
 // loops answers with the same event until it is hung up on.

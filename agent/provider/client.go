@@ -159,5 +159,8 @@ func (c *Client) Aside(ctx context.Context, question string, observer *Observer)
 	if err == nil && reply.Truncated {
 		return "", &Error{Kind: Empty, Message: "the output limit cut the model's answer off"}
 	}
+	if err == nil && (salvage{client: c}).isOnlyCall(reply.Message) {
+		return "", &Error{Kind: Empty, Message: "the model answered with a tool call, although it had no tools"}
+	}
 	return reply.Text(), err
 }

@@ -64,6 +64,7 @@ func FuzzSalvage(f *testing.F) {
 	for _, seed := range []string{
 		"```json\n{path: 'a\n', \"n\": True,}\n```", `<tool_call>{"name":"f","arguments":{"a":1}}</tool_call>`, "<function=f><parameter=a>\n1\n</parameter></function>", `[{"name":"f","parameters":"{}"}]`,
 		`<invoke name="f"><parameter name="a">1</parameter></invoke>`, "So.\nf<arg_key>a</arg_key><arg_value>1</arg_value></tool_call>", "[TOOL_CALLS]f[ARGS]{}",
+		"[f(a=1)]", `So. {"name":"f","arguments":{}}`,
 	} {
 		f.Add(seed)
 	}

@@ -229,7 +229,10 @@ func callsInJSON(s string) []writtenCall {
 type marked struct {
 	prose string        // before the call
 	calls []writtenCall // none if any is malformed
+	rest  string        // after the calls; "" if any is malformed
 	clear bool          // the calls end the text, and are no part of a sentence
+
+	announced bool // the prose ends in a colon
 }
 
 // findMarkup returns the first call in a text that is neither quoted nor a word of a sentence, or nil.
@@ -253,7 +256,12 @@ func findMarkup(words string, place quoting) *marked {
 		calls, rest := readMarkup(words[start:])
 		// To read each of very many examples could take long, and no answer has so many.
 		if examples > maxCalls || !place.quoted() && !isInSentence(place, calls, rest) {
-			return &marked{prose: strings.TrimSpace(words[:start]), calls: calls, clear: isBlank(rest) && !place.midSentence()}
+			found := &marked{prose: strings.TrimSpace(words[:start]), calls: calls, announced: place.afterColon()}
+			if len(calls) > 0 {
+				found.rest = rest
+				found.clear = isBlank(rest) && !place.midSentence()
+			}
+			return found
 		}
 		examples++
 		at = max(at, len(words)-len(rest)-1)

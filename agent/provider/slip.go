@@ -12,8 +12,8 @@ import (
 // belongs in no history. Told of the mistake, the model may do better.
 type Slip struct {
 	Advice string // for the model
-	// WroteCall is set if the advice has told the model that a call which it writes out again will be run.
-	WroteCall bool
+	// Tools are those of the written calls that the advice asks about, if it does.
+	Tools []string
 
 	failure *Error
 }

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"agentd/agent/message"
+	"agentd/internal/scripted"
 	"agentd/test/rig"
 )
 
@@ -81,7 +82,7 @@ func TestACallInAnyMarkupRuns(t *testing.T) {
 			rig.Equal(t, writing{said: call}.fate(), readRuns)
 			rig.Equal(t, writing{said: "Let me look.\n" + call + "\n" + call + "\n"}.fate(), "Let me look."+readRuns+readRuns)
 			rig.Equal(t, writing{thought: "I need the `file`.\n\n" + call}.fate(), readRuns)
-			rig.Equal(t, writing{said: "```\ncode\n```\nNow: " + call}.fate(), "```\ncode\n```\nNow:"+readRuns)
+			rig.Equal(t, writing{said: "```\ncode\n```\nNow. " + call}.fate(), "```\ncode\n```\nNow."+readRuns)
 		})
 	}
 }
@@ -103,7 +104,7 @@ func TestAnExampleInAnyMarkupIsTheAnswer(t *testing.T) {
 				rig.Equal(t, said+writing{said: said}.fate(), said+"answer")
 			}
 			rig.Equal(t, writing{said: call + "\n````", Situation: Situation{Begun: "So:\n````\n"}}.fate(), "answer")
-			rig.Equal(t, writing{thought: "I could try\n" + call, said: "It is 9."}.fate(), "answer")
+			rig.Equal(t, writing{thought: "I could try\n" + call + "\nBut I know it.", said: "It is 9."}.fate(), "answer")
 		})
 	}
 }
@@ -140,7 +141,6 @@ func TestACallThatCannotRunIsPointedOut(t *testing.T) {
 		{writing{said: "Here is an example:\n" + readMarked}, "as text"},
 		{writing{said: "<tool_call>" + readJSON, truncated: true}, "cut off"},
 		{writing{thought: readMarked + "\nNo, better not."}, "in its reasoning"},
-		{writing{thought: readMarked, said: "Let me look:"}, "in its reasoning"},
 	} {
 		rig.Contains(t, cmp.Or(c.said, c.thought)+c.fate(), "told: ", c.want)
 	}
@@ -148,9 +148,9 @@ func TestACallThatCannotRunIsPointedOut(t *testing.T) {
 
 func TestWhatAWrittenCallMayDoDependsOnWhoWroteIt(t *testing.T) {
 	forms := map[string]string{"marked": readMarked, "bare": readJSON, "fenced": "```json\n" + readJSON + "\n```"}
-	// Of a call that reads and of one that deletes; then of both again, once the model has been warned.
+	// Of a call that reads and of one that deletes; then of both again, once they have been pointed out.
 	for key, want := range map[string]string{
-		"ollama marked":   "run run run run",
+		"ollama marked":   "run told run run",
 		"ollama bare":     "run told run run",
 		"ollama fenced":   "run told run told",
 		"deepseek marked": "run told run run",
@@ -169,7 +169,7 @@ func TestWhatAWrittenCallMayDoDependsOnWhoWroteIt(t *testing.T) {
 			w.Asked = "Show me an example"
 		}
 		var fates []string
-		for _, w.Warned = range []bool{false, true} {
+		for _, w.PointedOut = range [][]string{nil, {"read", "delete"}} {
 			for _, tool := range []string{"read", "delete"} {
 				w.said = strings.Replace(forms[words[1]], "read", tool, 1)
 				fate, _, _ := strings.Cut(w.fate(), ":")
@@ -183,6 +183,58 @@ func TestWhatAWrittenCallMayDoDependsOnWhoWroteIt(t *testing.T) {
 	}
 }
 
+func TestACallThatChangesSomethingNeverRunsAmongWords(t *testing.T) {
+	for _, call := range markups {
+		call = strings.Replace(call, "read", "delete", 1)
+		for _, pointedOut := range [][]string{nil, {"delete"}} {
+			for _, words := range []string{"Qwen models use the Hermes format:", "Zum Beispiel:", "It is not meant to be run.\n\n**Hermes**", "例如。"} {
+				w := writing{provider: "vllm", said: words + "\n\n" + call, Situation: Situation{PointedOut: pointedOut}}
+				rig.Contains(t, w.said+w.fate(), "told: ")
+				w.said, w.thought = "", w.said
+				rig.Contains(t, w.thought+w.fate(), "told: ")
+			}
+		}
+		rig.Contains(t, writing{said: call, Situation: Situation{PointedOut: []string{"typed"}}}.fate(), "told: ")
+		rig.Equal(t, writing{said: call, thought: "Yes.", Situation: Situation{PointedOut: []string{"delete"}}}.fate(), `|delete{"path":"a"}`)
+	}
+}
+
+func TestWhatMayHaveBeenMeantAsACallIsPointedOutOnce(t *testing.T) {
+	for _, w := range []writing{
+		{thought: "I need it.\n" + readMarked, said: "Let me read the file first."},
+		{said: "Let me read [the] file.\n" + readJSON},
+		{said: "Let me read it. [" + readJSON + "]\n"},
+		{said: readJSON + "\n" + readJSON},
+		{said: `[delete(path="a")]`},
+		{said: `[read(), read(path="b")]`},
+		{said: `read(path="a")`},
+	} {
+		rig.Contains(t, w.said+w.fate(), "told: ")
+		w.PointedOut = []string{"read"}
+		rig.Equal(t, w.said+w.fate(), w.said+"answer")
+	}
+	for _, said := range []string{`[fly(to="a")]`, "So.\n```json\n" + readJSON + "\n```", "So.\n" + `{"log": [` + readJSON + "]}", "So.\n" + strings.Repeat("[", 1<<20)} {
+		rig.Equal(t, writing{said: said}.fate(), "answer")
+	}
+}
+
+func TestACallIsNoAnswerToAQuestionAside(t *testing.T) {
+	notes := strings.Repeat("The fee is nine. ", 20)
+	for said, fails := range map[string]bool{
+		readMarked: true, "Let me look first.\n" + readMarked: true, "<tool_call>{": true, readJSON: true, "```json\n" + readJSON + "\n```": true, `[read(path="a")]`: true,
+		"ready": false, notes + "\n" + readMarked: false, readMarked + "\n" + notes: false, "I mended `<tool_call>`.": false,
+	} {
+		server := &scripted.Model{}
+		server.Play(scripted.Say(said))
+		o := options("http://scripted.invalid")
+		o.Transport = server
+		o.Tools = []Tool{{Name: "read"}}
+		_, err := New(o).Aside(t.Context(), "Summarise", nil)
+		failure, failed := errors.AsType[*Error](err)
+		rig.Equal(t, []any{said, failed && failure.Kind == Empty}, []any{said, fails})
+	}
+}
+
 func TestAnUnknownServerIsHostedIfItSpeaksHTTPS(t *testing.T) {
 	rig.Equal(t, writing{said: readJSON}.fate(), readRuns)
 	rig.Contains(t, writing{address: "https://scripted.invalid", said: readJSON}.fate(), "told: ")
@@ -190,14 +242,15 @@ func TestAnUnknownServerIsHostedIfItSpeaksHTTPS(t *testing.T) {
 }
 
 func TestWrittenArgumentsGetTheTypesOfTheSchema(t *testing.T) {
+	confirmed := Situation{PointedOut: []string{"typed"}}
 	said := "<function=typed>"
 	for key, value := range map[string]string{"s": "12\n", "n": "12", "b": "True", "l": "['x', 2]", "either": "7", "any": "1.5", "stray": "3"} {
 		said += fmt.Sprintf("\n<parameter=%s>\n%s\n</parameter>", key, value)
 	}
 	for _, wire := range []string{"chat", "responses", "messages"} {
-		rig.Equal(t, writing{wire: wire, said: said + "</function>"}.fate(), `|typed{"any":1.5,"b":true,"either":"7","l":["x",2],"n":12,"s":"12\n","stray":"3"}`)
+		rig.Equal(t, writing{wire: wire, said: said + "</function>", Situation: confirmed}.fate(), `|typed{"any":1.5,"b":true,"either":"7","l":["x",2],"n":12,"s":"12\n","stray":"3"}`)
 	}
-	rig.Equal(t, writing{said: "<function=typed><parameter=n>many</parameter></function>"}.fate(), `|typed{"n":"many"}`)
+	rig.Equal(t, writing{said: "<function=typed><parameter=n>many</parameter></function>", Situation: confirmed}.fate(), `|typed{"n":"many"}`)
 }
 
 func TestAnArgumentMayHoldAMark(t *testing.T) {

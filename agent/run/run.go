@@ -48,7 +48,7 @@ type Run struct {
 	instructions *instructions
 	tally        tally
 	unfinished   unfinished
-	warned       bool // the model has been told that a call which it writes out may be run
+	pointedOut   []string // the tools of the written calls that the model has just been asked about
 
 	reopen   func() *workspace.Checkout
 	unpriced func() bool

@@ -13,13 +13,14 @@ import (
 // completeSoundly asks again, a few times, while the model slips, and tells it each time what went wrong.
 func (r *Run) completeSoundly(ctx context.Context, stream *stream) (provider.Reply, error) {
 	const mostSlips = 3
+	r.pointedOut = nil
 	for slips := 0; ; slips++ {
 		reply, err := r.complete(ctx, stream)
 		slip, slipped := errors.AsType[*provider.Slip](err)
 		if !slipped || slips == mostSlips {
 			return reply, err
 		}
-		r.warned = r.warned || slip.WroteCall
+		r.pointedOut = slip.Tools
 		records := []session.Record{stream.retryEvent(slip.Error(), 0), note("%s", r.session.Redact(slip.Advice))}
 		if err := r.session.Append(append(records, r.unrecordedSpending()...)...); err != nil {
 			return reply, err
@@ -30,7 +31,7 @@ func (r *Run) completeSoundly(ctx context.Context, stream *stream) (provider.Rep
 
 // situation returns what helps to tell a call that the model writes out from an example.
 func (r *Run) situation() provider.Situation {
-	situation := provider.Situation{Begun: r.unfinished.text, Warned: r.warned, Harmless: r.onlyReads}
+	situation := provider.Situation{Begun: r.unfinished.text, PointedOut: r.pointedOut, Harmless: r.onlyReads}
 	if said := r.session.Said; len(said) > 0 {
 		words, _ := said[len(said)-1].Parts[0].(message.Text) // without what is attached
 		situation.Asked = words.Text
