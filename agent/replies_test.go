@@ -113,6 +113,39 @@ func TestATagThatWasOnlyAWordGoesBackIntoTheAnswer(t *testing.T) {
 	rig.Equal(t, h.spokenRows(), "answer <think> tags hold reasoning.")
 }
 
+func TestTagsStayInAnAnswerWhereNoThoughtIsLikely(t *testing.T) {
+	const (
+		verdict = "<reasoning>It is pure.</reasoning>\n<verdict>safe</verdict>"
+		closed  = "It ends here.\n</think>\nNine."
+		tagged  = "<think>Ebb</think>Nine."
+	)
+	chat := func(said string) string { return chatText(said) + chatEnd("stop") }
+	streams := map[string]func(string) string{
+		"vllm":     chat,
+		"deepseek": func(said string) string { return chatThought("Hm") + chat(said) },
+		"anthropic": func(said string) string {
+			return `{"type":"content_block_delta","delta":{"type":"text_delta","text":` + quote(said) + "}}\n" + `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`
+		},
+		"openai": func(said string) string {
+			return `{"type":"response.output_text.delta","delta":` + quote(said) + "}\n" + `{"type":"response.completed","response":{}}`
+		},
+	}
+	for _, c := range []struct{ provider, asked, said, want string }{
+		{"anthropic", "Judge it", verdict, verdict},
+		{"anthropic", "Go", closed, closed},
+		{"openai", "Go", closed, closed},
+		{"openai", "Use <think>", tagged, tagged},
+		{"openai", "Go", tagged, "Nine."},
+		{"deepseek", "Judge it", verdict, verdict},
+		{"deepseek", "Go", closed, closed},
+		{"vllm", "Use <reasoning> and <verdict>", verdict, verdict},
+		{"vllm", "Mend the parser of <think>", tagged, "Nine."},
+	} {
+		result := speaking(t, c.provider).run(agent.Request{Prompt: c.asked}, sse(streams[c.provider](c.said)))
+		rig.Equal(t, c.provider+": "+result.Text, c.provider+": "+c.want)
+	}
+}
+
 func TestAStopInMidThoughtKeepsItForTheUserAlone(t *testing.T) {
 	h := newHarness(t)
 	stopAt[event.Reasoning](h)
@@ -174,20 +207,30 @@ func TestAnExampleDeletesNothing(t *testing.T) {
 			h.run(agent.Request{Prompt: "Show me an example of a call"}, times(9, Say(said))...)
 			rig.Equal(t, h.Has("a"), true)
 		}
-		for _, said := range []string{call, "```json\n" + call + "\n```"} {
+		for _, said := range []string{call, "```json\n" + call + "\n```", "<tool_call>" + call + "</tool_call>"} {
 			h.run(agent.Request{Prompt: "Zeig mir ein Beispiel"}, Say(said), Say("Etwa so: `"+call+"`"))
 			rig.Equal(t, h.Has("a"), true)
 		}
 	}
 }
 
-func TestASmallModelThatOnlyWritesJSONIsAskedOnce(t *testing.T) {
+func TestToPointACallOutHoldsForOneStep(t *testing.T) {
+	const call = `<tool_call>{"name":"delete_file","arguments":{"path":"a"}}</tool_call>`
+	for _, example := range []string{call, "Done. For reference, the format is:\n" + call} {
+		h := speaking(t, "deepseek")
+		h.Write("a", "mine\n")
+		h.complete(Say(call), Read("a"), Say(example))
+		rig.Equal(t, h.Has("a"), true)
+	}
+}
+
+func TestASmallModelThatOnlyWritesJSONConfirmsEachChange(t *testing.T) {
 	h := speaking(t, "ollama")
 	write := func(path string) Reply {
 		return Say(`{"name":"write_file","arguments":{"path":"` + path + `","content":"x"}}`)
 	}
-	h.complete(write("a"), write("a"), write("b"))
-	rig.Equal(t, []any{h.Has("a"), h.Has("b"), h.spokenRows()}, []any{true, true, "retry|answer done"})
+	h.complete(write("a"), write("a"), write("b"), write("b"))
+	rig.Equal(t, []any{h.Has("a"), h.Has("b"), h.spokenRows()}, []any{true, true, "retry|retry|answer done"})
 }
 
 // loops answers with the same event until it is hung up on.
@@ -260,6 +303,25 @@ func TestAnAnswerThatWasCutOffGoesOn(t *testing.T) {
 	result = h.run(agent.Request{}, times(9, cutText("On. "))...)
 	rig.Equal(t, []any{result.Stop, result.Text}, []any{event.Provider, strings.Repeat("On. ", 6)})
 	rig.Contains(t, result.Detail, "max_output_tokens")
+}
+
+func TestOnlyAnOrdinaryFinishReasonCompletesAnAnswer(t *testing.T) {
+	h := newHarness(t)
+	for want, reasons := range map[string][]string{
+		"completed Half":     {"stop", "eos", "STOP"},
+		"completed Halfdone": {"model_context_window_exceeded", "model_length", "MAX_TOKENS", "pause_turn"},
+		"completed done":     {"network_error", "abort", "OTHER", "schema_enforcement_failed"},
+		"provider ":          {"sensitive", "SAFETY", "content_filter: RECITATION", "guardrail_intervened"},
+	} {
+		for _, reason := range reasons {
+			result := h.run(agent.Request{}, sse(chatText("Half")+chatEnd(reason)))
+			rig.Equal(t, reason+": "+string(result.Stop)+" "+result.Text, reason+": "+want)
+		}
+	}
+	h = speaking(t, "anthropic")
+	paused := sse(`{"type":"content_block_delta","delta":{"type":"text_delta","text":"So. "}}
+		{"type":"message_delta","delta":{"stop_reason":"pause_turn"}}`)
+	rig.Equal(t, h.run(agent.Request{}, paused, wires["anthropic"].final).Text, "So. Done.")
 }
 
 func TestAResponsesCallThatWasCutOffIsNeitherRunNorTheEnd(t *testing.T) {

@@ -5,8 +5,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/sashabaranov/go-openai"
-
 	"agentd/internal/text"
 )
 
@@ -14,8 +12,8 @@ import (
 // belongs in no history. Told of the mistake, the model may do better.
 type Slip struct {
 	Advice string // for the model
-	// WroteCall is set if the advice has told the model that a call which it writes out again will be run.
-	WroteCall bool
+	// Tools are those of the written calls that the advice asks about, if it does.
+	Tools []string
 
 	failure *Error
 }
@@ -64,9 +62,6 @@ var rejectionWords = []string{
 }
 
 func isRejection(words string) bool { return text.Mentions(strings.ToLower(words), rejectionWords...) }
-
-// isRejectedFinish reports whether a finish reason says the same, as Gemini's can.
-func isRejectedFinish(finish openai.FinishReason) bool { return isRejection(string(finish)) }
 
 // blame returns the failure of an exchange: a slip, if it is the model's mistake and not the server's.
 func (c *Client) blame(err error) error {
