@@ -207,7 +207,7 @@ func TestAnExampleDeletesNothing(t *testing.T) {
 			h.run(agent.Request{Prompt: "Show me an example of a call"}, times(9, Say(said))...)
 			rig.Equal(t, h.Has("a"), true)
 		}
-		for _, said := range []string{call, "```json\n" + call + "\n```", "<tool_call>" + call + "</tool_call>"} {
+		for _, said := range []string{call, "```json\n" + call + "\n```", "Etwa so:\n<tool_call>" + call + "</tool_call>"} {
 			h.run(agent.Request{Prompt: "Zeig mir ein Beispiel"}, Say(said), Say("Etwa so: `"+call+"`"))
 			rig.Equal(t, h.Has("a"), true)
 		}

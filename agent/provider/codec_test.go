@@ -135,3 +135,14 @@ func TestEveryPresetIsWhole(t *testing.T) {
 		})
 	}
 }
+
+func TestAMessageThatComesOnlyWholeIsRead(t *testing.T) {
+	const whole = `{"type":"response.output_item.done","item":{"type":"message","content":[{"type":"output_text","text":"%s"}]}}` + "\n"
+	p := rig.NewProject(t)
+	p.Model.Play(events(`{"type":"response.output_text.delta","delta":"One. "}` + "\n" + fmt.Sprintf(whole, "One. ") + fmt.Sprintf(whole, "Two.") +
+		`{"type":"response.completed","response":{}}`))
+	o := options(p.URL)
+	o.Model.Wire = config.WireResponses
+	reply, _ := complete(t, o)
+	rig.Equal(t, reply.Text(), "One. Two.")
+}

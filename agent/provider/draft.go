@@ -33,6 +33,7 @@ type draft struct {
 	reasoningPassed int // bytes of the two
 
 	openCall    *draftCall // of the block that the Messages API is streaming
+	itemSaid    bool       // the Responses API has streamed the text of its present message
 	itemThought bool       // the Responses API has streamed the text of its present reasoning item
 
 	textWatch    wordsWatch

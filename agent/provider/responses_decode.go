@@ -41,6 +41,7 @@ func (responsesCodec) decode(d *draft, data []byte) error {
 	switch event.Type {
 	case openai.ResponseStreamEventOutputTextDelta, openai.ResponseStreamEventRefusalDelta:
 		d.addText(delta)
+		d.itemSaid = true
 	case "response.reasoning_summary_text.delta", "response.reasoning_text.delta", "response.reasoning.delta":
 		d.addThought(delta)
 		d.itemThought = true
@@ -112,7 +113,20 @@ func addOutputItem(d *draft, item object, index *int) {
 		endCall(d, item, index)
 	case "reasoning":
 		endReasoning(d, item)
+	case "message":
+		endMessage(d, item)
 	}
+}
+
+func endMessage(d *draft, item object) {
+	if !d.itemSaid { // the server sends only whole items
+		content, _ := item["content"].([]any)
+		for _, part := range content {
+			fields, _ := part.(map[string]any)
+			d.addText(object(fields).text("text") + object(fields).text("refusal"))
+		}
+	}
+	d.itemSaid = false
 }
 
 // endCall takes the item's word for what a call is. One that never gets here was cut off, and cannot be run.

@@ -72,8 +72,8 @@ func (s salvage) fromThought(thought string) ([]message.Call, error) {
 	if s.unknownTool(calls) != "" {
 		return s.fromMarkup(found, false)
 	}
-	found.announced = false // a thought shows nobody an example
-	if !s.mayRun(found, calls) {
+	// A thought shows nobody an example, but the model may only have weighed the call.
+	if !s.harmless(calls) && !s.confirmed(calls) {
 		return nil, thoughtCallSlip(calls)
 	}
 	return calls, nil
@@ -116,7 +116,8 @@ func (s salvage) fromMarkup(found *marked, truncated bool) ([]message.Call, erro
 }
 
 // mayRun tells calls in markup from examples. Words around a call can make it an example in any
-// language, and so can the user's, so one that changes something must be confirmed, and stand alone.
+// language, and so can the user's, so one that changes something must stand alone. A local server's
+// own parser would run it then. A service's would have, so there it must also be confirmed.
 func (s salvage) mayRun(found *marked, calls []message.Call) bool {
 	askedFor := asksForExample().MatchString(s.Asked)
 	switch {
@@ -125,7 +126,7 @@ func (s salvage) mayRun(found *marked, calls []message.Call) bool {
 	case s.harmless(calls):
 		return s.confirmed(calls) || !askedFor && !found.announced
 	}
-	return s.confirmed(calls) && !askedFor && found.prose == ""
+	return !askedFor && found.prose == "" && (!s.hosted() || s.confirmed(calls))
 }
 
 // confirmed reports whether the model has written calls again that it has just been asked about.
@@ -193,7 +194,7 @@ func (s salvage) isOnlyCall(reply message.Message) bool {
 		return len(found.prose)+len(found.rest) <= longestLeadIn
 	}
 	if found := findUnmarked(unfence(said), quoting{}); found != nil && s.unknownTool(s.typed(found.calls)) == "" {
-		return len(found.prose) <= longestLeadIn
+		return len(found.prose)+len(found.rest) <= longestLeadIn
 	}
 	return len(reply.Calls()) > 0 && len(said) <= longestLeadIn
 }

@@ -8,12 +8,17 @@ import (
 	"sync"
 )
 
+// callHead is the start of a call in JSON.
+var callHead = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^\{\s*"name":\s*"([\w.-]+)",\s*"arguments":\s*\{`)
+})
+
 // pythonCall is how Llama writes calls: [name(key=value)].
 var pythonCall = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?s)^\[?\s*([\w.-]+)\(\s*(?:\w+\s*=.*|\).*)?\)\s*\]?$`)
 })
 
-// findUnmarked returns what looks like a call without any markup at the end of a text, or nil. It
+// findUnmarked returns what looks like a call without any markup in a text, or nil. It
 // is too uncertain to be run, so only its name can be relied on. The text begins at a place.
 func findUnmarked(words string, place quoting) *marked {
 	words = strings.TrimSpace(words)
@@ -29,6 +34,10 @@ func findUnmarked(words string, place quoting) *marked {
 		read = at
 		if place.quoted() || place.midSentence() {
 			continue
+		}
+		// At the start of a line this much is enough, also if the rest is broken or more words follow.
+		if head := callHead().FindStringSubmatch(words[at:]); head != nil && (at == 0 || words[at-1] == '\n') {
+			return &marked{prose: strings.TrimSpace(words[:at]), calls: []writtenCall{{name: head[1]}}, rest: words[at+lengthOfJSON(words[at:]):]}
 		}
 		end := at + lengthOfJSON(words[at:])
 		if end < len(words) {

@@ -138,6 +138,8 @@ func TestACallThatCannotRunIsPointedOut(t *testing.T) {
 		{writing{said: strings.Replace(readMarked, "read", "fly", 1)}, "fly, which is no tool"},
 		{writing{said: readMarked + "\nI will wait for the result."}, "as text"},
 		{writing{said: "You could send " + readMarked}, "as text"},
+		{writing{said: "First:\n\n" + readJSON + "\n\nThen I will edit it."}, "as text"},
+		{writing{said: "<tools>\n" + `{"name": "delete", "arguments": {"path": """a"""}}` + "\n</tools>\nIt is gone."}, "as text"},
 		{writing{said: "Here is an example:\n" + readMarked}, "as text"},
 		{writing{said: "<tool_call>" + readJSON, truncated: true}, "cut off"},
 		{writing{thought: readMarked + "\nNo, better not."}, "in its reasoning"},
@@ -150,7 +152,7 @@ func TestWhatAWrittenCallMayDoDependsOnWhoWroteIt(t *testing.T) {
 	forms := map[string]string{"marked": readMarked, "bare": readJSON, "fenced": "```json\n" + readJSON + "\n```"}
 	// Of a call that reads and of one that deletes; then of both again, once they have been pointed out.
 	for key, want := range map[string]string{
-		"ollama marked":   "run told run run",
+		"ollama marked":   "run run run run",
 		"ollama bare":     "run told run run",
 		"ollama fenced":   "run told run told",
 		"deepseek marked": "run told run run",
@@ -191,10 +193,10 @@ func TestACallThatChangesSomethingNeverRunsAmongWords(t *testing.T) {
 				w := writing{provider: "vllm", said: words + "\n\n" + call, Situation: Situation{PointedOut: pointedOut}}
 				rig.Contains(t, w.said+w.fate(), "told: ")
 				w.said, w.thought = "", w.said
-				rig.Contains(t, w.thought+w.fate(), "told: ")
+				rig.Equal(t, strings.HasPrefix(w.fate(), "told: "), pointedOut == nil)
 			}
 		}
-		rig.Contains(t, writing{said: call, Situation: Situation{PointedOut: []string{"typed"}}}.fate(), "told: ")
+		rig.Contains(t, writing{provider: "deepseek", said: call, Situation: Situation{PointedOut: []string{"typed"}}}.fate(), "told: ")
 		rig.Equal(t, writing{said: call, thought: "Yes.", Situation: Situation{PointedOut: []string{"delete"}}}.fate(), `|delete{"path":"a"}`)
 	}
 }
