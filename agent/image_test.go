@@ -135,6 +135,15 @@ func TestTheUserHearsThatAModelCannotSee(t *testing.T) {
 	h.Configure(rig.Seeing)
 	h.run(agent.Request{Session: "last", Prompt: "and now?"})
 	h.sees(shot)
+
+	// After a switch they hear of the earlier ones, but not at each message. And of one that the model reads.
+	h.Configure("model.vision = false")
+	h.Write("read.png", string(shot))
+	blind := agent.Request{Session: "last", Prompt: "more", Settings: map[string]any{"model.name": "blind"}}
+	h.run(blind)
+	h.run(blind, Read("read.png"))
+	rig.Equal(t, strings.Count(h.said(), "blind cannot see images"), 2)
+	rig.Contains(t, h.said(), "only told of read.png.")
 }
 
 func TestReadFileGoesByContent(t *testing.T) {

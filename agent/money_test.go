@@ -42,12 +42,12 @@ func TestAnUnknownPriceCountsAsADearOne(t *testing.T) {
 	result, _ := h.fly(allBilled(50, `"prompt_tokens":12000,"completion_tokens":200`)...)
 	rig.Equal(t, []any{result.Stop, result.Steps, result.Cost == nil, fmt.Sprintf("%.2f", result.Counted)}, []any{event.CostLimit, 3, true, "0.39"})
 	rig.Contains(t, result.Detail, "a cautious $10 and $50", "useful size")
-	rig.Contains(t, h.said(), "The price of scripted is unknown", "which buys about")
+	rig.Contains(t, h.said(), "The price of scripted is unknown", "The money buys about")
 
 	h = newAuto(t, unpriced, "auto.cost = 0.01")
 	result, _ = h.fly()
 	rig.Equal(t, []any{result.Stop, len(h.Model.Requests())}, []any{event.CostLimit, 0})
-	rig.Contains(t, h.said(), "buys no step")
+	rig.Contains(t, h.said(), "buys less than one step")
 }
 
 func TestBillsTakeThePlaceOfTheCautiousPrice(t *testing.T) {
@@ -107,6 +107,15 @@ func TestLittleCreditBuysAShorterReply(t *testing.T) {
 	h := newHarness(t)
 	result := h.run(agent.Request{}, refuse(http.StatusPaymentRequired, "This needs more credits, or fewer max_tokens. You requested up to 16384 tokens, but can only afford 6000"))
 	rig.Equal(t, []any{result.Stop, h.Model.Requests()[1].MaxTokens}, []any{event.Completed, 6000})
+}
+
+func TestAnEffortThatCannotApplyIsSaidOnce(t *testing.T) {
+	h := newHarness(t, `model.effort = "high"`)
+	plain := map[string]any{"model.name": "gpt-4o"}
+	h.run(agent.Request{Settings: plain})
+	h.run(agent.Request{Settings: plain, Session: "last", Prompt: "more"})
+	rig.Equal(t, strings.Count(h.said(), "gpt-4o does not think"), 1)
+	rig.Equal(t, last[event.Start](h).Effort, "")
 }
 
 func TestALocalPresetIsFree(t *testing.T) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"bytes"
 	"encoding/json"
+	"errors"
 	"io"
 	"slices"
 
@@ -26,6 +27,9 @@ func keepMessages(messages io.Writer, printed io.Reader, others io.Writer) error
 		if _, err := to.Write(append(slices.Clip(line), '\n')); err != nil {
 			return err
 		}
+	}
+	if errors.Is(lines.Err(), bufio.ErrTooLong) {
+		return errFlood
 	}
 	return lines.Err()
 }

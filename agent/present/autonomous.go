@@ -35,7 +35,7 @@ func init() {
 func limitsRow(limits event.AutoLimits) Row {
 	words := fmt.Sprintf("Autonomous run: at most %s and %s", text.Count(limits.Turns, "turn"), text.Budget(limits.Cost))
 	if limits.Steps != nil {
-		words += ", which buys " + StepsBought(*limits.Steps)
+		words += ". The money buys " + StepsBought(*limits.Steps)
 	}
 	if limits.TurnsUsed > 0 || limits.Spent > 0 {
 		spent := money(event.Spending{Cost: &limits.Spent, Estimated: limits.Estimated})
@@ -48,7 +48,7 @@ func limitsRow(limits event.AutoLimits) Row {
 // StepsBought returns an estimate of the steps that a budget buys, as roughly as it is known.
 func StepsBought(steps int) string {
 	if steps == 0 {
-		return "no step of this model"
+		return "less than one step of this model"
 	}
 	if steps > 30 {
 		steps = steps / 10 * 10

@@ -136,6 +136,11 @@ func (c *Client) thinking() thinking {
 	return t
 }
 
+// IgnoresEffort reports whether an effort is set for a model that is known not to think.
+func (c *Client) IgnoresEffort() bool {
+	return c.model.Effort != "" && c.model.Effort != config.EffortOff && c.profile.thinking.level == ""
+}
+
 // maxOutput returns the most tokens that a reply may have.
 func (c *Client) maxOutput() int {
 	const forAnAside = 16384 // a short answer, and room to think first

@@ -48,7 +48,7 @@ func TestARefusedRequestIsMendedAtOnce(t *testing.T) {
 		{"chat", "Extra inputs are not permitted: stream_options", "stream_options", "", ""},
 		{"chat", "Unsupported value: 'temperature' does not support 0.2", "temperature", "", "model.temperature"},
 		{"chat", `"tide" does not support thinking`, "reasoning_effort", "", "How much the model thinks"},
-		{"chat", "This model does not support image input", "image_url", "You cannot see the image shot.png", "image is not shown"},
+		{"chat", "This model does not support image input", "image_url", "You cannot see shot.png", "image is not shown"},
 		{"responses", "Your organization must be verified to generate reasoning summaries", `"summary"`, `"effort":"high"`, "thinking is not shown"},
 		{"responses", "The encrypted content for item r1 could not be verified", `"old"`, "reasoning.encrypted_content", ""},
 		{"responses", "Unknown parameter: 'prompt_cache_key'", "prompt_cache_key", "", ""},
@@ -116,7 +116,7 @@ func TestARefusedImageDoesNotTakeANewerOneWithIt(t *testing.T) {
 	_, err := New(o).Complete(t.Context(), &history, Observer{})
 	rig.Must(t, err)
 	again := string(server.Requests()[1].Body)
-	rig.Contains(t, again, "base64,TkVX", "the server refused it")
+	rig.Contains(t, again, "base64,TkVX", "the server refused that image")
 	rig.Lacks(t, again, "UE5H")
 }
 
@@ -132,7 +132,7 @@ func TestTheImagesOfAResultReachEachFormat(t *testing.T) {
 		rig.Equal(t, strings.Count(body, "UE5H"), 1)
 
 		_, body = converse(t, config.Model{Wire: wire, Vision: new(false)}, afterTwoCalls("other")...)
-		rig.Contains(t, body, `An image\n[agentd] You cannot see the image shot.png (1500x1000)`)
+		rig.Contains(t, body, `An image\n[agentd] You cannot see shot.png (an image of 1500x1000)`)
 		rig.Lacks(t, body, "UE5H")
 	}
 }

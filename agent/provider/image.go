@@ -42,12 +42,12 @@ func dataURL(image message.Image) string {
 
 // unseen stands for an image before a model without vision, which must not guess what it shows.
 func unseen(image message.Image) string {
-	return fmt.Sprintf("[agentd] You cannot see the image %s (%dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
-		cmp.Or(image.Name, "that is here"), image.Width, image.Height)
+	return fmt.Sprintf("[agentd] You cannot see %s (an image of %dx%d), since you have no vision. Do not guess what it shows: say so if it matters.",
+		cmp.Or(image.Name, "this"), image.Width, image.Height)
 }
 
 func refusedImage(image message.Image) string {
-	return fmt.Sprintf("[agentd] You cannot see the image %s, since the server refused it. Do not guess what it shows.", cmp.Or(image.Name, "that is here"))
+	return fmt.Sprintf("[agentd] You cannot see %s, since the server refused that image. Do not guess what it shows.", cmp.Or(image.Name, "this"))
 }
 
 // shownImages returns the message that shows the images of a step's results.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentd/agent/provider/catalogue"
 	"agentd/internal/text"
@@ -22,6 +23,9 @@ type Listing struct {
 	Caption string `json:"caption"` // the same in words; empty if nothing is known
 }
 
+// otherWork is in the names of the models that a server lists, but that cannot hold a conversation with tools.
+var otherWork = []string{"embed", "rerank", "moderation", "whisper", "transcribe", "-tts", "tts-", "realtime", "dall-e", "gpt-image", "imagen", "sora-", "veo-"}
+
 // Models returns the server's models, in the order of their names. For a service that has no
 // list, they are those of the catalogue.
 func (c *Client) Models(ctx context.Context) ([]Listing, error) {
@@ -34,6 +38,9 @@ func (c *Client) Models(ctx context.Context) ([]Listing, error) {
 			models = append(models, listedModel{ID: name})
 		}
 	}
+	models = slices.DeleteFunc(models, func(model listedModel) bool {
+		return model.ID != c.model.Name && text.Mentions(strings.ToLower(model.ID), otherWork...)
+	})
 	if len(models) == 0 {
 		return nil, err
 	}

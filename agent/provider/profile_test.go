@@ -96,7 +96,7 @@ func TestTheServerWinsOverTheCatalogueAndTheUserOverBoth(t *testing.T) {
 
 func TestThePickerShowsPriceAndContext(t *testing.T) {
 	chosen := config.Model{Provider: "anthropic", Name: "mine", InputPrice: new(1.5), OutputPrice: new(2.0)}
-	models, err := listing(chosen, `{"id":"unheard-of"},{"id":"mine"},{"id":"claude-opus-5-5"}`).Models(t.Context())
+	models, err := listing(chosen, `{"id":"unheard-of"},{"id":"mine"},{"id":"text-embedding-3"},{"id":"claude-opus-5-5"}`).Models(t.Context())
 	rig.Must(t, err)
 	var captions []string
 	for _, model := range models {

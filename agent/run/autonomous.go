@@ -84,9 +84,6 @@ func (a *autonomous) open(r *Run, start *event.Start, prompted bool) ([]session.
 	if prompted || r.session.Run.Auto == nil {
 		records = append(records, session.Note{Text: autoPrompt})
 	}
-	if r.model.Ledger.Assumption() != "" && r.unpriced() { // now, while the user may still be looking
-		records = append(records, r.priceWarning())
-	}
 	return records, nil
 }
 
@@ -96,6 +93,9 @@ func (a *autonomous) beginTurn(r *Run) (int, error) {
 	turn := event.Turn{Number: r.session.Run.Turn + 1, Of: a.limits.Turns}
 	steps := r.settings.Limits.Steps
 	records := []session.Record{turn}
+	if r.model.Ledger.Assumption() != "" && r.unpriced() { // under the limits, while the user may still be looking
+		records = append(records, r.priceWarning())
+	}
 	if turn.Number > turn.Of {
 		steps = min(steps, wrapUpSteps)
 		records = append(records, notice("The turns are used up, and this one is for wrapping up. Start nothing new: bring the plan up to date, and sum up what is done and what is left."))

@@ -30,6 +30,12 @@ type Opening struct {
 func (r *Run) Begin(o Opening) error {
 	checkout := r.checkout()
 	start := event.Start{Session: r.session.ID, Workspace: checkout.Project.Path, Model: r.settings.Model.Name, Effort: string(r.settings.Model.Effort), Approval: string(r.settings.Approval)}
+	if r.model.IgnoresEffort() {
+		if r.session.Run.Model != start.Model { // once is enough
+			o.Warnings = append(o.Warnings, start.Model+" does not think, so the effort "+start.Effort+" has no effect.")
+		}
+		start.Effort = ""
+	}
 	prompted := o.Prompt.Text != ""
 	briefing, err := r.mode.open(r, &start, prompted)
 	if err != nil {

@@ -83,19 +83,28 @@ func (s *Session) settleImages() error {
 	return s.Append(record, event.Warning{Text: warning})
 }
 
-// warnOfBlindness tells the user, once, of the images that they have attached for a model without
-// vision. That waits for the request, since a local server may only then have said what its model can do.
+// warnOfBlindness tells the user, once, of the images that a model without vision is not
+// shown. That waits for the request, since a local server may only then have said what its model can do.
 func (s *Session) warnOfBlindness(limits provider.ImageLimits) error {
 	var images []message.Image
-	for _, m := range s.Said[s.checkedSaid:] {
+	messages := s.History.Messages()
+	if s.checkedFor != s.Run.Model {
+		s.checkedMessages = 0
+	}
+	for _, m := range messages[min(s.checkedMessages, len(messages)):] {
 		images = append(images, m.Images()...)
 	}
-	s.checkedSaid = len(s.Said)
+	s.markChecked()
 	if len(images) == 0 || limits.Count > 0 {
 		return nil
 	}
 	advice := "Choose a model with vision, or set model.vision = true if this one has it."
 	return s.Append(event.Warning{Text: fmt.Sprintf("%s cannot see images, so it is only told of %s. %s", s.Run.Model, namesOf(images), advice)})
+}
+
+func (s *Session) markChecked() {
+	s.checkedMessages = len(s.History.Messages())
+	s.checkedFor = s.Run.Model
 }
 
 func namesOf(images []message.Image) string {

@@ -18,6 +18,7 @@ func (s *Session) MakeRoom(ctx context.Context, with Summariser) error {
 	if err := s.warnOfBlindness(limits); err != nil {
 		return err
 	}
+	defer s.markChecked() // a compaction moves the messages
 	images := &imageQueue{}
 	if limits.Count > 0 {
 		images = queueImages(s.History.Messages())

@@ -25,7 +25,9 @@ type Session struct {
 	redact     func(string) string
 	background *Background // may be nil
 
-	checkedSaid int // so many of Said are from earlier runs, or have been checked for images that the model cannot see
+	// So many messages have been checked for images that this model cannot see.
+	checkedMessages int
+	checkedFor      string
 
 	// queueMu is held from reading the inbox until its listener has been told what is
 	// there. Otherwise a message that has just been read could be shown as waiting.
@@ -57,7 +59,7 @@ func (s *Store) Claim(id string, past func(event.Event)) (*Session, error) {
 		past = ignore
 	}
 	claimed.replay(log, past)
-	claimed.checkedSaid = len(claimed.Said)
+	claimed.markChecked()
 	claimed.loadImages() // a run that opens the session says which are lost
 	return claimed, nil
 }
