@@ -60,8 +60,9 @@ func (a *Agent) TryModel(ctx context.Context) error {
 
 // An Outlook is what a budget buys of the chosen model.
 type Outlook struct {
-	Steps   int
-	Limited bool // else the steps are free, or too many to matter
+	Steps      int
+	Limited    bool   // else the steps are free, or too many to matter
+	Assumption string // as in a [Checkup]
 }
 
 // Outlook returns about how many steps of an autonomous run so many dollars buy. It asks no server.
@@ -73,7 +74,7 @@ func (a *Agent) Outlook(budget float64) (Outlook, error) {
 	settings.Limits.Cost = budget
 	client := a.trialClient(settings, tool.NewSet(tool.Kit{Plan: true}).Definitions()...)
 	steps, limited := client.Steps(&provider.History{}, run.OpeningBytes())
-	return Outlook{Steps: steps, Limited: limited}, nil
+	return Outlook{Steps: steps, Limited: limited, Assumption: client.Ledger.Assumption()}, nil
 }
 
 // A Checkup is what one real tool call has shown of a model.

@@ -20,6 +20,9 @@ func askBudget(ctx context.Context, a *agent.Agent, current float64) (*float64, 
 	if err != nil || !outlook.Limited {
 		return nil, err
 	}
+	if outlook.Assumption != "" {
+		fmt.Fprintf(os.Stderr, "This model's price is unknown, so it counts at %s until you give --input-price and --output-price.\n", outlook.Assumption)
+	}
 	fmt.Fprintf(os.Stderr, "An autonomous run stops at its budget. %s", describeBudget(current, outlook))
 	const ample = 5
 	if more, _ := a.Outlook(ample); current < ample && more.Limited {

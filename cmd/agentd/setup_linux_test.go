@@ -66,7 +66,7 @@ func TestSetupAsksForTheBudgetAndSaysWhatItBuys(t *testing.T) {
 	p := rig.NewProject(t)
 	address := keyedServer(t, p)
 	got := typing(p, "other\n"+address+"\nRIGHT\n1\nlots\n$2.50\n", "setup")
-	rig.Contains(t, got.stderr, "$0.50 buys about", "$5.00 buys about", "Type an amount")
+	rig.Contains(t, got.stderr, "price is unknown", "$0.50 buys about", "$5.00 buys about", "Type an amount")
 	rig.Contains(t, got.stdout, "$2.50 buys about")
 	rig.Contains(t, p.Read("../settings/config.toml"), "[auto]\ncost = 2.5\n")
 

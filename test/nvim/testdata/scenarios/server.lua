@@ -118,6 +118,7 @@ function M.TestFirstRun()
     { "whole address", vim.env.MODEL_URL },
     { "holds the key", "" },
     { "its name", "scripted" },
+    { "in USD", "" },
   }) do
     see(step[1])
     user.type(step[2] .. "<CR>")

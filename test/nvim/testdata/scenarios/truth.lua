@@ -167,6 +167,7 @@ function M.TestSetUpAfterAWrongKey()
     { "whole address", vim.env.MODEL_URL },
     { "holds the key", "" },
     { "its name", "chosen" },
+    { "in USD", "" },
   }) do
     see(step[1])
     user.type(step[2] .. "<CR>")
