@@ -21,6 +21,7 @@ type relay struct {
 	calls   []call // that have no result yet, in order
 	spoke   bool   // the last update was the model's text
 	thought bool   // or its reasoning
+	recast  present.Recast
 
 	question *present.Question
 	asking   sdk.ToolCallId // the call that shows it
@@ -36,14 +37,21 @@ func newRelay(s *openSession, live *agent.Run) *relay {
 // tell shows an event to a presenter, and passes on what comes of it.
 func (r *relay) tell(view *present.Presenter, e event.Event) {
 	patch := view.Show(e)
-	// Its row may come before the last, where an update cannot reach.
-	if piece, ok := e.(event.Reasoning); ok {
-		r.update(sdk.UpdateAgentThoughtText(text.Visible(piece.Text)))
-		r.thought = true
-		r.spoke = false
+	unseen, wasReasoning := r.recast.Follow(e)
+	if _, isThought := e.(event.Reasoning); !isThought {
+		r.pass(patch)
 		return
 	}
-	r.pass(patch)
+	if wasReasoning {
+		r.note(present.WasReasoning)
+		r.spoke = false
+	}
+	// Its row may come before the last, where an update cannot reach.
+	if unseen != "" {
+		r.update(sdk.UpdateAgentThoughtText(text.Visible(unseen)))
+		r.thought = true
+		r.spoke = false
+	}
 }
 
 func (r *relay) pass(patch present.Patch) {

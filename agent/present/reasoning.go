@@ -60,3 +60,43 @@ func (p *Presenter) dropReasoning() {
 	}
 	p.reasoning.Reset()
 }
+
+// A Recast helps a door that can only add to what it has shown. When a step's text turns out to
+// be reasoning, it is taken back and comes again as such, though that door has shown it already.
+type Recast struct {
+	said      strings.Builder // the step's text so far
+	takenBack string          // what has yet to come again of that
+	announced bool
+}
+
+// Follow takes each event in turn. It returns any reasoning that the door has not shown as text,
+// and reports, once, that the text which it has shown was reasoning.
+func (r *Recast) Follow(e event.Event) (unseen string, wasReasoning bool) {
+	switch e := e.(type) {
+	case event.Step, event.Retry, event.Spending:
+		*r = Recast{}
+	case event.Text:
+		r.takenBack = ""
+		r.said.WriteString(e.Text)
+	case event.Revised:
+		said := strings.TrimLeftFunc(r.said.String(), unicode.IsSpace)
+		*r = Recast{}
+		if e.Text == "" && e.Reasoning == nil {
+			r.takenBack = said
+		}
+	case event.Reasoning:
+		repeated := min(len(e.Text), len(r.takenBack))
+		if repeated == 0 || e.Text[:repeated] != r.takenBack[:repeated] {
+			r.takenBack = ""
+			return e.Text, false
+		}
+		r.takenBack = r.takenBack[repeated:]
+		wasReasoning = !r.announced
+		r.announced = true
+		return e.Text[repeated:], wasReasoning
+	}
+	return "", false
+}
+
+// WasReasoning is what a door says under text that it cannot take back.
+const WasReasoning = "The text above was the model's reasoning, not its answer."

@@ -101,3 +101,14 @@ func TestSwitchingTheModelAndItsEffort(t *testing.T) {
 	rig.Must(t, err)
 	rig.Contains(t, string(events), `"model":"large","effort":"high"`)
 }
+
+func TestTextThatTurnsOutToBeReasoningIsMarkedAndNotSentAgain(t *testing.T) {
+	c := start(t)
+	done := make(chan struct{})
+	close(done)
+	c.complete(rig.Musing("Four and five.\n", done, "It is nine."))
+	rig.Contains(t, c.screen().agent, "Four and five.\n\n\n> The text above was the model", "not its answer.\n\nIt is nine.")
+	rig.Equal(t, c.thoughts(), "")
+	c.must("session/load", object{"cwd": c.Dir, "mcpServers": []any{}})
+	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine.", "Four and five.\n"})
+}
