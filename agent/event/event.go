@@ -61,7 +61,7 @@ type Prompt struct {
 // Steering says that a message of the user's has joined the conversation in mid-run.
 type Steering Prompt
 
-// Queued lists the user's messages that wait for the model's next step.
+// Queued lists the user's messages that wait for the model's next step, each with the names of its images.
 type Queued struct {
 	Texts []string `json:"texts"`
 }

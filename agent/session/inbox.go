@@ -5,9 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"agentd/agent/event"
 	"agentd/agent/session/internal/store"
+	"agentd/internal/text"
 )
 
 // All that reaches a run from outside goes through its session's inbox in the store, so it
@@ -64,13 +66,19 @@ func (s *Store) Queued(id string) ([]string, error) {
 	return steeringIn(mail), asStoreError(err)
 }
 
+// steeringIn returns the user's messages, each with the names of its images.
 func steeringIn(mail []store.Record) []string {
 	texts := []string{}
 	for _, item := range mail {
-		var said event.Steering
-		if item.Kind == said.Type() && json.Unmarshal(item.Data, &said) == nil {
-			texts = append(texts, said.Text)
+		var said Steering
+		if item.Kind != said.Type() || json.Unmarshal(item.Data, &said) != nil {
+			continue
 		}
+		var names []string
+		for _, image := range imagesOf(said) {
+			names = append(names, "[image: "+image.Name+"]")
+		}
+		texts = append(texts, text.Join(" ", said.Text, strings.Join(names, " ")))
 	}
 	return texts
 }

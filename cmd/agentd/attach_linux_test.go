@@ -28,6 +28,7 @@ func TestAttachingInAConversation(t *testing.T) {
 	<-asked
 	term.press("and '" + late + "'\n")
 	rig.Await(t, "the mail", func() bool { return p.Rows("inbox WHERE kind = 'steer'") == 1 })
+	rig.Contains(t, agentd(p, "show").stdout, "Not read yet: and '"+late+"' [image: late.png]\n")
 	close(steered)
 	term.await("completed", 1)
 	term.press("thanks\n")

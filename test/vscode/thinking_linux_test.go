@@ -101,7 +101,7 @@ func images(t *testing.T, e *editor) {
 	e.do("dragToPanel", "tab", "retry.py")
 	e.do("see", "panelChip", "retry.py")
 	e.do("say", "")
-	e.do("see", "panelQueue", "")
+	e.do("see", "panelQueue", "[image: dropped.png] [image: picked.png]")
 	release()
 	e.do("see", "panelRow", "Seen all.")
 	requests := e.Model.Requests()
