@@ -12,7 +12,10 @@ import (
 
 // Drive sees one run through, and returns its exit status as an error.
 func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer) error {
-	result, late, err := attend(ctx, a, req, view, &tray{})
+	if req.Attended {
+		defer func() { standardInput().leaveTerminal() }()
+	}
+	result, late, err := attend(ctx, a, req, view, &keyboard{tray: &tray{}})
 	if err != nil {
 		return err
 	}
@@ -27,15 +30,17 @@ func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer)
 
 // attend prints a run's events, and gives it what is typed. It
 // also returns what was typed too late for the run.
-func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer, attached *tray) (result *event.Result, late string, err error) {
+func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer, keys *keyboard) (result *event.Result, late string, err error) {
 	run, err := a.Start(ctx, req)
 	if err != nil {
 		return nil, "", err
 	}
-	keys := &keyboard{run: run, tray: attached}
+	keys.run = run
 	if req.Attended {
 		keys.lines = typedLines()
-		defer standardInput().leaveTerminal()
+	}
+	if screen, ok := view.(*Screen); ok {
+		screen.thought.attended = req.Attended
 	}
 	shown := make(chan struct{})
 	go func() {

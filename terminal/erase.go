@@ -13,7 +13,7 @@ type eraseKeys struct {
 	giveBack     func()
 }
 
-// applyErasures edits the line that was begun before a question, and returns what is left of
+// applyErasures edits the line whose start has been read, and returns what is left of
 // a read. The caller holds readMu.
 func (in *input) applyErasures(data []byte) []byte {
 	start := 0

@@ -24,10 +24,10 @@ type input struct {
 	lines chan string
 
 	readMu    sync.Mutex // held from a read until its bytes are in lines, or in what follows
-	begun     string     // the part of the next line that was typed before a question
+	begun     string     // the part of the next line that was typed before a question or a live line
 	remainder string     // the rest of it, so far
 	ended     bool
-	borrowed  *eraseKeys // set from a question until the end of the line that was begun before it
+	borrowed  *eraseKeys // set for as long as a part of the line is in begun
 	emptied   bool       // all of that line was erased
 }
 
@@ -83,20 +83,35 @@ func (in *input) endLine(rest string) {
 func (in *input) takeTyped() (whole []string, begun string) {
 	in.readMu.Lock()
 	defer in.readMu.Unlock()
-	in.readUnfinished()
-	in.begun += in.remainder
-	in.remainder = ""
+	in.readBegun()
 	in.emptied = false
-	if in.begun != "" && in.borrowed == nil {
-		in.borrowed = borrowEraseKeys()
-	}
 	for len(in.lines) > 0 {
 		whole = append(whole, <-in.lines)
 	}
 	return whole, in.begun
 }
 
-// dropBegun forgets the start of a line that takeTyped has taken from the terminal.
+// isBegun reports whether a line is being typed.
+func (in *input) isBegun() bool {
+	in.readMu.Lock()
+	defer in.readMu.Unlock()
+	if in.begun == "" {
+		in.readBegun()
+	}
+	return in.begun != ""
+}
+
+// readBegun takes the line that is being typed from the terminal, which tells of it in no other way. The caller holds readMu.
+func (in *input) readBegun() {
+	in.readUnfinished()
+	in.begun += in.remainder
+	in.remainder = ""
+	if in.begun != "" && in.borrowed == nil {
+		in.borrowed = borrowEraseKeys()
+	}
+}
+
+// dropBegun forgets the start of a line that has been taken from the terminal.
 func (in *input) dropBegun() {
 	in.readMu.Lock()
 	defer in.readMu.Unlock()

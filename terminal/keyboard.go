@@ -28,6 +28,7 @@ type keyboard struct {
 	composing bool     // the next line was begun before the question was shown
 	late      []string // typed when the run was just over
 	tray      *tray
+	switches  *switches // nil outside a conversation
 
 	answered   *present.Question // the last that a choice was made for
 	answeredAt time.Time
@@ -154,9 +155,9 @@ func (k *keyboard) answer(q *present.Question, line string) {
 	}
 }
 
-// guide answers a question in words. What only attaches a file leaves it open.
+// guide answers a question in words. What only attaches a file or switches leaves it open.
 func (k *keyboard) guide(q *present.Question, typed string) {
-	words := k.tray.take(typed)
+	words := k.tray.take(k.switches.take(typed))
 	if words == "" {
 		k.prompt()
 		return
@@ -167,7 +168,7 @@ func (k *keyboard) guide(q *present.Question, typed string) {
 }
 
 func (k *keyboard) steer(typed string) {
-	message := k.tray.take(typed)
+	message := k.tray.take(k.switches.take(typed))
 	if message == "" {
 		return
 	}

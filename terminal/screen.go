@@ -20,6 +20,8 @@ type Screen struct {
 	unfolded bool // a replay has the model's reasoning in full
 	wait     waitLine
 	thought  thoughtLine
+	recast   present.Recast
+	answer   printedAnswer
 
 	out       strings.Builder // what one patch comes to
 	midLine   bool            // the model's text has not ended its line
@@ -38,6 +40,10 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	if !s.replay {
 		s.followModel(e)
 	}
+	unseen, wasReasoning := s.recast.Follow(e)
+	if wasReasoning {
+		unseen = s.takeBackAnswer() + unseen
+	}
 	if patch.IsEmpty() {
 		return nil
 	}
@@ -48,13 +54,13 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 	for _, change := range patch.Changes {
 		if trouble := troubleIn(change.Row, patch.Session); trouble != "" && !s.replay {
 			s.endLine()
+			s.answer.forget()
 			troubles = append(troubles, trouble)
 		} else {
 			s.row(change, patch)
 		}
 	}
-	thought, isThought := e.(event.Reasoning)
-	if !isThought {
+	if _, isThought := e.(event.Reasoning); !isThought {
 		s.say(patch.Append)
 	}
 	if patch.Plan != nil {
@@ -66,10 +72,11 @@ func (s *Screen) Print(e event.Event, patch present.Patch) error {
 
 	s.wait.clear()
 	if s.out.Len() > 0 || len(troubles) > 0 {
-		s.thought.end()
+		_, isText := e.(event.Text)
+		s.thought.giveWay(isText)
 	}
-	if isThought && !s.replay {
-		s.thought.add(thought.Text)
+	if unseen != "" && !s.replay {
+		s.thought.add(unseen)
 	}
 	_, err := os.Stdout.WriteString(s.out.String())
 	s.out.Reset()
@@ -93,16 +100,34 @@ func (s *Screen) followModel(e event.Event) {
 		if e.Seconds == 0 {
 			s.thought.begin()
 		}
-	case event.Retry, event.Spending, event.Question, event.Result:
+	case event.Retry, event.Spending, event.ToolCall, event.Question, event.Result:
 		s.thought.end()
 	}
 }
 
 // tick keeps the live line going while no event comes.
 func (s *Screen) tick() {
-	if !s.midLine && s.wait.width == 0 {
-		s.thought.refresh()
+	if s.wait.width > 0 || !s.thought.isDue(s.midLine) {
+		return
 	}
+	if s.midLine && s.thought.drawn.IsZero() {
+		fmt.Fprintln(os.Stderr) // not on standard output, where a pipe must get the text as it was said
+		s.midLine = !s.thought.inPlace
+	}
+	s.answer.forget()
+	s.thought.refresh()
+}
+
+// takeBackAnswer erases text that has turned out to be reasoning, and returns it. What cannot be erased is marked.
+func (s *Screen) takeBackAnswer() (erased string) {
+	if s.thought.inPlace && !s.thought.userIsTyping() {
+		erased = s.answer.erase()
+	}
+	if erased == "" {
+		s.line(faint, "∴ "+present.WasReasoning)
+	}
+	s.midLine = false
+	return erased
 }
 
 // Say prints a line of agentd's own, faintly.
@@ -121,6 +146,7 @@ func (s *Screen) row(change present.Change, patch present.Patch) {
 	case present.AnswerRow:
 		if change.Before == nil {
 			s.endLine()
+			s.answer.begin()
 			s.say(row.Text)
 		}
 		if row.Remark != "" {
@@ -222,6 +248,7 @@ func (s *Screen) planNews(now *present.Plan) {
 func (s *Screen) say(piece string) {
 	if piece != "" {
 		s.out.WriteString(s.style.paint(plain, piece))
+		s.answer.add(piece)
 		s.midLine = !strings.HasSuffix(piece, "\n")
 	}
 }
@@ -235,5 +262,6 @@ func (s *Screen) endLine() {
 
 func (s *Screen) line(c colour, words string) {
 	s.endLine()
+	s.answer.forget()
 	s.out.WriteString(s.style.paint(c, words) + "\n")
 }

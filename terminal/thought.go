@@ -18,15 +18,17 @@ const (
 	silentTime   = 10 * time.Second       // a model that shows nothing for so long gets the line too
 )
 
-// A thoughtLine shows on standard error that the model is thinking. In a terminal it is one line
+// A thoughtLine shows on standard error that the model is at work. In a terminal it is one line
 // with the last that the model has thought, and is rewritten in place. A log gets a line now and then.
 type thoughtLine struct {
-	inPlace bool
+	inPlace  bool
+	attended bool // the user can type under the line
 
-	began time.Time // zero unless the model is at work
-	tail  string    // of its reasoning so far
-	drawn time.Time // zero until the line is there
-	typed int64     // what linesTyped was then
+	began   time.Time // zero unless the model is at work
+	writing bool      // the last that came was text, so the model is likely to be writing a call
+	tail    string    // of its reasoning so far
+	drawn   time.Time // zero until the line is there
+	typed   int64     // what linesTyped was then
 }
 
 func newThoughtLine() thoughtLine {
@@ -40,39 +42,65 @@ func (t *thoughtLine) begin() {
 	t.began = time.Now()
 }
 
+// giveWay folds the line, for the model's text or for something else. It comes back after a silence.
+func (t *thoughtLine) giveWay(toText bool) {
+	if t.began.IsZero() {
+		return
+	}
+	writing := t.writing || toText
+	t.begin()
+	t.writing = writing
+}
+
 // add takes the next piece of reasoning.
 func (t *thoughtLine) add(piece string) {
 	const most = 1000
 	if t.began.IsZero() {
 		t.begin()
 	}
+	t.writing = false
 	t.tail += piece
 	t.tail = t.tail[max(len(t.tail)-most, 0):]
 }
 
-// refresh draws the line, if that is due.
+// isDue reports whether the line should be drawn now. Only a silence is worth breaking a line of text for.
+func (t *thoughtLine) isDue(midLine bool) bool {
+	needsSilence := t.tail == "" || midLine
+	if t.began.IsZero() || needsSilence && time.Since(t.began) < silentTime {
+		return false
+	}
+	if !t.inPlace {
+		return time.Since(t.drawn) >= reminderTime
+	}
+	return time.Since(t.drawn) >= redrawTime && !t.userIsTyping()
+}
+
+// userIsTyping reports whether a message is begun. It may wrap, and then the row above the cursor is part of it.
+func (t *thoughtLine) userIsTyping() bool { return t.attended && standardInput().isBegun() }
+
 func (t *thoughtLine) refresh() {
-	if t.began.IsZero() || t.tail == "" && time.Since(t.began) < silentTime {
+	heading := t.heading("Thinking", "Writing")
+	if t.inPlace {
+		t.draw(withEndOf(heading, t.tail))
 		return
 	}
-	switch since := time.Since(t.drawn); {
-	case t.inPlace && since >= redrawTime:
-		t.draw(withEndOf(t.heading("Thinking"), t.tail))
-	case !t.inPlace && since >= reminderTime:
-		fmt.Fprintln(os.Stderr, t.heading("Thinking")+"…")
-		t.drawn = time.Now()
-	}
+	fmt.Fprintln(os.Stderr, heading+"…")
+	t.drawn = time.Now()
 }
 
 // end folds the line. It must come before anything else is printed.
 func (t *thoughtLine) end() {
-	if t.inPlace && t.isAbove() {
-		t.draw(t.heading("Thought"))
+	if t.inPlace && t.isAbove() && !t.userIsTyping() {
+		t.draw(t.heading("Thought", "Wrote"))
 	}
-	*t = thoughtLine{inPlace: t.inPlace}
+	*t = thoughtLine{inPlace: t.inPlace, attended: t.attended}
 }
 
-func (t *thoughtLine) heading(verb string) string {
+func (t *thoughtLine) heading(ifThinking, ifWriting string) string {
+	verb := ifThinking
+	if t.writing {
+		verb = ifWriting
+	}
 	took := time.Since(t.began).Truncate(time.Second)
 	if took == 0 {
 		return "∴ " + verb

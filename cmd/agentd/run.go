@@ -26,7 +26,8 @@ and without a terminal that is refused.
 
 What is piped in is the task, or comes with it, and may be an image. /NAME runs a
 command of your own. In a conversation, /attach FILE adds a file to your next
-message, and so does an image that you drop onto the terminal.
+message, and so does an image that you drop onto the terminal. /model NAME and
+/effort LEVEL switch for the tasks that follow.
 
 With --auto it plans, works and checks with nobody watching, and ends with a report.
 
@@ -64,11 +65,7 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 			return err
 		}
 		req.Attended = terminal.IsTerminal(os.Stdin) && terminal.IsTerminal(os.Stderr)
-		work := terminal.Drive
 		open := len(args) == 0 && req.Prompt == "" && req.Session == ""
-		if open {
-			work = terminal.Converse
-		}
 		switch {
 		case open && !req.Attended:
 			return errors.New(`say what to do, as in: agentd run "make the failing test pass"`)
@@ -107,8 +104,12 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		} else if *quiet {
 			view = terminal.Quiet{}
 		}
-		return withAgent(*dir, agent.Options{Settings: config.Sources{Flags: settings}}, func(a *agent.Agent) error {
-			return work(cmd.Context(), a, req, view)
+		sources := config.Sources{Flags: settings, Env: config.Env(os.Environ()), Dir: *dir}
+		return withAgent(*dir, agent.Options{Settings: sources}, func(a *agent.Agent) error {
+			if open {
+				return terminal.Converse(cmd.Context(), a, sources, req, view)
+			}
+			return terminal.Drive(cmd.Context(), a, req, view)
 		})
 	}
 	return cmd
