@@ -80,3 +80,12 @@ func TestReasoningIsFoldedOutsideATerminal(t *testing.T) {
 	rig.Lacks(t, folded, "So it is nine")
 	rig.Contains(t, agentd(p, "show", "--reasoning").stdout, "    Four and five.\\x1b[2J\n", "So it is nine.\nNine.")
 }
+
+func TestShowSaysWhatCannotGoWithMarkdown(t *testing.T) {
+	p := rig.NewProject(t)
+	for flag, words := range map[string]string{"--reasoning": "use --reasoning alone", "--json": "two formats", "--follow": "cannot go with --follow"} {
+		got := agentd(p, "show", "--markdown", flag)
+		rig.Equal(t, got.status, 2)
+		rig.Contains(t, got.stderr, words)
+	}
+}

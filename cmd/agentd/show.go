@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
@@ -20,10 +22,15 @@ func showCommand() *cobra.Command {
 	follow := cmd.Flags().BoolP("follow", "f", false, "go on printing for as long as it is running")
 	markdown := cmd.Flags().Bool("markdown", false, "print it as a Markdown document")
 	reasoning := cmd.Flags().Bool("reasoning", false, "print all that the model thought, and not one line of it")
-	cmd.MarkFlagsMutuallyExclusive("markdown", "reasoning")
-	cmd.MarkFlagsMutuallyExclusive("markdown", "json")
-	cmd.MarkFlagsMutuallyExclusive("markdown", "follow")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		switch {
+		case *markdown && *reasoning:
+			return errors.New("--markdown has only the start and the end of each step's reasoning. For all of it, use --reasoning alone")
+		case *markdown && *asJSON:
+			return errors.New("--markdown and --json are two formats. Choose one")
+		case *markdown && *follow:
+			return errors.New("--markdown prints the session as it is now, so it cannot go with --follow")
+		}
 		return withAgent(*dir, agent.Options{}, func(a *agent.Agent) error {
 			info, err := a.Session(append(args, agent.Last)[0])
 			if err != nil {
