@@ -26,6 +26,7 @@ type progress struct {
 	plan   *present.Plan
 
 	thought string // the latest words of the reasoning, while that is the last row
+	limits  string // of an autonomous run, for an editor whose one status line has lost them to the progress
 
 	shownMu sync.Mutex
 	shown   bool // the editor has agreed
@@ -42,6 +43,11 @@ func (p *progress) show(patch present.Patch, rows []present.Row) {
 	earlier := p.thought
 	if !p.server.can.view {
 		p.thought = latestThought(rows)
+	}
+	for _, change := range patch.Changes {
+		if change.Row.Kind == present.LimitsRow && !p.server.can.plugin() {
+			p.limits = text.Brief(text.FirstSentence(change.Row.Text), 100)
+		}
 	}
 	if patch.Status == nil && patch.Plan == nil {
 		if p.thought != earlier && p.status.State == present.Running {
@@ -135,6 +141,8 @@ func (p *progress) report() *protocol.WorkDoneProgressReport {
 			message = text.Brief(text.Join(": ", plan.Progress, inHand), 80) + " · " + message
 		}
 		report.Percentage = new(uint32(100 * plan.Closed / len(plan.Tasks)))
+	} else if question == nil && p.status.Retry == "" {
+		message = text.Join(" · ", p.limits, message)
 	}
 	report.Message = new(inert(message))
 	return report
