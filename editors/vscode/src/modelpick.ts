@@ -23,14 +23,16 @@ export function pickModel(listings: Promise<Listing[]>, current?: string, ...oth
     const typed = pick.value.trim();
     const items = listed.map((name) => ({ name, label: inert(name), description: joined(" · ", name === current && "in use", inert(captions.get(name) ?? "")) }));
     asTyped.label = `Use "${inert(typed)}" as typed`;
-    // The list comes late and can be long, so it goes below what is there from the start.
+    // The list comes late and can be long, so the models go below the other items.
     const top = items.filter(({ name }) => name === current);
     const rest = items.filter(({ name }) => name !== current);
-    pick.items = [...top, ...others, ...rest, ...(typed && !listed.includes(typed) ? [asTyped] : [])];
+    pick.items = [...others, ...top, ...rest, ...(typed && !listed.includes(typed) ? [asTyped] : [])];
     if (typed) {
       // Until the list has come, a model may yet fit better than another item.
       const best = bestFit(listed, pick.busy ? [] : others, typed);
       pick.activeItems = [items.find(({ name }) => name === best) ?? others.find((item) => item === best) ?? asTyped];
+    } else if (top.length > 0) {
+      pick.activeItems = top;
     }
   };
   Object.assign(pick, { title: "Choose a model", placeholder: "Pick a model, or type its name. Prices are per million tokens", busy: true, ignoreFocusOut: true });
