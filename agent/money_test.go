@@ -42,7 +42,7 @@ func TestAnUnknownPriceCountsAsADearOne(t *testing.T) {
 	result, _ := h.fly(allBilled(50, `"prompt_tokens":12000,"completion_tokens":200`)...)
 	rig.Equal(t, []any{result.Stop, result.Steps, result.Cost == nil, fmt.Sprintf("%.2f", result.Counted)}, []any{event.CostLimit, 3, true, "0.39"})
 	rig.Contains(t, result.Detail, "a cautious $10 and $50", "useful size")
-	rig.Contains(t, h.said(), "The price of scripted is unknown", "The money buys about")
+	rig.Contains(t, h.said(), "The price of scripted is unknown", "the money buys about")
 
 	h = newAuto(t, unpriced, "auto.cost = 0.01")
 	result, _ = h.fly()

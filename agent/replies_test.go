@@ -62,6 +62,7 @@ func TestReasoningIsShownOnceAndSentBackAtMostOnce(t *testing.T) {
 	}{
 		"plain":       {"deepseek", chatThought("Ebb") + chatThought(" tide") + nine, "Ebb tide", 1},
 		"interleaved": {"deepseek", chatThought("Ebb") + chatText("Ni") + chatThought(" tide") + chatText("ne.") + chatEnd("stop"), "Ebb tide", 1},
+		"sentences":   {"deepseek", chatThought("Ebb.") + chatText("Ni") + chatThought("Flow.") + chatText("ne.") + chatEnd("stop"), "Ebb.\n\nFlow.", 1},
 		"late":        {"vllm", chatText("Ni") + chatDelta(`"reasoning":"Ebb"`) + chatText("ne.") + chatEnd("stop"), "Ebb", 1},
 		"both fields": {"openrouter", chatDelta(`"reasoning":"Ebb","reasoning_details":[{"type":"reasoning.text","text":"Ebb"}]`) +
 			chatDelta(`"reasoning_details":[{"type":"reasoning.text","text":" tide","signature":"S"}]`) + nine, "Ebb tide", 1},

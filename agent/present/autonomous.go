@@ -35,7 +35,7 @@ func init() {
 func limitsRow(limits event.AutoLimits) Row {
 	words := fmt.Sprintf("Autonomous run: at most %s and %s", text.Count(limits.Turns, "turn"), text.Budget(limits.Cost))
 	if limits.Steps != nil {
-		words += ". The money buys " + StepsBought(*limits.Steps)
+		words += "; the money buys " + StepsBought(*limits.Steps)
 	}
 	if limits.TurnsUsed > 0 || limits.Spent > 0 {
 		spent := money(event.Spending{Cost: &limits.Spent, Estimated: limits.Estimated})

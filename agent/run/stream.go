@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"agentd/agent/event"
 	"agentd/agent/message"
@@ -20,6 +21,7 @@ type stream struct {
 	said    strand
 	thought strand
 	reason  string // for the present wait
+	spoke   bool   // text has come since the last reasoning
 }
 
 // A strand is the text or the reasoning of a step.
@@ -39,6 +41,7 @@ func (s *stream) restart() {
 	secrets := s.run.calls.Env.Secrets
 	s.said = strand{filter: secrets.Filter()}
 	s.thought = strand{filter: secrets.Filter()}
+	s.spoke = false
 }
 
 func (s *stream) observer() provider.Observer {
@@ -54,16 +57,29 @@ func (s *stream) observer() provider.Observer {
 
 func (s *stream) say(piece string) {
 	if piece != "" {
+		s.spoke = true
 		s.said.shown.WriteString(piece)
 		s.run.session.Emit(event.Text{Text: piece})
 	}
 }
 
 func (s *stream) think(piece string) {
-	if piece != "" {
-		s.thought.shown.WriteString(piece)
-		s.run.session.Emit(event.Reasoning{Text: piece})
+	if piece == "" {
+		return
 	}
+	if s.spoke && runTogether(s.thought.shown.String(), piece) {
+		piece = "\n\n" + piece
+	}
+	s.spoke = false
+	s.thought.shown.WriteString(piece)
+	s.run.session.Emit(event.Reasoning{Text: piece})
+}
+
+// runTogether reports whether a thought has ended its sentence, and the next would follow with no space.
+func runTogether(thought, next string) bool {
+	last, _ := utf8.DecodeLastRuneInString(thought)
+	first, _ := utf8.DecodeRuneInString(next)
+	return unicode.Is(unicode.Sentence_Terminal, last) && !unicode.IsSpace(first)
 }
 
 // void takes back all that has been shown.
