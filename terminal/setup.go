@@ -12,7 +12,6 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/internal/script"
 	"agentd/internal/text"
 )
 
@@ -138,39 +137,6 @@ func (c *ModelChoice) reviseServer(ctx context.Context) error {
 	return c.askKeyVariable(ctx, c.KeyEnv)
 }
 
-func (c *ModelChoice) askKeyCommand(ctx context.Context, suggestion string) error {
-	for {
-		typed, err := ask(ctx, "--api-key-command", "The command that prints the key", suggestion)
-		if err != nil {
-			return err
-		}
-		if err = c.setKeyCommand(typed); err == nil {
-			return nil
-		}
-		Complain(err.Error())
-	}
-}
-
-func (c *ModelChoice) setKeyCommand(command string) error {
-	words, ok := script.PlainWords(command, os.Getenv("HOME"))
-	if !ok {
-		return errors.New("the key's command must be one program with its arguments. For a pipe or a variable, write sh -c '…'")
-	}
-	c.KeyCommand = command
-	c.keyWords = nil
-	for _, word := range words {
-		c.keyWords = append(c.keyWords, word)
-	}
-	return nil
-}
-
-func variableName(typed string) string {
-	if typed == "none" {
-		return ""
-	}
-	return strings.TrimPrefix(typed, "$")
-}
-
 // ask returns the user's answer, or else the suggestion. The flag is for when nobody can be asked.
 func ask(ctx context.Context, flag, question, suggestion string) (string, error) {
 	if suggestion != "" {
@@ -239,20 +205,6 @@ func addressFault(address string) error {
 		return errors.New(strings.TrimPrefix(err.Error(), "the command line: "))
 	}
 	return nil
-}
-
-func (c *ModelChoice) askKeyVariable(ctx context.Context, suggestion string) error {
-	for {
-		typed, err := ask(ctx, "--api-key-env", "The name of the environment variable that holds the key", cmp.Or(suggestion, "none"))
-		if err != nil {
-			return err
-		}
-		c.KeyEnv = variableName(typed)
-		if _, _, invalid := config.Load(config.Sources{Flags: map[string]any{"model.api_key_env": c.KeyEnv}}); invalid == nil {
-			return nil
-		}
-		fmt.Fprintln(os.Stderr, "Type the name of a variable, such as OPENAI_API_KEY, and not the key itself.")
-	}
 }
 
 // askModel offers the server's models. Many a server has no list, so only a wrong key ends the attempt.
