@@ -8,6 +8,7 @@ package catalogue
 import (
 	_ "embed"
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -65,7 +66,7 @@ func Levels() []string {
 
 // Find returns the entry of a provider's model, or of the one whose snapshot it is.
 func Find(provider, name string) (Entry, bool) {
-	for _, listed := range []string{name, Undated(name)} {
+	for _, listed := range slices.Compact([]string{name, Undated(name)}) {
 		_, rest, found := strings.Cut(table, "\n"+provider+" "+listed+" {")
 		if !found {
 			continue
