@@ -44,7 +44,7 @@ func (e Env) locate(own, xdg, inHome, name string) string {
 }
 
 // Key returns the API key for a model, or "". No variable is read that the
-// user did not name. A key from api_key_command takes this one's place.
+// user did not name. Unless AGENTD_API_KEY is set, a key from api_key_command wins.
 func (e Env) Key(m Model) string {
 	key := e.Get("AGENTD_API_KEY")
 	if key == "" && m.APIKeyEnv != "" {
