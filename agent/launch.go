@@ -103,7 +103,7 @@ func (l *launch) equip() {
 		},
 		Mode:      mode,
 		Model:     l.modelOptions(),
-		Kit:       tool.Kit{AstGrep: tool.FindAstGrep(env.Get("PATH")), Languages: a.options.Languages != nil, Skills: skills},
+		Kit:       tool.Kit{AstGrep: tool.FindAstGrep(env), Languages: a.options.Languages != nil, Skills: skills},
 		Servers:   a.mcpServers(l.settings, l.project.Path),
 		Workspace: a.options.Workspace,
 		UserDir:   userDir(env),

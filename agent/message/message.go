@@ -63,25 +63,29 @@ func (m Message) Reasoning() string {
 }
 
 // Images returns the images among the parts.
-func (m Message) Images() []Image {
-	var images []Image
-	for _, part := range m.Parts {
-		if image, ok := part.(Image); ok {
-			images = append(images, image)
-		}
-	}
-	return images
-}
+func (m Message) Images() []Image { return partsOf[Image](m) }
 
 // Calls returns the calls among the parts.
-func (m Message) Calls() []Call {
-	var calls []Call
+func (m Message) Calls() []Call { return partsOf[Call](m) }
+
+func partsOf[T Part](m Message) []T {
+	var found []T
 	for _, part := range m.Parts {
-		if call, ok := part.(Call); ok {
-			calls = append(calls, call)
+		if wanted, ok := part.(T); ok {
+			found = append(found, wanted)
 		}
 	}
-	return calls
+	return found
+}
+
+// WithoutBoundReasoning returns the message as it must be once what came before it has changed.
+func (m Message) WithoutBoundReasoning() Message {
+	return m.Map(func(part Part) Part {
+		if reasoning, ok := part.(Reasoning); ok && reasoning.Bound {
+			return nil
+		}
+		return part
+	})
 }
 
 // Map returns the message with each part replaced by what change makes of it. A nil part is left out.

@@ -100,9 +100,6 @@ func (chatCodec) fields(r request) object {
 	if !p.ReportsUsageUnasked {
 		fields["stream_options"] = object{"include_usage": true}
 	}
-	if p.temperature != nil {
-		fields["temperature"] = *p.temperature
-	}
 	if p.cachesOnRequest {
 		fields["cache_control"] = cacheMark
 	}

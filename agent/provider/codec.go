@@ -15,7 +15,7 @@ type codec interface {
 	// appendMessage adds a sendable message to the encoding of those before it, the last of
 	// which has the role previous. That is "" for the first message.
 	appendMessage(encoded []byte, m message.Message, previous message.Role) []byte
-	// fields returns those of a request that are neither its tools nor its history.
+	// fields returns the fields of a request that differ by format, other than its tools and its history.
 	fields(request) object
 	// conversation returns the fields with the history, in pieces, so that it need not be copied.
 	conversation(request) [][]byte
@@ -42,6 +42,9 @@ func (c *Client) body(history *History, maxOutput int) [][]byte {
 	fields["stream"] = true
 	if !p.modelInPath {
 		fields["model"] = p.name
+	}
+	if p.temperature != nil {
+		fields["temperature"] = *p.temperature
 	}
 	if p.CacheKeyField != "" && c.session != "" {
 		fields[p.CacheKeyField] = c.session

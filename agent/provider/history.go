@@ -147,7 +147,7 @@ func (h *History) encodeNext(profile *Profile) {
 	case i < h.distrusted:
 		m = m.Map(withoutPrivateData)
 	case profile.sealed && m.Seal != "" && m.Seal != before.seal: // without one, the server decides
-		m = m.Map(withoutBoundReasoning)
+		m = m.WithoutBoundReasoning()
 	}
 
 	after := before

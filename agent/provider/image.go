@@ -52,9 +52,5 @@ func refusedImage(image message.Image) string {
 
 // shownImages returns the message that shows the images of a step's results.
 func shownImages(images []message.Image) message.Message {
-	m := message.New(message.User, "[agentd] These are the images that your calls returned, in order.")
-	for _, image := range images {
-		m.Parts = append(m.Parts, image)
-	}
-	return m
+	return message.New(message.User, "[agentd] These are the images that your calls returned, in order.").With(images)
 }

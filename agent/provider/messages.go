@@ -99,9 +99,6 @@ func (messagesCodec) fields(r request) object {
 	if t := r.thinking; t.level != "" && t.budget == 0 && !t.off() {
 		fields["output_config"] = object{"effort": t.level}
 	}
-	if p.temperature != nil {
-		fields["temperature"] = *p.temperature
-	}
 	return fields
 }
 

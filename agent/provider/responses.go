@@ -86,9 +86,6 @@ func (responsesCodec) fields(r request) object {
 	if r.profile.encryptedReasoning {
 		fields["include"] = []openai.ResponseInclude{openai.ResponseIncludeReasoningEncryptedContent}
 	}
-	if r.profile.temperature != nil {
-		fields["temperature"] = *r.profile.temperature
-	}
 	reasoning := object{}
 	if r.thinking.level != "" {
 		reasoning["effort"] = r.thinking.level

@@ -76,13 +76,6 @@ func hasPrivateData(m message.Message) bool {
 	})
 }
 
-func withoutBoundReasoning(part message.Part) message.Part {
-	if reasoning, ok := part.(message.Reasoning); ok && reasoning.Bound {
-		return nil
-	}
-	return part
-}
-
 func (p *Profile) wellFormed(part message.Part) message.Part {
 	switch part := part.(type) {
 	case message.Call:

@@ -30,12 +30,10 @@ func (r *Run) withoutSignedSecrets(reply message.Message) message.Message {
 		}
 		return part
 	})
-	return reply.Map(func(part message.Part) message.Part {
-		if block, ok := part.(message.Reasoning); ok && block.Bound && broken {
-			return nil
-		}
-		return part
-	})
+	if broken {
+		return reply.WithoutBoundReasoning()
+	}
+	return reply
 }
 
 // hasSecret looks at the strings of some JSON, however they are escaped.

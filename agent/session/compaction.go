@@ -30,7 +30,7 @@ func (c Compaction) apply(messages []message.Message) []message.Message {
 	shortened := make([]message.Message, len(messages))
 	dropImage := c.imageDropper()
 	for i, m := range messages {
-		m = m.Map(dropBoundReasoning)
+		m = m.WithoutBoundReasoning()
 		switch {
 		case m.Role == message.Tool:
 			m = m.Map(func(part message.Part) message.Part { return c.shortenResult(part, i) })
@@ -47,13 +47,6 @@ func (c Compaction) apply(messages []message.Message) []message.Message {
 	}
 	summary := message.New(message.User, c.Summary)
 	return slices.Concat(shortened[:1], []message.Message{summary}, shortened[min(c.Before, len(shortened)):])
-}
-
-func dropBoundReasoning(part message.Part) message.Part {
-	if reasoning, ok := part.(message.Reasoning); ok && reasoning.Bound {
-		return nil
-	}
-	return part
 }
 
 func (c Compaction) shortenResult(part message.Part, place int) message.Part {

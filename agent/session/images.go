@@ -118,7 +118,7 @@ func namesOf(images []message.Image) string {
 func (c *Conversation) loseImages(r LostImages) {
 	messages := slices.Clone(c.History.Messages())
 	for i, m := range messages {
-		messages[i] = m.Map(dropBoundReasoning).WithoutImages(func(image message.Image) string {
+		messages[i] = m.WithoutBoundReasoning().WithoutImages(func(image message.Image) string {
 			if !slices.Contains(r.Digests, image.Digest) {
 				return ""
 			}

@@ -4,14 +4,13 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"os/exec"
-	"path/filepath"
 	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 
 	"agentd/agent/policy"
+	"agentd/internal/environ"
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace/command"
@@ -29,14 +28,10 @@ var astGrep = Spec{
 	New:         func(kit Kit) Action { return &astGrepAction{program: kit.AstGrep} },
 }
 
-// FindAstGrep returns the program for [Kit.AstGrep] in a PATH, or "".
-func FindAstGrep(path string) string {
-	for _, dir := range filepath.SplitList(path) {
-		if program, err := exec.LookPath(filepath.Join(dir, "ast-grep")); err == nil && filepath.IsAbs(dir) {
-			return program
-		}
-	}
-	return ""
+// FindAstGrep returns the program for [Kit.AstGrep] on the PATH of an environment, or "".
+func FindAstGrep(env []string) string {
+	program, _ := environ.FindProgram(env, "ast-grep") // without it, the tool is not offered
+	return program
 }
 
 type astGrepAction struct {

@@ -2,6 +2,7 @@ package store
 
 import (
 	"bytes"
+	"database/sql"
 	"os"
 	"path/filepath"
 	"slices"
@@ -22,17 +23,14 @@ func (s *Store) Delete(session string) error {
 
 // erase runs statements in one transaction, and overwrites what they delete.
 func (s *Store) erase(arg any, statements ...string) error {
-	tx, err := s.db.Begin()
-	if err != nil {
-		return s.writeError(err)
-	}
-	defer func() { _ = tx.Rollback() }()
-	for _, statement := range slices.Concat([]string{`PRAGMA secure_delete = ON`}, statements, []string{`PRAGMA secure_delete = OFF`}) {
-		if _, err := tx.Exec(statement, arg); err != nil {
-			return s.writeError(err)
+	return s.writeError(s.transact(func(tx *sql.Tx) error {
+		for _, statement := range slices.Concat([]string{`PRAGMA secure_delete = ON`}, statements, []string{`PRAGMA secure_delete = OFF`}) {
+			if _, err := tx.Exec(statement, arg); err != nil {
+				return err
+			}
 		}
-	}
-	return s.writeError(tx.Commit())
+		return nil
+	}))
 }
 
 // deleteCopies removes the pages that are named after a session, and the notes that carry one.

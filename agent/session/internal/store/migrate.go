@@ -97,18 +97,13 @@ func (s *Store) migrate(steps []migration) error {
 	if _, err := s.db.Exec(`PRAGMA journal_mode = WAL`); err != nil {
 		return err
 	}
-	tx, err := s.db.Begin()
-	if err != nil {
-		return err
-	}
-	defer func() { _ = tx.Rollback() }()
-	for _, step := range steps[version:] {
-		if err := step(s, tx); err != nil {
-			return err
+	return s.transact(func(tx *sql.Tx) error {
+		for _, step := range steps[version:] {
+			if err := step(s, tx); err != nil {
+				return err
+			}
 		}
-	}
-	if _, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(steps))); err != nil {
+		_, err := tx.Exec(fmt.Sprintf(`PRAGMA user_version = %d`, len(steps)))
 		return err
-	}
-	return tx.Commit()
+	})
 }
