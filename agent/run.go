@@ -75,8 +75,8 @@ func (r *Run) Result() *event.Result {
 	}
 }
 
-// Waiting reports whether the run has an open question.
-func (r *Run) Waiting() bool { return r.asker.Waiting() }
+// WaitsOn reports whether the question with an id is still open.
+func (r *Run) WaitsOn(question string) bool { return r.asker.IsOpen(question) }
 
 func (r *Run) finish(result event.Result) {
 	r.result = result

@@ -125,7 +125,11 @@ func TestAStopAtAnApprovalIsNoRefusal(t *testing.T) {
 		h.with(func(a *agent.Agent) {
 			run, err := a.Start(t.Context(), agent.Request{Prompt: "go", Attended: true})
 			rig.Must(t, err)
-			rig.Await(t, "the question", run.Waiting)
+			for e := range run.Events() {
+				if _, asks := e.(event.Question); asks {
+					break
+				}
+			}
 		}) // to close the agent is to close the editor
 		h.run(agent.Request{Session: "last"})
 		rig.Failed(t, h.Results()[len(h.Results())-1], "interrupted")

@@ -41,7 +41,7 @@ func (s *server) statusOf(ctx context.Context, id string) (sessionStatus, error)
 		if result := r.Result(); result != nil {
 			return ended(id, result), nil
 		}
-		if r.Waiting() {
+		if s.awaitsChoice(r) {
 			return sessionStatus{Session: id, State: present.Waiting}, nil
 		}
 		return sessionStatus{Session: id, State: present.Running}, nil
@@ -59,6 +59,15 @@ func (s *server) statusOf(ctx context.Context, id string) (sessionStatus, error)
 	default:
 		return sessionStatus{Session: stored.ID, State: present.Idle}, nil
 	}
+}
+
+// awaitsChoice reports whether agentd.choose would now answer a run's question. The run opens
+// one a moment before its event gets here, and a choice sent in between would go nowhere.
+func (s *server) awaitsChoice(r *run) bool {
+	s.stateMu.Lock()
+	shown := r.question
+	s.stateMu.Unlock()
+	return shown != nil && r.WaitsOn(shown.ID)
 }
 
 func (status sessionStatus) inWords() string {

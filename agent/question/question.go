@@ -95,11 +95,11 @@ func (a *Asker) setOpen(open *pending) {
 	a.open = open
 }
 
-// Waiting reports whether a question is open.
-func (a *Asker) Waiting() bool {
+// IsOpen reports whether the question with an id waits for its answer.
+func (a *Asker) IsOpen(id string) bool {
 	a.openMu.Lock()
 	defer a.openMu.Unlock()
-	return a.open != nil
+	return a.open != nil && a.open.ID == id
 }
 
 // settle closes a question with what decide makes of it, unless that is nil. An answer that comes too late is harmless.
