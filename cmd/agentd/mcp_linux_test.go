@@ -16,8 +16,9 @@ import (
 
 // wrappedServer stands for a launcher such as npx. Neither it nor its descendants mind the
 // end of their input, and one has a process group of its own. Each holds the pipe "alive"
-// open for as long as it lives.
-const wrappedServer = `exec 9> alive
+// open for as long as it lives. It waits for a first message, which shows that its start is complete.
+const wrappedServer = `read -r _
+exec 9> alive
 trap '' TERM
 (sleep 120 &)
 set -m

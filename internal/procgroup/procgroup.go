@@ -3,7 +3,8 @@
 //
 // On Unix the program gets a session of its own, beside a watcher that kills it when a pipe
 // from this process closes. On Windows it runs in a job object. This is no sandbox: on Unix
-// a process escapes if it leaves its group and outlives its parent, as a daemon does.
+// a process escapes if it leaves its group and outlives its parent, as a daemon does. So does
+// the program, if this process is killed within [Start], before it has told the watcher of it.
 package procgroup
 
 import (
