@@ -140,7 +140,7 @@ func TestTheRecoveryQuestionIsNotAskedTwiceInARow(t *testing.T) {
 
 func TestBacktracking(t *testing.T) {
 	const on, two = "backtrack.enabled = true", "backtrack.max_retries = 2"
-	bad := Call("read_file", "file", "a")
+	bad := Call("read_file", "which", "a")
 	h := newHarness(t, on, two, "model.input_price = 0", "model.output_price = 1000")
 	result := h.run(agent.Request{}, bad, Call("open_sesame").And(Read("a")), Call("list_directory", "path", "."), bad, bad, bad, bad)
 	requests := h.Model.Requests()

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 	"os"
+	"regexp"
 	"runtime"
 	"slices"
 	"strings"
@@ -30,13 +31,14 @@ func TestTheFirstRequest(t *testing.T) {
 	}})
 	body := h.Model.Requests()[0].Body
 	got := strings.NewReplacer(h.Dir, "/project", runtime.GOOS, "OS", `\n`, "\\n\n", `},{"function"`, "},\n"+`{"function"`).Replace(string(body))
+	got = regexp.MustCompile(`\w+ \d{4}-\d\d-\d\d`).ReplaceAllString(got, "DATE")
 	if *update {
 		rig.Must(t, os.WriteFile("testdata/first_request.txt", []byte(got), 0o644))
 	}
 	want, err := os.ReadFile("testdata/first_request.txt")
 	rig.Must(t, err)
 	rig.Equal(t, got, string(want))
-	rig.Equal(t, len(body) < 6000, true)
+	rig.Equal(t, len(body) < 6300, true)
 }
 
 func TestEachRequestExtendsTheLastAcrossAFollowUp(t *testing.T) {
@@ -92,7 +94,7 @@ func TestMistakesAreResultsThatSayWhatToDo(t *testing.T) {
 		rig.Failed(t, result, c.kind)
 		rig.Contains(t, result, c.says)
 	}
-	rig.Equal(t, h.one(Call("read_file", "path", "a.txt", "offset", "2", "limit", nil, "why", "curious")), "2|two\n")
+	rig.Equal(t, h.one(Call("read_file", "path", "a.txt", "offset", "2", "limit", nil, "reason", "curious")), "2|two\n")
 	rig.Equal(t, h.Read("a.txt"), "one\ntwo\n")
 }
 

@@ -39,6 +39,7 @@ func valueSchemas() map[reflect.Type]*jsonschema.Schema {
 		reflect.TypeFor[float64]():       {Type: "number", Minimum: least, Maximum: most},
 		reflect.TypeFor[time.Duration](): {Type: "string", Pattern: duration, Examples: []any{"30s", "2m"}},
 		reflect.TypeFor[Approval]():      {Type: "string", Enum: asList(Approvals())},
+		reflect.TypeFor[EditFormat]():    {Type: "string", Enum: []any{"", string(Replace), string(Patch)}},
 		reflect.TypeFor[Effort]():        {Type: "string", Enum: append([]any{""}, asList(Efforts())...)},
 		reflect.TypeFor[Network]():       {Enum: []any{NetworkHosts, true, false}},
 	}

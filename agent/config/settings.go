@@ -96,11 +96,12 @@ type Model struct {
 	ExtraBody     map[string]any    `key:"extra_body"`
 
 	// What is zero comes from the server or the catalogue.
-	ContextTokens   int      `key:"context_tokens" min:"1"`
-	Effort          Effort   `key:"effort"`
-	Vision          *bool    `key:"vision"`
-	Temperature     *float64 `key:"temperature"`
-	MaxOutputTokens int      `key:"max_output_tokens" min:"1"`
+	ContextTokens   int        `key:"context_tokens" min:"1"`
+	Effort          Effort     `key:"effort"`
+	Vision          *bool      `key:"vision"`
+	EditFormat      EditFormat `key:"edit_format"`
+	Temperature     *float64   `key:"temperature"`
+	MaxOutputTokens int        `key:"max_output_tokens" min:"1"`
 
 	// Prices are in USD per million tokens; nil means unknown, not free.
 	InputPrice  *float64 `key:"input_price"`

@@ -46,6 +46,10 @@ func validate(key string, value any) error {
 		if !slices.Contains(wireFormats, value.(string)) {
 			return errors.New("must be chat, responses or messages")
 		}
+	case "model.edit_format":
+		if format := value.(EditFormat); format != "" && format != Replace && format != Patch {
+			return errors.New("must be replace or patch")
+		}
 	case "model.base_url":
 		return checkBaseURL(value.(string))
 	case "model.api_key_env":

@@ -124,6 +124,9 @@ func (c *Client) WithTools(tools []Tool) *Client {
 	return &derived
 }
 
+// EditsByPatch reports whether the model is better at patches than at replacing text.
+func (c *Client) EditsByPatch() bool { return c.profile.editFormat == config.Patch }
+
 // Close drops the client's connections.
 func (c *Client) Close() { c.http.CloseIdleConnections() }
 

@@ -38,6 +38,7 @@ type Profile struct {
 	contextNamed  bool // the server itself has told it
 	maxOutput     int
 	vision        bool
+	editFormat    config.EditFormat
 	temperature   *float64
 	thinking      thinking
 
@@ -92,6 +93,7 @@ func profileOf(model config.Model, reported report) Profile {
 		known:              known,
 		price:              priceOf(model, known, wire),
 		vision:             known.Vision,
+		editFormat:         cmp.Or(model.EditFormat, config.EditFormat(known.EditFormat)),
 		thinking:           thinkingOf(model.Effort, known),
 		asksForThoughts:    true,
 		hidesReasoning:     wire.hidesReasoning || (preset.Hosted() && !route.StreamsAllReasoning),

@@ -69,6 +69,7 @@ func New(setup Setup) *Run {
 		unpriced:     setup.Unpriced,
 	}
 	setup.Env.Delegate = r.delegate
+	setup.Kit.Patches = r.model.EditsByPatch()
 	r.connect(setup.Options, tool.NewSet(setup.Kit))
 	return r
 }

@@ -2,9 +2,11 @@ package tool
 
 import (
 	"cmp"
+	"context"
 	"encoding/json"
 	"fmt"
 	"maps"
+	"strings"
 
 	"agentd/agent/guard"
 	"agentd/agent/message"
@@ -17,7 +19,8 @@ const maxSubject = 200
 // A Call is a request of the model's that has been decoded and validated.
 type Call struct {
 	Action
-	spec Spec
+	spec   Spec
+	remark string // ends its result
 
 	Subject   string   // such as the path or the command
 	Circuits  []string // the breakers that answer for it; the first takes the blame for a breakdown
@@ -81,6 +84,15 @@ func (c Call) Decide(p *policy.Policy) policy.Decision {
 		return policy.Decision{ReadOnly: true}
 	}
 	return p.Tool(c.spec.Name)
+}
+
+// Run carries out the call.
+func (c Call) Run(ctx context.Context, env Env) (Result, error) {
+	result, err := c.Action.Run(ctx, env)
+	if c.remark != "" {
+		result.Text = text.Join("\n", strings.TrimSuffix(result.Text, "\n"), c.remark)
+	}
+	return result, err
 }
 
 // Preview says what the call would do, as a question and its details. It changes nothing.

@@ -17,7 +17,8 @@ type changing struct {
 	op   *files.Op
 	last *files.Change // what Preview or Run has made of the file
 
-	detail func() string // ends the first line of the result, if set
+	revision revision // unused by a deletion
+	detail   string   // ends the first line of the result of an edit
 }
 
 func (a *changing) describe(c *Call, _ Env) { c.Path = a.Path }
@@ -37,13 +38,17 @@ func (a *changing) Decide(p *policy.Policy) policy.Decision { return p.Edit(a.Pa
 func (a *changing) Preview(env Env) (string, string, error) {
 	change, err := env.Files.Preview(a.op)
 	a.last = &change
-	verb := "Edit"
-	if change.Created {
-		verb = "Create"
-	} else if change.Deleted {
-		verb = "Delete"
+	return fmt.Sprintf("%s %s?", verbFor(change), change.Name), diff(change), err
+}
+
+func verbFor(change files.Change) string {
+	switch {
+	case change.Created:
+		return "Create"
+	case change.Deleted:
+		return "Delete"
 	}
-	return fmt.Sprintf("%s %s?", verb, change.Name), diff(change), err
+	return "Edit"
 }
 
 func (a *changing) Run(ctx context.Context, env Env) (Result, error) {
@@ -53,32 +58,32 @@ func (a *changing) Run(ctx context.Context, env Env) (Result, error) {
 		return Result{}, err
 	}
 	a.last = &change
-	out := Result{Text: "Edited " + change.Name, Diff: diff(change)}
-	switch {
-	case change.Created:
-		out.Text = "Created " + change.Name
-	case change.Deleted:
-		out.Text = "Deleted " + change.Name
-	case change.Before == change.After && change.Reformatted == "":
-		out.Text = change.Name + " has this text already; nothing changed"
+	out := Result{Text: outcomeOf(change), Diff: diff(change)}
+	if isIdle(change) {
+		a.revision.review(ctx, change, &out)
 		return out, nil
-	case a.detail != nil:
-		out.Text += a.detail()
 	}
-	out.Text += reformatting(change) + newErrors()
+	out.Text += a.detail
+	a.revision.review(ctx, change, &out)
+	out.Text += newErrors()
 	return out, nil
 }
 
-// reformatting tells the model what the editor has made of its text, since its next edit must match that.
-func reformatting(change files.Change) string {
-	const most = 3000
+// isIdle reports whether a change has left its file as it was.
+func isIdle(change files.Change) bool {
+	return !change.Created && !change.Deleted && change.Before == change.After && change.Reformatted == ""
+}
+
+func outcomeOf(change files.Change) string {
 	switch {
-	case change.Reformatted == "":
-		return ""
-	case len(change.Reformatted) > most:
-		return "\nThe editor reformatted the file to save it. Read it again before you edit it."
+	case change.Created:
+		return "Created " + change.Name
+	case change.Deleted:
+		return "Deleted " + change.Name
+	case isIdle(change):
+		return change.Name + " has this text already; nothing changed"
 	}
-	return "\nThe editor reformatted the file to save it:\n" + text.Fence("diff", change.Reformatted)
+	return "Edited " + change.Name
 }
 
 // unmask returns what the model wrote for a file, with each of the file's secrets where the

@@ -9,6 +9,7 @@ import (
 
 	"agentd/agent/message"
 	"agentd/agent/policy"
+	"agentd/agent/tool/notebook"
 	"agentd/internal/fault"
 	"agentd/internal/picture"
 	"agentd/internal/text"
@@ -62,6 +63,11 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 	}
 	if content == "" {
 		return Result{Text: "[The file is empty]"}, nil
+	}
+	if notebook.Is(a.Path) {
+		if book, err := notebook.Parse(content); err == nil {
+			content = book.Show()
+		}
 	}
 	var out listing
 	total, full := 0, false

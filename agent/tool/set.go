@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -40,10 +41,15 @@ func (s Set) index(name string) int {
 	return slices.IndexFunc(s.specs, func(spec Spec) bool { return spec.Name == name })
 }
 
+// listed returns the tools that the model is told of.
+func (s Set) listed() []Spec {
+	return slices.DeleteFunc(slices.Clone(s.specs), func(spec Spec) bool { return spec.Unlisted != nil && spec.Unlisted(s.kit) })
+}
+
 // Definitions returns the tools as the model is told of them.
 func (s Set) Definitions() []provider.Tool {
 	var all []provider.Tool
-	for _, spec := range s.specs {
+	for _, spec := range s.listed() {
 		offer := provider.Tool{Name: spec.Name, Description: spec.Description}
 		if spec.Appendix != nil {
 			offer.Description += spec.Appendix(s.kit)
@@ -64,7 +70,7 @@ func (s Set) Decode(call message.Call, env Env) (Call, error) {
 	i := s.index(call.Name)
 	if i < 0 {
 		var names []string
-		for _, spec := range s.specs {
+		for _, spec := range s.listed() {
 			names = append(names, spec.Name)
 		}
 		return Call{}, fault.New(fault.UnknownTool, "there is no tool %q. Use one of: %s", text.Brief(call.Name, 80), strings.Join(names, ", "))
@@ -72,13 +78,31 @@ func (s Set) Decode(call message.Call, env Env) (Call, error) {
 	if call.Cut {
 		return Call{}, fault.New(fault.InvalidArgs, "the call was cut off by the output limit, so it was not run. Do it in smaller pieces")
 	}
-	action := s.specs[i].New(s.kit)
+	spec := s.specs[i]
+	action := spec.New(s.kit)
 	if foreign, ok := action.(*mcpAction); ok {
 		if err := foreign.decode(call.Arguments); err != nil {
 			return Call{}, fault.New(fault.InvalidArgs, "%v. Call it as its schema says", err)
 		}
-	} else if err := decode(call.Arguments, action); err != nil {
+		return validated(spec, action, env)
+	}
+	unknown, err := decode(call.Arguments, action)
+	if err == nil && len(unknown) > 0 && spec.changesThings() {
+		// It may have said to append, or only to try.
+		err = fmt.Errorf("nothing was done, since there is no argument %s", namesOf(unknown))
+	}
+	if err != nil {
 		return Call{}, fault.New(fault.InvalidArgs, "%v. Call it as %s(%s)", err, call.Name, signature(action))
 	}
-	return validated(s.specs[i], action, env)
+	decoded, err := validated(spec, action, env)
+	if len(unknown) > 0 {
+		decoded.remark = fmt.Sprintf("[Ignored: %s. The arguments are %s(%s)]", namesOf(unknown), call.Name, signature(action))
+	}
+	return decoded, err
+}
+
+func (s Spec) changesThings() bool { return s.Kind == Edits || s.Kind == Deletes || s.Kind == Runs }
+
+func namesOf(arguments []string) string {
+	return text.Brief(strings.Join(slices.Compact(slices.Sorted(slices.Values(arguments))), ", "), 200)
 }

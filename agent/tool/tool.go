@@ -30,6 +30,7 @@ var builtIn = []Spec{
 	repoMap,
 	writeFile,
 	editFile,
+	applyPatch,
 	deleteFile,
 	bash,
 	process,
@@ -68,6 +69,7 @@ type Spec struct {
 	ForHelper bool // the helper that delegate starts gets it too
 
 	Offered  func(Kit) bool   // nil if every run has it
+	Unlisted func(Kit) bool   // the model is not told of it, but may know it from earlier in the session
 	Appendix func(Kit) string // if set, it ends the description
 	New      func(Kit) Action
 }
@@ -104,6 +106,7 @@ type Kit struct {
 	AstGrep   string // the path of that program, if it is installed
 	Languages bool   // there is an [Env.Languages]
 	Plan      bool   // the run works through a plan
+	Patches   bool   // the model edits with apply_patch, in place of edit_file
 	Skills    []custom.Prompt
 }
 
@@ -138,6 +141,7 @@ type Result struct {
 	Text   string          // for the model
 	Images []message.Image // they follow the text
 	Diff   string          // for the user
+	Broken []string        // the files that it has left invalid in their language
 	command.Unseen
 
 	command.Hindrance // if a command's bounds made it fail

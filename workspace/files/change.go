@@ -16,6 +16,8 @@ type Op struct {
 	path      string
 	rewrite   func(string) (string, error) // nil to delete
 	discards  bool                         // the old text is lost, whatever that is
+	creates   bool                         // there must be no file yet
+	like      *buffers.File                // if set, a new file takes its mode and its encoding
 	previewed string                       // the digest of the text that a preview was made from
 }
 
@@ -36,6 +38,11 @@ func Rewrite(path string, rewrite func(string) (string, error)) *Op {
 
 // Delete removes a file, a symlink or an empty folder.
 func Delete(path string) *Op { return &Op{path: path, discards: true} }
+
+// Create makes a file that is not there yet. If like is not nil, the file takes its mode and encoding.
+func Create(path, content string, like *buffers.File) *Op {
+	return &Op{path: path, discards: true, creates: true, like: like, rewrite: func(string) (string, error) { return content, nil }}
+}
 
 func (op *Op) deletes() bool { return op.rewrite == nil }
 
@@ -105,7 +112,7 @@ func (t *Tree) apply(ctx context.Context, op *Op, mayLose bool) (Change, error) 
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if change, err = t.write(ctx, file, change); err != nil {
+		if change, err = t.write(ctx, op, file, change); err != nil {
 			return err
 		}
 		made(change)
@@ -116,9 +123,12 @@ func (t *Tree) apply(ctx context.Context, op *Op, mayLose bool) (Change, error) 
 }
 
 // write makes a change, and returns what came of it.
-func (t *Tree) write(ctx context.Context, file *buffers.File, change Change) (Change, error) {
+func (t *Tree) write(ctx context.Context, op *Op, file *buffers.File, change Change) (Change, error) {
 	if change.Deleted {
 		return change, t.overlay.Remove(ctx, file)
+	}
+	if op.like != nil && op.like.Info != nil && file.Buffer == nil {
+		return change, file.Write(file.Encode(change.After), nil, op.like.Info.Mode().Perm())
 	}
 	outcome, err := t.overlay.Write(ctx, file, change.After)
 	if err == nil && outcome != change.After {
@@ -155,6 +165,8 @@ func (t *Tree) plan(op *Op) (*buffers.File, Change, error) {
 	switch {
 	case !file.Exists && (op.deletes() || !op.discards):
 		return nil, change, file.Missing
+	case file.Exists && op.creates:
+		return nil, change, fault.New(fault.InvalidArgs, "%s is there already. Change it, or choose another name", file.Name)
 	case file.NoText != nil && !op.deletes():
 		return nil, change, file.NoText
 	case op.discards:
@@ -170,6 +182,9 @@ func (t *Tree) plan(op *Op) (*buffers.File, Change, error) {
 	}
 	if change.After, err = op.rewrite(file.Text); err != nil {
 		return nil, change, err
+	}
+	if op.like != nil {
+		file.Encoding = op.like.Encoding
 	}
 	if _, err := file.Encoding.Encode(change.After); err != nil {
 		return nil, change, fault.New(fault.InvalidArgs, "%s is unchanged: its encoding %v. Write that character as an escape, or leave it out", file.Name, err)
