@@ -51,10 +51,12 @@ func (r *Run) Begin(o Opening) error {
 	unsent := len(o.Prompt.Text) + len(message.Message{Parts: o.Prompt.Attached}.Text())
 
 	if len(r.session.History.Messages()) == 0 {
+		standing := r.survey()
 		if err := r.session.Create(checkout.Project.Path, text.Brief(o.Prompt.Text, 100)); err != nil {
 			return err
 		}
 		system, warnings := r.instructions.system(SystemPrompt)
+		system += standing()
 		before = append(before, session.System{Text: r.session.Redact(system)})
 		o.Warnings = append(o.Warnings, warnings...)
 		unsent += len(system)

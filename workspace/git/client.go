@@ -28,11 +28,15 @@ type Client struct {
 
 // run runs git in a folder.
 func (g Client) run(dir, input string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
+	defer cancel()
+	return g.runUntil(ctx, dir, input, args...)
+}
+
+func (g Client) runUntil(ctx context.Context, dir, input string, args ...string) (string, error) {
 	if g.Program == "" {
 		return "", errors.New("git is not on PATH")
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
-	defer cancel()
 	inert := []string{"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "log.showSignature=false", "-c", "safe.bareRepository=explicit"}
 	cmd := exec.CommandContext(ctx, g.Program, append(inert, args...)...)
 	cmd.Dir = dir
