@@ -51,15 +51,19 @@ func (r *relay) location(c *present.Call) []sdk.ToolCallLocation {
 	if c.Path == "" || c.Kind == tool.Lists {
 		return nil
 	}
-	at := sdk.ToolCallLocation{Path: c.Path}
-	if !filepath.IsAbs(at.Path) {
-		at.Path = filepath.Join(r.dir, at.Path)
-	}
-	at.Path = r.files.path(at.Path)
+	at := sdk.ToolCallLocation{Path: r.pathOf(c.Path)}
 	if c.Line > 0 {
 		at.Line = new(int64(c.Line))
 	}
 	return []sdk.ToolCallLocation{at}
+}
+
+// pathOf returns the client's path for a file that the model has named.
+func (r *relay) pathOf(name string) string {
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(r.dir, name)
+	}
+	return r.files.path(name)
 }
 
 func (r *relay) startCall(change present.Change) {
@@ -89,16 +93,26 @@ func (r *relay) endCall(change present.Change) {
 		output = change.Row.Remark + ": " + output
 	}
 	content := []sdk.ToolCallContent{block(output)}
-	at := r.location(result)
-	if result.Diff != "" && !result.Refused && at != nil {
-		content = diffs(at[0].Path, result.Edit, result.Diff)
+	if result.Diff != "" && !result.Refused {
+		content = r.diffs(result.Edit, result.Diff)
+		if change.Row.Remark != "" {
+			content = append(content, block(change.Row.Remark))
+		}
 	}
-	r.update(sdk.UpdateToolCall(id, sdk.WithUpdateStatus(status), sdk.WithUpdateContent(content), sdk.WithUpdateLocations(at)))
+	r.update(sdk.UpdateToolCall(id, sdk.WithUpdateStatus(status), sdk.WithUpdateContent(content), sdk.WithUpdateLocations(r.location(result))))
 }
 
-// diffs returns a change as the file's old and new text. For a stored change, and for a
+// diffs returns a change to each of its files. edit is nil unless there is only one.
+func (r *relay) diffs(edit *event.Edit, unified string) (all []sdk.ToolCallContent) {
+	for _, file := range text.FileDiffs(unified) {
+		all = append(all, diffsOf(r.pathOf(file.Name), edit, file.Hunks)...)
+	}
+	return all
+}
+
+// diffsOf returns a change as the file's old and new text. For a stored change, and for a
 // large file, it returns those of each hunk of the unified diff.
-func diffs(path string, edit *event.Edit, unified string) (all []sdk.ToolCallContent) {
+func diffsOf(path string, edit *event.Edit, hunks string) (all []sdk.ToolCallContent) {
 	const most = 1 << 20
 	switch {
 	case edit == nil || len(edit.Before)+len(edit.After) > most:
@@ -107,7 +121,7 @@ func diffs(path string, edit *event.Edit, unified string) (all []sdk.ToolCallCon
 	default:
 		return append(all, sdk.ToolDiffContent(path, text.LF(edit.After), text.LF(edit.Before)))
 	}
-	for _, hunk := range strings.Split(unified, "\n@@ ")[1:] {
+	for _, hunk := range strings.Split("\n"+hunks, "\n@@ ")[1:] {
 		var before, after strings.Builder
 		for _, line := range text.Lines(strings.TrimSuffix(hunk, "\n") + "\n")[1:] {
 			if line[0] == ' ' || line[0] == '-' {

@@ -41,8 +41,8 @@ func (r *relay) openQuestion(q *present.Question) {
 	if q.Reason != "" {
 		content = append(content, sdk.ToolContent(sdk.TextBlock(markdown(q.Reason))))
 	}
-	if q.Diff && q.Path != "" {
-		content = append(content, diffs(r.files.path(q.Path), q.Edit, q.Details)...)
+	if q.Diff {
+		content = append(content, r.diffs(q.Edit, q.Details)...)
 	} else if q.Details != "" {
 		content = append(content, block(q.Details))
 	}

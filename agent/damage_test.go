@@ -10,7 +10,6 @@ import (
 	"agentd/test/rig"
 )
 
-
 func fees(count int) string {
 	var b strings.Builder
 	for n := range count {

@@ -21,7 +21,7 @@ func decode(encoded string, action any) (unknown []string, err error) {
 		return nil, errors.New("the arguments must be a JSON object")
 	}
 	wanted := parameters(action)
-	taken, unknown := given.translate(wanted)
+	taken, unknown := translate(given, wanted)
 	for _, p := range wanted {
 		value, isGiven := taken[p.name]
 		switch {

@@ -65,7 +65,7 @@ func plainName(name string) string {
 func isAmong(names, name string) bool { return slices.Contains(strings.Fields(names), plainName(name)) }
 
 // translate returns the arguments under the names of some parameters, and the names of those that fit none.
-func (given arguments) translate(wanted []parameter) (taken arguments, unknown []string) {
+func translate(given arguments, wanted []parameter) (taken arguments, unknown []string) {
 	taken = arguments{}
 	rest := arguments{}
 	for name, value := range given {

@@ -81,3 +81,16 @@ func TestTheLimitQuestion(t *testing.T) {
 	rig.Equal(t, c.send("/resume"), "max_turn_requests")
 	rig.Contains(t, c.screen().agent, "Stopped at the step limit")
 }
+
+func TestAPatchIsShownFileByFile(t *testing.T) {
+	c := start(t, `approval = "ask"`)
+	c.Write("a", "one\n")
+	c.Write("b", "-- b\n")
+	c.answer("Allow")
+	c.complete(Call("apply_patch", "patch", "*** Begin Patch\n*** Update File: a\n-one\n+1\n*** Update File: b\n--- b\n+2\n*** End Patch"))
+	title, content, _ := c.question(0)
+	rig.Equal(t, title, "Edit a, edit b?")
+	for _, shown := range []string{content, render(c.screen().calls[0].content)} {
+		rig.Contains(t, shown, "one\n => 1\n", "-- b\n => 2\n")
+	}
+}

@@ -12,7 +12,19 @@ interface Line {
   text: string;
 }
 
+/** The two lines with which each file's part starts. */
+const fileHeading = /^--- (.*)\n\+\+\+ \1\n(?=@@ )/gm;
+
 export function parseDiff(diff: string): Line[] {
+  // The split leaves what is before the first heading, and then a name and its hunks for each file.
+  const parts = diff.split(fileHeading);
+  if (parts.length <= 3) {
+    return parseHunks(diff);
+  }
+  return parts.slice(1).flatMap((part, i): Line[] => (i % 2 === 0 ? [{ kind: "gap", number: 0, text: part }] : parseHunks(part)));
+}
+
+function parseHunks(diff: string): Line[] {
   const lines: Line[] = [];
   let number = -1;
   for (const line of diff.replace(/\n$/, "").split("\n")) {
