@@ -40,7 +40,7 @@ func (agentdTools) read(r read) scripted.Reply {
 }
 
 func (agentdTools) edit(e edit) scripted.Reply {
-	return call("edit_file", object{"path": e.path, "old": e.old, "new": e.new})
+	return call("apply_patch", object{"patch": e.patch()})
 }
 
 func (agentdTools) create(c create) scripted.Reply {
