@@ -91,6 +91,7 @@ func (l *launch) equip() {
 			Asker:      l.run.asker,
 			Grants:     l.store.Grants(l.project.Path),
 			Finder:     finder,
+			SaveOutput: func(text string) (string, error) { return l.store.SaveOutput(l.session.ID, text) },
 			Env: tool.Env{
 				Checkout:  l.checkout,
 				Home:      env.Get("HOME"),
@@ -124,6 +125,7 @@ func (l *launch) rules() workspace.Rules {
 	commands := l.hosted.commands
 	grants := l.store.Grants(l.project.Path)
 	rules.Commands.Session = &commands.Session
+	rules.Commands.Secrets = l.secrets
 	rules.Commands.Ask = func(ctx context.Context, script string, need permission.Need) bool {
 		return commands.Ask(ctx, grants, script, need)
 	}
@@ -176,6 +178,7 @@ func (l *launch) work(ctx context.Context) {
 	var helping sync.WaitGroup
 	helping.Go(func() { l.watchInbox(ctx) })
 	helping.Go(func() { l.store.UseCaches(l.project.Path) })
+	helping.Go(l.store.PruneOutputs)
 	if l.settings.Approval.RunsCommands() && l.settings.Sandbox.Enabled {
 		helping.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
 	}

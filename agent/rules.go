@@ -41,6 +41,7 @@ func (a *Agent) rules(id, dir string, s *config.Settings, store *session.Store) 
 		Session: id,
 	}
 	if store != nil {
+		rules.Outputs = session.OutputFolder(env.StateDir(), id)
 		rules.Store = store.Journal(id)
 	}
 	return rules

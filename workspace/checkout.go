@@ -21,6 +21,7 @@ type Checkout struct {
 // Rules are the bounds of a checkout, beyond those that always hold.
 type Rules struct {
 	Private   []string // agentd's own files and folders
+	Outputs   string   // the folder among those with the session's saved outputs, which may be read
 	Protected []string // globs that may be neither read nor written
 
 	// File tools go by these too, for where toolchains are, what may be read, and whom to ask.
@@ -69,6 +70,7 @@ func (w *Workspace) open(project Project, root string, folders func() []string, 
 		Folders:   folders,
 		Env:       rules.Commands.Env,
 		Private:   rules.Private,
+		Outputs:   rules.Outputs,
 		Protected: rules.Protected,
 		Readable:  rules.Commands.Readable,
 	}

@@ -20,7 +20,7 @@ type Commands struct {
 
 // An Output is what a command did.
 type Output struct {
-	Text   string // the start and the end of what it printed
+	Text   string // what it printed, as a terminal would show it
 	Status int
 	Notes  []string // what else the model should know
 
@@ -42,13 +42,14 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	}
 	result := running.Wait(ctx, cmd.Timeout)
 	printed := running.Output()
+	complaints := text.Ends(printed, 40<<10, "") // where it would say what stopped it
 
 	// The confinement may still change a new repository, and undo must know the final state.
 	gitNotes := confinement.Finish()
 	recording.Finish()
-	forwardNotes := shadows.Forward(ctx, printed, c.journal.Chmod)
+	forwardNotes := shadows.Forward(ctx, complaints, c.journal.Chmod)
 	unseen, unsavedNotes := shadows.Unshown()
-	hindrance, hindranceNotes := confinement.Explain(printed, result.Status != 0)
+	hindrance, hindranceNotes := confinement.Explain(complaints, result.Status != 0)
 
 	out := Output{
 		Text:      printed,

@@ -53,7 +53,7 @@ func (p *Process) Wait() (ending string, deltas []changes.Delta) {
 // Kill makes Wait end the process.
 func (p *Process) Kill() { p.kill() }
 
-// Output returns the start and the end of what the process has printed since the last call,
+// Output returns what the process has printed since the last call,
 // and what it has been refused.
 func (p *Process) Output() string {
 	printed := p.running.Output()

@@ -34,6 +34,8 @@ type Options struct {
 
 	Explain func(context.Context, Incident) string // asks the model why it did what the guard objects to
 	Visit   func(path string)                      // hears of each file or folder that a call has worked in
+
+	SaveOutput func(text string) (path string, err error) // keeps all of a result that is cut, where the read tools reach it
 }
 
 // An Executor carries out the calls of one run. It belongs to that run's goroutine.

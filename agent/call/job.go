@@ -34,7 +34,9 @@ type job struct {
 	err    error
 	took   time.Duration
 
-	result event.ToolResult // once it is finished
+	// Once it is finished:
+	result event.ToolResult
+	saved  string // the file that has all of the result, if that was cut
 }
 
 func (e *Executor) decode(raw message.Call) *job {

@@ -2,7 +2,6 @@ package call
 
 import (
 	"context"
-	"fmt"
 	"log/slog"
 	"path/filepath"
 	"slices"
@@ -18,8 +17,6 @@ import (
 	"agentd/workspace/files"
 )
 
-const maxResult = 32 << 10
-
 // finish shows a call's outcome to its breaker and to the guard, and records it.
 func (e *Executor) finish(ctx context.Context, j *job) error {
 	if ctx.Err() != nil && j.ran() && (j.unanswered || fault.KindOf(j.err) == fault.Failed) {
@@ -33,6 +30,7 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 	e.refusals.addBarred(j)
 	e.visit(j, deltas)
 	j.result = e.resultOf(j)
+	j.result.Text, j.saved = e.cut(j.result.Text)
 	slog.Info("tool", "session", e.Session.ID, "tool", text.Brief(j.raw.Name, 80), "error", j.result.Error, "took", j.took, "bytes", len(j.result.Text))
 	if len(deltas) > 0 {
 		if err := e.Session.Append(session.Change{Turn: e.Session.Turns, Step: e.Session.Steps(), Deltas: deltas}); err != nil {
@@ -68,7 +66,7 @@ func (e *Executor) resultOf(j *job) event.ToolResult {
 	} else if result.Diff != "" {
 		result.Edit = e.editOf(j)
 	}
-	result.Text = clip(strings.ToValidUTF8(e.Session.Redact(result.Text), "?"))
+	result.Text = strings.ToValidUTF8(e.Session.Redact(result.Text), "?")
 	return result
 }
 
@@ -79,17 +77,6 @@ func (e *Executor) imagesOf(j *job) []message.Image {
 		images[i].Name = e.Session.Redact(images[i].Name)
 	}
 	return images
-}
-
-// clip holds a result to its limit, less room for the guard's advice. Tools cut their own
-// output with better advice, so this is only the last resort.
-func clip(result string) string {
-	const room = 600
-	if len(result) <= maxResult-room {
-		return result
-	}
-	kept := text.Head(result, maxResult-2*room)
-	return fmt.Sprintf("%s\n[%d more bytes were cut. Ask for less at a time]", kept, len(result)-len(kept))
 }
 
 // editOf returns what a call's preview or its run has made of a file, or nil.

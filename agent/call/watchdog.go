@@ -129,7 +129,8 @@ func (e *Executor) observationOf(j *job, deltas []changes.Delta) guard.Observati
 		}
 	}
 	o.Class = classify.Outcome(o.Class, o.Change != 0, j.ran())
-	o.Result = guard.ResultDigest(j.result.Text)
+	// The name of a saved output changes with any clock time in it, which the digest is to ignore.
+	o.Result = guard.ResultDigest(strings.Replace(j.result.Text, j.saved, "", 1))
 	for _, image := range j.output.Images {
 		// Two screenshots of one size have the same text.
 		o.Result = guard.DigestOf(fmt.Sprint(o.Result), image.Digest)

@@ -51,6 +51,15 @@ func CacheFolder(stateDir, project string) string { return store.CacheFolder(sta
 // UseCaches notes that a project's caches are in use, and removes those that have not been for long.
 func (s *Store) UseCaches(project string) { s.db.UseCaches(project) }
 
+// OutputFolder returns where a session keeps the whole of the results that were cut. It need not exist.
+func OutputFolder(stateDir, id string) string { return store.OutputFolder(stateDir, id) }
+
+// SaveOutput writes a text to a file in a session's [OutputFolder], and returns its path.
+func (s *Store) SaveOutput(id, text string) (string, error) { return s.db.SaveOutput(id, text) }
+
+// PruneOutputs removes the saved outputs that are too old.
+func (s *Store) PruneOutputs() { s.db.PruneOutputs(0) }
+
 // An Info describes a stored session.
 type Info struct {
 	ID        string    `json:"id"`

@@ -107,7 +107,7 @@ func (c *Confinement) Start(observer sandbox.Observer) (*shell.Command, error) {
 	}
 	c.spec.Argv = argv
 	c.spec.Observer = observer
-	running, err := shell.Start(&c.runner.starter, c.spec, c.permits.waited)
+	running, err := shell.Start(&c.runner.starter, c.spec, c.runner.bounds.Secrets, c.permits.waited)
 	if err != nil {
 		return nil, errNotStarted(err)
 	}
@@ -155,6 +155,7 @@ func (c *Confinement) layOut() {
 	}
 
 	c.hide(c.site.private...)
+	spec.ReadOnly = append(spec.ReadOnly, present(r.files.Outputs())...)
 	if spec.Level >= sandbox.Mounts && os.Geteuid() != 0 {
 		// In a user namespace root's files are nobody's, and ssh refuses to start with those.
 		c.hide("/etc/ssh/ssh_config.d")

@@ -6,7 +6,7 @@
 //
 // A command's permits take askMu, which is held through a question, before answersMu. In package
 // sandbox a Starter takes spareMu before its enclosure's keeperMu. The namesMu of package
-// network and the printedMu of package shell are taken last.
+// network is taken last, and so is the printedMu of package shell, but for the lock of a secret.Set.
 package command
 
 import (
@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"agentd/internal/permission"
+	"agentd/internal/secret"
 	"agentd/workspace/command/network"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
@@ -74,6 +75,7 @@ type Bounds struct {
 	Scratch    string   // the folder of this workspace's private caches
 
 	Session *Session
+	Secrets *secret.Set // those that are known
 
 	// Ask gets the user's yes while a command waits, from any goroutine. It may be nil.
 	Ask func(ctx context.Context, script string, need permission.Need) bool
@@ -112,6 +114,9 @@ type Runner struct {
 func NewRunner(tree *files.Tree, bounds Bounds) *Runner {
 	if bounds.Session == nil {
 		bounds.Session = &Session{}
+	}
+	if bounds.Secrets == nil {
+		bounds.Secrets = &secret.Set{}
 	}
 	r := &Runner{files: tree, bounds: bounds, env: bounds.Env}
 	r.startup = sync.OnceValue(func() []string { return r.files.RealPaths(r.env.Startup()) })

@@ -23,6 +23,7 @@ type Scope struct {
 	Env     []string        // the user's, for where the home folder and toolchains are
 
 	Private   []string // agentd's own files and folders
+	Outputs   string   // a folder among those that may be read all the same
 	Protected []string // globs that may be neither read nor written
 	Readable  []string // more places that may be read
 }
@@ -34,6 +35,7 @@ type Boundary struct {
 	env       places.Env
 	overlay   *buffers.Overlay
 	private   []string // real paths
+	outputs   []string // the same
 	protected []string // globs
 
 	// These take some looking, which most runs never need.
@@ -46,8 +48,9 @@ type Boundary struct {
 func newBoundary(scope Scope, overlay *buffers.Overlay) Boundary {
 	b := Boundary{root: scope.Root, folders: scope.Folders, env: scope.Env, overlay: overlay, protected: scope.Protected}
 	b.private = b.RealPaths(scope.Private)
+	b.outputs = b.RealPaths([]string{scope.Outputs})
 	b.readable = sync.OnceValue(func() []string {
-		return b.RealPaths(slices.Concat(scope.Readable, b.env.Sources()))
+		return b.RealPaths(slices.Concat(scope.Readable, b.outputs, b.env.Sources()))
 	})
 	b.credentials = sync.OnceValue(func() []string {
 		return slices.DeleteFunc(b.RealPaths(b.env.Credentials()), b.holdsFolder)
@@ -93,7 +96,7 @@ func (b *Boundary) Locate(given string, access Access) (disk.Target, error) {
 	if err != nil {
 		return disk.Target{}, disk.Explain(given, err)
 	}
-	if b.isPrivate(resolved) {
+	if b.isPrivate(resolved) || access.changes() && paths.InAny(b.outputs, resolved) {
 		return disk.Target{}, fault.New(fault.Protected, "%s belongs to agentd itself and is closed to every tool. Do the task without it", given)
 	}
 	folders := b.Folders()
@@ -157,7 +160,12 @@ func (b *Boundary) repositoryPartOf(folders []string, resolved string) string {
 // Private returns the real paths of agentd's own files and folders, which the caller must not change.
 func (b *Boundary) Private() []string { return b.private }
 
-func (b *Boundary) isPrivate(resolved string) bool { return paths.InAny(b.private, resolved) }
+// Outputs returns the real path of [Scope.Outputs], if there is one.
+func (b *Boundary) Outputs() []string { return b.outputs }
+
+func (b *Boundary) isPrivate(resolved string) bool {
+	return paths.InAny(b.private, resolved) && !paths.InAny(b.outputs, resolved)
+}
 
 // IsClosed reports whether no yes opens a real path: it is agentd's own, or protected.
 func (b *Boundary) IsClosed(folders []string, resolved string) bool {

@@ -167,5 +167,5 @@ func (p *Process) Status() string {
 	return fmt.Sprintf("%s (`%s`) %s", p.ID, p.command, p.ending)
 }
 
-// Output returns the start and the end of what the process has printed since the last call.
+// Output returns what the process has printed since the last call.
 func (p *Process) Output() string { return p.process.Output() }

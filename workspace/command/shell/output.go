@@ -5,50 +5,98 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+
+	"agentd/internal/secret"
+	"agentd/workspace/command/screen"
 )
 
-// Enough is kept of each end for both to fit one tool result, with room for notes.
-const (
-	headSize = 8 << 10
-	tailSize = 20 << 10
-)
+// keptSize is how much is kept of each end of an output. Both together stay a file that can be read.
+const keptSize = 8 << 20
 
-// An output keeps the start and the end of what a command prints.
+// An output keeps what a command prints, as a terminal would show it.
 type output struct {
+	secrets *secret.Set
+
 	printedMu  sync.Mutex // guards the rest
-	head, tail []byte
-	total      int64
+	screen     *screen.Screen
+	head, tail []byte // of what has scrolled off the screen
+	total      int64  // all of that
+	taken      string // the text on the screen that take has returned already
+	closed     bool
+}
+
+func newOutput(secrets *secret.Set) *output {
+	o := &output{secrets: secrets}
+	o.screen = screen.New(o.keep, o.redact)
+	return o
+}
+
+// redact hides the secrets in a text that is about to be taken apart, after which nobody could find them.
+func (o *output) redact(text string) string {
+	o.secrets.Add(secret.ByShape("token", text)...)
+	return o.secrets.Redact(text)
 }
 
 func (o *output) Write(p []byte) (int, error) {
 	o.printedMu.Lock()
 	defer o.printedMu.Unlock()
-	o.total += int64(len(p))
-	n := min(len(p), headSize-len(o.head))
-	o.head, o.tail = append(o.head, p[:n]...), append(o.tail, p[n:]...)
-	if len(o.tail) > 4*tailSize {
-		o.tail = o.tail[:copy(o.tail, o.tail[len(o.tail)-tailSize:])]
-	}
+	o.screen.Print(p)
 	return len(p), nil
 }
 
-// take returns what has been kept, and starts again.
+// close notes that nothing more will be written.
+func (o *output) close() {
+	o.printedMu.Lock()
+	defer o.printedMu.Unlock()
+	o.closed = true
+}
+
+// keep is called by the screen, and so under printedMu.
+func (o *output) keep(text []byte) {
+	o.total += int64(len(text))
+	n := min(len(text), keptSize-len(o.head))
+	o.head = append(o.head, text[:n]...)
+	o.tail = append(o.tail, text[n:]...)
+	if len(o.tail) > 2*keptSize {
+		o.tail = append(o.tail[:0], o.tail[len(o.tail)-keptSize:]...)
+	}
+}
+
+// take returns what is new since the last call. The last line stays on the screen, since the
+// command may go on with it or redraw it.
 func (o *output) take() string {
 	o.printedMu.Lock()
-	head, tail, total := o.head, o.tail[max(len(o.tail)-tailSize, 0):], o.total
-	o.head, o.tail, o.total = nil, nil, 0
-	o.printedMu.Unlock()
-	if total == int64(len(head)+len(tail)) {
-		return strings.ToValidUTF8(string(head)+string(tail), "?")
+	defer o.printedMu.Unlock()
+	unfinished := o.screen.Scroll()
+	if !o.closed {
+		filter := o.secrets.Filter()
+		unfinished = filter.Next(unfinished) + filter.BreakOff()
 	}
-	// Cut between lines, unless that would lose much.
-	const slack = 1 << 10
-	if i := bytes.LastIndexByte(head, '\n'); i >= len(head)-slack {
+	fresh := o.takeScrolled() + unfinished
+	if o.taken != "" {
+		fresh = strings.TrimPrefix(o.redact(fresh), o.taken)
+	}
+	o.taken = unfinished
+	return fresh
+}
+
+// takeScrolled returns what has been kept, and starts again.
+func (o *output) takeScrolled() string {
+	head := o.head
+	tail := o.tail[max(len(o.tail)-keptSize, 0):]
+	total := o.total
+	o.head, o.tail, o.total = nil, nil, 0
+	if total == int64(len(head)+len(tail)) {
+		return string(head) + string(tail)
+	}
+	// Cut between words, so that no part of a secret or of a character is left.
+	const spaces = " \t\n"
+	if i := bytes.LastIndexAny(head, spaces); i > keptSize/2 {
 		head = head[:i]
 	}
-	if i := bytes.IndexByte(tail, '\n'); 0 <= i && i < slack {
+	if i := bytes.IndexAny(tail, spaces); i < keptSize/2 {
 		tail = tail[i+1:]
 	}
-	note := fmt.Sprintf("\n[%d bytes of output were cut here. To see them, filter the output with grep, head or tail]\n", total-int64(len(head)+len(tail)))
-	return strings.ToValidUTF8(string(head)+note+string(tail), "?")
+	lost := total - int64(len(head)+len(tail))
+	return fmt.Sprintf("%s\n[%d bytes are lost here: only the first and last %d MiB of an output are kept]\n%s", head, lost, keptSize>>20, tail)
 }

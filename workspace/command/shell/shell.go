@@ -11,6 +11,7 @@ import (
 	"sync"
 	"time"
 
+	"agentd/internal/secret"
 	"agentd/workspace/command/sandbox"
 )
 
@@ -59,14 +60,14 @@ func Argv(script string) ([]string, error) {
 type Command struct {
 	process *sandbox.Process
 	reader  *os.File
-	out     output
+	out     *output
 	drained chan int64 // yields the bytes printed, once the output is closed
 	waited  func() time.Duration
 }
 
 // Start starts a command. waited says for how long it has been held up by the user, which does
 // not count towards its timeout. The caller must call Wait or Serve.
-func Start(starter *sandbox.Starter, spec sandbox.Spec, waited func() time.Duration) (*Command, error) {
+func Start(starter *sandbox.Starter, spec sandbox.Spec, secrets *secret.Set, waited func() time.Duration) (*Command, error) {
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -78,16 +79,17 @@ func Start(starter *sandbox.Starter, spec sandbox.Spec, waited func() time.Durat
 		_ = reader.Close()
 		return nil, err
 	}
-	c := &Command{process: process, reader: reader, drained: make(chan int64, 1), waited: waited}
+	c := &Command{process: process, reader: reader, out: newOutput(secrets), drained: make(chan int64, 1), waited: waited}
 	go func() {
 		defer close(c.drained)
-		n, _ := io.CopyN(&c.out, reader, maxOutput)
+		n, _ := io.CopyN(c.out, reader, maxOutput)
+		c.out.close()
 		c.drained <- n
 	}()
 	return c, nil
 }
 
-// Output returns the start and the end of what both streams have had since the last call.
+// Output returns what both streams have had since the last call, as a terminal would show it.
 func (c *Command) Output() string { return c.out.take() }
 
 // Wait waits for the command. However that ends, its children end with it.

@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Delete removes a session, all or none, and the copies of it that were made for editors.
+// Delete removes a session, all or none, with its saved outputs and the copies of it that were made for editors.
 // The caller must have claimed it, and should then call [Store.Sweep].
 func (s *Store) Delete(session string) error {
 	err := s.erase(session,
@@ -17,6 +17,7 @@ func (s *Store) Delete(session string) error {
 		`DELETE FROM inbox WHERE session = ?`, `DELETE FROM log WHERE session = ?`, `DELETE FROM sessions WHERE id = ?`)
 	if err == nil {
 		s.deleteCopies(session)
+		_ = os.RemoveAll(OutputFolder(s.dir, session))
 	}
 	return err
 }
