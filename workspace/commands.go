@@ -20,9 +20,9 @@ type Commands struct {
 
 // An Output is what a command did.
 type Output struct {
-	Text   string // what it printed, as a terminal would show it
-	Status int
-	Notes  []string // what else the model should know
+	shell.Result
+	Text  string   // what it printed, as a terminal would show it
+	Notes []string // what else the model should know
 
 	command.Hindrance // if its bounds made it fail
 	command.Unseen
@@ -49,11 +49,11 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	recording.Finish()
 	forwardNotes := shadows.Forward(ctx, complaints, c.journal.Chmod)
 	unseen, unsavedNotes := shadows.Unshown()
-	hindrance, hindranceNotes := confinement.Explain(complaints, result.Status != 0)
+	hindrance, hindranceNotes := confinement.Explain(complaints, result.Failure() != 0)
 
 	out := Output{
 		Text:      printed,
-		Status:    result.Status,
+		Result:    result,
 		Notes:     slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
 		Hindrance: hindrance,
 		Unseen:    unseen,

@@ -2,7 +2,6 @@ package workspace
 
 import (
 	"context"
-	"fmt"
 	"strings"
 
 	"agentd/workspace/changes"
@@ -47,7 +46,7 @@ func (p *Process) Wait() (ending string, deltas []changes.Delta) {
 	if result.Ending == shell.Flooded {
 		return "was ended after 1 GB of output", deltas
 	}
-	return fmt.Sprintf("has ended:\nexit status %d", result.Status), deltas
+	return "has ended:\n" + result.Report(), deltas
 }
 
 // Kill makes Wait end the process.

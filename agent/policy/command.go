@@ -55,7 +55,12 @@ func (p *Policy) Command(line *script.Script) Decision {
 
 // wholeLineNeed is a need that only a yes to this very line meets.
 func (d *lineDecision) wholeLineNeed(reason string) permission.Need {
-	return permission.Need{Reason: reason, Grant: permission.Grant{Kind: permission.Script, Value: d.line.Source}}
+	return permission.Need{Reason: reason, Grant: d.policy.lineGrant(d.line)}
+}
+
+// lineGrant has the folder in it, since the same line does something else in another.
+func (p *Policy) lineGrant(line *script.Script) permission.Grant {
+	return permission.Grant{Kind: permission.Script, Value: script.In(p.files.Name(line.Dir), line.Source)}
 }
 
 // noteEffect notes a part that is not read-only, and so runs unasked only where it is contained.

@@ -12,7 +12,7 @@ import (
 // narrowest that is still of use, but any start of the command that the user has allowed meets it.
 func (p *Policy) commandNeed(c script.Command, line *script.Script, reason string) permission.Need {
 	const longestPrefix = 8
-	whole := permission.Grant{Kind: permission.Script, Value: line.Source}
+	whole := p.lineGrant(line)
 	need := permission.Need{Reason: reason, Grant: whole, Others: []permission.Grant{whole}, Rule: c.Start()}
 	if c.Static() {
 		exact := c.String()

@@ -17,11 +17,13 @@ import (
 	"agentd/internal/secret"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
 var bash = Spec{
 	Name:        "bash",
-	Description: "Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it.",
+	Description: "Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it, as does a cd.",
 	Verb:        "Run",
 	Kind:        Runs,
 	Subject:     "command",
@@ -36,6 +38,7 @@ const (
 
 type bashAction struct {
 	Command    string  `json:"command"`
+	Workdir    string  `json:"workdir,omitzero" doc:"folder to run it in"`
 	Timeout    float64 `json:"timeout,omitzero" doc:"seconds; 120 by default, at most 600"`
 	Background bool    `json:"background,omitzero" doc:"leave it running, such as a server"`
 
@@ -53,8 +56,34 @@ func (a *bashAction) Validate(env Env) (string, error) {
 	if _, mark := env.Secrets.Restore(a.Command, ""); mark != "" && mark != secret.KeyMark {
 		return "", errMark(mark)
 	}
-	a.script = script.Parse(a.Command, env.Root, env.Home)
-	return a.Command, checkSeconds(&a.Timeout)
+	dir, err := workingFolder(env, a.Workdir)
+	if err != nil {
+		return "", err
+	}
+	a.script = script.Parse(a.Command, dir, env.Home)
+	return script.In(env.Files.NameOf(dir), a.Command), checkSeconds(&a.Timeout)
+}
+
+// workingFolder returns the real path of the folder in which a command is to start.
+func workingFolder(env Env, given string) (string, error) {
+	if given == "" {
+		return env.Root, nil
+	}
+	target, err := env.Files.Locate(given, files.Looking)
+	if err != nil {
+		return "", err
+	}
+	if !paths.InAny(env.Files.Folders(), target.Path) {
+		return "", fault.New(fault.OutsideWorkspace, "workdir %s is outside the workspace. Leave it out, and give the command the whole path", given)
+	}
+	entry, err := env.Files.Stat(given)
+	if err != nil {
+		return "", err
+	}
+	if entry.Kind != "folder" {
+		return "", fault.New(fault.InvalidArgs, "workdir %s is not a folder. Give the folder that it is in", given)
+	}
+	return target.Path, nil
 }
 
 // checkSeconds brings a timeout into range.
@@ -88,8 +117,8 @@ func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
 	return a.decision
 }
 
-func (a *bashAction) Preview(env Env) (string, string, error) {
-	where := env.Root
+func (a *bashAction) Preview(Env) (string, string, error) {
+	where := a.script.Dir
 	if a.Background {
 		where += ", and leave it running"
 	}
@@ -109,6 +138,7 @@ func DescribeCommand(script string) (subject, details string) {
 func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	command := a.decision.Command
 	command.Script = a.Command
+	command.Dir = a.script.Dir
 	command.Timeout = seconds(a.Timeout)
 	command.ReadOnly = a.decision.ReadOnly
 	command.Granted = env.Granted
@@ -125,7 +155,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 		lines = append(lines, strings.TrimSuffix(a.shown(ran.Text), "\n"))
 	}
 	if err == nil {
-		lines = append(lines, fmt.Sprintf("exit status %d", ran.Status))
+		lines = append(lines, ran.Report())
 	}
 	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unseen: ran.Unseen, Hindrance: ran.Hindrance}
 	if err == nil {

@@ -21,7 +21,7 @@ var ErrTooLong = errors.New("it is longer than 100 KiB")
 // Parse reads a bash command that is to run in dir, for a user with this home. With
 // no dir it never looks at the disk, and leaves globs as they are.
 func Parse(source, dir, home string) *Script {
-	p := &parser{script: &Script{Source: source}, home: home, noDisk: dir == ""}
+	p := &parser{script: &Script{Source: source, Dir: dir}, home: home, noDisk: dir == ""}
 	if len(source) > maxSize {
 		p.script.Err = ErrTooLong
 	} else {

@@ -152,7 +152,7 @@ func (s *Script) Canonical() string {
 	// Where the parts do not hold all that it says, only its text tells it from another.
 	dynamic := slices.ContainsFunc(s.Commands, func(c Command) bool { return !c.Static() })
 	if s.Err != nil || len(s.Opaque) > 0 || strings.Contains(s.Source, "<<") || dynamic {
-		return s.Source
+		return s.Dir + "\x00" + s.Source
 	}
 	var b strings.Builder
 	for _, c := range s.Commands {

@@ -14,7 +14,8 @@ import (
 // A Script is a parsed command line.
 type Script struct {
 	Source string
-	Err    error // why it could not be parsed; there are then no parts
+	Dir    string // in which it starts
+	Err    error  // why it could not be parsed; there are then no parts
 
 	// Commands are all the simple commands, wherever they stand. One that could run
 	// in several folders, after a cd that may fail, is listed for each.
@@ -120,6 +121,15 @@ func (s *Script) Programs() []string {
 		return all
 	}
 	return []string{"bash"}
+}
+
+// In returns a script that is to start in a folder as one that goes there first, which is how it is
+// shown and how a yes to it is remembered. "." needs no going to.
+func In(dir, source string) string {
+	if dir == "." {
+		return source
+	}
+	return Command{Words: []Word{{Text: "cd"}, {Text: dir}}}.String() + " && " + source
 }
 
 // Path returns the path that name stands for in dir. It is not cleaned, since

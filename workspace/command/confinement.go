@@ -1,6 +1,7 @@
 package command
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -64,7 +65,7 @@ func (r *Runner) confine(command Command, site site) *Confinement {
 	}
 	c.permits = &permits{script: command.Script, granted: slices.Clone(command.Granted), ask: r.bounds.Ask}
 	c.spec = sandbox.Spec{
-		Dir: r.files.Root(), Level: support.Level, Network: r.bounds.Network, Shadows: site.shadows.mounts,
+		Dir: cmp.Or(command.Dir, r.files.Root()), Level: support.Level, Network: r.bounds.Network, Shadows: site.shadows.mounts,
 		Confined: support.Level > sandbox.None && !r.bounds.Unconfined && !c.permits.hasKind(permission.Outside),
 	}
 	if c.spec.Network == sandbox.Gated && !c.enclosed() {
@@ -101,21 +102,25 @@ func (c *Confinement) Shadows() *Shadows { return c.site.shadows }
 
 // Start starts the command. The observer must be nil unless the command is [Confinement.Watched].
 func (c *Confinement) Start(observer sandbox.Observer) (*shell.Command, error) {
-	argv, err := shell.Argv(c.command.Script)
-	if err != nil {
-		return nil, errNotStarted(err)
-	}
-	c.spec.Argv = argv
 	c.spec.Observer = observer
-	running, err := shell.Start(&c.runner.starter, c.spec, c.runner.bounds.Secrets, c.permits.waited)
+	running, err := shell.Start(&c.runner.starter, shell.Job{
+		Script: c.command.Script, Spec: c.spec, Temporary: c.temporary(), Secrets: c.runner.bounds.Secrets, Waited: c.permits.waited,
+	})
 	if err != nil {
-		return nil, errNotStarted(err)
+		return nil, fault.Breakdown(fault.Failed, "the command could not be started: %v", err)
 	}
 	return running, nil
 }
 
-func errNotStarted(cause error) error {
-	return fault.Breakdown(fault.Failed, "the command could not be started: %v", cause)
+// temporary returns a folder outside the workspace that the command can write, or "".
+func (c *Confinement) temporary() string {
+	r := c.runner
+	for _, folder := range present(r.files.RealPaths(append(r.env.Temporary(), os.TempDir()))) {
+		if !paths.InAny(c.site.folders, folder) && (!c.spec.Confined || c.spec.Access(folder) == sandbox.CanWrite) {
+			return folder
+		}
+	}
+	return ""
 }
 
 // Obtain reports whether the user allows the command something, and asks if that is not known.

@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"agentd/internal/permission"
+	"agentd/internal/script"
 	"agentd/internal/text"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/paths"
@@ -65,7 +66,7 @@ func (c *Confinement) explainFiles(h *explanation, printed string, failed bool) 
 	outside := func(what string) permission.Need {
 		return permission.Need{
 			Reason: "the sandbox stopped it from " + what + ", and it would run outside the sandbox",
-			Grant:  permission.Grant{Kind: permission.Outside, Value: c.command.Script},
+			Grant:  permission.Grant{Kind: permission.Outside, Value: script.In(c.runner.files.NameOf(c.spec.Dir), c.command.Script)},
 		}
 	}
 	unseen := c.unseenIn(printed)
@@ -126,7 +127,13 @@ func (c *Confinement) unseenIn(printed string) string {
 		if !text.Mentions(strings.ToLower(line), "no such file", "not found", "cannot find", "can't open", "does not exist", "does not appear", "enoent", "permission denied", "operation not permitted") {
 			continue
 		}
-		for _, path := range c.runner.files.RealPaths(pathInText().FindAllString(line, 8)) {
+		named := pathInText().FindAllString(line, 8)
+		for i, path := range named {
+			if strings.HasPrefix(path, "..") {
+				named[i] = script.Path(c.spec.Dir, path)
+			}
+		}
+		for _, path := range c.runner.files.RealPaths(named) {
 			if c.spec.Access(path) == sandbox.Unseen && paths.Exists(path) {
 				return path
 			}

@@ -28,6 +28,7 @@ import (
 // A Command is a shell script to run.
 type Command struct {
 	Script  string
+	Dir     string // the real folder in which it starts; "" for the root
 	Timeout time.Duration
 
 	ReadOnly bool     // it is known to change nothing, and is held to that
@@ -109,7 +110,7 @@ type Runner struct {
 	git        func() git.Client
 }
 
-// NewRunner returns a runner for commands that start at the root of a tree. It looks at nothing
+// NewRunner returns a runner for commands in a tree. It looks at nothing
 // yet. The caller must close it.
 func NewRunner(tree *files.Tree, bounds Bounds) *Runner {
 	if bounds.Session == nil {

@@ -8,10 +8,16 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"mvdan.cc/sh/v3/syntax"
+
 	"agentd/internal/secret"
+	"agentd/internal/text"
 	"agentd/workspace/command/sandbox"
 )
 
@@ -38,6 +44,25 @@ const (
 type Result struct {
 	Status int // 128 plus the signal's number if it was killed
 	Ending Ending
+	Piped  []PipeFailure
+}
+
+// Failure returns the status by which the command has failed, if only before a pipe, or 0.
+func (r Result) Failure() int {
+	if i := slices.IndexFunc(r.Piped, func(f PipeFailure) bool { return f.Decides }); i >= 0 && r.Status == 0 {
+		return r.Piped[i].Status
+	}
+	return r.Status
+}
+
+// Report says how the command has ended, for the model.
+func (r Result) Report() string {
+	var b strings.Builder
+	for _, failure := range r.Piped {
+		fmt.Fprintf(&b, "Before the pipe, `%s` failed with status %d.\n", failure.Command, failure.Status)
+	}
+	fmt.Fprintf(&b, "exit status %d", r.Status)
+	return b.String()
 }
 
 var findShell = sync.OnceValues(func() (string, error) {
@@ -47,13 +72,15 @@ var findShell = sync.OnceValues(func() (string, error) {
 	return exec.LookPath("sh")
 })
 
-// Argv returns the command line that runs a script.
-func Argv(script string) ([]string, error) {
-	shell, err := findShell()
-	if err != nil {
-		return nil, fmt.Errorf("neither bash nor sh is on PATH: %w", err)
-	}
-	return []string{shell, "-c", script}, nil
+// A Job is a script to run, and where to.
+type Job struct {
+	Script    string
+	Spec      sandbox.Spec // without Argv and Output
+	Temporary string       // a folder that the script can write, or ""
+	Secrets   *secret.Set
+
+	// Waited says for how long the script has been held up by the user, which does not count towards its timeout.
+	Waited func() time.Duration
 }
 
 // A Command is one that has started, with no input and no terminal.
@@ -61,25 +88,31 @@ type Command struct {
 	process *sandbox.Process
 	reader  *os.File
 	out     *output
+	pipes   *pipeLog   // nil if it keeps none
 	drained chan int64 // yields the bytes printed, once the output is closed
 	waited  func() time.Duration
 }
 
-// Start starts a command. waited says for how long it has been held up by the user, which does
-// not count towards its timeout. The caller must call Wait or Serve.
-func Start(starter *sandbox.Starter, spec sandbox.Spec, secrets *secret.Set, waited func() time.Duration) (*Command, error) {
+// Start starts a job. The caller must call Wait or Serve.
+func Start(starter *sandbox.Starter, job Job) (*Command, error) {
+	shell, err := findShell()
+	if err != nil {
+		return nil, fmt.Errorf("neither bash nor sh is on PATH: %w", err)
+	}
 	reader, writer, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
-	spec.Output = writer
-	process, err := starter.Start(spec)
+	source, pipes := logPipes(job.Script, dialectOf(shell), job.Temporary)
+	c := &Command{reader: reader, out: newOutput(job.Secrets), pipes: pipes, drained: make(chan int64, 1), waited: job.Waited}
+	job.Spec.Argv = []string{shell, "-c", source}
+	job.Spec.Output = writer
+	c.process, err = starter.Start(job.Spec)
 	_ = writer.Close()
 	if err != nil {
-		_ = reader.Close()
+		c.release()
 		return nil, err
 	}
-	c := &Command{process: process, reader: reader, out: newOutput(secrets), drained: make(chan int64, 1), waited: waited}
 	go func() {
 		defer close(c.drained)
 		n, _ := io.CopyN(c.out, reader, maxOutput)
@@ -87,6 +120,20 @@ func Start(starter *sandbox.Starter, spec sandbox.Spec, secrets *secret.Set, wai
 		c.drained <- n
 	}()
 	return c, nil
+}
+
+func dialectOf(shell string) syntax.LangVariant {
+	if strings.HasPrefix(filepath.Base(shell), "bash") {
+		return syntax.LangBash
+	}
+	return syntax.LangPOSIX
+}
+
+func (c *Command) release() {
+	_ = c.reader.Close()
+	if c.pipes != nil {
+		c.pipes.remove()
+	}
 }
 
 // Output returns what both streams have had since the last call, as a terminal would show it.
@@ -101,13 +148,19 @@ func (c *Command) Wait(ctx context.Context, timeout time.Duration) Result {
 func (c *Command) Serve(ctx context.Context) Result { return c.end(c.await(ctx, nil, math.MaxInt64)) }
 
 func (c *Command) end(result Result) Result {
-	defer c.reader.Close()
+	defer c.release()
 	c.process.End()
 	// What is in the pipe can still be read, but a child that got away must not hold us.
 	if c.reader.SetReadDeadline(time.Now().Add(100*time.Millisecond)) != nil {
 		_ = c.reader.Close()
 	}
 	<-c.drained
+	if c.pipes != nil {
+		result.Piped = c.pipes.failures()
+	}
+	for i, failure := range result.Piped {
+		result.Piped[i].Command = text.Brief(c.out.redact(failure.Command), 100)
+	}
 	return result
 }
 
