@@ -103,7 +103,7 @@ linters:
             - { pkg: go.lsp.dev, desc: only its own door knows of LSP }
             - { pkg: github.com/coder/acp-go-sdk, desc: only its own door knows of ACP }
         model:
-          files: ["$all", "!$test", "!**/agent/provider/**", "!**/agent/agent.go", "!**/internal/scripted/**", "!**/test/rig/**", "!**/workspace/command/network/proxy.go"]
+          files: ["$all", "!$test", "!**/agent/provider/**", "!**/agent/agent.go", "!**/internal/scripted/**", "!**/test/rig/**", "!**/workspace/command/network/proxy.go", "!**/workspace/command/web/**"]
           deny:
             - { pkg: net/http, desc: every call goes through the model's one door }
             - { pkg: github.com/sashabaranov/go-openai, desc: every call goes through the model's one door }

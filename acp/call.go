@@ -26,7 +26,7 @@ func newCallID() sdk.ToolCallId { return sdk.ToolCallId(rand.Text()) }
 var toolKinds = map[tool.Kind]sdk.ToolKind{
 	tool.Reads: sdk.ToolKindRead, tool.Lists: sdk.ToolKindRead, tool.Searches: sdk.ToolKindSearch,
 	tool.Edits: sdk.ToolKindEdit, tool.Deletes: sdk.ToolKindDelete, tool.Runs: sdk.ToolKindExecute,
-	tool.Plans: sdk.ToolKindThink, tool.Thinks: sdk.ToolKindThink,
+	tool.Plans: sdk.ToolKindThink, tool.Thinks: sdk.ToolKindThink, tool.Fetches: sdk.ToolKindFetch,
 }
 
 // titleOf returns Markdown, except for a command or an edit, whose titles Zed shows as they are.

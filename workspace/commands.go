@@ -49,7 +49,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	recording.Finish()
 	forwardNotes := shadows.Forward(ctx, complaints, c.journal.Chmod)
 	unseen, unsavedNotes := shadows.Unshown()
-	hindrance, hindranceNotes := confinement.Explain(complaints, result.Failure() != 0)
+	hindrance, hindranceNotes := confinement.Explain(complaints, result.Status != 0 || result.PipedStatus() != 0)
 
 	out := Output{
 		Text:      printed,

@@ -58,7 +58,7 @@ func (e *Executor) resultOf(j *job) event.ToolResult {
 	result := event.ToolResult{
 		ID: j.raw.ID, Tool: j.raw.Name, Subject: j.call.Subject, Seconds: j.took.Seconds(),
 		Error: string(fault.KindOf(j.err)), ExitCode: j.output.ExitCode, Skipped: j.skipped, Steered: j.steered,
-		Text: j.output.Text, Unsaved: j.output.Unsaved,
+		Text: j.output.Text, Unsaved: j.output.Unsaved, PipedExitCode: j.output.PipedExitCode,
 	}
 	result.Diff = strings.ToValidUTF8(e.Session.Redact(j.output.Diff), "\uFFFD") // as it will come back from the log
 	if j.err != nil {

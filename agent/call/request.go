@@ -5,6 +5,7 @@ import (
 	"slices"
 	"sync/atomic"
 
+	"agentd/agent/config"
 	"agentd/agent/session"
 	"agentd/agent/tool"
 	"agentd/internal/permission"
@@ -27,7 +28,7 @@ type attendant struct {
 // A request is a call that has begun, and now waits for a yes.
 type request struct {
 	ctx     context.Context // ends with the call
-	script  string          // "" for a file tool
+	script  string          // "" for any tool but a command
 	need    permission.Need
 	allowed chan bool
 }
@@ -55,7 +56,7 @@ func (c *Commands) Ask(ctx context.Context, grants session.Grants, script string
 		return false
 	case slices.Contains(a.standing, need.Grant):
 		return true
-	case !a.executor.Asker.Attended():
+	case !a.executor.Asker.Attended(), a.executor.Strictness.Mode() == config.ReadOnly:
 		a.executor.refusals.add(need)
 		return false
 	}
@@ -108,7 +109,11 @@ func (e *Executor) serve(ctx context.Context, req request, running *job) error {
 	}}
 	if running != nil && req.script == running.call.Script {
 		a.job = running
-		if req.script == "" {
+		switch {
+		case req.script != "":
+		case tool.Lookup(running.raw.Name).Kind == tool.Fetches:
+			a.preview = func() (string, string, error) { return running.call.Preview(running.env) }
+		default:
 			a.preview = func() (string, string, error) { return "Change " + running.call.Subject + " for good?", "", nil }
 		}
 	}

@@ -28,6 +28,10 @@ type ToolResult struct {
 	Steered  bool   `json:"steered,omitempty"`   // it was skipped so that the model reads a message of the user's first
 	Warning  string `json:"warning,omitempty"`   // the kind of the guard's advice, with which Text then ends
 
+	// PipedExitCode is the status of a command that failed before a pipe, as in `make | tail`. The
+	// call has then failed, although its ExitCode is 0.
+	PipedExitCode int `json:"piped_exit_code,omitempty"`
+
 	// Unsaved are the paths of open documents whose unsaved text a command did not see.
 	Unsaved []string `json:"unsaved,omitempty"`
 

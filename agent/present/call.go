@@ -51,7 +51,7 @@ const (
 
 var callIcons = map[tool.Kind]string{
 	tool.Reads: "file", tool.Lists: "folder", tool.Searches: "search", tool.Edits: "edit", tool.Deletes: "trash",
-	tool.Runs: "terminal", tool.Watches: "terminal", tool.Plans: "checklist", tool.Thinks: "lightbulb",
+	tool.Runs: "terminal", tool.Watches: "terminal", tool.Plans: "checklist", tool.Thinks: "lightbulb", tool.Fetches: "globe",
 }
 
 func init() {
@@ -107,6 +107,8 @@ func (p *Presenter) endCall(e event.ToolResult) {
 		row = settled(row, call, CallFailed, text.Spaced(e.Error))
 	case e.ExitCode != nil && *e.ExitCode != 0:
 		row = settled(row, call, CallFailed, fmt.Sprint("exit ", *e.ExitCode))
+	case e.PipedExitCode != 0:
+		row = settled(row, call, CallFailed, fmt.Sprint("exit ", e.PipedExitCode, " before a pipe"))
 	default:
 		row = settled(row, call, CallDone, "")
 	}

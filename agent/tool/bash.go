@@ -160,6 +160,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	out := Result{Text: strings.Join(append(lines, ran.Notes...), "\n"), Unseen: ran.Unseen, Hindrance: ran.Hindrance}
 	if err == nil {
 		out.ExitCode = &ran.Status
+		out.PipedExitCode = ran.PipedStatus()
 		out.Printed = len(ran.Text)
 		out.Culprit, out.Symptom = a.diagnose(ran)
 	}
@@ -180,7 +181,7 @@ func (a *bashAction) shown(output string) string {
 func (a *bashAction) diagnose(ran workspace.Output) (culprit, symptom string) {
 	programs := a.script.Programs()
 	for _, program := range programs {
-		if strings.Contains(ran.Text, " "+program+": command not found") || ran.Status == 127 && strings.Contains(ran.Text, " "+program+": not found") {
+		if strings.Contains(ran.Text, " "+program+": command not found") || cmp.Or(ran.Status, ran.PipedStatus()) == 127 && strings.Contains(ran.Text, " "+program+": not found") {
 			return program, program + " is not installed"
 		}
 	}

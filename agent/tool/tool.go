@@ -34,6 +34,7 @@ var builtIn = []Spec{
 	deleteFile,
 	bash,
 	process,
+	fetchURL,
 	delegate,
 	astGrep,
 	findDefinition,
@@ -86,6 +87,7 @@ const (
 	Deletes  Kind = "delete"
 	Runs     Kind = "run"   // a command, which is its subject
 	Watches  Kind = "watch" // a command that is running
+	Fetches  Kind = "fetch"
 	Plans    Kind = "plan"
 	Thinks   Kind = "think"
 )
@@ -150,11 +152,14 @@ type Result struct {
 	Started string // the id of a background process
 
 	// Of a command that ran to its end:
-	ExitCode *int
-	Printed  int    // the bytes of its output
-	Culprit  string // a program in it that is missing or has crashed
-	Symptom  string // which of these
+	ExitCode      *int
+	PipedExitCode int    // of a part that failed before a pipe, if that makes the whole a failure
+	Printed       int    // the bytes of its output
+	Culprit       string // a program in it that is missing or has crashed
+	Symptom       string // which of these
 }
 
-// ExitedBadly reports whether a command ran to its end, and said that it had failed.
-func (r Result) ExitedBadly() bool { return r.ExitCode != nil && *r.ExitCode != 0 }
+// ExitedBadly reports whether a command ran to its end, and said that it had failed, if only before a pipe.
+func (r Result) ExitedBadly() bool {
+	return r.ExitCode != nil && *r.ExitCode != 0 || r.PipedExitCode != 0
+}

@@ -6,7 +6,8 @@
 //
 // A command's permits take askMu, which is held through a question, before answersMu. In package
 // sandbox a Starter takes spareMu before its enclosure's keeperMu. The namesMu of package
-// network is taken last, and so is the printedMu of package shell, but for the lock of a secret.Set.
+// network and the pagesMu of package web are taken last. Under the printedMu of package shell,
+// only a secret.Set takes its own.
 package command
 
 import (
@@ -19,6 +20,7 @@ import (
 	"agentd/internal/secret"
 	"agentd/workspace/command/network"
 	"agentd/workspace/command/sandbox"
+	"agentd/workspace/command/web"
 	"agentd/workspace/files"
 	"agentd/workspace/git"
 	"agentd/workspace/internal/places"
@@ -86,6 +88,7 @@ type Bounds struct {
 type Session struct {
 	sockets      sandbox.OwnSockets
 	names        network.Names
+	pages        web.Recent
 	repositories sync.Map // by the real path of their git folder
 }
 

@@ -31,10 +31,7 @@ func (g *Gate) Route(ctx context.Context, caller sandbox.Caller, to sandbox.Dest
 	if lookedUp == "" {
 		hosts = hostsAt(ctx, to.Addr())
 	}
-	var spellings []endpoint
-	for _, host := range hosts {
-		spellings = append(spellings, endpoint{host, to.Port()})
-	}
+	spellings := spellingsOf(hosts, to.Port())
 	for _, proxy := range g.Proxies {
 		if slices.ContainsFunc(spellings, proxy.at.covers) {
 			return g.relay(ctx, caller, proxy, from())
@@ -55,6 +52,13 @@ func (g *Gate) Route(ctx context.Context, caller sandbox.Caller, to sandbox.Dest
 		return netip.AddrPort{}, syscall.EHOSTUNREACH
 	}
 	return netip.AddrPortFrom(found[0].Unmap(), to.Port()), nil
+}
+
+func spellingsOf(hosts []string, port uint16) (spellings []endpoint) {
+	for _, host := range hosts {
+		spellings = append(spellings, endpoint{host, port})
+	}
+	return spellings
 }
 
 // hostsAt returns an address as text, and the names that /etc/hosts gives it: a program

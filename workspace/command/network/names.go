@@ -53,9 +53,8 @@ func (n *Names) Answer(query []byte) []byte {
 }
 
 func (n *Names) addressOf(host string) (netip.Addr, bool) {
-	own, _ := os.Hostname()
 	switch ending := path.Ext("." + host); {
-	case ending == ".localhost", strings.EqualFold(host, own):
+	case isThisMachine(host):
 		return netip.AddrFrom4([4]byte{127, 0, 0, 1}), true
 	case slices.Contains([]string{".invalid", ".arpa"}, ending), !isHostName(host):
 		return netip.Addr{}, false // tests count on that
@@ -77,6 +76,11 @@ func (n *Names) addressOf(host string) (netip.Addr, bool) {
 	n.addresses[host] = n.last
 	n.hosts[n.last] = host
 	return n.last, true
+}
+
+func isThisMachine(host string) bool {
+	own, _ := os.Hostname()
+	return path.Ext("."+host) == ".localhost" || strings.EqualFold(host, own)
 }
 
 // hostAt returns the name that an address stands in for, or "".

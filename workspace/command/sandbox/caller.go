@@ -14,6 +14,9 @@ import (
 // A Caller is a thread of a command, held in a system call, or one of its ancestors. It is its id.
 type Caller int
 
+// NoCaller stands for agentd itself. It has no program, no arguments and no ancestors.
+const NoCaller Caller = 0
+
 func (c Caller) file(name string) string { return fmt.Sprintf("/proc/%d/%s", int(c), name) }
 
 // Program returns the real path of the program that it runs.

@@ -10,6 +10,18 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// Survey says what is at an address, and whether only the session's own servers listen there.
+func (o *OwnSockets) Survey(to netip.AddrPort) (destination Destination, own bool) {
+	destination = Destination{AddrPort: to, Local: isLocal(to.Addr())}
+	if !destination.Local {
+		return destination, false
+	}
+	listeners, err := listenersAt(to)
+	destination.Vacant = err == nil && len(listeners) == 0
+	isForeign := func(listener socketInode) bool { return !o.has(listener) }
+	return destination, len(listeners) > 0 && !slices.ContainsFunc(listeners, isForeign)
+}
+
 // isLocal reports whether an address is one of this machine's.
 func isLocal(ip netip.Addr) bool {
 	if ip.IsLoopback() || ip.IsUnspecified() {

@@ -160,17 +160,9 @@ func (s *supervisor) connectTCP(ctx context.Context, caller Caller, socket int, 
 	if !ok {
 		return unix.EAFNOSUPPORT
 	}
-	destination := Destination{AddrPort: to, Local: isLocal(to.Addr())}
-	if destination.Local {
-		listeners, err := listenersAt(to)
-		destination.Vacant = err == nil && len(listeners) == 0
-		own := len(listeners) > 0
-		for _, listener := range listeners {
-			own = own && s.spec.Own.has(listener)
-		}
-		if own {
-			return asked.use(unix.SYS_CONNECT, socket)
-		}
+	destination, own := s.spec.Own.Survey(to)
+	if own {
+		return asked.use(unix.SYS_CONNECT, socket)
 	}
 	family, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_DOMAIN)
 	routed, err := s.spec.Gate.Route(ctx, caller, destination, func() uint16 { return ownPort(socket, family) })

@@ -4,6 +4,7 @@ package sandbox
 
 import (
 	"errors"
+	"net/netip"
 	"runtime"
 	"sync"
 )
@@ -32,6 +33,11 @@ func (*Starter) Start(spec Spec) (*Process, error) {
 		return sandboxExec.start(spec)
 	}
 	return startGroup(spec)
+}
+
+// Survey knows of no server here, where nobody sees a command listen.
+func (*OwnSockets) Survey(to netip.AddrPort) (destination Destination, own bool) {
+	return Destination{AddrPort: to, Local: to.Addr().IsLoopback()}, false
 }
 
 // Closed reports whether it is certain that nobody has a file open for writing.

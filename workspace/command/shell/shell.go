@@ -47,12 +47,12 @@ type Result struct {
 	Piped  []PipeFailure
 }
 
-// Failure returns the status by which the command has failed, if only before a pipe, or 0.
-func (r Result) Failure() int {
+// PipedStatus returns the status by which a command has failed although the shell says that it has not, or 0.
+func (r Result) PipedStatus() int {
 	if i := slices.IndexFunc(r.Piped, func(f PipeFailure) bool { return f.Decides }); i >= 0 && r.Status == 0 {
 		return r.Piped[i].Status
 	}
-	return r.Status
+	return 0
 }
 
 // Report says how the command has ended, for the model.
