@@ -23,7 +23,7 @@ import (
 
 var bash = Spec{
 	Name:        "bash",
-	Description: "Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it, as does a cd.",
+	Description: "Run a shell command in the workspace, such as the tests. It gets no input, and what it starts ends with it. A cd does not last to the next call.",
 	Verb:        "Run",
 	Kind:        Runs,
 	Subject:     "command",
