@@ -32,8 +32,8 @@ func newInstructions(ws *workspace.Workspace, checkout *workspace.Checkout, user
 	return &instructions{workspace: ws, root: checkout.Root, files: checkout.Files, userDir: userDir, barren: map[string]bool{}}
 }
 
-// system returns a prompt with the user's and the folders' instructions, and warnings about
-// those that it could not take in.
+// system returns a prompt with the instructions of the user, and of each folder from the top of
+// its repository down. The warnings are about those that it could not take in.
 func (in *instructions) system(base string) (prompt string, warnings []string) {
 	var b strings.Builder
 	take := func(passage, warning string) {
@@ -47,17 +47,25 @@ func (in *instructions) system(base string) (prompt string, warnings []string) {
 	if in.userDir != "" && !slices.Contains(folders, in.userDir) {
 		take(in.read("the user's own", custom.Named(in.userDir, "AGENTS.md"), custom.ReadOwn))
 	}
+	taken := map[string]bool{} // the folders of a workspace may share a repository
 	for _, folder := range folders {
 		if folder != in.root {
 			fmt.Fprintf(&b, "\n%s is part of the workspace too. Use absolute paths for it.\n", folder)
 		}
-		take(in.readFolder(folder))
+		way := append(in.files.Above(folder), folder)
+		peek := func(path string) (string, error) { return in.files.PeekUnder(way[0], path) }
+		for _, dir := range way {
+			if !taken[dir] {
+				taken[dir] = true
+				take(in.readFolder(dir, peek))
+			}
+		}
 	}
 	return b.String(), warnings
 }
 
-func (in *instructions) readFolder(dir string) (passage, warning string) {
-	return in.read("the project's", custom.Named(dir, "AGENTS.md", "CLAUDE.md"), in.files.Peek)
+func (in *instructions) readFolder(dir string, read func(string) (string, error)) (passage, warning string) {
+	return in.read("the project's", custom.Named(dir, "AGENTS.md", "CLAUDE.md"), read)
 }
 
 func (in *instructions) read(whose, path string, read func(string) (string, error)) (passage, warning string) {
@@ -102,7 +110,7 @@ func (in *instructions) local(s *session.Session) (records []session.Record) {
 		if _, known := s.Instructed[name]; known {
 			continue
 		}
-		passage, warning := in.readFolder(dir)
+		passage, warning := in.readFolder(dir, in.files.Peek)
 		if warning != "" {
 			records = append(records, event.Warning{Text: warning})
 		}
