@@ -59,22 +59,34 @@ type mcpAction struct {
 	server    *mcp.Server
 	tool      mcp.Tool
 	validator func() *jsonschema.Resolved
+	unknown   []string // the arguments that the schema neither has nor forbids
 }
 
 func (a *mcpAction) decode(arguments string) error {
 	arguments = cmp.Or(strings.TrimSpace(arguments), "{}")
-	var plain map[string]any
-	if json.Unmarshal([]byte(arguments), &plain) != nil || plain == nil {
-		return errors.New("the arguments must be a JSON object")
-	}
-	if validator := a.validator(); validator != nil {
-		if err := validator.Validate(plain); err != nil {
-			return errors.New(text.Brief(strings.TrimPrefix(err.Error(), "validating root: "), 1000))
-		}
-	}
 	exact := json.NewDecoder(strings.NewReader(arguments))
 	exact.UseNumber() // a large id must not be rounded
-	return exact.Decode(&a.Arguments)
+	if !json.Valid([]byte(arguments)) || exact.Decode(&a.Arguments) != nil || a.Arguments == nil {
+		return errors.New("the arguments must be a JSON object")
+	}
+	a.unknown = provider.TypeArguments(a.Arguments, a.tool.Schema)
+	return a.check()
+}
+
+// check holds the arguments against the schema.
+func (a *mcpAction) check() error {
+	validator := a.validator()
+	if validator == nil {
+		return nil
+	}
+	var plain map[string]any // the validator would take a json.Number for a string
+	if err := json.Unmarshal(a.encoded(""), &plain); err != nil {
+		return err
+	}
+	if err := validator.Validate(plain); err != nil {
+		return errors.New(text.Brief(strings.TrimPrefix(err.Error(), "validating root: "), 1000))
+	}
+	return nil
 }
 
 func (a *mcpAction) encoded(indent string) []byte {
@@ -102,7 +114,15 @@ func (a *mcpAction) Preview(Env) (string, string, error) {
 
 func (a *mcpAction) Run(ctx context.Context, _ Env) (Result, error) {
 	result, err := a.server.Call(ctx, a.tool.Name, a.encoded(""))
-	return Result{Text: result.Text, Images: result.Images}, err
+	return Result{Text: text.Join("\n", a.remarkOnUnknown(), result.Text), Images: result.Images}, err
+}
+
+// remarkOnUnknown speaks for the server, since most drop such an argument without a word.
+func (a *mcpAction) remarkOnUnknown() string {
+	if len(a.unknown) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("[Not in the tool's schema, so the server may have ignored: %s]", text.Brief(strings.Join(a.unknown, ", "), 300))
 }
 
 // UnavailableMCP is the fault of a call to a server that could not be started.

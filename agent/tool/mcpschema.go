@@ -2,16 +2,17 @@ package tool
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"agentd/internal/schemas"
 	"agentd/internal/text"
 )
+
+type object = map[string]any
 
 // resolve returns nil for a schema that cannot be used, which leaves the check to the server.
 func resolve(data []byte) *jsonschema.Resolved {
@@ -36,87 +37,116 @@ func resolve(data []byte) *jsonschema.Resolved {
 	return resolved
 }
 
-type object = map[string]any
-
 // offerable returns a server's schema as providers take it, since one that they refuse would
-// fail every request: an object with properties, and no choice at its top.
+// fail every request: an object with properties, and no choice or reference at its top.
 func offerable(data []byte) object {
-	schema, properties := object{}, object{}
-	if bytes.HasPrefix(data, []byte("{")) {
-		_ = json.Unmarshal(data, &schema)
+	var top object
+	if json.Unmarshal(data, &top) != nil || top == nil {
+		top = object{}
 	}
-	var parts []any
-	for _, key := range []string{"anyOf", "oneOf", "allOf"} {
-		branches, _ := schema[key].([]any)
-		parts = append(parts, branches...)
-	}
-	for _, part := range append(parts, schema) {
-		fields, _ := part.(object)
-		more, _ := fields["properties"].(object)
+	properties := object{}
+	for _, part := range slices.Backward(schemas.Parts(top, top)) {
+		more, _ := part["properties"].(object)
 		maps.Copy(properties, more)
 	}
-	for _, refused := range []string{"$schema", "$ref", "anyOf", "oneOf", "allOf", "not", "enum", "nullable"} {
-		delete(schema, refused)
+	if reference, ok := top["$ref"].(string); ok && top["required"] == nil {
+		meant, _ := schemas.Follow(top, reference).(object)
+		top["required"] = meant["required"]
 	}
-	schema["type"], schema["properties"] = "object", properties
-	mend(schema)
-	return schema
+	for _, refused := range []string{"$schema", "$ref", "anyOf", "oneOf", "allOf", "not", "enum", "const", "nullable"} {
+		delete(top, refused)
+	}
+	top["type"] = "object"
+	top["properties"] = properties
+	mend(top)
+	eachSchema(top, func(part object) { dropLooseEnds(top, part) })
+	return top
 }
 
-// What a keyword of JSON Schema holds. Any other keyword is left out, since Claude can refuse it.
-var (
-	schemaKeywords      = strings.Fields("items additionalProperties additionalItems contains propertyNames not if then else unevaluatedItems unevaluatedProperties anyOf oneOf allOf prefixItems")
-	namedSchemaKeywords = strings.Fields("properties patternProperties dependentSchemas $defs definitions")
-	valueKeywords       = strings.Fields(`$ref $anchor $id title description default examples deprecated readOnly writeOnly
-		type enum const format pattern minLength maxLength contentEncoding contentMediaType
-		minimum maximum exclusiveMinimum exclusiveMaximum multipleOf minItems maxItems uniqueItems minContains maxContains
-		required dependentRequired minProperties maxProperties`)
-)
-
-var pythonTypes = map[string]string{"str": "string", "int": "integer", "float": "number", "bool": "boolean", "list": "array", "dict": "object"}
-
-// mend sets right what a schema has from OpenAPI or a generator, and the slips of one written by hand.
-func mend(node any) {
-	if list, ok := node.([]any); ok {
-		for _, item := range list {
-			mend(item)
-		}
+// dropLooseEnds takes out the names in a part of a schema that stand for nothing.
+func dropLooseEnds(top, part object) {
+	if reference, ok := part["$ref"].(string); ok && !isSchema(schemas.Follow(top, reference)) {
+		delete(part, "$ref")
 	}
-	schema, ok := node.(object)
+	properties, hasProperties := part["properties"].(object)
+	if required, ok := part["required"].([]any); ok && hasProperties {
+		part["required"] = slices.DeleteFunc(slices.Clone(required), func(name any) bool { return properties[name.(string)] == nil })
+	}
+}
+
+// mend sets right what a schema has from OpenAPI, an old draft or a generator, and the slips of
+// one written by hand.
+func mend(top object) {
+	eachSchema(top, func(part object) {
+		mendOldDraft(part)
+		mendType(part)
+		maps.DeleteFunc(part, func(keyword string, value any) bool { return !shapeOf(keyword).fits(value) })
+	})
+}
+
+// eachSchema visits a schema, and then those that are inside it after that visit.
+func eachSchema(node any, visit func(object)) {
+	part, ok := node.(object)
 	if !ok {
 		return
 	}
-	if _, isList := schema["required"].([]any); !isList {
-		delete(schema, "required")
-	}
-	mendType(schema)
-	for keyword, value := range schema {
-		switch {
-		case slices.Contains(schemaKeywords, keyword):
-			mend(value)
-		case slices.Contains(namedSchemaKeywords, keyword):
+	visit(part)
+	for keyword, value := range part {
+		var inner []any
+		switch shapeOf(keyword) {
+		case oneSchema:
+			inner = []any{value}
+		case schemaList:
+			inner, _ = value.([]any)
+		case namedSchemas:
 			named, _ := value.(object)
-			mend(slices.Collect(maps.Values(named)))
-		case !slices.Contains(valueKeywords, keyword):
-			delete(schema, keyword)
+			inner = slices.Collect(maps.Values(named))
+		}
+		for _, node := range inner {
+			eachSchema(node, visit)
 		}
 	}
 }
 
-func mendType(schema object) {
-	name, ok := schema["type"].(string)
-	if !ok {
-		return
+// mendOldDraft rewrites the keywords to which the present draft gives another shape.
+func mendOldDraft(part object) {
+	if tuple, ok := part["items"].([]any); ok {
+		part["prefixItems"] = tuple
+		delete(part, "items")
 	}
-	name = cmp.Or(pythonTypes[name], name)
-	schema["type"] = name
-	if name == "array" && schema["items"] == nil {
-		schema["items"] = object{}
+	for exclusive, bound := range map[string]string{"exclusiveMinimum": "minimum", "exclusiveMaximum": "maximum"} {
+		if part[exclusive] == true {
+			part[exclusive] = part[bound]
+			delete(part, bound)
+		}
 	}
-	switch {
-	case !slices.Contains([]string{"string", "integer", "number", "boolean", "array", "object", "null"}, name):
-		delete(schema, "type")
-	case schema["nullable"] == true && name != "null":
-		schema["type"] = []any{name, "null"}
+	// A property that is given as a bare type, or as nothing, still has a name for the model to use.
+	properties, _ := part["properties"].(object)
+	for name, property := range properties {
+		if !isSchema(property) {
+			properties[name] = object{"type": property}
+		}
+	}
+}
+
+func mendType(part object) {
+	names := schemas.Types(part)
+	if len(names) > 0 && part["nullable"] == true && !slices.Contains(names, "null") {
+		names = append(names, "null")
+	}
+	if slices.Contains(names, "array") && !isSchema(part["items"]) {
+		part["items"] = object{}
+	}
+	switch len(names) {
+	case 0:
+		delete(part, "type")
+	case 1:
+		part["type"] = names[0]
+	default:
+		var list []any
+		for _, name := range names {
+			list = append(list, name)
+		}
+		part["type"] = list
 	}
 }

@@ -26,3 +26,23 @@ func TestWhatIsNullableMayBeNull(t *testing.T) {
 	rig.Must(t, check.Validate(object{"a": nil}))
 	rig.Equal(t, check.Validate(object{"b": nil}) != nil, true)
 }
+
+func TestASchemaIsOfferedWithoutWhatTheStandardForbids(t *testing.T) {
+	for given, want := range map[string]string{
+		`{"type":"number","minimum":0,"exclusiveMinimum":true,"exclusiveMaximum":false}`: `{"exclusiveMinimum":0,"type":"number"}`,
+		`{"type":"array","items":[{"type":"int"}],"additionalItems":false}`:              `{"items":{},"prefixItems":[{"type":"integer"}],"type":"array"}`,
+		`{"type":["list","null"]}`: `{"items":{},"type":["array","null"]}`,
+		`{"type":"any","description":null,"enum":[],"anyOf":[],"maxLength":"3","required":true,"$id":"#/properties/x"}`: `{}`,
+		`{"$ref":"#/components/schemas/Pet","title":"Pet"}`:                                                             `{"title":"Pet"}`,
+		`{"properties":{"a":"string"},"required":["a","b"]}`:                                                            `{"properties":{"a":{"type":"string"}},"required":["a"]}`,
+	} {
+		offered, err := json.Marshal(offerable([]byte(`{"properties":{"x":` + given + `}}`)))
+		rig.Must(t, err)
+		rig.Equal(t, string(offered), `{"properties":{"x":`+want+`},"type":"object"}`)
+	}
+}
+
+func TestAReferenceAtTheTopKeepsItsParameters(t *testing.T) {
+	offered := offerable([]byte(`{"$ref":"#/$defs/in","$defs":{"in":{"properties":{"n":{"type":"integer"}},"required":["n"]}}}`))
+	rig.Equal(t, []any{offered["properties"], offered["required"]}, []any{object{"n": object{"type": "integer"}}, []any{"n"}})
+}
