@@ -1,6 +1,7 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -36,13 +37,13 @@ func (s *openSession) offerCommands() (problems []string) {
 		{Name: "undo", Description: "Take back the changes of the last turn"},
 		{Name: "resume", Description: "Go on with a run that was stopped"},
 	}
-	custom, problems := s.agent.Commands()
-	input := &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: "arguments, if any"}}
+	custom, problems := s.agent.CommandsWith(map[string]any{"mcp": s.mcp})
 	for _, c := range custom {
 		if slices.ContainsFunc(commands, func(own sdk.AvailableCommand) bool { return own.Name == c.Name }) {
 			problems = append(problems, "/"+c.Name+" is agentd's own command here. To use yours, rename its file.")
 			continue
 		}
+		input := &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: cmp.Or(c.Arguments, "arguments, if any")}}
 		commands = append(commands, sdk.AvailableCommand{Name: c.Name, Description: c.Description, Input: input})
 	}
 	s.update(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}})

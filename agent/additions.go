@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 
+	"agentd/agent/mcp"
 	"agentd/internal/text"
 	"agentd/workspace"
 )
@@ -30,11 +31,7 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	findings := make([]Finding, len(all))
 	var checking sync.WaitGroup
 	for i, server := range all {
-		checking.Go(func() {
-			err := server.Start(ctx)
-			tools, _ := server.Tools()
-			findings[i] = Finding{Topic: "mcp", Text: server.Name + " answers, and has " + text.Count(len(tools), "tool"), Err: err}
-		})
+		checking.Go(func() { findings[i] = checkServer(ctx, server) })
 	}
 	checking.Wait()
 
@@ -53,4 +50,16 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	skills, problems := a.skills(checkout.Files)
 	add("skill", len(skills), problems)
 	return findings, nil
+}
+
+func checkServer(ctx context.Context, server *mcp.Server) Finding {
+	if err := server.Start(ctx); err != nil {
+		return Finding{Topic: "mcp", Err: err}
+	}
+	tools, _ := server.Tools()
+	has := text.Count(len(tools), "tool")
+	if prompts := server.Prompts(); len(prompts) > 0 {
+		has += " and " + text.Count(len(prompts), "prompt")
+	}
+	return Finding{Topic: "mcp", Text: server.Name + " answers, and has " + has}
 }

@@ -1,64 +1,95 @@
 package agent
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 
 	"agentd/agent/config"
 	"agentd/agent/custom"
 	"agentd/workspace"
-	"agentd/workspace/files"
 )
 
-// A Command is a prompt that the user keeps in a file.
+// A Command is a prompt that the user calls by name: a file of theirs, a skill, or an MCP server's.
 type Command struct {
 	Name        string `json:"name"`
 	Description string `json:"description"`
+	Arguments   string `json:"arguments,omitempty"` // such as "<ticket> [focus]", if it names them
 }
 
-// Commands returns those of the workspace and of the user in order of name, and what is
-// wrong with any file that is left out.
-func (a *Agent) Commands() (commands []Command, problems []string) {
-	prompts, problems := a.commands()
+// Commands returns those of the workspace and of the user, then the skills that only the user can
+// call, then the known prompts of MCP servers. It also says what is wrong with any file that is left out.
+func (a *Agent) Commands() (commands []Command, problems []string) { return a.CommandsWith(nil) }
+
+// CommandsWith is like Commands, for runs that have more settings: see [Request.Settings].
+func (a *Agent) CommandsWith(settings map[string]any) (commands []Command, problems []string) {
 	commands = []Command{}
-	for _, p := range prompts {
-		commands = append(commands, Command{Name: p.Name, Description: p.Description})
+	add := func(c Command) {
+		if !slices.ContainsFunc(commands, func(earlier Command) bool { return strings.EqualFold(earlier.Name, c.Name) }) {
+			commands = append(commands, c)
+		}
+	}
+	own, problems := a.commands()
+	for _, p := range own {
+		add(Command{Name: p.Name, Description: p.Description})
+	}
+	skills, _ := a.skillsReadBy(a.peek) // each run reports those that are left out
+	for _, skill := range skills {
+		if skill.UserOnly {
+			add(Command{Name: skill.Name, Description: skill.Description})
+		}
+	}
+	for _, p := range promptsOf(a.serversOf(a.options.Workspace.Folders(), settings)) {
+		add(p.command())
 	}
 	return commands, problems
 }
 
 func (a *Agent) commands() ([]custom.Prompt, []string) {
-	env := a.env()
 	var folders []custom.Folder
 	for _, dir := range a.options.Workspace.Folders() {
-		folders = append(folders, custom.Folder{Path: filepath.Join(dir, ".agentd", "commands"), Read: func(path string) (string, error) {
-			checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), workspace.Rules{Private: []string{env.UserFile(), env.StateDir()}}, nil)
-			defer checkout.Close()
-			return checkout.Files.Peek(path)
-		}})
+		folders = append(folders, custom.Folder{Path: filepath.Join(dir, ".agentd", "commands"), Read: a.peek})
 	}
-	if dir := userDir(env); dir != "" {
+	if dir := userDir(a.env()); dir != "" {
 		folders = append(folders, custom.Folder{Path: filepath.Join(dir, "commands"), Read: custom.ReadOwn})
 	}
 	return custom.Commands(folders...)
 }
 
-// expand puts a command's prompt in a request that names one, or whose prompt starts with
-// a slash and its name.
-func (a *Agent) expand(req *Request) error {
-	name := req.Command
-	arguments := req.Prompt
+// peek reads a file of the workspace outside any run.
+func (a *Agent) peek(path string) (string, error) {
+	dir, err := a.folder(path)
+	if err != nil {
+		return "", err
+	}
+	rules := workspace.Rules{Private: []string{a.env().UserFile(), a.env().StateDir()}}
+	checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), rules, nil)
+	defer checkout.Close()
+	return checkout.Files.Peek(path)
+}
+
+// calledCommand returns the command that a request names, or with whose name and a slash its prompt starts.
+func (req Request) calledCommand() (name, arguments string) {
+	if req.Command != "" {
+		return req.Command, req.Prompt
+	}
+	rest, slashed := strings.CutPrefix(req.Prompt, "/")
+	if !slashed {
+		return "", ""
+	}
+	end := strings.IndexFunc(rest+" ", unicode.IsSpace)
+	return rest[:end], strings.TrimSpace(rest[end:])
+}
+
+// expand puts a command's prompt in a request that calls one.
+func (a *Agent) expand(ctx context.Context, req *Request) error {
+	name, arguments := req.calledCommand()
 	if name == "" {
-		rest, slashed := strings.CutPrefix(req.Prompt, "/")
-		if !slashed {
-			return nil
-		}
-		end := strings.IndexFunc(rest+" ", unicode.IsSpace)
-		name = rest[:end]
-		arguments = strings.TrimSpace(rest[end:])
+		return nil
 	}
 	commands, problems := a.commands()
 	if command, found := custom.Find(commands, name); found {
@@ -66,15 +97,45 @@ func (a *Agent) expand(req *Request) error {
 		req.ReadOnly = req.ReadOnly || command.ReadOnly
 		return nil
 	}
-	for _, problem := range problems {
-		if strings.Contains(strings.ToLower(problem), strings.ToLower(string(filepath.Separator)+name+".m")) {
-			return errors.New(problem)
-		}
+	if err := problemWith(problems, name+".m"); err != nil {
+		return err
 	}
-	if req.Command != "" {
+
+	skills, problems := a.skillsReadBy(a.peek)
+	if skill, found := custom.Find(skills, name); found {
+		req.Prompt = custom.SkillText(filepath.Dir(skill.Path), skill.Expand(arguments))
+		req.ReadOnly = req.ReadOnly || skill.ReadOnly
+		return nil
+	}
+	if err := problemWith(problems, filepath.Join(name, "skill.md")); err != nil {
+		return err
+	}
+
+	_, dir, err := a.place(*req)
+	if err != nil {
+		return err
+	}
+	prompt, found, err := findPrompt(ctx, a.serversOf([]string{dir}, req.Settings), name)
+	switch {
+	case err != nil:
+		return err
+	case found:
+		req.Prompt, err = prompt.expand(ctx, arguments)
+		return err
+	case req.Command != "":
 		return fmt.Errorf("there is no command %q. It would be a Markdown file of that name in .agentd/commands", name)
 	}
 	return nil // a task may well start with a path
+}
+
+// problemWith returns the problem with a file whose name starts so, or nil.
+func problemWith(problems []string, name string) error {
+	for _, problem := range problems {
+		if strings.Contains(strings.ToLower(problem), strings.ToLower(string(filepath.Separator)+name)) {
+			return errors.New(problem)
+		}
+	}
+	return nil
 }
 
 // userDir returns the folder of the user's settings, or "".
@@ -83,28 +144,4 @@ func userDir(env config.Env) string {
 		return ""
 	}
 	return filepath.Dir(env.UserFile())
-}
-
-// ownSkills returns the user's folders of skills.
-func ownSkills(env config.Env) (dirs []string) {
-	if dir := userDir(env); dir != "" {
-		dirs = append(dirs, filepath.Join(dir, "skills"))
-	}
-	if home := env.Get("HOME"); home != "" {
-		dirs = append(dirs, filepath.Join(home, ".agents", "skills"))
-	}
-	return dirs
-}
-
-func (a *Agent) skills(tree *files.Tree) ([]custom.Prompt, []string) {
-	var folders []custom.Folder
-	for _, dir := range a.options.Workspace.Folders() {
-		for _, owner := range []string{".agentd", ".agents", ".claude"} {
-			folders = append(folders, custom.Folder{Path: filepath.Join(dir, owner, "skills"), Read: tree.Peek})
-		}
-	}
-	for _, dir := range ownSkills(a.env()) {
-		folders = append(folders, custom.Folder{Path: dir, Read: custom.ReadOwn})
-	}
-	return custom.Skills(folders...)
 }

@@ -49,9 +49,9 @@ func (req Request) Foci() []Focus {
 	return append([]Focus{*req.Focus}, req.Context...)
 }
 
-// Start begins a run and returns at once. The run stops when ctx ends.
+// Start begins a run and returns at once, unless an MCP server must fill in its prompt. The run stops when ctx ends.
 func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
-	if err := a.admit(&req); err != nil {
+	if err := a.admit(ctx, &req); err != nil {
 		return nil, err
 	}
 	id, dir, err := a.place(req)
@@ -112,9 +112,9 @@ func (a *Agent) checkUnchanged(id string, asOf time.Time) error {
 }
 
 // admit expands a request's command and takes in its images. It refuses one that is empty or too large.
-func (a *Agent) admit(req *Request) error {
+func (a *Agent) admit(ctx context.Context, req *Request) error {
 	req.Prompt = strings.TrimSpace(req.Prompt)
-	if err := a.expand(req); err != nil {
+	if err := a.expand(ctx, req); err != nil {
 		return err
 	}
 	if req.Prompt == "" && countImages(req.Foci()) > 0 {

@@ -30,7 +30,8 @@ type Folder struct {
 // A Prompt is a command or a skill.
 type Prompt struct {
 	Name, Description, Body, Path string
-	ReadOnly                      bool // of a command
+	ReadOnly                      bool // it starts a read-only run when the user calls it
+	UserOnly                      bool // of a skill: the model must not know of it
 }
 
 // Find returns the prompt with a name.
@@ -122,16 +123,21 @@ func load(k kind, folder Folder, path, name string) (Prompt, *mistake) {
 	if bad != nil {
 		return Prompt{}, bad
 	}
-	readOnly, ok := head["read_only"].asBool()
-	if !ok {
-		return Prompt{}, &mistake{head["read_only"].line, "read_only must be true or false"}
+	readOnly, bad := head["read_only"].asBool()
+	if bad != nil {
+		return Prompt{}, bad
 	}
 	if body == "" {
 		return Prompt{}, &mistake{1, "it has no instructions"}
 	}
 	description := head["description"].text
+	userOnly := false
 	if k == skill {
-		if description == "" {
+		userOnly, bad = head["disable_model_invocation"].asBool()
+		if bad != nil {
+			return Prompt{}, bad
+		}
+		if description == "" && !userOnly { // the model chooses by it
 			return Prompt{}, &mistake{1, `it must start with a "description:" between two lines of "---"`}
 		}
 		name = cmp.Or(head["name"].text, name)
@@ -146,7 +152,13 @@ func load(k kind, folder Folder, path, name string) (Prompt, *mistake) {
 		Body:        body,
 		Path:        path,
 		ReadOnly:    readOnly,
+		UserOnly:    userOnly,
 	}, nil
+}
+
+// ForModel returns the skills that the model may load by itself.
+func ForModel(skills []Prompt) []Prompt {
+	return slices.DeleteFunc(slices.Clone(skills), func(p Prompt) bool { return p.UserOnly })
 }
 
 // Plain returns a file's text with LF endings, and no space around it.
@@ -202,4 +214,10 @@ func (p Prompt) Expand(arguments string) string {
 		return strings.ReplaceAll(p.Body, "$ARGUMENTS", arguments)
 	}
 	return strings.TrimSpace(p.Body + "\n\n" + arguments)
+}
+
+// SkillText returns the instructions of a skill whose files are in a folder, as the model gets them.
+func SkillText(folder, instructions string) string {
+	instructions = strings.ReplaceAll(instructions, "${CLAUDE_SKILL_DIR}", folder)
+	return fmt.Sprintf("The skill's own files are in %s, and the paths in it start there.\n\n%s", folder, instructions)
 }

@@ -12,20 +12,21 @@ const maxHead = 16 << 10
 
 // A value is what the front matter gives a key. The zero value is that of a key left out.
 type value struct {
+	key  string // as it is spelled there
 	text string
 	line int
 }
 
-func (v value) asBool() (truth, ok bool) {
+func (v value) asBool() (bool, *mistake) {
 	// A comment is still there if the value was read leniently.
 	word, _, _ := strings.Cut(strings.ToLower(v.text), " #")
 	switch strings.TrimSpace(word) {
 	case "true", "yes", "on":
-		return true, true
+		return true, nil
 	case "false", "no", "off", "":
-		return false, true
+		return false, nil
 	}
-	return false, false
+	return false, &mistake{v.line, v.key + " must be true or false"}
 }
 
 // A mistake is why a file is left out.
@@ -75,7 +76,7 @@ func parseHead(lines []string) (map[string]value, *mistake) {
 		}
 		for pair := range slices.Chunk(root.Content, 2) {
 			key := strings.ReplaceAll(strings.ToLower(pair[0].Value), "-", "_")
-			head[key] = value{text: strings.TrimSpace(pair[1].Value), line: pair[0].Line}
+			head[key] = value{key: pair[0].Value, text: strings.TrimSpace(pair[1].Value), line: pair[0].Line}
 		}
 	}
 	return head, nil

@@ -39,12 +39,9 @@ func (s *Server) connectAs(inst *instance, version string) (hangUp func(), err e
 		return func() {}, err
 	}
 	client := sdk.NewClient(&sdk.Implementation{Name: "agentd", Version: "1"}, &sdk.ClientOptions{
-		ToolListChangedHandler: func(context.Context, *sdk.ToolListChangedRequest) {
-			select {
-			case inst.toolsChanged <- struct{}{}:
-			default:
-			}
-		},
+		ToolListChangedHandler:     func(context.Context, *sdk.ToolListChangedRequest) { inst.noteChange() },
+		PromptListChangedHandler:   func(context.Context, *sdk.PromptListChangedRequest) { inst.noteChange() },
+		ResourceListChangedHandler: func(context.Context, *sdk.ResourceListChangedRequest) { s.noteResourceChange(inst) },
 	})
 	//nolint:staticcheck // the servers of the version that is tried first still ask
 	client.AddRoots(&sdk.Root{URI: fileURI(s.place.Dir)})

@@ -1,8 +1,8 @@
-// Package mcp owns the user's MCP servers: their processes, their connections and the lists
-// of their tools.
+// Package mcp owns the user's MCP servers: their processes, their connections and logins, and
+// the lists of what they offer.
 //
-// A server's tools are remembered on disk, so that it need not be started before one of
-// them is called. One that fails is ended, and started anew for the next call.
+// Those lists are remembered on disk, so that a server need not be started before it is
+// called. One that fails is ended, and started anew for the next call.
 //
 // The order of the mutexes is Pool.serversMu, Server.stateMu, tail.keptMu. None is nested in
 // another, but [Pool.Close] holds the first while it waits for goroutines that take the others.

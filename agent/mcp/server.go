@@ -20,6 +20,9 @@ import (
 
 const defaultTimeout = 2 * time.Minute
 
+// codeNoResource is the error for a URI that a server does not have. The newest protocol has invalid params instead.
+const codeNoResource = -32002
+
 // A Server is one MCP server, whether or not it is running. It is safe for concurrent use.
 type Server struct {
 	Name string
@@ -47,7 +50,7 @@ type instance struct {
 	err     error
 
 	ended        chan struct{} // closed once nothing of it is left
-	toolsChanged chan struct{} // holds a token if the server has said so
+	offerChanged chan struct{} // holds a token if the server has said so
 	meter        meter
 	printed      tail
 }
@@ -56,11 +59,19 @@ func newInstance(ctx context.Context) *instance {
 	inst := &instance{
 		ready:        make(chan struct{}),
 		ended:        make(chan struct{}),
-		toolsChanged: make(chan struct{}, 1),
+		offerChanged: make(chan struct{}, 1),
 	}
 	inst.life, inst.end = context.WithCancelCause(ctx)
 	inst.meter.flooded = func() { inst.end(errFlood) }
 	return inst
+}
+
+// noteChange has the server's lists fetched again.
+func (inst *instance) noteChange() {
+	select {
+	case inst.offerChanged <- struct{}{}:
+	default:
+	}
 }
 
 func newServer(name string, settings config.MCP, place Place, catalogFile string) *Server {
@@ -88,13 +99,14 @@ func (s *Server) Tools() ([]Tool, error) {
 // prepare starts the server if its catalog is stale. isFirst is set if it has never been tried.
 func (s *Server) prepare() (ready <-chan struct{}, isFirst bool) {
 	s.stateMu.Lock()
+	s.adoptCache()
 	known := s.catalog
 	if !known.Tried {
 		s.catalog.Tried = true
 		s.catalog.save(s.catalogFile) // so that one which hangs is waited for only once
 	}
 	s.stateMu.Unlock()
-	if time.Since(known.Listed) < catalogLife {
+	if known.isFresh() {
 		return nil, false
 	}
 	return s.start().ready, !known.Tried
@@ -120,7 +132,7 @@ func (s *Server) supervise(inst *instance) {
 	})
 	hangUp, err := s.connect(inst)
 	if err == nil {
-		err = s.listTools(inst)
+		err = s.refreshCatalog(inst)
 	}
 	deadline.Stop()
 	if err != nil {
@@ -141,7 +153,7 @@ func (s *Server) supervise(inst *instance) {
 		}
 		inst.end(err)
 	})
-	s.followToolChanges(inst)
+	s.followChanges(inst)
 }
 
 func (s *Server) setStartErr(err error) {
@@ -150,16 +162,16 @@ func (s *Server) setStartErr(err error) {
 	s.startErr = err
 }
 
-// followToolChanges lists the tools again whenever they have changed, until the instance ends.
-func (s *Server) followToolChanges(inst *instance) {
+// followChanges lists again whenever what the server offers has changed, until the instance ends.
+func (s *Server) followChanges(inst *instance) {
 	const pause = 100 * time.Millisecond // for a server that reports changes without end
 	for {
 		select {
 		case <-inst.life.Done():
 			return
-		case <-inst.toolsChanged:
+		case <-inst.offerChanged:
 		}
-		_ = s.listTools(inst) // else the old list holds
+		_ = s.refreshCatalog(inst) // else the old list holds
 		select {
 		case <-inst.life.Done():
 			return
@@ -177,7 +189,7 @@ func (s *Server) failure(inst *instance, what string) error {
 	return fault.Breakdown(fault.Failed, "the MCP server %s %s: %s", s.Name, what, s.redact(cause))
 }
 
-// Start has the server running, and its tools known.
+// Start has the server running, and what it offers known.
 func (s *Server) Start(ctx context.Context) error {
 	_, err := s.running(ctx)
 	return err
@@ -194,36 +206,54 @@ func (s *Server) running(ctx context.Context) (*instance, error) {
 	}
 }
 
-// Call calls a tool by the server's own name for it.
-func (s *Server) Call(ctx context.Context, tool string, arguments json.RawMessage) (Result, error) {
-	inst, err := s.running(ctx)
+// Call calls one of the server's tools.
+func (s *Server) Call(ctx context.Context, tool Tool, arguments json.RawMessage) (Result, error) {
+	if tool.OfResources {
+		return s.callResourceTool(ctx, tool.Name, arguments)
+	}
+	var result *sdk.CallToolResult
+	err := s.request(ctx, func(ctx context.Context, session *sdk.ClientSession) (err error) {
+		result, err = session.CallTool(ctx, &sdk.CallToolParams{Name: tool.Name, Arguments: arguments})
+		return err
+	})
 	if err != nil {
 		return Result{}, err
+	}
+	return s.render(tool.Name, result)
+}
+
+// request has the server running, gives send its time, and puts any failure in words for the model.
+func (s *Server) request(ctx context.Context, send func(context.Context, *sdk.ClientSession) error) error {
+	inst, err := s.running(ctx)
+	if err != nil {
+		return err
 	}
 	calling, cancel := context.WithTimeout(ctx, s.settings.Timeout)
 	defer cancel()
 	unbind := context.AfterFunc(inst.life, cancel)
 	defer unbind()
 	inst.meter.reset()
-	result, err := inst.session.CallTool(calling, &sdk.CallToolParams{Name: tool, Arguments: arguments})
+	err = send(calling, inst.session)
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
 	case err == nil:
 		s.catchUp(inst)
-		return s.render(tool, result)
+		return nil
 	case ctx.Err() != nil:
-		return Result{}, ctx.Err()
+		return ctx.Err()
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
 		inst.end(err)
-		return Result{}, fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %s, and is started anew for the next call. This one may have had an effect", s.Name, text.Duration(s.settings.Timeout))
+		return fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %s, and is started anew for the next call. This one may have had an effect", s.Name, text.Duration(s.settings.Timeout))
 	case refused && refusal.Code == jsonrpc.CodeInvalidParams:
-		return Result{}, fault.New(fault.InvalidArgs, "%s", s.redact(refusal.Message))
+		return fault.New(fault.InvalidArgs, "%s", s.redact(refusal.Message))
+	case refused && refusal.Code == codeNoResource:
+		return fault.New(fault.NotFound, "%s", s.redact(refusal.Message))
 	case refused && inst.life.Err() == nil && !isLocal(refusal):
-		return Result{}, fault.Breakdown(fault.Failed, "the MCP server %s answered: %s", s.Name, s.redact(refusal.Message))
+		return fault.Breakdown(fault.Failed, "the MCP server %s answered: %s", s.Name, s.redact(refusal.Message))
 	}
 	inst.end(err)
 	<-inst.ended
-	return Result{}, s.failure(inst, "failed, and is started anew for the next call")
+	return s.failure(inst, "failed, and is started anew for the next call")
 }
 
 // isLocal reports whether an error is the SDK's own, for a connection that it has lost.
@@ -232,8 +262,8 @@ func isLocal(e *jsonrpc.Error) bool { return -32005 <= e.Code && e.Code <= -3200
 // catchUp lists the tools at once if the call has changed them, so that the next step has them.
 func (s *Server) catchUp(inst *instance) {
 	select {
-	case <-inst.toolsChanged:
-		_ = s.listTools(inst)
+	case <-inst.offerChanged:
+		_ = s.refreshCatalog(inst)
 	default:
 	}
 }

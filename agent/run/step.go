@@ -49,7 +49,7 @@ func (r *Run) catchUp() error {
 	if stop {
 		return context.Canceled
 	}
-	if err := r.session.Append(slices.Concat(r.offerServerTools(), r.instructions.local(r.session), r.mode.beforeStep(r))...); err != nil {
+	if err := r.session.Append(slices.Concat(r.offerServerTools(), r.serverInstructions(), r.instructions.local(r.session), r.mode.beforeStep(r))...); err != nil {
 		return err
 	}
 	return r.tellOfFiles()

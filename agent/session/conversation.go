@@ -18,7 +18,7 @@ type Conversation struct {
 	Answered bool // the last message is a final answer
 	ReadOnly bool // the last turn is
 
-	// Instructed has the folders whose instructions are in the history, and where.
+	// Instructed has the folders and MCP servers whose instructions are in the history, and where.
 	Instructed map[string]int
 
 	stepStarts []int // where each reply is in the history

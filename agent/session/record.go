@@ -53,7 +53,7 @@ type Steering struct {
 type Note struct {
 	Text   string            `json:"text"`
 	Seen   map[string]string `json:"seen,omitempty"`
-	Folder string            `json:"folder,omitempty"` // whose instructions it is
+	Folder string            `json:"folder,omitempty"` // whose instructions it is; an MCP server's have a URI
 
 	Reverted []files.Amendment `json:"reverted,omitempty"` // the changes to files that it tells of
 }

@@ -113,7 +113,7 @@ func (a *mcpAction) Preview(Env) (string, string, error) {
 }
 
 func (a *mcpAction) Run(ctx context.Context, _ Env) (Result, error) {
-	result, err := a.server.Call(ctx, a.tool.Name, a.encoded(""))
+	result, err := a.server.Call(ctx, a.tool, a.encoded(""))
 	return Result{Text: text.Join("\n", a.remarkOnUnknown(), result.Text), Images: result.Images}, err
 }
 

@@ -19,14 +19,14 @@ var loadSkill = Spec{
 	Subject:     "name",
 	ReadOnly:    true,
 	ForHelper:   true,
-	Offered:     func(kit Kit) bool { return len(kit.Skills) > 0 },
+	Offered:     func(kit Kit) bool { return len(custom.ForModel(kit.Skills)) > 0 },
 	Appendix:    listSkills,
-	New:         func(kit Kit) Action { return &skillAction{skills: kit.Skills} },
+	New:         func(kit Kit) Action { return &skillAction{skills: custom.ForModel(kit.Skills)} },
 }
 
 func listSkills(kit Kit) string {
 	var b strings.Builder
-	for _, skill := range kit.Skills {
+	for _, skill := range custom.ForModel(kit.Skills) {
 		fmt.Fprintf(&b, "\n- %s: %s", skill.Name, skill.Description)
 	}
 	return b.String()
@@ -52,5 +52,5 @@ func (a *skillAction) Run(_ context.Context, env Env) (Result, error) {
 	if len(body) > MaxText-1000 {
 		body = text.Head(body, MaxText-1000) + "\n[Cut here. Read " + env.Files.Name(a.skill.Path) + " for the rest]"
 	}
-	return Result{Text: fmt.Sprintf("The skill's own files are in %s, and the paths in it start there.\n\n%s", env.Files.Name(filepath.Dir(a.skill.Path)), body)}, nil
+	return Result{Text: custom.SkillText(env.Files.Name(filepath.Dir(a.skill.Path)), body)}, nil
 }
