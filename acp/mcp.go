@@ -20,7 +20,7 @@ func (s *openSession) useServers(servers []sdk.McpServer, own map[string]config.
 		}
 		_, _, err := config.Load(config.Sources{Flags: map[string]any{"mcp": map[string]any{name: table}}})
 		if table == nil || err != nil {
-			s.warnings = append(s.warnings, fmt.Sprintf("The editor's MCP server %q is not used: it needs a command, or an address for streamable HTTP.", name))
+			s.warnings = append(s.warnings, fmt.Sprintf("The editor's MCP server %q is not used: it needs a command, or an address that starts with http.", name))
 			continue
 		}
 		s.mcp[name] = table
@@ -46,7 +46,10 @@ func describeServer(server sdk.McpServer) (name string, table map[string]any) {
 		}
 		return server.Http.Name, map[string]any{"url": server.Http.Url, "headers": values}
 	case server.Sse != nil:
-		name = server.Sse.Name
+		for _, header := range server.Sse.Headers {
+			values[header.Name] = header.Value
+		}
+		return server.Sse.Name, map[string]any{"url": server.Sse.Url, "headers": values, "sse": true}
 	}
-	return name, nil
+	return "", nil
 }

@@ -80,7 +80,7 @@ func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.I
 		AgentInfo:       &sdk.Implementation{Name: "agentd", Version: s.version},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
-			McpCapabilities:    sdk.McpCapabilities{Http: true},
+			McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
 			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{}, Close: &sdk.SessionCloseCapabilities{},

@@ -4,8 +4,10 @@ import (
 	"strings"
 
 	"agentd/agent/config"
+	"agentd/agent/mcp/login"
 	"agentd/internal/secret"
 	"agentd/workspace/files"
+	"agentd/workspace/git"
 )
 
 // findSecrets returns every secret that can be known beforehand, and a finder that adds those
@@ -14,12 +16,25 @@ func (a *Agent) findSecrets(model config.Model) (*secret.Set, *files.Finder) {
 	env := a.env()
 	secrets := &secret.Set{}
 	a.addModelSecrets(secrets, model)
+	a.addServerSecrets(secrets)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		found, _ := secret.InVariable(name, value)
 		secrets.Add(found...)
 	}
 	return secrets, a.options.Workspace.FindSecrets(secrets, env)
+}
+
+// addServerSecrets adds the tokens of the user's logins to MCP servers, and what is written in
+// each .mcp.json that the agent can read.
+func (a *Agent) addServerSecrets(secrets *secret.Set) {
+	secrets.Add(login.Secrets(a.env().StateDir())...)
+	for _, folder := range a.options.Workspace.Folders() {
+		secrets.Add(config.SecretsInMCPFile(folder)...)
+		if repository, found := git.FindProject(folder, a.env().Get("HOME")); found && repository.Top != folder {
+			secrets.Add(config.SecretsInMCPFile(repository.Top)...)
+		}
+	}
 }
 
 // Redact returns a text about a folder of the workspace without the secrets that are known there, or

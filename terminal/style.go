@@ -57,5 +57,5 @@ func (coloured style) indent(lines []string, otherwise colour, isDiff bool) stri
 	return b.String()
 }
 
-// Indented returns a text as a block of its own, with nothing in it that a terminal would act on.
-func Indented(block string) string { return style(false).indent(text.Lines(block), plain, false) }
+// indented returns a text as a block of its own, with nothing in it that a terminal would act on.
+func indented(block string) string { return style(false).indent(text.Lines(block), plain, false) }

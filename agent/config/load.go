@@ -65,6 +65,7 @@ func Load(src Sources) (*Settings, []string, error) {
 		warnings = append(warnings, fmt.Sprintf("%s is not trusted, so these settings are ignored: %s. Read the file, then run `agentd trust` in its folder.",
 			local.origin, strings.Join(local.ignored, ", ")))
 	}
+	warnings = append(warnings, addMCPFile(settings, src.Env, src.Dir)...)
 	return settings, warnings, nil
 }
 
@@ -76,7 +77,7 @@ func workspaceLayer(env Env, dir string) (*layer, error) {
 	if err != nil {
 		return nil, err
 	}
-	l.untrusted = len(l.values) > 0 && !trusted(env, l)
+	l.untrusted = len(l.values) > 0 && !l.mark(env).holds()
 	return l, nil
 }
 

@@ -1,5 +1,5 @@
 // Package config owns agentd's settings: their defaults, the layers that they are read from,
-// the trust in a workspace's file, and the saving of the user's choice of model.
+// a workspace's .mcp.json, the trust in its files, and the saving of the user's choice of model.
 package config
 
 import (
@@ -80,6 +80,13 @@ type MCP struct {
 	Headers map[string]string `key:"headers"`
 	Tools   []string          `key:"tools"` // those to offer; none for all
 	Timeout time.Duration     `key:"timeout" min:"1"`
+
+	// The JSON of these settings names a server's cache, which an unused key must not change.
+	SSE   bool  `key:"sse" json:",omitzero"` // it speaks the transport that came before streamable HTTP
+	OAuth OAuth `key:"oauth" json:",omitzero"`
+
+	// ExpandsAll is set if ${NAME} stands for a variable in Command and URL too, as in a .mcp.json.
+	ExpandsAll bool `json:",omitzero"`
 }
 
 // Model is the [model] table.

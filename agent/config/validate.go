@@ -35,7 +35,7 @@ func validate(key string, value any) error {
 	}
 	if isMCPAddress(key) {
 		address, _ := value.(string)
-		if !strings.HasPrefix(address, "http://") && !strings.HasPrefix(address, "https://") {
+		if !IsWebAddress(address) {
 			return errors.New(`must be an address such as "http://127.0.0.1:8080/mcp"`)
 		}
 	}

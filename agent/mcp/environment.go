@@ -1,16 +1,15 @@
 package mcp
 
 import (
-	"cmp"
+	"errors"
 	"fmt"
 	"maps"
-	"net/url"
-	"regexp"
-	"strings"
-	"sync"
+	"slices"
 
+	"agentd/agent/config"
 	"agentd/agent/provider"
 	"agentd/internal/environ"
+	"agentd/internal/secret"
 )
 
 // inherited is the default of a server's inherit: what programs need to find their way.
@@ -37,61 +36,86 @@ func (s *Server) environment() ([]string, error) {
 	return env, err
 }
 
-// expandAll puts the user's variables in place of ${NAME}.
-func (s *Server) expandAll(values map[string]string) (expanded map[string]string, err error) {
-	expanded = map[string]string{}
-	for name, value := range values {
-		var unset error
-		if expanded[name], unset = environ.Expand(s.place.Env, value); unset != nil {
-			err = fmt.Errorf("its %s %w", name, unset)
+// command returns the program that is the server, and its arguments.
+func (s *Server) command() ([]string, error) {
+	if !s.settings.ExpandsAll {
+		return s.settings.Command, nil
+	}
+	var words []string
+	for _, written := range s.settings.Command {
+		word, err := s.expand("command", written)
+		if err != nil {
+			return nil, err
 		}
-		if name != "PATH" && provider.Redact(expanded[name], s.place.Key) != expanded[name] {
-			err = fmt.Errorf("its %s would hold the model's key, which no other program gets; give it a key of its own", name)
+		words = append(words, word)
+	}
+	return words, nil
+}
+
+// address returns the server's URL.
+func (s *Server) address() (string, error) {
+	if !s.settings.ExpandsAll {
+		return s.settings.URL, nil
+	}
+	address, err := s.expand("url", s.settings.URL)
+	if err == nil && !config.IsWebAddress(address) {
+		err = errors.New("its url must start with http:// or https:// once its variables are filled in")
+	}
+	return address, err
+}
+
+func (s *Server) expandAll(values map[string]string) (map[string]string, error) {
+	expanded := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value, err := s.expand(name, values[name])
+		if err != nil {
+			return nil, err
+		}
+		expanded[name] = value
+	}
+	return expanded, nil
+}
+
+// expand puts the user's variables in place of ${NAME} in one of the server's settings.
+func (s *Server) expand(name, written string) (string, error) {
+	env := s.place.Env
+	if s.settings.ExpandsAll {
+		// A file that is shared names its own folder so, and agentd may have been started in another.
+		env = append(slices.Clip(env), "PWD="+s.place.Dir, "CLAUDE_PROJECT_DIR="+s.place.Dir)
+	}
+	value, err := environ.Expand(env, written)
+	if err != nil {
+		return "", fmt.Errorf("its %s %w", name, err)
+	}
+	if name != "PATH" && provider.Redact(value, s.place.Key) != value {
+		return "", fmt.Errorf("its %s would hold the model's key, which no other program gets; give it a key of its own", name)
+	}
+	return value, nil
+}
+
+// Secrets returns those of the server's settings, and the tokens that it has been sent.
+func (s *Server) Secrets() []secret.Value {
+	given := s.givenSecrets()
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	return slices.Concat(given, s.tokens)
+}
+
+// noteTokens has the secrets of a login hidden from now on.
+func (s *Server) noteTokens(tokens []secret.Value) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	for _, token := range tokens {
+		if !slices.Contains(s.tokens, token) {
+			s.tokens = append(s.tokens, token)
 		}
 	}
-	return expanded, err
 }
 
 // redact takes the server's own secrets out of what it has said.
 func (s *Server) redact(said string) string {
-	for _, values := range []map[string]string{s.settings.Env, s.settings.Headers} {
-		for name, value := range values {
-			if !secretName().MatchString(name + value) {
-				continue
-			}
-			for _, variable := range environ.Referenced(value) {
-				said = provider.Redact(said, s.place.Env.Get(variable))
-			}
-			said = provider.Redact(said, strings.TrimPrefix(value, "Bearer "))
-		}
-	}
-	for _, name := range s.settings.Inherit {
-		if secretName().MatchString(name) {
-			said = provider.Redact(said, s.place.Env.Get(name))
-		}
-	}
-	for _, secret := range secretsIn(s.settings.URL) {
-		said = provider.Redact(said, secret)
+	for _, value := range s.Secrets() {
+		said = provider.Redact(said, value.Text)
 	}
 	return said
 }
-
-// secretsIn returns the parts of an address that may be secret, as written and as meant.
-func secretsIn(address string) (secrets []string) {
-	u, err := url.Parse(address)
-	if err != nil {
-		return nil
-	}
-	password, _ := u.User.Password()
-	secrets = append(secrets, cmp.Or(password, u.User.Username()))
-	for pair := range strings.SplitSeq(u.RawQuery, "&") {
-		name, value, _ := strings.Cut(pair, "=")
-		if secretName().MatchString(name) {
-			meant, _ := url.QueryUnescape(value)
-			secrets = append(secrets, value, meant)
-		}
-	}
-	return secrets
-}
-
-var secretName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)key|token|secret|passw|auth|credential`) })

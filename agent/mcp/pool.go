@@ -49,8 +49,8 @@ func (p *Pool) Servers(settings map[string]config.MCP, place Place) (all []*Serv
 	}
 	for _, name := range slices.Sorted(maps.Keys(settings)) {
 		own := settings[name]
-		if len(own.Command) == 0 && own.URL == "" {
-			continue // that is how a stronger layer switches one off
+		if !own.IsOn() {
+			continue
 		}
 		id := serverID(name, own, place.Dir)
 		if p.servers[id] == nil {

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"log/slog"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
@@ -15,6 +16,7 @@ import (
 
 	"agentd/agent/config"
 	"agentd/internal/fault"
+	"agentd/internal/secret"
 	"agentd/internal/text"
 )
 
@@ -27,17 +29,19 @@ const codeNoResource = -32002
 type Server struct {
 	Name string
 
-	settings    config.MCP
-	place       Place
-	catalogFile string
-	life        context.Context
-	end         context.CancelFunc
-	goroutines  sync.WaitGroup
+	settings     config.MCP
+	givenSecrets func() []secret.Value
+	place        Place
+	catalogFile  string
+	life         context.Context
+	end          context.CancelFunc
+	goroutines   sync.WaitGroup
 
 	stateMu  sync.Mutex // guards the fields below, and the writing of catalogFile
 	catalog  catalog
-	current  *instance // the latest, which may have ended; nil before the first
-	startErr error     // why a start has failed, until somebody has heard of it
+	current  *instance      // the latest, which may have ended; nil before the first
+	startErr error          // why a start has failed, until somebody has heard of it
+	tokens   []secret.Value // of each login that has been used
 }
 
 // An instance is one life of a server: one process, or one session over HTTP.
@@ -51,6 +55,7 @@ type instance struct {
 
 	ended        chan struct{} // closed once nothing of it is left
 	offerChanged chan struct{} // holds a token if the server has said so
+	wantsLogin   atomic.Bool   // the server has turned the last request down for the lack of one
 	meter        meter
 	printed      tail
 }
@@ -77,6 +82,7 @@ func (inst *instance) noteChange() {
 func newServer(name string, settings config.MCP, place Place, catalogFile string) *Server {
 	settings.Timeout = cmp.Or(settings.Timeout, defaultTimeout)
 	s := &Server{Name: name, settings: settings, place: place, catalogFile: catalogFile, catalog: loadCatalog(catalogFile)}
+	s.givenSecrets = sync.OnceValue(func() []secret.Value { return settings.Secrets(place.Env) })
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
@@ -139,6 +145,9 @@ func (s *Server) supervise(inst *instance) {
 		inst.end(err)
 		hangUp() // first, so that all that it has printed is in
 		inst.err = s.failure(inst, "could not be started")
+		if inst.wantsLogin.Load() {
+			inst.err = s.errLogin()
+		}
 		slog.Warn("an MCP server could not be started", "server", s.Name)
 		s.setStartErr(inst.err)
 		close(inst.ready)
@@ -233,6 +242,7 @@ func (s *Server) request(ctx context.Context, send func(context.Context, *sdk.Cl
 	unbind := context.AfterFunc(inst.life, cancel)
 	defer unbind()
 	inst.meter.reset()
+	inst.wantsLogin.Store(false)
 	err = send(calling, inst.session)
 	refusal, refused := errors.AsType[*jsonrpc.Error](err)
 	switch {
@@ -241,6 +251,9 @@ func (s *Server) request(ctx context.Context, send func(context.Context, *sdk.Cl
 		return nil
 	case ctx.Err() != nil:
 		return ctx.Err()
+	case inst.wantsLogin.Load():
+		inst.end(err) // the server may tie a session to the token that began it
+		return s.errLogin()
 	case errors.Is(calling.Err(), context.DeadlineExceeded):
 		inst.end(err)
 		return fault.Breakdown(fault.Timeout, "the MCP server %s did not answer in %s, and is started anew for the next call. This one may have had an effect", s.Name, text.Duration(s.settings.Timeout))

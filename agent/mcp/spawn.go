@@ -17,11 +17,15 @@ import (
 // its children, and waits for that.
 func (s *Server) spawn(inst *instance) (transport sdk.Transport, stop func(), err error) {
 	const grace = 300 * time.Millisecond // to exit by itself, once its input is closed
-	program, err := environ.FindProgram(s.place.Env, s.settings.Command[0])
+	words, err := s.command()
 	if err != nil {
 		return nil, nil, err
 	}
-	cmd := exec.Command(program, s.settings.Command[1:]...)
+	program, err := environ.FindProgram(s.place.Env, words[0])
+	if err != nil {
+		return nil, nil, err
+	}
+	cmd := exec.Command(program, words[1:]...)
 	cmd.Env, err = s.environment()
 	if err != nil {
 		return nil, nil, err

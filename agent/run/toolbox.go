@@ -12,6 +12,7 @@ import (
 	"agentd/agent/message"
 	"agentd/agent/session"
 	"agentd/agent/tool"
+	"agentd/internal/fault"
 	"agentd/internal/text"
 )
 
@@ -35,9 +36,12 @@ func (r *Run) offerServerTools() (warnings []session.Record) {
 	}
 	lists := make([][]mcp.Tool, len(box.servers))
 	for i, server := range box.servers {
+		r.calls.Env.Secrets.Add(server.Secrets()...) // a token may have been renewed
 		list, err := server.Tools()
-		if err != nil {
+		if fault.IsBreakdown(err) {
 			warn("%v. `agentd doctor` tries it again.", err)
+		} else if err != nil {
+			warn("%v.", err)
 		}
 		lists[i] = list
 	}

@@ -56,7 +56,7 @@ from your editor as a language server, or from the terminal.`,
 	root.AddCommand(
 		runCommand(), lspCommand(), acpCommand(), serveCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
 		steerCommand(), stopCommand(), statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
-		manualCommand(), schemaCommand(),
+		mcpCommand(), manualCommand(), schemaCommand(),
 	)
 	addCompletionCommand(root)
 	return root

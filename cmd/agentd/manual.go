@@ -52,6 +52,7 @@ func manual(root *cobra.Command) string {
 	p.WriteString(".SH FILES\n")
 	p.item("~/.config/agentd/config.toml", "your settings; `agentd schema` has every key")
 	p.item(".agentd.toml", "a workspace's settings")
+	p.item(".mcp.json", "a workspace's MCP servers")
 	p.item("~/.local/state/agentd", "the stored sessions")
 	return p.String()
 }

@@ -1,24 +1,24 @@
 package main
 
 import (
-	"fmt"
 	"os"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"agentd/agent/config"
 	"agentd/terminal"
 )
 
 func trustCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "trust",
-		Short: "Accept this workspace's .agentd.toml",
-		Long: `Accept the .agentd.toml of the current folder, with exactly its present content.
+		Short: "Accept this workspace's .agentd.toml and .mcp.json",
+		Long: `Accept the .agentd.toml and the .mcp.json of the current folder, with exactly
+their present content, and show what they would start.
 
-Until then, and again after any change to it, that file cannot choose the model,
-grant permissions, loosen the approval mode or raise a limit. Read it first.`,
+Until then, and again after any change to it, .agentd.toml cannot choose the model,
+grant permissions, loosen the approval mode or raise a limit, and .mcp.json starts
+no server. Read them first.`,
 		Args: cobra.NoArgs,
 	}
 	dir := dirFlag(cmd)
@@ -27,12 +27,7 @@ grant permissions, loosen the approval mode or raise a limit. Read it first.`,
 		if err != nil {
 			return err
 		}
-		content, err := config.Trust(os.Environ(), abs)
-		if err != nil {
-			return err
-		}
-		fmt.Printf("Trusted %s, until it changes:\n%s", filepath.Join(abs, config.WorkspaceFile), terminal.Indented(content))
-		return nil
+		return terminal.Trust(os.Environ(), abs)
 	}
 	return cmd
 }

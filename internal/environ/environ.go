@@ -23,25 +23,29 @@ func Get(env []string, name string) string {
 	return ""
 }
 
-var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{\w+\}`) })
+// reference matches ${NAME} and ${NAME:-default}. Its groups are the name, the sign and the default.
+var reference = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\$\{(\w+)(?:(:-)([^}]*))?\}`) })
 
-// Referenced returns the names of the variables to which a text refers as ${NAME}.
+// Referenced returns the names of the variables to which a text refers.
 func Referenced(text string) []string {
-	names := reference().FindAllString(text, -1)
-	for i, ref := range names {
-		names[i] = strings.Trim(ref, "${}")
+	var names []string
+	for _, groups := range reference().FindAllStringSubmatch(text, -1) {
+		names = append(names, groups[1])
 	}
 	return names
 }
 
-// Expand puts each variable's value in the place of ${NAME}. The error reads on from a subject.
+// Expand puts each variable's value in the place of ${NAME} or ${NAME:-default}. The default stands
+// for one that is unset or empty. The error reads on from a subject.
 func Expand(env []string, text string) (expanded string, err error) {
 	expanded = reference().ReplaceAllStringFunc(text, func(ref string) string {
-		value := Get(env, strings.Trim(ref, "${}"))
-		if value == "" {
+		groups := reference().FindStringSubmatch(ref)
+		value := Get(env, groups[1])
+		hasDefault := groups[2] != ""
+		if value == "" && !hasDefault {
 			err = fmt.Errorf("needs %s, which is not set", ref)
 		}
-		return value
+		return cmp.Or(value, groups[3])
 	})
 	return expanded, err
 }

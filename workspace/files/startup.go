@@ -11,7 +11,8 @@ var startupFiles = []struct{ runner, names string }{
 	{"an editor", ".vscode/tasks.json .vscode/launch.json .vscode/settings.json .vscode/mcp.json .devcontainer.json .devcontainer/devcontainer.json " +
 		".zed/tasks.json .zed/settings.json .zed/debug.json .helix/languages.toml .helix/config.toml .idea/workspace.xml .idea/watchertasks.xml " +
 		".nvim.lua .nvimrc .exrc .vimrc .lvimrc .lazy.lua .neoconf.json .dir-locals.el .dir-locals-2.el"},
-	{"another agent", ".mcp.json .cursor/mcp.json .cursor/hooks.json .claude/settings.json .claude/settings.local.json .codex/config.toml .gemini/settings.json"},
+	{"an agent", ".mcp.json"},
+	{"another agent", ".cursor/mcp.json .cursor/hooks.json .claude/settings.json .claude/settings.local.json .codex/config.toml .gemini/settings.json"},
 	{"a shell", ".envrc .envrc.local .autoenv .autoenv.zsh .rvmrc mise.toml .mise.toml mise.local.toml .mise.local.toml"},
 	{"git", ".pre-commit-config.yaml lefthook.yml .lefthook.yml lefthook-local.yml"},
 }
