@@ -117,7 +117,8 @@ func (a *mcpAction) Run(ctx context.Context, _ Env) (Result, error) {
 	return Result{Text: text.Join("\n", a.remarkOnUnknown(), result.Text), Images: result.Images}, err
 }
 
-// remarkOnUnknown speaks for the server, since most drop such an argument without a word.
+// remarkOnUnknown speaks for the server, since most drop such an argument without a word. It goes
+// before the result, which unlike that of a built-in tool may be cut at its end.
 func (a *mcpAction) remarkOnUnknown() string {
 	if len(a.unknown) == 0 {
 		return ""
