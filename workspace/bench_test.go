@@ -17,6 +17,7 @@ import (
 	"agentd/test/rig"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
+	"agentd/workspace/files"
 	"agentd/workspace/paths"
 )
 
@@ -58,8 +59,8 @@ func BenchmarkGrep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var ours, theirs int
 			first, second := sideBySide(b, [2]string{"agentd", "ripgrep"}, func() {
-				found, _ := checkout.Files.Grep(b.Context(), pattern, "", 500)
-				ours = len(found.Matches)
+				found, _ := checkout.Files.Grep(b.Context(), files.Query{Pattern: pattern, Limit: 500})
+				ours = len(found.Lines)
 			}, func() {
 				found, _ := exec.Command(ripgrep, "--no-config", "--hidden", "--line-number", pattern, dir).Output()
 				theirs = strings.Count(string(found), "\n")

@@ -89,7 +89,7 @@ func (a *astGrepAction) Run(ctx context.Context, env Env) (Result, error) {
 func (*astGrepAction) describe(c *Call, _ Env) { c.explores(c.Subject) }
 
 func (a *astGrepAction) fallback(string) string {
-	return useInstead("grep_files", map[string]string{"pattern": asRegexp(a.Pattern), "path_pattern": a.Path})
+	return useInstead("grep_files", map[string]string{"pattern": asRegexp(a.Pattern), "path": a.Path})
 }
 
 // asRegexp turns an ast-grep pattern into an expression for its first line.

@@ -1,6 +1,7 @@
 package tool
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,11 +11,12 @@ import (
 	"agentd/internal/fault"
 	"agentd/internal/script"
 	"agentd/internal/text"
+	"agentd/workspace/files"
 )
 
 var grepFiles = Spec{
 	Name:        "grep_files",
-	Description: "Search the files that git does not ignore for an RE2 regular expression. Returns path:line:text.",
+	Description: "Search files for an RE2 regular expression. Returns path:line:text. Use it instead of grep or rg in bash: it needs no approval, and skips what git ignores.",
 	Verb:        "Search for",
 	Kind:        Searches,
 	Subject:     "pattern",
@@ -25,6 +27,7 @@ var grepFiles = Spec{
 
 const (
 	maxMatches    = 500
+	maxContext    = 100
 	searchTimeout = time.Minute
 )
 
@@ -35,35 +38,63 @@ type searching struct {
 
 type grepAction struct {
 	searching
-	Glob string `json:"path_pattern,omitzero" doc:"glob, such as *.go or src/**/*.ts"`
+	Path       string `json:"path,omitzero" doc:"a file or folder"`
+	Glob       string `json:"path_pattern,omitzero" doc:"glob, such as *.go or src/**/*.ts"`
+	Context    int    `json:"context,omitzero" doc:"lines around each match"`
+	IgnoreCase bool   `json:"ignore_case,omitzero"`
+	FilesOnly  bool   `json:"files_only,omitzero"`
 }
 
 func (a *grepAction) Validate(Env) (string, error) {
-	if a.Glob != "" {
-		return a.Pattern + " in " + a.Glob, nil
+	if a.Context < 0 {
+		return "", fault.New(fault.InvalidArgs, "context must not be negative. Leave it out to see only the lines that match")
 	}
-	return a.Pattern, nil
+	a.Context = min(a.Context, maxContext)
+	if a.FilesOnly {
+		a.Context = 0
+	}
+	return text.Join(" in ", a.Pattern, a.scope()), nil
 }
+
+// scope says which files are searched, or is "" for all.
+func (a *grepAction) scope() string { return text.Join(" in ", a.Glob, a.Path) }
 
 func (a *grepAction) Run(ctx context.Context, env Env) (Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, searchTimeout)
 	defer cancel()
-	found, err := env.Files.Grep(ctx, a.Pattern, a.Glob, maxMatches)
+	found, err := env.Files.Grep(ctx, files.Query{
+		Pattern:    a.Pattern,
+		IgnoreCase: a.IgnoreCase,
+		Path:       a.Path,
+		Glob:       a.Glob,
+		Context:    a.Context,
+		FirstOnly:  a.FilesOnly,
+		Limit:      maxMatches,
+	})
 	if errors.Is(err, context.DeadlineExceeded) {
-		return Result{}, fault.Breakdown(fault.Timeout, "the search took over %s. Narrow it with path_pattern", text.Duration(searchTimeout))
+		return Result{}, fault.Breakdown(fault.Timeout, "the search took over %s. Narrow it with path or path_pattern", text.Duration(searchTimeout))
 	} else if err != nil {
 		return Result{}, err
 	}
 	var out listing
-	for _, m := range found.Matches {
-		if !out.add(fmt.Sprintf("%s:%d:%s", printable(m.Name), m.Line, strings.ToValidUTF8(m.Text, "?"))) {
+	shown := 0
+	for i, line := range found.Lines {
+		startsFile := i == 0 || found.Lines[i-1].Name != line.Name
+		if !out.add(a.format(line, startsFile)) {
 			found.More = true
 			break
 		}
+		if line.Matches {
+			shown++
+		}
 	}
-	if found.More {
-		fmt.Fprintf(&out, "[More matches were cut after the first %d. Narrow the pattern or path_pattern]\n", out.lines)
-	} else if out.lines == 0 {
+	switch {
+	case found.More:
+		fmt.Fprintf(&out, "[More matches were cut after the first %d. Narrow the pattern or path_pattern]\n", shown)
+	case found.Files == 0 && a.scope() != "":
+		advice := cmp.Or(found.Hint, "Files that git ignores are searched only if path names them or their folder")
+		fmt.Fprintf(&out, "[No file fits %s, so nothing was searched. %s]\n", a.scope(), advice)
+	case shown == 0:
 		out.WriteString("[No matches]\n")
 	}
 	if len(found.TooLarge) > 0 {
@@ -72,9 +103,34 @@ func (a *grepAction) Run(ctx context.Context, env Env) (Result, error) {
 	return Result{Text: out.String()}, nil
 }
 
+// format writes a line as grep does. With context a file has many, so it is named once, above them.
+func (a *grepAction) format(line files.FoundLine, startsFile bool) string {
+	name := printable(line.Name)
+	content := strings.ToValidUTF8(line.Text, "?")
+	switch {
+	case a.FilesOnly:
+		return name
+	case a.Context == 0:
+		return fmt.Sprintf("%s:%d:%s", name, line.Number, content)
+	}
+	mark := "-"
+	if line.Matches {
+		mark = ":"
+	}
+	row := fmt.Sprintf("%d%s%s", line.Number, mark, content)
+	if startsFile {
+		return name + "\n" + row
+	}
+	return row
+}
+
 func (a *grepAction) describe(c *Call, _ Env) { c.explores(a.Pattern) }
 
 func (a *grepAction) fallback(string) string {
-	command := script.Command{Words: []script.Word{{Text: "grep"}, {Text: "-rnE"}, {Text: "-e"}, {Text: a.Pattern}, {Text: "."}}}
+	flags := "-rnE"
+	if a.IgnoreCase {
+		flags += "i"
+	}
+	command := script.Command{Words: []script.Word{{Text: "grep"}, {Text: flags}, {Text: "-e"}, {Text: a.Pattern}, {Text: cmp.Or(a.Path, ".")}}}
 	return useInstead("bash", map[string]string{"command": command.String()})
 }

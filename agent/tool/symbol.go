@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"agentd/agent/policy"
@@ -54,7 +55,7 @@ func (s *symbol) cursor(env Env) (language.Cursor, error) {
 	if err != nil {
 		return language.Cursor{}, err
 	}
-	lines := text.Lines(content)
+	lines := slices.Collect(text.FileLines(content))
 	if s.Line < 1 || s.Line > len(lines) {
 		return language.Cursor{}, fault.New(fault.InvalidArgs, "there is no line %d. The file has %s", s.Line, text.Count(len(lines), "line"))
 	}
@@ -106,7 +107,7 @@ func (a *locateAction) Run(ctx context.Context, env Env) (Result, error) {
 		lines, known := files[place.Path]
 		if !known {
 			content, _ := env.Files.Peek(place.Path) // one that may not be read is only named
-			lines = text.Lines(content)
+			lines = slices.Collect(text.FileLines(content))
 			files[place.Path] = lines
 		}
 		row := fmt.Sprintf("%s:%d", env.Files.Name(place.Path), place.Line)

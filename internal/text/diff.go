@@ -100,8 +100,13 @@ func Distance(a, b string) int {
 
 // Unified returns the change to the named file as a unified diff.
 func Unified(name, before, after string) string {
-	before = LF(before)
-	after = LF(after)
+	// A stray CR that is new to a file stays in its line, where the user can see it.
+	plain := LF
+	if strings.Contains(withoutCRLF(before), "\r") {
+		plain = AllLF
+	}
+	before = plain(before)
+	after = plain(after)
 	// The only error is for edits that overlap, and these do not.
 	diff, _ := udiff.ToUnified(name, name, before, LineEdits(before, after), udiff.DefaultContextLines)
 	return diff

@@ -10,7 +10,7 @@ import (
 )
 
 func FuzzDecode(f *testing.F) {
-	for _, seed := range []string{"plain\r\n", "\ufeffé", "caf\xe9", "\xff\xfea\x00\n\x00", "\xfe\xff\xd8\x3d\xde\x80", "a\x00b\x00", "é\xff€"} {
+	for _, seed := range []string{"plain\r\n", "\ufeffé", "caf\xe9", "\xff\xfea\x00\n\x00", "\xfe\xff\xd8\x3d\xde\x80", "a\x00b\x00", "é\xff€", "\x8d\x60\x82\xcc\x97\xbf\x8b\xe0\x82\xf0\x87\x90\x81\xe0", "\xff\xfe\x00\x00a\x00\x00\x00"} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {

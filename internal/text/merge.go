@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 )
@@ -45,4 +46,33 @@ func MergeOverLayout(base, ours, theirs string) (string, bool) {
 		}
 	}
 	return Merge(base, ours, theirs)
+}
+
+// MergeFiles is like [MergeOverLayout] for the bytes of three versions of a file. The result is in
+// the encoding of ours. It also reports false if one of them is binary.
+func MergeFiles(base, ours, theirs []byte) ([]byte, bool) {
+	baseText, baseEncoding, baseIsText := Decode(base)
+	ourText, ourEncoding, ourIsText := Decode(ours)
+	theirText, theirEncoding, theirIsText := Decode(theirs)
+	if !baseIsText || !ourIsText || !theirIsText {
+		return nil, false
+	}
+	// A few lines more or less can change the guess at an encoding, or leave nothing to guess by.
+	// The bytes need no guess, and their lines end in the same places.
+	if mayBeLegacy(base, baseEncoding) && mayBeLegacy(ours, ourEncoding) && mayBeLegacy(theirs, theirEncoding) {
+		merged, ok := MergeOverLayout(string(base), string(ours), string(theirs))
+		return []byte(merged), ok
+	}
+	merged, ok := MergeOverLayout(baseText, ourText, theirText)
+	if !ok {
+		return nil, false
+	}
+	data, err := ourEncoding.Encode(merged)
+	return data, err == nil
+}
+
+// mayBeLegacy reports whether data is in an encoding from before Unicode, or fits them all.
+func mayBeLegacy(data []byte, e Encoding) bool {
+	isASCII := !slices.ContainsFunc(data, func(b byte) bool { return b == 0 || b >= utf8.RuneSelf })
+	return isASCII || e.charset.isGuess()
 }

@@ -16,33 +16,42 @@ type match = Edit
 // Unless all is set, old must stand in exactly one place.
 //
 // Line endings never matter. Where old stands nowhere exactly, space at the
-// ends of lines is ignored, and then indentation too; such a match must be
-// unique even with all, and repl is indented to fit it.
+// ends of lines is ignored, then indentation, and then the kind of spaces, quotes
+// and dashes too; such a match must be unique even with all, and repl is made to fit it.
 func Replace(s, old, repl string, all bool) (string, int, error) {
-	plain := LF(s)
-	old = LF(strings.TrimPrefix(old, byteOrderMark))
-	repl = LF(strings.TrimPrefix(repl, byteOrderMark))
+	plain := AllLF(s)
+	old = AllLF(strings.TrimPrefix(old, byteOrderMark))
+	repl = withoutCRLF(strings.TrimPrefix(repl, byteOrderMark))
 	if old == "" {
 		return "", 0, fault.New(fault.InvalidArgs, "old is empty. Give the text to replace, or use write_file for a new file")
 	}
-	matches := exactMatches(plain, old, repl, all)
-	exact := len(matches) > 0
-	if !exact {
-		matches = looseMatches(plain, old, repl)
-	} else if len(matches) == 1 && tooShallow(plain, matches[0]) {
-		if loose := looseMatches(plain, old, repl); len(loose) == 1 {
-			matches = loose
-		}
+	matches, exact := spacedMatches(plain, old, repl, all)
+	if len(matches) == 0 {
+		matches = lookAlikeMatches(plain, old, repl)
 	}
 	switch {
 	case len(matches) == 0:
 		return "", 0, fault.New(fault.NoMatch, "old is not in the file. %s", nearest(plain, old))
 	case len(matches) > 1 && !exact:
-		return "", 0, fault.New(fault.Ambiguous, "old matches only if spacing is ignored, and then at lines %s. Copy it exactly, with more of the lines around it", lineList(plain, matches))
+		return "", 0, fault.New(fault.Ambiguous, "old matches only if spacing and the kind of quotes and dashes are ignored, and then at lines %s. Copy it exactly, with more of the lines around it", lineList(plain, matches))
 	case len(matches) > 1 && !all:
 		return "", 0, fault.New(fault.Ambiguous, "old matches %d times, at lines %s. Add lines around it until it is unique, or set replace_all", len(matches), lineList(plain, matches))
 	}
 	return apply(s, matches), len(matches), nil
+}
+
+// spacedMatches finds old in s exactly, or else with other space around its lines.
+func spacedMatches(s, old, repl string, all bool) (matches []match, exact bool) {
+	matches = exactMatches(s, old, repl, all)
+	if len(matches) == 0 {
+		return looseMatches(s, old, repl), false
+	}
+	if len(matches) == 1 && tooShallow(s, matches[0]) {
+		if loose := looseMatches(s, old, repl); len(loose) == 1 {
+			return loose, true
+		}
+	}
+	return matches, true
 }
 
 // exactMatches finds old in s. Matches that overlap count when only one is
@@ -89,14 +98,15 @@ func apply(s string, matches []match) string {
 		}
 		return at
 	}
-	crlf := strings.Contains(s, "\r\n")
+	hasCR := strings.Contains(s, "\r")
+	endings := endingsOf(s)
 	copied := 0
 	for _, m := range matches {
 		start := seek(m.Start)
 		end := seek(m.End)
 		b.WriteString(s[copied:start])
-		if crlf && strings.Contains(m.New, "\n") {
-			m.New = replacement(s, start, end, m.New)
+		if hasCR && strings.Contains(m.New, "\n") {
+			m.New = endings.replacement(start, end, m.New)
 		}
 		b.WriteString(m.New)
 		copied = end
@@ -105,17 +115,19 @@ func apply(s string, matches []match) string {
 	return b.String()
 }
 
+// mostListed is how many matches an error gives the lines of.
+const mostListed = 20
+
 func lineList(s string, matches []match) string {
-	const most = 20
 	var lines []string
 	line := 1
 	at := 0
-	for _, m := range matches[:min(len(matches), most)] {
+	for _, m := range matches[:min(len(matches), mostListed)] {
 		line += strings.Count(s[at:m.Start], "\n")
 		at = m.Start
 		lines = append(lines, fmt.Sprint(line))
 	}
-	if len(matches) > most {
+	if len(matches) > mostListed {
 		lines = append(lines, "…")
 	}
 	return strings.Join(slices.Compact(lines), ", ")

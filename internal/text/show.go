@@ -60,7 +60,7 @@ func CodeSpan(line string) string {
 // text read other than it is. Tabs and line endings stay.
 func Visible(s string) string {
 	var b strings.Builder
-	for _, r := range LF(s) {
+	for _, r := range withoutCRLF(s) {
 		isControl := unicode.IsControl(r) && r != '\n' && r != '\t'
 		turnsDirection := '\u202a' <= r && r <= '\u202e' || '\u2066' <= r && r <= '\u2069'
 		if isControl || turnsDirection {

@@ -51,44 +51,42 @@ func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
 
 // merge makes the change from base to theirs in ours, which may have been reformatted since.
 func (j *Journal) merge(base, ours, theirs *snapshot) (*snapshot, error) {
-	theirText, _, err := j.mergeableText(theirs)
+	theirData, err := j.mergeableContent(theirs)
 	if err != nil {
 		return nil, err
 	}
-	baseText, _, err := j.mergeableText(base)
+	baseData, err := j.mergeableContent(base)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, errConflict // only text is kept as a change leaves it
 	}
 	if err != nil {
 		return nil, err
 	}
-	ourText, encoding, err := j.mergeableText(ours)
+	ourData, err := j.mergeableContent(ours)
 	if err != nil {
 		return nil, err
 	}
-	merged, ok := text.MergeOverLayout(baseText, ourText, theirText)
+	merged, ok := text.MergeFiles(baseData, ourData, theirData)
 	if !ok {
 		return nil, errConflict
 	}
-	data, err := encoding.Encode(merged)
-	if err != nil {
-		return nil, errConflict
-	}
-	return fileSnapshot(theirs.Mode, data), nil
+	return fileSnapshot(theirs.Mode, merged), nil
 }
 
-// mergeableText fails with errConflict for all but a text file that can be held whole.
-func (j *Journal) mergeableText(s *snapshot) (content string, encoding text.Encoding, err error) {
+// mergeableContent fails with errConflict for all but a file that can be held whole.
+func (j *Journal) mergeableContent(s *snapshot) ([]byte, error) {
 	if !s.isRegular() || s.Size > maxInMemory {
-		return "", encoding, errConflict
+		return nil, errConflict
 	}
-	data, err := j.content(s)
+	return j.content(s)
+}
+
+// textOf reports false for all but a text file that can be held whole.
+func (j *Journal) textOf(s *snapshot) (content string, ok bool) {
+	data, err := j.mergeableContent(s)
 	if err != nil {
-		return "", encoding, err
+		return "", false
 	}
-	content, encoding, isText := text.Decode(data)
-	if !isText {
-		return "", encoding, errConflict
-	}
-	return content, encoding, nil
+	content, _, ok = text.Decode(data)
+	return content, ok
 }

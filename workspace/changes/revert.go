@@ -128,10 +128,10 @@ func (f *reviewedFile) withEndings(file *buffers.File, normal string) string {
 	if file.Buffer == nil && hunk.Normal(was) == normal {
 		return was
 	}
-	if file.Text != "" && !strings.HasSuffix(file.Text, "\n") && !strings.HasSuffix(was, "\n") {
+	if file.Text != "" && !strings.HasSuffix(text.LF(file.Text), "\n") && !strings.HasSuffix(text.LF(was), "\n") {
 		normal = strings.TrimSuffix(normal, "\n")
 	}
-	if !strings.Contains(file.Text, "\n") {
+	if !strings.ContainsAny(file.Text, "\r\n") {
 		return text.KeepEndings(was, normal)
 	}
 	return text.KeepEndings(file.Text, normal)

@@ -178,9 +178,9 @@ func (r *reversal) announce(was, is *snapshot) {
 	if j.files.LastSeen(r.path) == "" {
 		return
 	}
-	before, _, beforeErr := j.mergeableText(was)
-	after, _, afterErr := j.mergeableText(is)
-	if beforeErr == nil && afterErr == nil {
+	before, wasText := j.textOf(was)
+	after, isText := j.textOf(is)
+	if wasText && isText {
 		j.files.Amend(r.path, before, after)
 	} else {
 		j.files.Disown(r.path)

@@ -1,6 +1,7 @@
 package files
 
 import (
+	"cmp"
 	"os"
 	"path/filepath"
 	"slices"
@@ -78,13 +79,37 @@ const (
 func (a Access) followsLink() bool { return a != Removing && a != Undoing }
 func (a Access) changes() bool     { return a != Looking && a != Reading }
 
-// Locate checks a path against the boundary.
+// Locate finds what a path means, and checks that against the boundary. A name that is not there
+// means one that looks the same, so every check is of the file that would be opened.
+func (b *Boundary) Locate(given string, access Access) (disk.Target, error) {
+	if access == Undoing {
+		return b.locateExactly(given, access) // the journal has the names as they were
+	}
+	respelled, twins := b.respell(given)
+	target, err := b.locateExactly(respelled, access)
+	if err == nil && twins != nil {
+		return disk.Target{}, fault.New(fault.Ambiguous, "%s could mean any of the names %+q, which look the same. Give one of them exactly", given, twins)
+	}
+	return target, err
+}
+
+// respell is [paths.Respell] for a path that may start with ~, or name a file that is only in a buffer.
+func (b *Boundary) respell(given string) (respelled string, twins []string) {
+	expanded := cmp.Or(b.env.Expand(given), given)
+	respelled, twins = paths.Respell(b.root, expanded)
+	if respelled == expanded && twins == nil || b.overlay.IsOpen(b.Abs(expanded)) {
+		return given, nil
+	}
+	return respelled, twins
+}
+
+// locateExactly is Locate for a path whose spelling is known to be right.
 //
 // The check goes by the real path. That could change before the file is opened,
 // so everything is opened through an [os.Root] of the folder, which the system
 // holds to the same boundary. os.Root cannot do the whole job: it refuses an
 // absolute link that stays inside, and follows one that leads into .git.
-func (b *Boundary) Locate(given string, access Access) (disk.Target, error) {
+func (b *Boundary) locateExactly(given string, access Access) (disk.Target, error) {
 	if strings.ContainsRune(given, 0) {
 		return disk.Target{}, fault.New(fault.InvalidArgs, "the path has a NUL byte in it")
 	}

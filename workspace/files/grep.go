@@ -18,33 +18,92 @@ import (
 	"agentd/workspace/paths"
 )
 
-// A Match is a line that a search found.
-type Match struct {
-	Name string
-	Line int
-	Text string // a long line is cut to the part around the match
+// A Query is what [Tree.Grep] is to look for, and where.
+type Query struct {
+	Pattern    string // RE2
+	IgnoreCase bool
+	Path       string // a file or a folder; "" for all
+	Glob       string // "" for all
+	Context    int    // lines before and after each match
+	FirstOnly  bool   // a file's first match is enough
+	Limit      int    // of matches
+}
+
+// A FoundLine is a line that matches a search, or stands near one that does.
+type FoundLine struct {
+	Name    string
+	Number  int
+	Text    string // a long line is cut to the part around the match
+	Matches bool
 }
 
 // A Search is the outcome of [Tree.Grep].
 type Search struct {
-	Matches  []Match
+	Lines    []FoundLine
 	More     bool     // there were more matches than the limit
 	TooLarge []string // files that were left out for their size
+	Files    int      // how many the path and the glob picked
+	Hint     string   // if they picked none, what they may have meant
+
+	matches int
 }
 
-// Grep returns up to limit lines that match an RE2 pattern, in a stable order,
-// from the files that glob picks. It sees unsaved text, and leaves out binary
-// files, what git ignores and what the rules keep from the agent.
-func (t *Tree) Grep(ctx context.Context, pattern, glob string, limit int) (Search, error) {
-	compiled, err := search.Compile(pattern)
+// add appends a line, unless that is a match beyond the limit.
+func (s *Search) add(line FoundLine, limit int) bool {
+	if line.Matches && s.matches == limit {
+		s.More = true
+		return false
+	}
+	if line.Matches {
+		s.matches++
+	}
+	s.Lines = append(s.Lines, line)
+	return true
+}
+
+// addAll appends what a part of the search has found, and reports whether there is room for more.
+func (s *Search) addAll(part Search, limit int) bool {
+	s.Files += part.Files
+	s.TooLarge = append(s.TooLarge, part.TooLarge...)
+	for _, line := range part.Lines {
+		if !s.add(line, limit) {
+			break
+		}
+	}
+	s.More = s.More || part.More
+	return !s.More
+}
+
+// Grep returns the lines that a query finds, in a stable order. It sees unsaved text, and leaves
+// out binary files, what git ignores and what the rules keep from the agent.
+func (t *Tree) Grep(ctx context.Context, query Query) (Search, error) {
+	expr := query.Pattern
+	if query.IgnoreCase {
+		expr = "(?i)" + expr
+	}
+	compiled, err := search.Compile(expr)
 	if err != nil {
 		return Search{}, fault.New(fault.InvalidArgs, "%v. The pattern is RE2: escape ( [ { and the like with a backslash", err)
 	}
-	selected, err := t.selectFiles(glob)
+	selected, err := t.selectFiles(query.Path, query.Glob)
 	if err != nil {
 		return Search{}, err
 	}
+	if selected.file != "" {
+		// Of a file that was named, "no matches" would hide that it has no text.
+		if _, err := t.Peek(filepath.Join(selected.roots[0], selected.file)); err != nil {
+			return Search{}, err
+		}
+	}
+	found := grepSelection(ctx, grepper{selected: selected, pattern: compiled, query: query})
+	if found.Files == 0 && ctx.Err() == nil {
+		found.Hint = t.hintForGlob(query.Path, query.Glob)
+	}
+	return found, ctx.Err()
+}
 
+// grepSelection runs copies of a grepper over its selection.
+func grepSelection(ctx context.Context, model grepper) Search {
 	// Folders are searched side by side, and their results are taken in order.
 	type batch struct {
 		dir   string
@@ -60,7 +119,7 @@ func (t *Tree) Grep(ctx context.Context, pattern, glob string, limit int) (Searc
 	workers.Go(func() {
 		defer close(todo)
 		defer close(ordered)
-		selected.walk(searching, func(dir string, names []string) bool {
+		model.selected.walk(searching, func(dir string, names []string) bool {
 			b := batch{dir, names, make(chan Search, 1)}
 			todo <- b
 			select {
@@ -73,7 +132,7 @@ func (t *Tree) Grep(ctx context.Context, pattern, glob string, limit int) (Searc
 	})
 	for range runtime.GOMAXPROCS(0) {
 		workers.Go(func() {
-			g := grepper{selected: selected, pattern: compiled, limit: limit}
+			g := model
 			for b := range todo {
 				b.done <- g.grepDir(searching, b.dir, b.names)
 			}
@@ -81,28 +140,24 @@ func (t *Tree) Grep(ctx context.Context, pattern, glob string, limit int) (Searc
 	}
 	var all Search
 	for b := range ordered {
-		found := <-b.done
-		all.Matches = append(all.Matches, found.Matches...)
-		all.TooLarge = append(all.TooLarge, found.TooLarge...)
-		if len(all.Matches) > limit {
-			all.Matches = all.Matches[:limit]
-			all.More = true
+		if !all.addAll(<-b.done, model.query.Limit) {
 			break
 		}
 	}
-	return all, ctx.Err()
+	return all
 }
 
 // A grepper is one worker of a search.
 type grepper struct {
 	selected *selection
 	pattern  *search.Pattern
-	limit    int
+	query    Query
 	scratch  bytes.Buffer
 }
 
 func (g *grepper) grepDir(ctx context.Context, dir string, names []string) (found Search) {
 	tree := g.selected.tree
+	found.Files = len(names)
 	target := disk.Target{Path: dir, Folder: paths.Innermost(g.selected.roots, dir)}
 	_ = target.InRoot(func(root *os.Root, name string) error {
 		sub, err := root.OpenRoot(name)
@@ -119,10 +174,13 @@ func (g *grepper) grepDir(ctx context.Context, dir string, names []string) (foun
 			if tooLarge {
 				found.TooLarge = append(found.TooLarge, tree.NameOf(resolved))
 			}
-			for line := range g.pattern.Lines(data) {
-				found.Matches = append(found.Matches, Match{Name: tree.NameOf(resolved), Line: line.Number, Text: excerpt(line)})
-				if len(found.Matches) > g.limit {
+			for line := range g.pattern.LinesWithContext(data, g.query.Context) {
+				shown := FoundLine{Name: tree.NameOf(resolved), Number: line.Number, Text: excerpt(line), Matches: !line.IsContext}
+				if !found.add(shown, g.query.Limit) {
 					return nil
+				}
+				if g.query.FirstOnly {
+					break
 				}
 			}
 		}
@@ -131,10 +189,10 @@ func (g *grepper) grepDir(ctx context.Context, dir string, names []string) (foun
 	return found
 }
 
-// content returns the text to search in a file, which is valid until the next call.
+// content returns the text to search in a file, with LF endings. It is valid until the next call.
 func (g *grepper) content(dir *os.Root, name, resolved string) (data []byte, tooLarge bool) {
 	if b := g.selected.unsaved[resolved]; b != nil {
-		return []byte(b.Text()), false
+		return []byte(text.AllLF(b.Text())), false
 	}
 	f, err := dir.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
 	if err != nil {
@@ -150,13 +208,13 @@ func (g *grepper) content(dir *os.Root, name, resolved string) (data []byte, too
 	}
 	g.scratch.Reset()
 	// The limit spares the system call that would only find the end.
-	if _, err := g.scratch.ReadFrom(io.LimitReader(f, info.Size())); err != nil || text.IsBinary(g.scratch.Bytes()) {
+	if _, err := g.scratch.ReadFrom(io.LimitReader(f, info.Size())); err != nil {
 		return nil, false
 	}
 	data = g.scratch.Bytes()
-	if !utf8.Valid(data) || text.IsUTF16(data) {
+	if !text.IsUTF8(data) || bytes.IndexByte(data, '\r') >= 0 {
 		decoded, _, _ := text.Decode(data)
-		return []byte(decoded), false
+		return []byte(text.AllLF(decoded)), false
 	}
 	return bytes.TrimPrefix(data, []byte("\uFEFF")), false
 }

@@ -11,7 +11,8 @@ func (b *Boundary) Folders() []string { return b.folders() }
 // Name returns the name by which the model and the log know the file that a path leads to:
 // relative to the root, and absolute outside it.
 func (b *Boundary) Name(path string) string {
-	resolved, err := paths.Resolve(b.root, path, true)
+	respelled, _ := b.respell(path)
+	resolved, err := paths.Resolve(b.root, respelled, true)
 	if err != nil {
 		return path
 	}

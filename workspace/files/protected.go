@@ -8,6 +8,7 @@ import (
 
 	"github.com/bmatcuk/doublestar/v4"
 
+	"agentd/internal/text"
 	"agentd/workspace/paths"
 )
 
@@ -32,7 +33,10 @@ func (b *Boundary) Protects(folders []string, abs string) bool {
 	return false
 }
 
+// matchesUpward takes names that look the same for the same, since the user cannot see which they typed.
 func matchesUpward(glob, name string) bool {
+	glob = text.PlainName(glob)
+	name = text.PlainName(name)
 	for ; name != "." && name != "/" && name != path.Dir(name); name = path.Dir(name) {
 		if doublestar.MatchUnvalidated(glob, name) {
 			return true

@@ -87,7 +87,7 @@ func (t *Tree) Stat(path string) (Entry, error) {
 		entry.Unsaved = true
 		return entry, nil // it need not be on disk yet
 	}
-	return entry, err
+	return entry, t.withNearby(target, err)
 }
 
 // List returns the name, kind and link of what is in a folder, in order of name.
@@ -110,7 +110,7 @@ func (t *Tree) List(path string) ([]Entry, error) {
 		}
 	}
 	slices.SortFunc(entries, func(a, b Entry) int { return strings.Compare(a.Name, b.Name) })
-	return entries, err
+	return entries, t.withNearby(target, err)
 }
 
 func listOnDisk(target disk.Target) ([]Entry, error) {

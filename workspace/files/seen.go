@@ -91,7 +91,7 @@ func (t *Tree) Acknowledge(resolved, before string) {
 
 // revisit loads a file that the agent has seen, and keeps watching it.
 func (t *Tree) revisit(resolved string) (*buffers.File, error) {
-	target, err := t.Locate(resolved, Looking)
+	target, err := t.locateExactly(resolved, Looking)
 	if err != nil {
 		return nil, err
 	}

@@ -52,18 +52,12 @@ func (t *Tree) Sources(ctx context.Context, path string, priority func(name stri
 
 // rankSources returns the files at or below path, from the highest priority down.
 func (t *Tree) rankSources(ctx context.Context, path string, priority func(name string) float64) ([]source, error) {
-	if path != "" {
-		entry, err := t.Stat(path)
-		if err != nil {
-			return nil, err
-		}
-		if entry.Kind != "folder" {
-			return []source{{path: path}}, nil
-		}
-	}
-	selected, err := t.selectFiles(path)
+	selected, err := t.selectFiles(path, "")
 	if err != nil {
 		return nil, err
+	}
+	if selected.file != "" {
+		return []source{{path: path}}, nil
 	}
 	var sources []source
 	selected.walk(ctx, func(dir string, names []string) bool {

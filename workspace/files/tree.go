@@ -53,10 +53,16 @@ func (t *Tree) Load(path string, access Access) (*buffers.File, error) {
 	if err != nil {
 		return nil, err
 	}
+	load := t.overlay.LoadEntry
 	if access.followsLink() {
-		return t.overlay.Load(target)
+		load = t.overlay.Load
 	}
-	return t.overlay.LoadEntry(target)
+	file, err := load(target)
+	if err != nil {
+		return nil, err
+	}
+	file.Missing = t.withNearby(target, file.Missing)
+	return file, nil
 }
 
 func (t *Tree) unsaved() map[string]*buffers.Buffer { return t.overlay.Unsaved(t.Folders()) }

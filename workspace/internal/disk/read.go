@@ -6,7 +6,6 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"strings"
 	"syscall"
 
 	"agentd/internal/fault"
@@ -97,5 +96,5 @@ func ReadSettings(path string) string {
 	defer file.Close()
 	data, _ := io.ReadAll(io.LimitReader(file, most))
 	content, _, _ := text.Decode(data)
-	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(content)
+	return text.AllLF(content)
 }

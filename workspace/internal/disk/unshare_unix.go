@@ -41,6 +41,7 @@ func Unshare(folder, file string) error {
 	defer func() { _ = root.Remove(temp) }()
 	_, err = io.Copy(own, linked)
 	_ = own.Chown(int(details.Uid), int(details.Gid)) // only root can, and only root needs to
+	copyAttributes(own, linked)
 	if err := errors.Join(err, own.Chmod(info.Mode()), own.Close(), root.Chtimes(temp, info.ModTime(), info.ModTime())); err != nil {
 		return err
 	}

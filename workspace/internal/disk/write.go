@@ -47,7 +47,13 @@ func (t Target) WriteFrom(fill func(io.Writer) error, was fs.FileInfo, mode fs.F
 		}
 		temp := tempName(name)
 		defer func() { _ = root.Remove(temp) }()
-		if err := writeNew(root, temp, fill, was, mode); err != nil {
+		fillLikeOld := func(file *os.File) error {
+			if was != nil && was.Mode().IsRegular() {
+				keepAttributes(file, root, name)
+			}
+			return fill(file)
+		}
+		if err := writeNew(root, temp, fillLikeOld, was, mode); err != nil {
 			return err
 		}
 		if now, _ := root.Lstat(name); StampOf(now) != StampOf(was) {
@@ -74,8 +80,18 @@ func checkWritable(root *os.Root, name string) error {
 	return nil
 }
 
+// keepAttributes gives a file the extended attributes of the one that it is to replace.
+func keepAttributes(file *os.File, root *os.Root, replaced string) {
+	old, err := root.OpenFile(replaced, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+	if err != nil {
+		return
+	}
+	defer old.Close()
+	copyAttributes(file, old)
+}
+
 // writeNew makes a file with the owner of like, if that is not nil, and syncs it.
-func writeNew(root *os.Root, name string, fill func(io.Writer) error, like fs.FileInfo, mode fs.FileMode) error {
+func writeNew(root *os.Root, name string, fill func(*os.File) error, like fs.FileInfo, mode fs.FileMode) error {
 	setsMode := like != nil || mode != KeepMode
 	initial := fs.FileMode(0o666) // less the umask
 	if setsMode {

@@ -78,11 +78,12 @@ func cost(needles []needle) float64 {
 	return total
 }
 
-// A Line is a line that matched.
+// A Line is a line that matched, or one near it.
 type Line struct {
-	Number int
-	Text   []byte // without its ending
-	At     int    // where the match starts
+	Number    int
+	Text      []byte // without its ending
+	At        int    // where the match starts
+	IsContext bool   // it is only near a match
 }
 
 // Lines yields the lines of data that match.
@@ -104,7 +105,42 @@ func (p *Pattern) Lines(data []byte) iter.Seq[Line] {
 			}
 			number += bytes.Count(data[counted:start], []byte("\n"))
 			counted = start
-			if !yield(Line{number, line, p.re.FindIndex(line)[0]}) {
+			if !yield(Line{Number: number, Text: line, At: p.re.FindIndex(line)[0]}) {
+				return
+			}
+		}
+	}
+}
+
+// LinesWithContext is like Lines, and also yields so many lines before and after each, none of them twice.
+func (p *Pattern) LinesWithContext(data []byte, context int) iter.Seq[Line] {
+	if context == 0 {
+		return p.Lines(data)
+	}
+	return func(yield func(Line) bool) {
+		unread := data
+		number := 0    // of the last line that has been read
+		lastAfter := 0 // the last line of the context of the match before
+		next := func() Line {
+			var line []byte
+			line, unread, _ = bytes.Cut(unread, []byte("\n"))
+			number++
+			return Line{Number: number, Text: bytes.TrimSuffix(line, []byte("\r")), IsContext: true}
+		}
+		for match := range p.Lines(data) {
+			for line := next(); number < match.Number; line = next() {
+				isNear := number <= lastAfter || number >= match.Number-context
+				if isNear && !yield(line) {
+					return
+				}
+			}
+			if !yield(match) {
+				return
+			}
+			lastAfter = number + context
+		}
+		for number < lastAfter && len(unread) > 0 {
+			if !yield(next()) {
 				return
 			}
 		}
