@@ -78,10 +78,10 @@ func TestRepoMap(t *testing.T) {
 	h.Write("closed.go", "func Hidden() {}\n")
 	got := h.one(Call("repo_map"))
 	rig.Contains(t, got,
-		"core/store.go\n  4:   MaxSize\n  7: var doc\n  11: type Store struct\n  15: func (s *Store) PutItem(k string) error\n",
+		"core/store.go\n  4:   MaxSize\n  11: type Store struct\n  15: func (s *Store) PutItem(k string) error\n  7: var doc\n",
 		"web/app.ts\n  1: export default class View\n  2:   async render(a: number)\n  6: export const load = async (id) =>\n  8: interface Props\n",
 		"tool.py\n  1: LIMIT\n  3: class Job(Base)\n  7:   def run(self)\n  10: async def main()\n",
-		"src/geo.rs\n  1: pub struct Point\n  4: impl<T> Shape for Point\n  5:   pub(crate) fn area(&self) -> f64\n  8: pub const fn origin() -> Point\n")
+		"src/geo.rs\n  1: pub struct Point\n  8: pub const fn origin() -> Point\n  4: impl<T> Shape for Point\n  5:   pub(crate) fn area(&self) -> f64\n")
 	rig.Lacks(t, got, "Hidden")
 	rig.Lacks(t, h.one(Call("repo_map", "path", "web")), "store.go")
 	rig.Contains(t, h.one(Call("repo_map", "path", "tool.py")), "class Job")

@@ -9,7 +9,7 @@ import (
 
 var repoMap = Spec{
 	Name:        "repo_map",
-	Description: "List the most important source files with their top-level symbols. Start here in a project that you do not know.",
+	Description: "List the most important source files with their symbols, exported first. Start here in a project that you do not know.",
 	Verb:        "Map",
 	Kind:        Searches,
 	Subject:     "path",

@@ -29,12 +29,20 @@ func Priority(name string) float64 {
 	switch {
 	case in("vendor", "node_modules", "third_party", "testdata", "fixtures", "dist", "generated"), ends(".min", ".pb", ".gen", "_gen", "_pb2"):
 		return priority / 100
-	case in("test", "tests", "__tests__", "examples", "benches"), strings.HasPrefix(base, "test_"), ends("_test", ".test", ".spec"):
+	case in("test", "tests", "__tests__", "examples", "benches", "benchmark", "benchmarks"), strings.HasPrefix(base, "test_"), ends("_test", ".test", ".spec", ".bench", ".test-d"):
 		return priority / 10
-	case slices.Contains([]string{"main", "lib", "index", "app", "__main__"}, base):
+	case in("internal", "scripts", "docs"):
+		return priority / 2
+	case isFrontDoor(name), slices.Contains([]string{"main", "app", "__main__"}, base):
 		return priority * 2
 	}
 	return priority
+}
+
+// isFrontDoor reports whether a file is the one through which a package is imported.
+func isFrontDoor(name string) bool {
+	stem, _, _ := strings.Cut(path.Base(name), ".")
+	return stem == "index" || stem == "lib" || stem == "__init__"
 }
 
 // A Map collects files. The zero Map is empty.
@@ -52,6 +60,7 @@ type file struct {
 type usage struct {
 	files, declared int
 	last            *file
+	atFrontDoor     bool // a package's front door mentions it
 }
 
 // Add takes in one file.
@@ -61,14 +70,20 @@ func (m *Map) Add(name, source string) {
 		f.symbols = l.symbols(source)
 	}
 	m.files = append(m.files, f)
+	frontDoor := isFrontDoor(name)
 	for word := range strings.FieldsFuncSeq(source, func(r rune) bool { return !text.IsWordPart(r) }) {
 		if u := m.usage(word); u.last != f {
-			u.files, u.last = u.files+1, f
+			u.files++
+			u.last = f
+			u.atFrontDoor = u.atFrontDoor || frontDoor
 		}
 	}
 	for i, s := range f.symbols {
 		m.usage(s.name).declared++
-		f.symbols[i].name, f.symbols[i].signature = strings.Clone(s.name), strings.Clone(s.signature) // so that the source can go
+		// These are copied so that the source can go.
+		f.symbols[i].name = strings.Clone(s.name)
+		f.symbols[i].signature = strings.Clone(s.signature)
+		f.symbols[i].holder = strings.Clone(s.holder)
 	}
 }
 
@@ -85,7 +100,8 @@ func (m *Map) usage(word string) *usage {
 }
 
 // rank scores each symbol by the other files that mention it, and each file by its
-// best symbols. A name that many declare, or that is a plain word, says little.
+// best symbols. A name that many declare, or that is a plain word, says little. What a package
+// offers at its front door says most.
 func (m *Map) rank() {
 	for _, f := range m.files {
 		var scores []float64
@@ -93,11 +109,21 @@ func (m *Map) rank() {
 			s := &f.symbols[i]
 			u := m.uses[s.name]
 			s.score = math.Sqrt(float64(max(u.files-u.declared, 0))+0.1) / float64(u.declared)
-			if s.name == strings.ToLower(s.name) && !strings.Contains(s.name, "_") {
+			isOffered := s.exported && !s.member && u.atFrontDoor
+			if !isOffered && s.name == strings.ToLower(s.name) && !strings.Contains(s.name, "_") {
 				s.score /= 3
 			}
 			if s.member {
 				s.score /= 2
+			}
+			if !s.exported {
+				s.score /= 4
+			}
+			if isOffered {
+				s.score *= 3
+			}
+			if s.isValue() {
+				s.score /= 3
 			}
 			scores = append(scores, -s.score)
 		}
@@ -121,10 +147,17 @@ func (m *Map) Render(budget int, complete bool) string {
 	m.rank()
 	var b strings.Builder
 	shown := 0
+	scoreLeft := 0.0
+	for _, f := range m.files {
+		scoreLeft += f.score
+	}
 	for _, f := range m.files {
 		left := budget - footer - b.Len()
 		// What a file does not use of its share goes to those after it.
-		block := f.render(min(left, max(leastShare, min(3*left/(len(m.files)-shown+2), left))))
+		byCount := 3 * left / (len(m.files) - shown + 2)
+		byScore := int(float64(left) * f.score / max(scoreLeft, f.score+0.001))
+		scoreLeft -= f.score
+		block := f.render(min(left, max(leastShare, byCount, byScore)))
 		if len(block) > left || left < leastShare/2 {
 			break
 		}
@@ -139,11 +172,14 @@ func (m *Map) Render(budget int, complete bool) string {
 	return b.String()
 }
 
-// render returns the file with as many of its best symbols as fit, in the order of their lines.
+// render returns the file with as many of its best symbols as fit: the exported ones and then the
+// others, each in the order of their lines.
 func (f *file) render(budget int) string {
 	const numbering, note = 12, 24
 	best := slices.Clone(f.symbols)
-	slices.SortStableFunc(best, func(a, b symbol) int { return cmp.Compare(b.score, a.score) })
+	slices.SortStableFunc(best, func(a, b symbol) int {
+		return cmp.Or(trueFirst(a.exported, b.exported), cmp.Compare(b.score, a.score))
+	})
 	size := len(f.name) + note
 	for i, s := range best {
 		if size += len(s.signature) + numbering; size > budget {
@@ -151,7 +187,9 @@ func (f *file) render(budget int) string {
 			break
 		}
 	}
-	slices.SortFunc(best, func(a, b symbol) int { return cmp.Compare(a.line, b.line) })
+	slices.SortFunc(best, func(a, b symbol) int {
+		return cmp.Or(trueFirst(a.listedFirst, b.listedFirst), cmp.Compare(a.line, b.line))
+	})
 	var b strings.Builder
 	b.WriteString(f.name + "\n")
 	for _, s := range best {
@@ -164,4 +202,14 @@ func (f *file) render(budget int) string {
 		fmt.Fprintf(&b, "  and %d more\n", len(f.symbols)-len(best))
 	}
 	return b.String()
+}
+
+func trueFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case a:
+		return -1
+	}
+	return 1
 }

@@ -7,6 +7,7 @@ package outline
 import (
 	"path"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -15,10 +16,11 @@ import (
 
 // A language finds declarations. Each expression has the name as its last group.
 type language struct {
-	top    *regexp.Regexp // of a line at the margin
-	member *regexp.Regexp // of a line one level inside a declaration that holds members
-	holder *regexp.Regexp // of such a declaration
-	quotes []string       // they open and close text of several lines
+	top     *regexp.Regexp // of a line at the margin
+	member  *regexp.Regexp // of a line one level inside a declaration that holds members
+	holder  *regexp.Regexp // of such a declaration
+	quoting *quoting       // nil if the language has no need of it
+	exports exportRule
 }
 
 var languages = sync.OnceValue(func() map[string]*language {
@@ -26,33 +28,47 @@ var languages = sync.OnceValue(func() map[string]*language {
 	const (
 		rustItem   = `^(?:pub(?:\([^)]*\))?\s+)?(?:(?:default|const|async|unsafe|extern(?:\s+"[^"]*")?)\s+)*`
 		javaPrefix = `^(?:(?:public|protected|internal|private|static|final|abstract|sealed|open|data|partial|suspend)\s+)*`
+
+		scriptDeclaration = `^(?:(?:export|default|declare|abstract|async)\s+)*(?:function\s*\*?|class|interface|type|(?:const\s+)?enum|namespace|const|let|var)\s+([\w$]+)`
+		scriptAssignment  = `^(?:[\w$]+\.)+([\w$]+)\s*=\s*(?:async\s*)?(?:function\b|class\b|\([^)]*\)\s*=>|[\w$]+\s*=>)`
+		scriptUnnamed     = `^export\s+(default)\s+(?:async\s*)?(?:function\b|class\b|\()|^(export)\s+(?:type\s+)?[*{].*\bfrom\b`
 	)
 	golang := &language{
 		top:    re(`^(?:func(?:\s*\([^)]*\))?|type|var|const)\s+([\pL_][\pL\d_]*)`),
-		holder: re(`^(?:type|var|const) \($`), member: re(`^(\p{Lu}[\pL\d_]*|\w+ (?:struct|interface))\b`), quotes: []string{"`"},
+		holder: re(`^(?:type|var|const) \($`), member: re(`^(\p{Lu}[\pL\d_]*|\w+ (?:struct|interface))\b`),
+		quoting: newQuoting(map[string]string{"`": "`", "/*": "*/"}, false, shortStrings, slashComment),
+		exports: bySymbol(isGoExport),
 	}
 	script := &language{
-		top:    re(`^(?:(?:export|default|declare|abstract|async)\s+)*(?:function\s*\*?|class|interface|type|(?:const\s+)?enum|namespace|const|let|var)\s+([\w$]+)`),
-		holder: re(`\bclass\s`), member: re(`^(?:(?:public|protected|static|async|override|abstract|get|set)\s+)*([\w$]+)\s*(?:<.*>)?\(`), quotes: []string{"`"},
+		top:    re(scriptDeclaration + "|" + scriptAssignment + "|" + scriptUnnamed),
+		holder: re(`\bclass\s`), member: re(`^(?:(?:public|protected|static|async|override|abstract|get|set)\s+)*([\w$]+)\s*(?:<.*>)?\(`),
+		quoting: newQuoting(map[string]string{"`": "`", "/*": "*/"}, true, shortStrings, slashComment, regexpLiteral),
+		exports: scriptExports,
 	}
 	python := &language{
 		top:    re(`^(?:(?:async\s+)?def\s+(\w+)|class\s+(\w+)|([A-Z][A-Z\d_]+)\s*(?::[^=]*)?=)`),
-		holder: re(`^class\s`), member: re(`^(?:async\s+)?def\s+([a-zA-Z]\w*|__init__)`), quotes: []string{`"""`, "'''"},
+		holder: re(`^class\s`), member: re(`^(?:async\s+)?def\s+([a-zA-Z]\w*|__init__)`),
+		quoting: newQuoting(map[string]string{`"""`: `"""`, "'''": "'''"}, true, shortStrings, hashComment),
+		exports: pythonExports,
 	}
 	rust := &language{
 		top:    re(rustItem + `(?:(?:fn|struct|enum|trait|type|union|mod|const|static(?:\s+mut)?|macro_rules!)\s+(\w+)|impl\b(?:.*\bfor\s+|<[^>]*>\s*|\s+)&?(\w+))`),
 		holder: re(`\b(?:impl|trait)\b`), member: re(rustItem + `fn\s+(\w+)`),
+		exports: rustExports,
 	}
 	java := &language{
 		top:    re(javaPrefix + `(?:class|interface|enum|record|struct|object|fun)\s+(\w+)`),
 		holder: re(`\b(?:class|interface|object)\s`), member: re(`^(?:public|fun)\s[^=(]*?(\w+)\s*\(`),
+		exports: unlessMarked("private", "internal"),
 	}
-	c := &language{top: re(`^(?:(?:typedef\s+)?(?:struct|class|enum|union)\s+(\w+)[^;(]*$|\w[\w\s*&:<>,]*[\s*&:](\w+)\s*\()`)}
-	ruby := &language{top: re(`^(?:class|module|def)\s+([\w:.?!]+)`), holder: re(`^(?:class|module)\s`), member: re(`^(?:class|module|def)\s+([\w:.?!]+)`)}
-	all := map[string]*language{".lua": {top: re(`^(?:local\s+)?function\s+(?:[\w.]+[.:])?(\w+)`)}, ".sh": {top: re(`^(?:function\s+)?([\w-]+)\s*\(\)`)}}
+	c := &language{top: re(`^(?:(?:typedef\s+)?(?:struct|class|enum|union)\s+(\w+)[^;(]*$|\w[\w\s*&:<>,]*[\s*&:](\w+)\s*\()`), exports: unlessMarked("static")}
+	ruby := &language{top: re(`^(?:class|module|def)\s+([\w:.?!]+)`), holder: re(`^(?:class|module)\s`), member: re(`^(?:class|module|def)\s+([\w:.?!]+)`), exports: unlessMarked()}
+	lua := &language{top: re(`^(?:local\s+)?function\s+(?:[\w.]+[.:])?(\w+)`), exports: unlessMarked("local")}
+	shell := &language{top: re(`^(?:function\s+)?([\w-]+)\s*\(\)`), exports: unlessMarked()}
+	all := map[string]*language{}
 	for l, extensions := range map[*language]string{
 		golang: ".go", script: ".ts .tsx .mts .cts .js .jsx .mjs .cjs", python: ".py .pyi", rust: ".rs",
-		java: ".java .kt .cs", c: ".c .h .cc .cpp .hpp", ruby: ".rb",
+		java: ".java .kt .cs", c: ".c .h .cc .cpp .hpp", ruby: ".rb", lua: ".lua", shell: ".sh",
 	} {
 		for extension := range strings.FieldsSeq(extensions) {
 			all[extension] = l
@@ -69,54 +85,101 @@ type symbol struct {
 	line      int
 	signature string
 	member    bool
+	holder    string // the signature of the declaration that a member is in
+	exported  bool
 	score     float64
+
+	listedFirst bool // it is exported, or stays with a holder that is
 }
 
+// isValue reports whether a symbol is a constant or a variable, which says less than a function or a type.
+func (s symbol) isValue() bool {
+	if strings.Contains(s.signature, "(") {
+		return false
+	}
+	return s.signature == s.name || text.Mentions(" "+s.signature, " const ", " let ", " var ", " static ")
+}
+
+// symbols returns the declarations in a source, each member after its holder.
 func (l *language) symbols(source string) []symbol {
-	var (
-		found        []symbol
-		holding      bool   // the last line at the margin opened a holder
-		memberIndent string // of the holder's first line
-		quote        string // that is open
-	)
-	number := 0
-	for line := range strings.Lines(source) {
-		number++
-		line = strings.TrimRight(line, " \t\r\n")
-		inText := quote != ""
-		quote = l.openQuote(line, quote)
-		code := strings.TrimLeft(line, " \t")
-		if inText || code == "" || strings.ContainsRune("/#*@{)", rune(code[0])) {
-			continue
+	found := l.declarations(slices.Collect(text.FileLines(source)))
+	isExported := l.exports(source)
+	holderIsExported := true
+	for i, s := range found {
+		found[i].exported = isExported(s) && (s.holder == "" || holderIsExported)
+		if s.holder == "" {
+			holderIsExported = found[i].exported
 		}
-		indent, pattern := line[:len(line)-len(code)], l.top
-		if indent == "" {
-			if code != "where" {
-				holding, memberIndent = l.holder != nil && l.holder.MatchString(code), ""
-			}
-		} else if pattern = l.member; !holding || memberIndent != "" && indent != memberIndent {
-			continue
-		} else {
-			memberIndent = indent
-		}
-		if groups := pattern.FindStringSubmatch(text.Head(code, 400)); groups != nil {
-			name, _, _ := strings.Cut(strings.Join(groups[1:], ""), " ")
-			found = append(found, symbol{name: name, line: number, signature: signature(code), member: indent != ""})
-		}
+		found[i].listedFirst = holderIsExported
 	}
 	return found
 }
 
-// openQuote returns the quote that is open after a line, given the one before it.
-func (l *language) openQuote(line, open string) string {
-	for _, quote := range l.quotes {
-		isComment := open == "" && strings.HasPrefix(strings.TrimSpace(line), "//")
-		count := strings.Count(line, quote) - strings.Count(line, `"`+quote+`"`) - strings.Count(line, "'"+quote+"'")
-		if (open == "" || open == quote) && count%2 == 1 && !isComment {
-			return strings.TrimPrefix(quote, open)
+func (l *language) declarations(lines []string) []symbol {
+	var (
+		found        []symbol
+		holding      bool   // the last line at the margin opened a holder
+		holder       string // its signature, if it is a declaration too
+		memberIndent string // of the holder's first line
+		awaited      string // what closes the string or comment that is open
+	)
+	for i, line := range lines {
+		line = strings.TrimRight(line, " \t\r\n")
+		inText := awaited != ""
+		awaited = l.quoting.awaitedAfter(line, awaited)
+		code := strings.TrimLeft(line, " \t")
+		if inText || code == "" || strings.ContainsRune("/#*@{)", rune(code[0])) || code == "where" {
+			continue
 		}
+		indent := line[:len(line)-len(code)]
+		pattern := l.top
+		switch {
+		case indent == "":
+			holding = l.holder != nil && l.holder.MatchString(code)
+			holder = ""
+			memberIndent = ""
+		case !holding || memberIndent != "" && indent != memberIndent:
+			continue
+		default:
+			pattern = l.member
+			memberIndent = indent
+		}
+		groups := pattern.FindStringSubmatch(text.Head(code, 400))
+		if groups == nil || isRequire(code) {
+			continue
+		}
+		name, _, _ := strings.Cut(strings.Join(groups[1:], ""), " ")
+		s := symbol{name: name, line: i + 1, signature: signature(withParameters(code, lines[i+1:])), member: indent != "", holder: holder}
+		if !s.member {
+			holder = s.signature
+		}
+		found = append(found, s)
 	}
-	return open
+	return found
+}
+
+// isRequire reports whether a declaration is only CommonJS's way to import.
+func isRequire(code string) bool {
+	return strings.Contains(code, "= require(") && !strings.Contains(code, "exports")
+}
+
+// withParameters joins the lines of a list of parameters to the declaration that opens it.
+func withParameters(code string, following []string) string {
+	const most = 20
+	if !strings.HasSuffix(code, "(") {
+		return code
+	}
+	var parameters []string
+	for _, line := range following[:min(len(following), most)] {
+		line = strings.TrimSpace(line)
+		if strings.HasPrefix(line, ")") {
+			return code + strings.TrimSuffix(strings.Join(parameters, " "), ",") + line
+		}
+		line, _, _ = strings.Cut(line, "//")
+		line, _, _ = strings.Cut(line, "# ")
+		parameters = append(parameters, strings.TrimSpace(line))
+	}
+	return code
 }
 
 // signature returns a declaration's first line without its body or its value.
@@ -126,8 +189,13 @@ func signature(code string) string {
 			code = code[:i]
 		}
 	}
-	if i := strings.Index(code, " = "); i > 0 && !strings.Contains(code[:i], "(") && !strings.Contains(code, "=>") {
+	if i := strings.Index(code, " = "); i > 0 && !strings.Contains(code[:i], "(") && !isFunctionValue(code[i:]) {
 		code = code[:i]
 	}
-	return text.Brief(strings.TrimRight(code, " {:;"), 120)
+	return text.Brief(strings.TrimRight(code, " {:;="), 120)
+}
+
+// isFunctionValue reports whether what is assigned has parameters or members, and so belongs to a signature.
+func isFunctionValue(assignment string) bool {
+	return !strings.HasPrefix(assignment, " = /") && text.Mentions(assignment, "=>", "= function", "= async function", "= class")
 }
