@@ -84,13 +84,6 @@ func TestAFileInNoKnownEncodingTakesOnlyASCII(t *testing.T) {
 	rig.Equal(t, h.Read("a.c"), "// \x96\xe9\x8a\xd4\nnew\n")
 }
 
-func TestAnEditThatLeavesLittleToGuessByKeepsTheEncoding(t *testing.T) {
-	h := newHarness(t)
-	h.Write("a.c", encoded(t, japanese.ShiftJIS, "// "+inJapanese+"\n"))
-	rig.Worked(t, h.complete(Edit("a.c", inJapanese, "入港"), Edit("a.c", "入港", "出港"))...)
-	rig.Equal(t, h.Read("a.c"), encoded(t, japanese.ShiftJIS, "// 出港\n"))
-}
-
 func TestUndoRestoresTheOnlyLineThatShowedTheEncoding(t *testing.T) {
 	h := newHarness(t)
 	comment := encoded(t, japanese.ShiftJIS, "// "+inJapanese+"\n")
@@ -104,7 +97,8 @@ func TestUndoRestoresTheOnlyLineThatShowedTheEncoding(t *testing.T) {
 func TestACarriageReturnAloneEndsALine(t *testing.T) {
 	h := newHarness(t)
 	h.Write("a.py", "one\rtwo\rdef three():\rfour\r")
-	results := h.complete(Call("grep_files", "pattern", "^two$"), Call("repo_map"), Edit("a.py", "one\ntwo", "one\nnew\n2"))
+	results := h.complete(Call("grep_files", "pattern", "^two$"), Call("repo_map"), Edit("a.py", "one\ntwo", "one\nnew\n2"), Read("a.py"))
+	rig.Contains(t, results[3], "1|one\n2|new\n")
 	rig.Equal(t, results[0], "a.py:2:two\n")
 	rig.Contains(t, results[1], "3: def three()")
 	rig.Equal(t, h.Read("a.py"), "one\rnew\r2\rdef three():\rfour\r")

@@ -53,7 +53,6 @@ func (a *readAction) describe(c *Call, env Env) {
 func (a *readAction) Decide(p *policy.Policy) policy.Decision { return p.Read(a.Path) }
 
 func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
-	const maxLine = 8000
 	content, image, err := env.Files.ReadTextOrImage(a.Path)
 	if err != nil {
 		return Result{}, err
@@ -70,15 +69,14 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 		}
 	}
 	var out listing
-	total, full := 0, false
-	for line := range strings.Lines(content) {
-		if total++; total < a.Offset || full {
+	total := 0
+	full := false
+	for line := range text.FileLines(content) {
+		total++
+		if total < a.Offset || full {
 			continue
 		}
-		if line = strings.TrimRight(line, "\r\n"); len(line) > maxLine {
-			line = fmt.Sprintf("%s… [The line has %d bytes and was cut. Use grep_files, or cut -b in bash, for the rest]", text.Head(line, maxLine), len(line))
-		}
-		full = !out.add(strconv.Itoa(total)+"|"+strings.ToValidUTF8(line, "\uFFFD")) || out.lines == a.Limit
+		full = !out.add(numbered(total, line)) || out.lines == a.Limit
 	}
 	switch last := a.Offset + out.lines - 1; {
 	case a.Offset > total:
@@ -87,6 +85,15 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 		fmt.Fprintf(&out, "[Lines %d-%d of %d. For more, call again with offset %d]", a.Offset, last, total, last+1)
 	}
 	return Result{Text: out.String()}, nil
+}
+
+func numbered(number int, line string) string {
+	const maxLine = 8000
+	line = strings.TrimRight(line, "\r\n")
+	if len(line) > maxLine {
+		line = fmt.Sprintf("%s… [The line has %d bytes and was cut. Use grep_files, or cut -b in bash, for the rest]", text.Head(line, maxLine), len(line))
+	}
+	return strconv.Itoa(number) + "|" + strings.ToValidUTF8(line, "\uFFFD")
 }
 
 func showImage(name string, file []byte) (Result, error) {

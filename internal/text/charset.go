@@ -1,12 +1,6 @@
 package text
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"slices"
-	"sync"
-	"unicode/utf8"
-
 	"github.com/wlynxg/chardet"
 	"github.com/wlynxg/chardet/consts"
 	"golang.org/x/text/encoding"
@@ -21,38 +15,45 @@ import (
 
 // A charset is an encoding other than UTF-8.
 type charset struct {
-	name    string
-	codec   encoding.Encoding
-	aliases []string // the detector's other names for it, or for a part of it
-	wide    bool     // it has zero bytes in plain text
+	name  string
+	codec encoding.Encoding
+	wide  bool // it has zero bytes in plain text
 }
 
-// charsets are those that a file may be in. Those of the classic Mac OS are left out, since
-// the detector takes the far more common ones of Windows for them.
-var charsets = []*charset{
-	{name: consts.UTF16Le, codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), wide: true},
-	{name: consts.UTF16Be, codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), wide: true},
-	{name: consts.UTF32Le, codec: utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), wide: true},
-	{name: consts.UTF32Be, codec: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), wide: true},
-	{name: "Shift-JIS", codec: japanese.ShiftJIS, aliases: []string{consts.ShiftJis, consts.CP932}},
-	{name: consts.EucJp, codec: japanese.EUCJP},
-	{name: "GBK", codec: simplifiedchinese.GBK, aliases: []string{consts.GB2312}},
-	{name: consts.Big5, codec: traditionalchinese.Big5},
-	{name: consts.EucKr, codec: korean.EUCKR, aliases: []string{consts.CP949}},
-	{name: consts.Windows1251, codec: charmap.Windows1251, aliases: []string{consts.MacCyrillic}},
-	{name: consts.Windows1252, codec: charmap.Windows1252, aliases: []string{consts.ISO88591}},
-	{name: consts.Windows1253, codec: charmap.Windows1253},
-	{name: consts.Windows1254, codec: charmap.Windows1254, aliases: []string{consts.ISO88599}},
-	{name: consts.Windows1255, codec: charmap.Windows1255, aliases: []string{consts.ISO88598}},
-	{name: consts.TIS620, codec: charmap.Windows874},
-	{name: consts.ISO88595, codec: charmap.ISO8859_5},
-	{name: consts.ISO88597, codec: charmap.ISO8859_7},
-	{name: consts.Koi8R, codec: charmap.KOI8R},
-	{name: consts.IBM866, codec: charmap.CodePage866},
+// charsets are by the detector's names. Where several encodings give most text the same bytes, it
+// may name any of them, so each stands for the one that Windows uses.
+var charsets = map[string]*charset{
+	consts.UTF8SIG:     nil,
+	consts.UTF16Le:     {name: "UTF-16LE", codec: unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM), wide: true},
+	consts.UTF16Be:     {name: "UTF-16BE", codec: unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), wide: true},
+	consts.UTF32Le:     {name: "UTF-32LE", codec: utf32.UTF32(utf32.LittleEndian, utf32.IgnoreBOM), wide: true},
+	consts.UTF32Be:     {name: "UTF-32BE", codec: utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), wide: true},
+	consts.ShiftJis:    {name: "Shift-JIS", codec: japanese.ShiftJIS},
+	consts.CP932:       {name: "Shift-JIS", codec: japanese.ShiftJIS},
+	consts.EucJp:       {name: "EUC-JP", codec: japanese.EUCJP},
+	consts.GB2312:      {name: "GBK", codec: simplifiedchinese.GBK},
+	consts.Big5:        {name: "Big5", codec: traditionalchinese.Big5},
+	consts.EucKr:       {name: "EUC-KR", codec: korean.EUCKR},
+	consts.CP949:       {name: "EUC-KR", codec: korean.EUCKR},
+	consts.Windows1251: {name: "Windows-1251", codec: charmap.Windows1251},
+	consts.MacCyrillic: {name: "Windows-1251", codec: charmap.Windows1251},
+	consts.Windows1252: {name: "Windows-1252", codec: charmap.Windows1252},
+	consts.ISO88591:    {name: "Windows-1252", codec: charmap.Windows1252},
+	consts.MacRoman:    {name: "Windows-1252", codec: charmap.Windows1252},
+	consts.Windows1253: {name: "Windows-1253", codec: charmap.Windows1253},
+	consts.Windows1254: {name: "Windows-1254", codec: charmap.Windows1254},
+	consts.ISO88599:    {name: "Windows-1254", codec: charmap.Windows1254},
+	consts.Windows1255: {name: "Windows-1255", codec: charmap.Windows1255},
+	consts.ISO88598:    {name: "Windows-1255", codec: charmap.Windows1255},
+	consts.TIS620:      {name: "Windows-874", codec: charmap.Windows874},
+	consts.ISO88595:    {name: "ISO-8859-5", codec: charmap.ISO8859_5},
+	consts.ISO88597:    {name: "ISO-8859-7", codec: charmap.ISO8859_7},
+	consts.Koi8R:       {name: "KOI8-R", codec: charmap.KOI8R},
+	consts.IBM866:      {name: "IBM866", codec: charmap.CodePage866},
 }
 
 // unknownCharset keeps every byte beyond ASCII as it is, and lets no such character be added.
-var unknownCharset = &charset{name: "(not recognised)", codec: charmap.XUserDefined}
+var unknownCharset = &charset{name: "an unknown encoding", codec: charmap.XUserDefined}
 
 func (c *charset) isWide() bool { return c != nil && c.wide }
 
@@ -61,106 +62,11 @@ func (c *charset) isGuess() bool { return c != nil && !c.wide }
 
 // charsetOf returns the charset that data is in, or nil for UTF-8.
 func charsetOf(data []byte) *charset {
-	if !hasNUL(data) && passesForUTF8(data) {
-		return nil
+	if IsUTF8(data) {
+		return nil // the detector misjudges it
 	}
-	sample := sampleOf(data)
-	if set := written.recall(sample); set != nil {
+	if set, known := charsets[chardet.Detect(data).Encoding]; known {
 		return set
 	}
-	// The detector disregards fewer than four common characters, and one comment often has no more.
-	for _, guess := range chardet.DetectAll(bytes.Repeat(sample, 2)) {
-		for _, set := range charsets {
-			if set.name == guess.Encoding || slices.Contains(set.aliases, guess.Encoding) {
-				return set
-			}
-		}
-	}
 	return unknownCharset
-}
-
-// passesForUTF8 reports whether data is UTF-8 but for a few stray bytes, such as those of a
-// character that was cut off. For one of them, the detector would garble all the rest.
-func passesForUTF8(data []byte) bool {
-	if utf8.Valid(data) || bytes.HasPrefix(data, []byte(byteOrderMark)) {
-		return true
-	}
-	wellFormed := 0
-	stray := 0
-	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
-		if size > 1 {
-			wellFormed++
-		} else if r == utf8.RuneError {
-			stray++
-		}
-		data = data[size:]
-	}
-	return wellFormed >= stray
-}
-
-// sampleOf returns the part of data that the detector is asked about: the lines that are not
-// UTF-8. An edit of any other line then cannot change the answer.
-func sampleOf(data []byte) []byte {
-	const most = 32 << 10
-	if hasNUL(data) {
-		return wideSampleOf(data)
-	}
-	var sample []byte
-	for line := range bytes.FieldsFuncSeq(data, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if utf8.Valid(line) {
-			continue
-		}
-		sample = append(sample, line...)
-		sample = append(sample, '\n')
-		if len(sample) >= most {
-			return sample[:most]
-		}
-	}
-	return sample
-}
-
-// wideSampleOf returns the place of a BOM, and the Latin characters that follow. The detector
-// knows UTF-16 and UTF-32 by their zero bytes, and gives up if there is much else.
-func wideSampleOf(data []byte) []byte {
-	var sample []byte
-	for i := 0; i+4 <= min(len(data), SniffLen); i += 4 {
-		group := data[i : i+4]
-		if string(group) == "\x00\x00\x00\x00" {
-			return nil // no text has this, and most binary files do
-		}
-		isLatin := group[0] == 0 && group[2] == 0 || group[1] == 0 && group[3] == 0
-		if i == 0 || isLatin {
-			sample = append(sample, group...)
-		}
-	}
-	return sample
-}
-
-// written keeps a file in its charset after an edit has left too little of it to tell that by.
-var written charsetMemory
-
-// A charsetMemory knows the charsets of some texts. It goes by content and not by path, so that
-// it also holds for the copies that undo and review compare.
-type charsetMemory struct {
-	bySampleMu sync.Mutex
-	bySample   map[[sha256.Size]byte]*charset
-}
-
-func (m *charsetMemory) remember(data []byte, set *charset) {
-	const most = 10_000
-	key := sha256.Sum256(sampleOf(data))
-	m.bySampleMu.Lock()
-	defer m.bySampleMu.Unlock()
-	if m.bySample == nil || len(m.bySample) == most {
-		m.bySample = map[[sha256.Size]byte]*charset{}
-	}
-	m.bySample[key] = set
-}
-
-func (m *charsetMemory) recall(sample []byte) *charset {
-	key := sha256.Sum256(sample)
-	m.bySampleMu.Lock()
-	defer m.bySampleMu.Unlock()
-	return m.bySample[key]
 }

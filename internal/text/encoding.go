@@ -13,8 +13,8 @@ import (
 const (
 	byteOrderMark = "\uFEFF"
 
-	// SniffLen is how many bytes decide whether a file is binary.
-	SniffLen = 8000
+	// sniffLen is how many bytes decide whether a file is binary.
+	sniffLen = 8000
 )
 
 // An Encoding is how a file stores its text. The zero value is plain UTF-8.
@@ -37,26 +37,22 @@ func (e Encoding) String() string {
 
 // IsBinary reports whether a file that starts with head is not text.
 func IsBinary(head []byte) bool {
-	if !hasNUL(head) {
-		return false
-	}
-	_, _, isText := Decode(head[:min(len(head), SniffLen)])
-	return !isText
+	return hasNUL(head) && !charsetOf(head[:min(len(head), sniffLen)]).isWide()
 }
 
 // IsUTF8 reports whether data is text that needs no decoding.
 func IsUTF8(data []byte) bool { return !hasNUL(data) && utf8.Valid(data) }
 
-func hasNUL(data []byte) bool { return bytes.IndexByte(data[:min(len(data), SniffLen)], 0) >= 0 }
+func hasNUL(data []byte) bool { return bytes.IndexByte(data[:min(len(data), sniffLen)], 0) >= 0 }
 
 // Decode returns the text in data, without a BOM, or false if data is binary.
 // Encoding the text again gives data back exactly, even if the encoding was misjudged. For that,
-// a UTF-8 file with a few stray bytes keeps them, so the text may not be valid UTF-8.
+// stray bytes after a BOM of UTF-8 are kept, so the text may not be valid UTF-8.
 func Decode(data []byte) (string, Encoding, bool) {
-	set := charsetOf(data)
-	if hasNUL(data) && !set.isWide() {
+	if IsBinary(data) {
 		return "", Encoding{}, false
 	}
+	set := charsetOf(data)
 	e := Encoding{charset: set}
 	var content string
 	if set == nil {
@@ -64,7 +60,7 @@ func Decode(data []byte) (string, Encoding, bool) {
 	} else {
 		content, e.spellings = decodeExactly(set.codec, data)
 	}
-	if set.isWide() && strings.Contains(content, "\x00") {
+	if hasNUL(data) && strings.Contains(content, "\x00") {
 		return "", Encoding{}, false
 	}
 	content, e.bom = strings.CutPrefix(content, byteOrderMark)
@@ -82,9 +78,6 @@ func (e Encoding) Encode(s string) ([]byte, error) {
 	data, unfit := encodeExactly(e.charset.codec, e.spellings, s)
 	if data == nil {
 		return nil, fmt.Errorf("%s cannot hold %q (%U)", e, unfit, unfit)
-	}
-	if e.charset.isGuess() {
-		written.remember(data, e.charset)
 	}
 	return data, nil
 }

@@ -24,9 +24,9 @@ func plainSpace(r rune) rune {
 	return r
 }
 
-// typed returns s as a model is apt to type it. Each character becomes exactly one, and a stray
+// Typed returns s as a model is apt to type it. Each character becomes exactly one, and a stray
 // byte the U+FFFD that it is shown as.
-func typed(s string) string {
+func Typed(s string) string {
 	return strings.Map(func(r rune) rune {
 		switch r {
 		case '‘', '’', '‚', '‛', 'ʼ':
@@ -43,12 +43,12 @@ func typed(s string) string {
 // lookAlikeMatches finds old in s where they differ in the kind of their spaces, quotes or dashes.
 // Of several matches, only the starts of the first few are given.
 func lookAlikeMatches(s, old, repl string) []match {
-	typedFile := typed(s)
-	typedOld := typed(old)
+	typedFile := Typed(s)
+	typedOld := Typed(old)
 	if typedFile == s && typedOld == old {
 		return nil
 	}
-	matches, _ := spacedMatches(typedFile, typedOld, typed(repl), false)
+	matches, _ := spacedMatches(typedFile, typedOld, Typed(repl), false)
 	if len(matches) != 1 {
 		var starts []match
 		for _, m := range matches[:min(len(matches), mostListed+1)] {
@@ -59,7 +59,7 @@ func lookAlikeMatches(s, old, repl string) []match {
 
 	// The edit is made again as if the model had copied the file's own characters.
 	found := s[sameOffset(typedFile, matches[0].Start, s):sameOffset(typedFile, matches[0].End, s)]
-	copiedOld := respell(typedOld, typed(found), found)
+	copiedOld := respell(typedOld, Typed(found), found)
 	matches, _ = spacedMatches(s, copiedOld, respell(repl, old, copiedOld), false)
 	return matches
 }

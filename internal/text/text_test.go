@@ -20,7 +20,7 @@ func TestDecode(t *testing.T) {
 		{"plain é", "plain é", "UTF-8"},
 		{"\xef\xbb\xbfmarked", "marked", "UTF-8 with BOM"},
 		{"# caf\xe9 \x80 \x93\n", "# café € “\n", "Windows-1252"},
-		{"é and a stray \xff", "é and a stray \xff", "UTF-8"},
+		{"\ufeffé and a stray \xff", "é and a stray \xff", "UTF-8 with BOM"},
 		{"\xff\xfeh\x00\x3d\xd8\x80\xde", "h🚀", "UTF-16LE with BOM"},
 		{"\xfe\xff\x00h\x00i", "hi", "UTF-16BE with BOM"},
 		{"n\x00o\x00n\x00e\x00", "none", "UTF-16LE"},

@@ -30,7 +30,7 @@ func Apply(content string, hunks []Hunk, restore func(string) (string, error)) (
 	if unended {
 		content += newline
 	}
-	lines := text.Lines(content)
+	lines := slices.Collect(text.FileLines(content))
 	placed, err := place(lines, hunks)
 	if err != nil {
 		return "", err
@@ -73,8 +73,11 @@ func restored(hunks []Hunk, restore func(string) (string, error)) ([]Hunk, error
 // endingOf returns the ending of the first line.
 func endingOf(content string) string {
 	first := content[:strings.IndexByte(content, '\n')+1]
-	if strings.HasSuffix(first, "\r\n") {
+	switch {
+	case strings.HasSuffix(first, "\r\n"):
 		return "\r\n"
+	case first == "" && strings.Contains(content, "\r"):
+		return "\r"
 	}
 	return "\n"
 }
@@ -88,7 +91,7 @@ func (h Hunk) rewrite(found []string, newline string) ([]string, error) {
 	if err != nil {
 		return nil, fault.New(fault.NoMatch, "a hunk is indented unlike these lines of the file. Copy them exactly:\n%s", strings.Join(found, ""))
 	}
-	return text.Lines(made)[1:], nil
+	return slices.Collect(text.FileLines(made))[1:], nil
 }
 
 // A placement is a hunk with the index of the line at which it starts.

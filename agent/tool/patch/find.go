@@ -3,6 +3,8 @@ package patch
 import (
 	"slices"
 	"strings"
+
+	"agentd/internal/text"
 )
 
 // readings are the ways to compare two lines, from the strictest. A match by one hides those by the next.
@@ -10,6 +12,7 @@ var readings = []func(line string) string{
 	func(line string) string { return strings.TrimRight(line, "\r\n") },
 	func(line string) string { return strings.TrimRight(line, " \t\r\n") },
 	strings.TrimSpace,
+	func(line string) string { return strings.TrimSpace(text.Typed(line)) },
 }
 
 // A file has its lines in each of the readings.
