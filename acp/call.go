@@ -95,9 +95,6 @@ func (r *relay) endCall(change present.Change) {
 	content := []sdk.ToolCallContent{block(output)}
 	if result.Diff != "" && !result.Refused {
 		content = r.diffs(result.Edit, result.Diff)
-		if change.Row.Remark != "" {
-			content = append(content, block(change.Row.Remark))
-		}
 	}
 	r.update(sdk.UpdateToolCall(id, sdk.WithUpdateStatus(status), sdk.WithUpdateContent(content), sdk.WithUpdateLocations(r.location(result))))
 }

@@ -39,9 +39,9 @@ func TestEachEncodingIsReadSearchedMappedEditedAndUndone(t *testing.T) {
 		"Windows-1251":   {charmap.Windows1251, "Расчёт платы за стоянку в порту"},
 		"Windows-1252":   {charmap.Windows1252, "Gebühr für die Nacht: 20 €"},
 		"UTF-16":         {unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), inJapanese},
-		"UTF-16, no BOM": {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), inJapanese},
+		"UTF-16, no BOM": {unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "Gebühr für die Nacht"},
 		"UTF-32":         {utf32.UTF32(utf32.LittleEndian, utf32.UseBOM), inJapanese},
-		"UTF-32, no BOM": {utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), inJapanese},
+		"UTF-32, no BOM": {utf32.UTF32(utf32.BigEndian, utf32.IgnoreBOM), "Gebühr für die Nacht"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newHarness(t)
@@ -78,17 +78,18 @@ func TestBytesThatDoNotRoundTripSurviveAnEditOnTheirLine(t *testing.T) {
 
 func TestAFileInNoKnownEncodingTakesOnlyASCII(t *testing.T) {
 	h := newHarness(t)
-	h.Write("a.c", "// \x96\xe9\x8a\xd4\nold\n")
-	results := h.complete(Edit("a.c", "old", "é"), Edit("a.c", "old", "new"))
-	rig.Failed(t, results[0], "invalid_args")
-	rig.Equal(t, h.Read("a.c"), "// \x96\xe9\x8a\xd4\nnew\n")
+	tooLittle := encoded(t, japanese.ShiftJIS, "// "+inJapanese+"\n")
+	h.Write("a.c", tooLittle+"1\n")
+	results := h.complete(Edit("a.c", "1", "é"), Edit("a.c", "1", "2"))
+	rig.Contains(t, results[0], "an unknown encoding cannot hold 'é'")
+	rig.Equal(t, h.Read("a.c"), tooLittle+"2\n")
 }
 
 func TestUndoRestoresTheOnlyLineThatShowedTheEncoding(t *testing.T) {
 	h := newHarness(t)
-	comment := encoded(t, japanese.ShiftJIS, "// "+inJapanese+"\n")
+	comment := encoded(t, japanese.ShiftJIS, "// "+inJapanese+inJapanese+"\n")
 	h.Write("a.c", comment+"1\n2\n")
-	h.complete(Edit("a.c", inJapanese, "fees"))
+	rig.Worked(t, h.complete(Edit("a.c", inJapanese+inJapanese, "fees"))...)
 	h.Write("a.c", "// fees\n1\nmine\n")
 	h.undo()
 	rig.Equal(t, h.Read("a.c"), comment+"1\nmine\n")

@@ -61,6 +61,9 @@ func (e *Executor) resultOf(j *job) event.ToolResult {
 		Text: j.output.Text, Unsaved: j.output.Unsaved, PipedExitCode: j.output.PipedExitCode,
 	}
 	result.Diff = strings.ToValidUTF8(e.Session.Redact(j.output.Diff), "\uFFFD") // as it will come back from the log
+	for _, sentence := range j.output.Invalid {
+		result.Invalid = append(result.Invalid, strings.ToValidUTF8(e.Session.Redact(sentence), "?"))
+	}
 	if j.err != nil {
 		result.Text = strings.TrimSuffix(fault.Result(j.err)+"\n"+result.Text, "\n")
 	} else if result.Diff != "" {

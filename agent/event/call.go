@@ -32,6 +32,9 @@ type ToolResult struct {
 	// call has then failed, although its ExitCode is 0.
 	PipedExitCode int `json:"piped_exit_code,omitempty"`
 
+	// Invalid has a sentence for each file whose syntax it has broken.
+	Invalid []string `json:"invalid,omitempty"`
+
 	// Unsaved are the paths of open documents whose unsaved text a command did not see.
 	Unsaved []string `json:"unsaved,omitempty"`
 

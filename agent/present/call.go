@@ -113,6 +113,10 @@ func (p *Presenter) endCall(e event.ToolResult) {
 		row = settled(row, call, CallDone, "")
 	}
 	p.rows.set(place, row)
+	for _, sentence := range e.Invalid {
+		// A WarningRow would pop up, although the model's next step is likely to mend the file.
+		p.add(Row{Kind: "syntax", Text: sentence, Tone: Warning, Icon: "warning", Sign: "!"})
+	}
 }
 
 // abandonCalls ends the calls that will get no result.
@@ -146,17 +150,9 @@ func settled(row Row, call Call, state CallState, remark string) Row {
 
 // countChanges counts the lines of a unified diff, of one file or several.
 func countChanges(diff string) (added, removed int) {
-	lines := text.Lines(diff)
-	for i := 0; i < len(lines); i++ {
-		isHeading := i+2 < len(lines) && strings.HasPrefix(lines[i], "--- ") && strings.HasPrefix(lines[i+1], "+++ ") && strings.HasPrefix(lines[i+2], "@@ ")
-		switch {
-		case isHeading:
-			i++
-		case lines[i][0] == '+':
-			added++
-		case lines[i][0] == '-':
-			removed++
-		}
+	for _, file := range text.FileDiffs(diff) {
+		added += strings.Count(file.Hunks, "\n+")
+		removed += strings.Count(file.Hunks, "\n-")
 	}
 	return added, removed
 }

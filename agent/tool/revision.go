@@ -91,8 +91,11 @@ func (r *revision) review(ctx context.Context, change files.Change, out *Result)
 	if mistake == nil {
 		return
 	}
-	out.Text += fmt.Sprintf("\n%s is now not valid %s: %s", change.Name, mistake.Language, text.Brief(mistake.Err.Error(), 300))
-	out.Broken = append(out.Broken, change.Name)
+	// A parser may quote the file, and a secret that was cut could no longer be recognised.
+	reason := text.Brief(r.env.Secrets.Redact(mistake.Err.Error()), 300)
+	sentence := fmt.Sprintf("%s is now not valid %s: %s", change.Name, mistake.Language, reason)
+	out.Text += "\n" + sentence
+	out.Invalid = append(out.Invalid, sentence)
 }
 
 // reformatting tells the model what the editor has made of its text, since its next edit must match that.

@@ -140,10 +140,10 @@ type Env struct {
 
 // A Result is what a call did.
 type Result struct {
-	Text   string          // for the model
-	Images []message.Image // they follow the text
-	Diff   string          // for the user
-	Broken []string        // the files that it has left invalid in their language
+	Text    string          // for the model
+	Images  []message.Image // they follow the text
+	Diff    string          // for the user
+	Invalid []string        // a sentence for each file whose syntax it has broken
 	command.Unseen
 
 	command.Hindrance // if a command's bounds made it fail

@@ -48,6 +48,14 @@ func fixScript() []Reply {
 	return []Reply{Read("a.txt").Saying("Looking."), Edit("a.txt", "old", "new"), Bash("cat a.txt"), Read("nope"), Say("Fixed\x1b[2J it.")}
 }
 
+func TestTheTerminalSaysThatAnEditBrokeAFile(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Model.Play(Write("a.go", "Here is the function.\n"), Say("Done."))
+	printed := agentd(p, "run", "write it").stdout
+	rig.Contains(t, printed, "+Here is the function.\n! a.go is now not valid Go: line 1")
+	rig.Contains(t, agentd(p, "show").stdout, "! a.go is now not valid Go")
+}
+
 func TestWhatARunPrints(t *testing.T) {
 	p := rig.NewProject(t)
 	run := func(args ...string) outcome {
