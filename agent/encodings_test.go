@@ -78,18 +78,18 @@ func TestBytesThatDoNotRoundTripSurviveAnEditOnTheirLine(t *testing.T) {
 
 func TestAFileInNoKnownEncodingTakesOnlyASCII(t *testing.T) {
 	h := newHarness(t)
-	tooLittle := encoded(t, japanese.ShiftJIS, "// "+inJapanese+"\n")
-	h.Write("a.c", tooLittle+"1\n")
+	const unknown = "// \x81\x8d\x8f\x90\x9d\n"
+	h.Write("a.c", unknown+"1\n")
 	results := h.complete(Edit("a.c", "1", "é"), Edit("a.c", "1", "2"))
 	rig.Contains(t, results[0], "an unknown encoding cannot hold 'é'")
-	rig.Equal(t, h.Read("a.c"), tooLittle+"2\n")
+	rig.Equal(t, h.Read("a.c"), unknown+"2\n")
 }
 
 func TestUndoRestoresTheOnlyLineThatShowedTheEncoding(t *testing.T) {
 	h := newHarness(t)
-	comment := encoded(t, japanese.ShiftJIS, "// "+inJapanese+inJapanese+"\n")
+	comment := encoded(t, japanese.ShiftJIS, "// "+inJapanese+"\n")
 	h.Write("a.c", comment+"1\n2\n")
-	rig.Worked(t, h.complete(Edit("a.c", inJapanese+inJapanese, "fees"))...)
+	rig.Worked(t, h.complete(Edit("a.c", inJapanese, "fees"))...)
 	h.Write("a.c", "// fees\n1\nmine\n")
 	h.undo()
 	rig.Equal(t, h.Read("a.c"), comment+"1\nmine\n")

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"bytes"
+
 	"github.com/wlynxg/chardet"
 	"github.com/wlynxg/chardet/consts"
 	"golang.org/x/text/encoding"
@@ -65,7 +67,9 @@ func charsetOf(data []byte) *charset {
 	if IsUTF8(data) {
 		return nil // the detector misjudges it
 	}
-	if set, known := charsets[chardet.Detect(data).Encoding]; known {
+	// The detector disregards fewer than four common characters, and one comment often has no more.
+	guess := chardet.Detect(bytes.Repeat(data, 2))
+	if set, known := charsets[guess.Encoding]; known {
 		return set
 	}
 	return unknownCharset
