@@ -28,6 +28,18 @@ func TestArgumentsAreTakenUnderTheirOtherNames(t *testing.T) {
 	), []string{"4|four\n", "Edited a.txt", "Created b.txt", "1\nexit status 0", "a  $b\nexit status 0"})
 }
 
+func TestSearchesAndCommandsTakeOtherNamesToo(t *testing.T) {
+	h := newAuto(t)
+	h.Write("a.txt", "tide\n")
+	h.Write("sub/b.txt", "low\nTide\n")
+	h.Write("sub/c.md", "tide\n")
+	rig.Equal(t, h.complete(
+		Call("grep_files", "query", "tide", "directory", "sub", "include", "*.txt", "-i", true, "-B", 1, "-n", true),
+		Call("grep_files", "regex", "TIDE", "glob", "*.md", "case_sensitive", false, "output_mode", "files_with_matches"),
+		Call("bash", "command", "cat c.md", "cwd", "sub"),
+	), []string{"sub/b.txt\n1-low\n2:Tide\n", "sub/c.md\n", "tide\nexit status 0"})
+}
+
 func TestAnUnknownArgumentIsNeverDroppedInSilence(t *testing.T) {
 	h := newAuto(t)
 	h.Write("a.txt", "one\n")

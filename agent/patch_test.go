@@ -96,3 +96,10 @@ func TestAPatchIsAskedAboutOnceWithAllItsDiffs(t *testing.T) {
 	h = newHarness(t, patching, `approval = "read-only"`)
 	rig.Failed(t, h.one(patch("*** Add File: b.txt\n+new")), "denied")
 }
+
+func TestAPatchSentToTheShellIsPointedToItsTool(t *testing.T) {
+	h := newAuto(t, patching)
+	result := h.one(Bash("touch ran && apply_patch <<'EOF'\n*** Begin Patch\n*** Add File: a\n+a\n*** End Patch\nEOF"))
+	rig.Contains(t, result, "Call it as apply_patch(patch)")
+	rig.Equal(t, h.Has("ran"), false)
+}

@@ -61,6 +61,9 @@ func (a *bashAction) Validate(env Env) (string, error) {
 		return "", err
 	}
 	a.script = script.Parse(a.Command, dir, env.Home)
+	if slices.Contains(a.script.Programs(), applyPatch.Name) { // a habit from agents that have it as both
+		return "", fault.New(fault.InvalidArgs, "nothing was run: apply_patch is a tool here, and no program. Call it as apply_patch(patch)")
+	}
 	return script.In(env.Files.NameOf(dir), a.Command), checkSeconds(&a.Timeout)
 }
 

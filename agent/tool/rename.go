@@ -53,15 +53,15 @@ func (a *renameAction) prepare(ctx context.Context, env Env) error {
 	if err != nil {
 		return unanswered(err)
 	} else if len(rewrites) == 0 {
-		return fault.New(fault.NoMatch, "the language server found nothing to rename. Use grep_files and edit_file")
+		return fault.New(fault.NoMatch, "the language server found nothing to rename. Use grep_files, and edit the files yourself")
 	}
 	for _, r := range rewrites {
 		if err := env.Files.CheckWrite(r.Path); err != nil {
 			return fault.New(fault.KindOf(err), "nothing was renamed: %v", err)
 		} else if _, needsYes := env.Commands.StartupNeed(r.Path); needsYes {
-			return fault.New(fault.Denied, "nothing was renamed, since %s is run outside the sandbox, and changes only with a yes. Use edit_file", env.Files.Name(r.Path))
+			return fault.New(fault.Denied, "nothing was renamed, since %s is run outside the sandbox, and changes only with a yes. Edit the files yourself", env.Files.Name(r.Path))
 		} else if a.residue(r.Before) != a.residue(r.After) {
-			return fault.New(fault.Stale, "nothing was renamed: the language server would change more than the name in %s, so its copy of that file may be old. Use grep_files and edit_file", env.Files.Name(r.Path))
+			return fault.New(fault.Stale, "nothing was renamed: the language server would change more than the name in %s, so its copy of that file may be old. Use grep_files, and edit the files yourself", env.Files.Name(r.Path))
 		}
 	}
 	a.rewrites = rewrites
@@ -101,7 +101,7 @@ func (a *renameAction) Run(ctx context.Context, env Env) (out Result, err error)
 			if merged, ok := text.Merge(r.Before, now, r.After); ok {
 				return merged, nil
 			}
-			return "", fault.New(fault.Stale, "the user has changed the same lines of %s meanwhile. Finish the rename there with edit_file", env.Files.Name(r.Path))
+			return "", fault.New(fault.Stale, "the user has changed the same lines of %s meanwhile. Finish the rename there with an edit", env.Files.Name(r.Path))
 		}))
 		if err = cmp.Or(err, failed); failed == nil {
 			done, out.Diff = append(done, change.Name), out.Diff+diff(change)

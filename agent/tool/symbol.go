@@ -74,7 +74,7 @@ func unanswered(err error) error {
 	if fault.KindOf(err) != fault.Failed {
 		return err
 	}
-	return fault.New(fault.Failed, "the editor cannot do that: %s. Use grep_files and edit_file", strings.TrimSuffix(text.Brief(err.Error(), 500), "."))
+	return fault.New(fault.Failed, "the editor cannot do that: %s. Use grep_files, and edit the files yourself", strings.TrimSuffix(text.Brief(err.Error(), 500), "."))
 }
 
 type locateAction struct {

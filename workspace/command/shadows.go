@@ -173,7 +173,7 @@ func (s *Shadows) Forward(ctx context.Context, printed string, chmod func(disk.T
 	for _, resolved := range slices.Sorted(maps.Keys(s.mounts)) {
 		file := s.shown[resolved]
 		if anyMayBeBusy || slices.Contains(s.busy, resolved) {
-			notes = append(notes, file.Name+" has unsaved changes in the editor, so a command cannot delete, move or replace it. Use edit_file, or ask the user to save it.")
+			notes = append(notes, file.Name+" has unsaved changes in the editor, so a command cannot delete, move or replace it. Use a file tool, or ask the user to save it.")
 		}
 		if note := s.forwardOne(ctx, file, chmod); note != "" {
 			notes = append(notes, note)
@@ -223,7 +223,7 @@ func (s *Shadows) Unshown() (unseen Unseen, notes []string) {
 		unseen.OnlyDisk = append(unseen.OnlyDisk, buffer.EditorPath)
 		if disk.StampAt(buffer.Path) != buffer.stamp {
 			notes = append(notes, name+" changed on disk, but not in the editor, since the command did not see the unsaved text there. "+
-				"The user's next save would overwrite that change: make it with edit_file too, or tell the user.")
+				"The user's next save would overwrite that change: make it with a file tool too, or tell the user.")
 		}
 	}
 	if len(names) > 0 {

@@ -36,6 +36,8 @@ func TestApply(t *testing.T) {
 		"an empty file":         {"", "+a", "a\n"},
 		"deleting all":          {"a\n", "-a", ""},
 		"mixed endings":         {"a\r\nb\nc\r\n", " a\n b\n+x\n c", "a\r\nb\nx\r\nc\r\n"},
+		"CR alone":              {"a\rb\rc\r", " a\n-b\n+x\n+y", "a\rx\ry\rc\r"},
+		"look-alikes":           {"“a”\u00a0b\nc\n", " \"a\" b\n-c\n+d", "“a”\u00a0b\nd\n"},
 		"a patch with CRLF":     {"a\n", "@@\r\n-a\r\n+b\r", "b\n"},
 		"tabs for spaces":       {"f {\n\ta\n}\n", " f {\n-    a\n+    b\n+    c\n }", "f {\n\tb\n\tc\n}\n"},
 		"a line at the margin":  {"f:\n    a\n    b\n", "-a", "f:\n    b\n"},
