@@ -83,7 +83,7 @@ func TestACommandIsJudgedFromItsWorkdir(t *testing.T) {
 func TestTheSameCommandInOtherFoldersIsNoLoop(t *testing.T) {
 	h := newAuto(t)
 	var calls []Reply
-	for _, dir := range strings.Fields("a b c d e f g") {
+	for dir := range strings.FieldsSeq("a b c d e f g") {
 		rig.Must(t, os.Mkdir(h.Path(dir), 0o755))
 		calls = append(calls, bashIn(dir, "ls $NOTHING"))
 	}

@@ -64,6 +64,7 @@ func TestPanel(t *testing.T) {
 		{"a host", allowHost},
 		{"autonomous run", autonomous},
 		{"exit status and retry", exitAndRetry},
+		{"a patch of two files", patchOfTwoFiles},
 		{"two autonomous tasks", twoTasks},
 		{"switches", switches},
 		{"bad input", badInput},

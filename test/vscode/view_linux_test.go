@@ -59,6 +59,19 @@ func exitAndRetry(t *testing.T, e *editor) {
 	e.do("see", "panelRow", "One of them failed.")
 }
 
+// patchOfTwoFiles adds one file that is not valid, and takes both back.
+func patchOfTwoFiles(_ *testing.T, e *editor) {
+	const patch = "*** Begin Patch\n*** Add File: tides.txt\n+high water\n*** Add File: tides.json\n+{low\n*** End Patch"
+	e.begin("Add the tides", scripted.Call("apply_patch", "patch", patch), scripted.Say("Added both."))
+	e.do("see", "panelRow", "Added both.")
+	e.do("see", "panelDiff", "high water")
+	e.do("see", "panelDiff", "{low")
+	e.do("count", "panelDiff", "", 2)
+	e.do("see", "panelRow", "tides.json is now not valid JSON")
+	e.do("palette", "agentd: Undo")
+	e.do("gone", "explorer", "tides.json")
+}
+
 // twoTasks resumes an autonomous run that met its cost limit, and then gives the session another task.
 func twoTasks(_ *testing.T, e *editor) {
 	e.chargeForOutput("auto.cost = 0.5")
