@@ -38,6 +38,8 @@ func TestAnEditAndItsUndoKeepExtendedAttributes(t *testing.T) {
 			rig.Equal(t, []string{h.Read("a.txt"), attribute(path, name)}, []string{"two\n", value})
 			h.undo()
 			rig.Equal(t, []string{h.Read("a.txt"), attribute(path, name)}, []string{"one\n", value})
+			h.complete(patch("*** Update File: a.txt\n*** Move to: b.txt"))
+			rig.Equal(t, attribute(h.Path("b.txt"), name), value)
 		})
 	}
 }

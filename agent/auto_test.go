@@ -176,7 +176,7 @@ func TestFailuresOfTheProviderInAnAutonomousRun(t *testing.T) {
 }
 
 func TestASummaryKeepsThePlan(t *testing.T) {
-	h := newAuto(t, "model.context_tokens = 6000")
+	h := newAuto(t, "model.context_tokens = 6400")
 	script := []Reply{MakePlan("Remember the milk")}
 	for i := range 6 {
 		script = append(script, Write(fmt.Sprint(i), strings.Repeat("text ", 400)))

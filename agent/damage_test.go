@@ -119,3 +119,11 @@ func TestSeveralEditsAreMadeAllOrNone(t *testing.T) {
 	rig.Equal(t, results[3], "Edited a.txt in 2 places")
 	rig.Equal(t, h.Read("a.txt"), "1\r\nthree\r\n")
 }
+
+func TestARewriteThatLosesMostOfAFileIsRefusedOrNoted(t *testing.T) {
+	h := newHarness(t)
+	h.Write("a.c", "int a;\n"+strings.Repeat("int b;\n", 40))
+	results := h.complete(Write("a.c", "int a;\n// and so forth\n"), Write("a.c", "int a;\n"))
+	rig.Failed(t, results[0], "invalid_args")
+	rig.Equal(t, results[1], "Edited a.c\nIt had 41 lines, and now has 1.")
+}

@@ -69,7 +69,7 @@ func TestEditsChangeOnlyTheirSpan(t *testing.T) {
 	for before, want := range map[string]string{
 		"\xef\xbb\xbfold\r\nend":                  "\xef\xbb\xbfné\r\nw\r\nend",
 		"\x80\x81 old\n":                          "\x80\x81 n\xe9\nw\n",
-		"é \xff old\n":                            "é \xff né\nw\n",
+		"\ufeffé \xff old\n":                      "\ufeffé \xff né\nw\n",
 		"\xff\xfeo\x00l\x00d\x00\r\x00\n\x00":     "\xff\xfen\x00\xe9\x00\r\x00\n\x00w\x00\r\x00\n\x00",
 		"\xfe\xff\xd8\x3d\xde\x80\x00o\x00l\x00d": "\xfe\xff\xd8\x3d\xde\x80\x00n\x00\xe9\x00\n\x00w",
 	} {

@@ -66,3 +66,11 @@ func TestGrepSaysWhenItSearchedNothing(t *testing.T) {
 		rig.Failed(t, results[4+i], kind)
 	}
 }
+
+func TestAPatternInAnotherDialectGetsAHint(t *testing.T) {
+	h := newHarness(t)
+	h.Write("a", "low\nhigh\n")
+	results := h.complete(Call("grep_files", "pattern", `low\|high`), Call("grep_files", "pattern", `low\nhigh`))
+	rig.Contains(t, results[0], "No matches", "| means or")
+	rig.Contains(t, results[1], "No matches", "Each line is searched by itself")
+}

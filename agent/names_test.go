@@ -78,6 +78,7 @@ func TestNotFoundNamesTheNearestPaths(t *testing.T) {
 		{Read("sort.js/sort.js"), "sort.js?"},
 		{Edit("lib/merge.ts", "x", "y"), "lib/Merge.ts?"},
 		{remove("lib/helpers/stirngs.go"), "lib/helpers/strings.go?"},
+		{Read(`lib\helpers\strings.go`), "lib/helpers/strings.go?"},
 		{Call("stat_file", "path", "emty"), "empty/?"},
 		{Call("list_directory", "path", "helpers"), "lib/helpers/?"},
 		{Call("repo_map", "path", "libs"), "lib/?"},

@@ -95,3 +95,11 @@ func TestANotebookIsNeverLeftInvalid(t *testing.T) {
 	}
 	rig.Equal(t, h.Read("tides.ipynb") == tides, true)
 }
+
+func TestANotebookIsSearchedAsItIsRead(t *testing.T) {
+	h := newHarness(t)
+	h.Write("a.ipynb", tides)
+	results := h.complete(Call("grep_files", "pattern", "iVBO|^import"), Read("a.ipynb"))
+	rig.Equal(t, results[0], "a.ipynb:5:import tide\n")
+	rig.Contains(t, results[1], "\n5|import tide\n")
+}

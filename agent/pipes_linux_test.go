@@ -31,6 +31,9 @@ func TestAFailureBeforeAPipeIsReported(t *testing.T) {
 	rig.Contains(t, h.complete(background("sh test.sh | cat").And(process("wait", "p1")))[1], note)
 
 	rig.Equal(t, h.one(Bash("seq 999999 | head -1; grep x /dev/null | wc -l")), "1\n0\nexit status 0")
+	h.Write("Makefile", "test:\n\t@seq 999999\n")
+	rig.Equal(t, h.one(Bash("make test 2>&1 | head -1")), "1\nThe pipe closed before `make test` had ended, so whether it passes is not known.\nexit status 0")
+	rig.Equal(t, h.lastResult().PipedExitCode, 0)
 	h.Configure(`approval = "read-only"`)
 	rig.Contains(t, h.one(Bash("cat nothing | wc -l")), "`cat nothing` failed with status 1")
 }

@@ -82,7 +82,7 @@ func TestOnlyTheFirstRealAnswerCounts(t *testing.T) {
 			rig.Must(t, run.Answer(q.ID, ""))
 			rig.Must(t, run.Answer("another", "Allow"))
 			rig.Contains(t, fmt.Sprint(run.Answer(q.ID, "Maybe")), "not one of the choices")
-			rig.Equal(t, run.WaitsOn(q.ID), true)
+			rig.Equal(t, run.OpenQuestion(), q.ID)
 			rig.Must(t, run.Answer(q.ID, "Deny"))
 		}
 	}

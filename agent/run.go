@@ -75,8 +75,8 @@ func (r *Run) Result() *event.Result {
 	}
 }
 
-// WaitsOn reports whether the question with an id is still open.
-func (r *Run) WaitsOn(question string) bool { return r.asker.IsOpen(question) }
+// OpenQuestion returns the id of the question that the run waits on, or "".
+func (r *Run) OpenQuestion() string { return r.asker.Open() }
 
 func (r *Run) finish(result event.Result) {
 	r.result = result

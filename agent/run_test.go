@@ -205,7 +205,7 @@ func TestCommands(t *testing.T) {
 	rig.Contains(t, h.one(Bash("kill -9 $$")), "exit status 137")
 	rig.Contains(t, h.one(Bash("cat /dev/tty")), "exit status 1")
 	noisy := h.one(Bash("seq 3000000"))
-	rig.Contains(t, noisy, "1\n2\n3\n", "bytes of output were cut", "\n3000000\nexit status 0")
+	rig.Contains(t, noisy, "1\n2\n3\n", "bytes of output were cut", "\n3000000\n[The middle of this output is lost")
 	rig.Equal(t, len(noisy) <= 32<<10, true)
 	rig.Failed(t, h.one(Bash("head -c 1100000000 /dev/zero")), "too_large")
 }

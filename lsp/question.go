@@ -37,6 +37,8 @@ func (s *server) setQuestion(r *run, q *present.Question) {
 		r.withdraw()
 	}
 	r.question = q
+	close(r.questionChanged)
+	r.questionChanged = make(chan struct{})
 	r.about = about
 	if user := s.user.seen; !s.can.plugin() && s.documents[user.uri] != nil {
 		// Nothing else would bring it into sight.

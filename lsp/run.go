@@ -26,6 +26,8 @@ type run struct {
 	question *present.Question
 	asked    string             // the id of its last question
 	withdraw context.CancelFunc // ends the wait for the question's pop-up
+
+	questionChanged chan struct{} // closed and replaced whenever question is
 }
 
 func (r *run) ended() bool { return r.Result() != nil }
@@ -39,7 +41,7 @@ func (s *server) runOf(j *job) *run {
 	}
 	// The store answers for a run that has ended.
 	s.runs = slices.DeleteFunc(s.runs, func(old *run) bool { return old.told.Load() })
-	r := &run{job: j, origin: j.from, progress: newProgress(s)}
+	r := &run{job: j, origin: j.from, progress: newProgress(s), questionChanged: make(chan struct{})}
 	s.runs = append(s.runs, r)
 	return r
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -37,16 +38,17 @@ func (s *server) statusOf(ctx context.Context, id string) (sessionStatus, error)
 	ended := func(session string, result *event.Result) sessionStatus {
 		return sessionStatus{Session: session, State: "ended", Outcome: present.OutcomeOf(*result), Result: result}
 	}
-	if r := s.find(func(r *run) bool { return r.Session() == id }); r != nil {
+	r := s.find(func(r *run) bool { return r.Session() == id })
+	jsonrpc2.Async(ctx)
+	if r != nil {
 		if result := r.Result(); result != nil {
 			return ended(id, result), nil
 		}
-		if s.awaitsChoice(r) {
+		if s.awaitsChoice(ctx, r) {
 			return sessionStatus{Session: id, State: present.Waiting}, nil
 		}
 		return sessionStatus{Session: id, State: present.Running}, nil
 	}
-	jsonrpc2.Async(ctx)
 	switch stored, err := s.agent.Session(id); {
 	case errors.Is(err, agent.ErrNoSessions):
 		return sessionStatus{State: present.Idle}, nil
@@ -61,13 +63,27 @@ func (s *server) statusOf(ctx context.Context, id string) (sessionStatus, error)
 	}
 }
 
-// awaitsChoice reports whether agentd.choose would now answer a run's question. The run opens
-// one a moment before its event gets here, and a choice sent in between would go nowhere.
-func (s *server) awaitsChoice(r *run) bool {
-	s.stateMu.Lock()
-	shown := r.question
-	s.stateMu.Unlock()
-	return shown != nil && r.WaitsOn(shown.ID)
+// awaitsChoice reports whether a run waits on a question that agentd.choose would now answer. A
+// question's event gets here a moment after it has opened, or after this editor has joined the run.
+// A choice sent in between would go nowhere, so that moment is waited out.
+func (s *server) awaitsChoice(ctx context.Context, r *run) bool {
+	for r.OpenQuestion() != "" {
+		s.stateMu.Lock()
+		shown := r.question
+		changed := r.questionChanged
+		s.stateMu.Unlock()
+		if shown != nil && shown.ID == r.OpenQuestion() {
+			return true
+		}
+		select {
+		case <-changed:
+		case <-ctx.Done():
+			return false
+		case <-time.After(time.Second): // another editor shows the run
+			return r.OpenQuestion() != ""
+		}
+	}
+	return false
 }
 
 func (status sessionStatus) inWords() string {

@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"agentd/internal/secret"
 	"agentd/test/rig"
 	"agentd/workspace/command"
 	"agentd/workspace/command/sandbox"
@@ -59,7 +60,7 @@ func BenchmarkGrep(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			var ours, theirs int
 			first, second := sideBySide(b, [2]string{"agentd", "ripgrep"}, func() {
-				found, _ := checkout.Files.Grep(b.Context(), files.Query{Pattern: pattern, Limit: 500})
+				found, _ := checkout.Files.Grep(b.Context(), files.Query{Pattern: pattern, Limit: 500, Conceal: new(secret.Set).Conceal, TextOf: asItIs})
 				ours = len(found.Lines)
 			}, func() {
 				found, _ := exec.Command(ripgrep, "--no-config", "--hidden", "--line-number", pattern, dir).Output()
@@ -145,3 +146,5 @@ func BenchmarkBuild(b *testing.B) {
 	})
 	b.ReportMetric(ours/theirs, "ratio")
 }
+
+func asItIs(_ string, data []byte) []byte { return data }

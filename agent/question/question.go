@@ -95,11 +95,14 @@ func (a *Asker) setOpen(open *pending) {
 	a.open = open
 }
 
-// IsOpen reports whether the question with an id waits for its answer.
-func (a *Asker) IsOpen(id string) bool {
+// Open returns the id of the question that waits for its answer, or "".
+func (a *Asker) Open() string {
 	a.openMu.Lock()
 	defer a.openMu.Unlock()
-	return a.open != nil && a.open.ID == id
+	if a.open == nil {
+		return ""
+	}
+	return a.open.ID
 }
 
 // settle closes a question with what decide makes of it, unless that is nil. An answer that comes too late is harmless.

@@ -82,7 +82,7 @@ func (in *instructions) read(whose, path string, read func(string) (string, erro
 	}
 	if len(content) > maxInstructions {
 		warning = path + " is over 32 KiB. The model gets its start, and can read the rest."
-		content = text.Head(content, maxInstructions) + "\n[Cut here. Read the file for the rest]"
+		content = text.Opening(content, maxInstructions) + "\n[Cut here. Read the file for the rest]"
 	}
 	return fmt.Sprintf("\nFollow %s instructions in %s:\n%s\n", whose, in.files.Name(path), content), warning
 }

@@ -104,7 +104,8 @@ func diff(change files.Change) string {
 	const most = 256 << 10
 	d := text.Unified(change.Name, change.Before, change.After)
 	if len(d) > most {
-		return fmt.Sprintf("%s\n[%d more bytes of the diff are not shown]\n", text.Head(d, most), len(d)-most)
+		shown := text.Opening(d, most)
+		return fmt.Sprintf("%s\n[%d more bytes of the diff are not shown]\n", shown, len(d)-len(shown))
 	}
 	return d
 }

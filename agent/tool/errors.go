@@ -34,7 +34,7 @@ func (env Env) watchErrors(ctx context.Context, path string) (report func() stri
 		for _, e := range after {
 			key := language.Location{Path: e.Path, Message: e.Message}
 			if known[key]--; known[key] < 0 && env.Files.CheckRead(e.Path) == nil {
-				lines = append(lines, fmt.Sprintf("%s:%d: %s", env.Files.Name(e.Path), e.Line, text.Brief(e.Message, 500)))
+				lines = append(lines, fmt.Sprintf("%s:%d: %s", env.Files.Name(e.Path), e.Line, text.Brief(env.Secrets.Conceal(e.Message), 500)))
 			}
 		}
 		if len(lines) == 0 {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/agent/tool/notebook"
 	"agentd/internal/fault"
 	"agentd/internal/script"
 	"agentd/internal/text"
@@ -70,6 +71,13 @@ func (a *grepAction) Run(ctx context.Context, env Env) (Result, error) {
 		Context:    a.Context,
 		FirstOnly:  a.FilesOnly,
 		Limit:      maxMatches,
+		Conceal:    env.Secrets.Conceal,
+		TextOf: func(name string, data []byte) []byte {
+			if len(data) == 0 || !notebook.Is(name) {
+				return data
+			}
+			return []byte(cellsOf(string(data), env.Secrets)) // so that a line's number is read_file's
+		},
 	})
 	if errors.Is(err, context.DeadlineExceeded) {
 		return Result{}, fault.Breakdown(fault.Timeout, "the search took over %s. Narrow it with path or path_pattern", text.Duration(searchTimeout))
@@ -95,12 +103,24 @@ func (a *grepAction) Run(ctx context.Context, env Env) (Result, error) {
 		advice := cmp.Or(found.Hint, "Files that git ignores are searched only if path names them or their folder")
 		fmt.Fprintf(&out, "[No file fits %s, so nothing was searched. %s]\n", a.scope(), advice)
 	case shown == 0:
-		out.WriteString("[No matches]\n")
+		fmt.Fprintf(&out, "[%s]\n", text.Join(". ", "No matches", a.likelySlip()))
 	}
 	if len(found.TooLarge) > 0 {
 		fmt.Fprintf(&out, "[Too large to search; use grep in bash: %s]\n", text.Brief(strings.Join(found.TooLarge, ", "), 500))
 	}
 	return Result{Text: out.String()}, nil
+}
+
+// likelySlip names a habit from other tools by which a pattern may have found nothing, or is "".
+func (a *grepAction) likelySlip() string {
+	pattern := strings.ReplaceAll(a.Pattern, `\\`, "")
+	switch {
+	case strings.Contains(pattern, `\|`):
+		return `\| is a plain bar here, and | means or`
+	case text.Mentions(pattern, `\n`, "\n"):
+		return "Each line is searched by itself"
+	}
+	return ""
 }
 
 // format writes a line as grep does. With context a file has many, so it is named once, above them.

@@ -12,6 +12,7 @@ import (
 	"agentd/agent/tool/notebook"
 	"agentd/internal/fault"
 	"agentd/internal/picture"
+	"agentd/internal/secret"
 	"agentd/internal/text"
 )
 
@@ -64,9 +65,7 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 		return Result{Text: "[The file is empty]"}, nil
 	}
 	if notebook.Is(a.Path) {
-		if book, err := notebook.Parse(content); err == nil {
-			content = book.Show()
-		}
+		content = cellsOf(content, env.Secrets)
 	}
 	var out listing
 	total := 0
@@ -76,7 +75,7 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 		if total < a.Offset || full {
 			continue
 		}
-		full = !out.add(numbered(total, line)) || out.lines == a.Limit
+		full = !out.add(numbered(total, line, env.Secrets)) || out.lines == a.Limit
 	}
 	switch last := a.Offset + out.lines - 1; {
 	case a.Offset > total:
@@ -87,11 +86,20 @@ func (a *readAction) Run(_ context.Context, env Env) (Result, error) {
 	return Result{Text: out.String()}, nil
 }
 
-func numbered(number int, line string) string {
+// cellsOf returns a notebook as the model reads it, or as it is if it is no valid one.
+func cellsOf(content string, secrets *secret.Set) string {
+	book, err := notebook.Parse(secrets.Conceal(content))
+	if err != nil {
+		return content
+	}
+	return book.Show()
+}
+
+func numbered(number int, line string, secrets *secret.Set) string {
 	const maxLine = 8000
 	line = strings.TrimRight(line, "\r\n")
 	if len(line) > maxLine {
-		line = fmt.Sprintf("%s… [The line has %d bytes and was cut. Use grep_files, or cut -b in bash, for the rest]", text.Head(line, maxLine), len(line))
+		line = fmt.Sprintf("%s… [The line has %d bytes and was cut. Use grep_files, or cut -b in bash, for the rest]", text.Head(secrets.Conceal(line), maxLine), len(line))
 	}
 	return strconv.Itoa(number) + "|" + strings.ToValidUTF8(line, "\uFFFD")
 }

@@ -29,7 +29,7 @@ func (a *mapAction) Validate(env Env) (string, error) {
 }
 
 func (a *mapAction) Run(ctx context.Context, env Env) (Result, error) {
-	var m outline.Map
+	m := outline.Map{Conceal: env.Secrets.Conceal}
 	complete, err := env.Files.Sources(ctx, a.Path, outline.Priority, m.Add)
 	return Result{Text: m.Render(mapBudget, complete)}, err
 }

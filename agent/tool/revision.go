@@ -19,7 +19,8 @@ type revision struct {
 	env  Env
 	path string
 
-	unnumbered bool // line numbers were taken out of what the model wrote
+	unnumbered bool   // line numbers were taken out of what the model wrote
+	shrinkage  string // what to say if most of the file has gone
 }
 
 // apply returns a file's content after a change to the text that the model was shown of it.
@@ -43,7 +44,22 @@ func (r *revision) replaceAll(shown, written string) (string, error) {
 		return "", errNumbered(err)
 	}
 	r.unnumbered = r.unnumbered || bare != restored
-	return bare, r.checkWhole(shown, bare)
+	if err := r.checkWhole(shown, bare); err != nil {
+		return "", err
+	}
+	r.shrinkage = shrinkage(shown, bare)
+	return bare, errPlaceholder(draft.Gap(r.path, shown, bare))
+}
+
+// shrinkage says that a file has lost most of its lines, or is "". The model may not have seen them all.
+func shrinkage(before, after string) string {
+	const fewest = 20
+	had := strings.Count(before, "\n")
+	has := strings.Count(after, "\n")
+	if had-has < max(fewest, has) {
+		return ""
+	}
+	return fmt.Sprintf("\nIt had %d lines, and now has %d.", had, has)
 }
 
 // replace returns shown with old replaced, and in how many places.
@@ -69,7 +85,10 @@ func errNumbered(err error) error {
 
 // checkWhole refuses a text in which a remark stands for lines that the model meant to keep.
 func (r *revision) checkWhole(before, after string) error {
-	line, lost := draft.Placeholder(r.path, before, after)
+	return errPlaceholder(draft.Placeholder(r.path, before, after))
+}
+
+func errPlaceholder(line string, lost int) error {
 	if line == "" {
 		return nil
 	}
@@ -83,7 +102,7 @@ func (r *revision) review(ctx context.Context, change files.Change, out *Result)
 	if r.unnumbered {
 		out.Text += "\nread_file's line numbers, such as 12|, were left out. If you do mean them, write them with a command."
 	}
-	out.Text += reformatting(change)
+	out.Text += r.shrinkage + reformatting(change)
 	if change.Deleted || isIdle(change) {
 		return
 	}
@@ -91,8 +110,7 @@ func (r *revision) review(ctx context.Context, change files.Change, out *Result)
 	if mistake == nil {
 		return
 	}
-	// A parser may quote the file, and a secret that was cut could no longer be recognised.
-	reason := text.Brief(r.env.Secrets.Redact(mistake.Err.Error()), 300)
+	reason := text.Brief(r.env.Secrets.Conceal(mistake.Err.Error()), 300) // a parser may quote the file
 	sentence := fmt.Sprintf("%s is now not valid %s: %s", change.Name, mistake.Language, reason)
 	out.Text += "\n" + sentence
 	out.Invalid = append(out.Invalid, sentence)

@@ -50,7 +50,7 @@ func (a *skillAction) Validate(Env) (string, error) {
 func (a *skillAction) Run(_ context.Context, env Env) (Result, error) {
 	body := a.skill.Body
 	if len(body) > MaxText-1000 {
-		body = text.Head(body, MaxText-1000) + "\n[Cut here. Read " + env.Files.Name(a.skill.Path) + " for the rest]"
+		body = text.Opening(body, MaxText-1000) + "\n[Cut here. Read " + env.Files.Name(a.skill.Path) + " for the rest]"
 	}
 	return Result{Text: custom.SkillText(env.Files.Name(filepath.Dir(a.skill.Path)), body)}, nil
 }

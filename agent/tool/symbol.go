@@ -63,7 +63,7 @@ func (s *symbol) cursor(env Env) (language.Cursor, error) {
 	line := lines[s.Line-1]
 	found := regexp.MustCompile(`(?:^|` + edge + `)(` + regexp.QuoteMeta(strings.ToValidUTF8(s.Symbol, "")) + `)(?:$|` + edge + `)`).FindStringSubmatchIndex(line)
 	if found == nil {
-		return language.Cursor{}, fault.New(fault.NoMatch, "line %d does not have %s. It is: %s", s.Line, s.Symbol, text.Brief(line, 300))
+		return language.Cursor{}, fault.New(fault.NoMatch, "line %d does not have %s. It is: %s", s.Line, s.Symbol, text.Brief(env.Secrets.Conceal(line), 300))
 	}
 	last := strings.LastIndexAny(s.Symbol, ".:") + 1 // of a qualified name
 	return language.Cursor{Path: env.Files.Path(s.Path), Text: content, Offset: len(strings.Join(lines[:s.Line-1], "")) + found[2] + last}, nil
@@ -112,7 +112,7 @@ func (a *locateAction) Run(ctx context.Context, env Env) (Result, error) {
 		}
 		row := fmt.Sprintf("%s:%d", env.Files.Name(place.Path), place.Line)
 		if 0 < place.Line && place.Line <= len(lines) {
-			row += ": " + text.Brief(lines[place.Line-1], 200)
+			row += ": " + text.Brief(env.Secrets.Conceal(lines[place.Line-1]), 200)
 		}
 		out.add(row)
 	}

@@ -4,6 +4,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"log/slog"
 	"os"
@@ -12,6 +13,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"agentd/agent"
 	"agentd/agent/config"
@@ -51,6 +53,9 @@ from your editor as a language server, or from the terminal.`,
 	}
 	root.SetVersionTemplate("agentd {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && cmd.Name() == "run" {
+			err = fmt.Errorf("%w. A task that starts with a dash needs -- before it", err)
+		}
 		return fmt.Errorf("%w. See `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(

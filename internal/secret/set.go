@@ -42,7 +42,7 @@ func (s *Set) AddKey(key string) {
 	}
 }
 
-// Add adds secrets, also in the forms that they take in JSON, in an address and in Base64.
+// Add adds secrets, also in the forms that they take in JSON, in an address, in Base64 and in UTF-16.
 func (s *Set) Add(values ...Value) {
 	s.marksMu.Lock()
 	defer s.marksMu.Unlock()
@@ -54,6 +54,7 @@ func (s *Set) Add(values ...Value) {
 		s.giveMark(string(quoted[1:len(quoted)-1]), name+".json")
 		s.giveMark(url.QueryEscape(v.Text), name+".url")
 		s.giveMark(base64.StdEncoding.EncodeToString([]byte(whole)), name+".base64")
+		s.giveMark(strings.Join(strings.Split(v.Text, ""), "?"), name+".utf16") // a command's output has ? for a zero byte
 	}
 }
 
@@ -99,6 +100,13 @@ func (s *Set) Redact(text string) string {
 		s.keyShown = true
 	}
 	return s.replacer.Replace(text)
+}
+
+// Conceal is like Redact, and first learns the secrets that can be told by their shape. It is for
+// a text that is about to be cut or taken apart, after which nobody could find them.
+func (s *Set) Conceal(text string) string {
+	s.Add(ByShape("token", text)...)
+	return s.Redact(text)
 }
 
 // Restore returns what the model wrote for a file, with each secret of that file in place of

@@ -2,6 +2,8 @@ package text
 
 import (
 	"bytes"
+	"slices"
+	"unicode/utf8"
 
 	"github.com/wlynxg/chardet"
 	"github.com/wlynxg/chardet/consts"
@@ -67,10 +69,17 @@ func charsetOf(data []byte) *charset {
 	if IsUTF8(data) {
 		return nil // the detector misjudges it
 	}
-	// The detector disregards fewer than four common characters, and one comment often has no more.
-	guess := chardet.Detect(bytes.Repeat(data, 2))
+	// Without the lines of ASCII, an edit of one of them cannot change the guess. The rest goes in
+	// twice, since the detector disregards the few characters that one comment has.
+	lines := slices.DeleteFunc(slices.Collect(bytes.Lines(data)), isASCII)
+	guess := chardet.Detect(bytes.Repeat(slices.Concat(lines...), 2))
 	if set, known := charsets[guess.Encoding]; known {
 		return set
 	}
 	return unknownCharset
+}
+
+// isASCII is false for UTF-16 too, which has zero bytes.
+func isASCII(data []byte) bool {
+	return !slices.ContainsFunc(data, func(b byte) bool { return b == 0 || b >= utf8.RuneSelf })
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
 )
@@ -73,6 +72,5 @@ func MergeFiles(base, ours, theirs []byte) ([]byte, bool) {
 
 // mayBeLegacy reports whether data is in an encoding from before Unicode, or fits them all.
 func mayBeLegacy(data []byte, e Encoding) bool {
-	isASCII := !slices.ContainsFunc(data, func(b byte) bool { return b == 0 || b >= utf8.RuneSelf })
-	return isASCII || e.charset.isGuess()
+	return isASCII(data) || e.charset.isGuess()
 }

@@ -144,7 +144,7 @@ func nearest(s, old string) string {
 	if best < 0 {
 		return "Nothing in it comes near. " + advice
 	}
-	shown := Head(strings.Join(lines[best:best+window], ""), mostShown)
+	shown := Opening(strings.Join(lines[best:best+window], ""), mostShown)
 	return fmt.Sprintf("%s. The nearest text starts at line %d:\n%s", advice, best+1, strings.TrimSuffix(shown, "\n"))
 }
 

@@ -18,6 +18,19 @@ func Head(s string, n int) string {
 	return s[:n]
 }
 
+// Opening returns the whole lines of s that fit n bytes, or else its whole words. So it leaves no
+// part of a secret, which could not be recognised.
+func Opening(s string, n int) string {
+	if len(s) <= n {
+		return s
+	}
+	end := strings.LastIndexByte(s[:n], '\n')
+	if end < n/2 {
+		end = strings.LastIndexAny(s[:n], " \t\n")
+	}
+	return s[:max(end, 0)]
+}
+
 // Brief returns s on one line of about n bytes at most.
 func Brief(s string, n int) string {
 	line := strings.Join(strings.Fields(Head(s, 8*n)), " ")

@@ -128,7 +128,11 @@ func (t *Tree) write(ctx context.Context, op *Op, file *buffers.File, change Cha
 		return change, t.overlay.Remove(ctx, file)
 	}
 	if op.like != nil && op.like.Info != nil && file.Buffer == nil {
-		return change, file.Write(file.Encode(change.After), nil, op.like.Info.Mode().Perm())
+		err := file.Write(file.Encode(change.After), nil, op.like.Info.Mode().Perm())
+		if err == nil {
+			file.TakeAttributes(op.like.Target)
+		}
+		return change, err
 	}
 	outcome, err := t.overlay.Write(ctx, file, change.After)
 	if err == nil && outcome != change.After {

@@ -9,7 +9,6 @@ import (
 	"runtime"
 	"sync"
 	"syscall"
-	"unicode/utf8"
 
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -27,6 +26,9 @@ type Query struct {
 	Context    int    // lines before and after each match
 	FirstOnly  bool   // a file's first match is enough
 	Limit      int    // of matches
+
+	Conceal func(line string) string              // hides the secrets in a line that is about to be cut
+	TextOf  func(name string, data []byte) []byte // returns what is to be searched of a file's text
 }
 
 // A FoundLine is a line that matches a search, or stands near one that does.
@@ -174,8 +176,8 @@ func (g *grepper) grepDir(ctx context.Context, dir string, names []string) (foun
 			if tooLarge {
 				found.TooLarge = append(found.TooLarge, tree.NameOf(resolved))
 			}
-			for line := range g.pattern.LinesWithContext(data, g.query.Context) {
-				shown := FoundLine{Name: tree.NameOf(resolved), Number: line.Number, Text: excerpt(line), Matches: !line.IsContext}
+			for line := range g.pattern.LinesWithContext(g.query.TextOf(name, data), g.query.Context) {
+				shown := FoundLine{Name: tree.NameOf(resolved), Number: line.Number, Text: g.excerpt(line), Matches: !line.IsContext}
 				if !found.add(shown, g.query.Limit) {
 					return nil
 				}
@@ -219,20 +221,19 @@ func (g *grepper) content(dir *os.Root, name, resolved string) (data []byte, too
 	return bytes.TrimPrefix(data, []byte("\uFEFF")), false
 }
 
-func excerpt(line search.Line) string {
+func (g *grepper) excerpt(line search.Line) string {
 	const width = 300
 	if len(line.Text) <= width {
 		return string(line.Text)
 	}
-	start := max(line.At-width/3, 0)
-	for start > 0 && !utf8.RuneStart(line.Text[start]) {
-		start--
-	}
-	shown := text.Head(string(line.Text[start:min(start+width+utf8.UTFMax, len(line.Text))]), width)
-	if start+len(shown) < len(line.Text) {
+	whole := g.query.Conceal(string(line.Text))
+	at := len(g.query.Conceal(string(line.Text[:line.At])))
+	before := text.Head(whole, max(min(at, len(whole))-width/3, 0))
+	shown := text.Head(whole[len(before):], width)
+	if len(before)+len(shown) < len(whole) {
 		shown += "…"
 	}
-	if start > 0 {
+	if before != "" {
 		shown = "…" + shown
 	}
 	return shown

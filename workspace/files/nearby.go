@@ -132,7 +132,10 @@ func (t *Tree) mayName(resolved string) bool {
 	return resolved != t.root && !t.IsClosed(t.Folders(), resolved) && !t.isSecret(resolved)
 }
 
-func folded(name string) string { return strings.ToLower(text.PlainName(name)) }
+// folded returns a name without the differences that a model overlooks, the slashes of Windows among them.
+func folded(name string) string {
+	return strings.ToLower(text.Typed(text.PlainName(strings.ReplaceAll(name, `\`, "/"))))
+}
 
 // isAlike reports whether two names are the same but for the extension, or for a slip of one or two keys.
 func isAlike(a, b string) bool {

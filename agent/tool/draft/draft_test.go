@@ -1,6 +1,7 @@
 package draft_test
 
 import (
+	"strings"
 	"testing"
 
 	"agentd/agent/tool/draft"
@@ -19,7 +20,7 @@ func TestAPlaceholderIsFound(t *testing.T) {
 		"// … remaining functions", "// Rest of the implementation stays the same", "# Everything else is unchanged.", "// keep existing code",
 		"// ...", "...", "-- remaining functions omitted for brevity", "// ... Rest der Datei unverändert", "// 其余代码保持不变", "// unchanged",
 		"func b() { /* unchanged */ }", "[Lines 1-4 of 15. For more, call again with offset 5]", `"...": "rest of the file unchanged"`,
-		"// The rest of the file is unchanged", "// existing code...", "// same as before", "// all other helper functions remain unchanged",
+		"// The rest of the file is unchanged", "// existing code...", "// same as before", "pass  # existing implementation", "// all other helper functions remain unchanged",
 	} {
 		if found, _ := draft.Placeholder("a.go", head+tail, head+line+"\n"); found != line {
 			t.Errorf("%q was let through", line)
@@ -44,6 +45,24 @@ func TestTextThatLooksLikeAPlaceholderIsKept(t *testing.T) {
 		if found, _ := draft.Placeholder(c.name, c.before, c.after); found != "" {
 			t.Errorf("%s: %q was taken for a placeholder", c.name, found)
 		}
+	}
+}
+
+func TestACommentOfAnyWordingCanStandForAGap(t *testing.T) {
+	const last = "func z() {\n\tend()\n}\n"
+	many := tail + strings.ToUpper(tail)
+	for _, c := range []struct{ name, after, want string }{
+		{"a.go", head + "// TODO: and so forth\n", "// TODO: and so forth"},
+		{"a.go", head + "// Keep all the other functions as they are\n" + last, "// Keep all the other functions as they are"},
+		{"a.go", head + "// <snip>\n" + last, "// <snip>"},
+		{"a.md", head + "<!-- rest of README -->\n", "<!-- rest of README -->"},
+		{"a.md", head + "# The end\n", ""},
+		{"a.go", head + "// z ends it.\n" + last, ""},
+		{"a.go", head, ""},
+		{"a.go", head + many + last + "// The end\n", ""},
+	} {
+		found, _ := draft.Gap(c.name, head+many+last, c.after)
+		rig.Equal(t, found, c.want)
 	}
 }
 

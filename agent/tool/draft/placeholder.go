@@ -151,7 +151,12 @@ func likenessOf(line string) likeness {
 	case isPhrase && isComment && hasDots, leadsWithDots:
 		return possible
 	}
-	if comment := known().trailingComment.FindStringSubmatch(line); comment != nil && likenessOf("# "+comment[1]) == plain {
+	comment := known().trailingComment.FindStringSubmatch(line)
+	if comment == nil {
+		return unlike
+	}
+	isStub := strings.HasPrefix(line, "pass ") && known().phrase.MatchString(wordsOf(comment[1]))
+	if isStub || likenessOf("# "+comment[1]) == plain {
 		return possible
 	}
 	return unlike

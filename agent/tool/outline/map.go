@@ -45,8 +45,10 @@ func isFrontDoor(name string) bool {
 	return stem == "index" || stem == "lib" || stem == "__init__"
 }
 
-// A Map collects files. The zero Map is empty.
+// A Map collects files.
 type Map struct {
+	Conceal func(string) string // hides the secrets in a signature that is about to be cut
+
 	files []*file
 	uses  map[string]*usage // by identifier
 }
@@ -82,9 +84,18 @@ func (m *Map) Add(name, source string) {
 		m.usage(s.name).declared++
 		// These are copied so that the source can go.
 		f.symbols[i].name = strings.Clone(s.name)
-		f.symbols[i].signature = strings.Clone(s.signature)
-		f.symbols[i].holder = strings.Clone(s.holder)
+		f.symbols[i].signature = m.shorten(s.signature)
+		f.symbols[i].holder = m.shorten(s.holder)
 	}
+}
+
+// shorten returns a copy of a signature that fits a line.
+func (m *Map) shorten(signature string) string {
+	const longest = 120
+	if len(signature) > longest {
+		signature = m.Conceal(signature)
+	}
+	return strings.Clone(text.Brief(signature, longest))
 }
 
 func (m *Map) usage(word string) *usage {

@@ -6,11 +6,12 @@ import (
 	"testing"
 
 	"agentd/agent/tool/outline"
+	"agentd/internal/secret"
 	"agentd/test/rig"
 )
 
 func mapOf(name, source string, budget int) string {
-	var m outline.Map
+	m := outline.Map{Conceal: new(secret.Set).Conceal}
 	m.Add(name, source)
 	return strings.TrimPrefix(m.Render(budget, true), name+"\n")
 }

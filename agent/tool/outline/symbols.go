@@ -192,7 +192,7 @@ func signature(code string) string {
 	if i := strings.Index(code, " = "); i > 0 && !strings.Contains(code[:i], "(") && !isFunctionValue(code[i:]) {
 		code = code[:i]
 	}
-	return text.Brief(strings.TrimRight(code, " {:;="), 120)
+	return strings.TrimRight(code, " {:;=")
 }
 
 // isFunctionValue reports whether what is assigned has parameters or members, and so belongs to a signature.

@@ -27,14 +27,8 @@ type output struct {
 
 func newOutput(secrets *secret.Set) *output {
 	o := &output{secrets: secrets}
-	o.screen = screen.New(o.keep, o.redact)
+	o.screen = screen.New(o.keep, o.secrets.Conceal)
 	return o
-}
-
-// redact hides the secrets in a text that is about to be taken apart, after which nobody could find them.
-func (o *output) redact(text string) string {
-	o.secrets.Add(secret.ByShape("token", text)...)
-	return o.secrets.Redact(text)
 }
 
 func (o *output) Write(p []byte) (int, error) {
@@ -74,7 +68,7 @@ func (o *output) take() string {
 	}
 	fresh := o.takeScrolled() + unfinished
 	if o.taken != "" {
-		fresh = strings.TrimPrefix(o.redact(fresh), o.taken)
+		fresh = strings.TrimPrefix(o.secrets.Conceal(fresh), o.taken)
 	}
 	o.taken = unfinished
 	return fresh
@@ -98,5 +92,7 @@ func (o *output) takeScrolled() string {
 		tail = tail[i+1:]
 	}
 	lost := total - int64(len(head)+len(tail))
-	return fmt.Sprintf("%s\n[%d bytes are lost here: only the first and last %d MiB of an output are kept]\n%s", head, lost, keptSize>>20, tail)
+	// The model is shown only the two ends, so the last line must say it.
+	return fmt.Sprintf("%s\n[%d bytes are lost here]\n%s\n[The middle of this output is lost: only its first and last %d MiB are kept]",
+		head, lost, bytes.TrimSuffix(tail, []byte("\n")), keptSize>>20)
 }

@@ -18,6 +18,7 @@ type PipeFailure struct {
 	Command string // its start, without secrets
 	Status  int
 	Decides bool // the script as a whole has failed by it: see [script.Pipeline]
+	CutOff  bool // it is a check that may only have met a closed pipe, and so has neither passed nor failed
 }
 
 // A pipeLog is a file in which the stages of a script's pipelines note how they end.
@@ -92,10 +93,19 @@ func (l *pipeLog) failures() (found []PipeFailure) {
 		here := place{int(i), int(j)}
 		next := place{here.pipeline, here.stage + 1}
 		ends[here]++
-		if j >= uint(len(pipeline.Stages)-1) || !pipeline.Stages[j].Failed(int(status), ends[next] >= ends[here]) {
+		if j >= uint(len(pipeline.Stages)-1) {
 			continue
 		}
-		failure := PipeFailure{Command: pipeline.Stages[j].Text, Status: int(status), Decides: pipeline.Decides}
+		stage := pipeline.Stages[j]
+		failure := PipeFailure{Command: stage.Text, Status: int(status)}
+		switch readerLeft := ends[next] >= ends[here]; {
+		case stage.Failed(int(status), readerLeft):
+			failure.Decides = pipeline.Decides
+		case status != 0 && script.Parse(stage.Text, "", "").Purpose() == script.Check:
+			failure.CutOff = true
+		default:
+			continue
+		}
 		if !slices.Contains(found, failure) {
 			found = append(found, failure)
 		}

@@ -59,6 +59,10 @@ func (r Result) PipedStatus() int {
 func (r Result) Report() string {
 	var b strings.Builder
 	for _, failure := range r.Piped {
+		if failure.CutOff {
+			fmt.Fprintf(&b, "The pipe closed before `%s` had ended, so whether it passes is not known.\n", failure.Command)
+			continue
+		}
 		fmt.Fprintf(&b, "Before the pipe, `%s` failed with status %d.\n", failure.Command, failure.Status)
 	}
 	fmt.Fprintf(&b, "exit status %d", r.Status)
@@ -159,7 +163,7 @@ func (c *Command) end(result Result) Result {
 		result.Piped = c.pipes.failures()
 	}
 	for i, failure := range result.Piped {
-		result.Piped[i].Command = text.Brief(c.out.redact(failure.Command), 100)
+		result.Piped[i].Command = text.Brief(c.out.secrets.Conceal(failure.Command), 100)
 	}
 	return result
 }

@@ -144,12 +144,7 @@ func (c Client) read(ctx context.Context, address *url.URL, response *http.Respo
 	if isHTML {
 		content, err = c.markdownOf(ctx, content, address)
 	}
-	return c.redact(content), err
-}
-
-func (c Client) redact(content string) string {
-	c.Secrets.Add(secret.ByShape("token", content)...)
-	return c.Secrets.Redact(content)
+	return c.Secrets.Conceal(content), err
 }
 
 func errTooLarge(how string) error {

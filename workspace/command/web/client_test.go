@@ -51,7 +51,10 @@ func TestAPageBecomesMarkdown(t *testing.T) {
 		"<table><tr><td>a<td>b<tr><td>1|2<td>3</table>":                             "| a | b |\n|---|---|\n| 1\\|2 | 3 |",
 		"<table><tr><td colspan=999999999 rowspan=999999999>a<td>b</table>":         "a b",
 		`<pre><code class="language-go">a := b &lt; c</code></pre>`:                 "```go\na := b < c\n```",
-		"<p>made*up*&lt;1&gt;": "[secret:TOKEN]",
+		"2<sup>10</sup>": "2^(10)",
+		"<details><summary>Fees</summary>none</details>":                "Fees\n\nnone",
+		"<table><tr><th>a<th>b<tr><td>1<td><ul><li>x<li>y</ul></table>": "| a | b |\n|---|---|\n| 1 | x  <br />y |",
+		"<p>made*up*&lt;1&gt;":                                          "[secret:TOKEN]",
 	} {
 		rig.Equal(t, strings.ReplaceAll(serve(t, "text/html", source), `\[`, "["), want)
 	}

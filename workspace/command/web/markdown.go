@@ -39,7 +39,7 @@ func (c Client) convert(ctx context.Context, source string, address *url.URL) (s
 	if err != nil { // a string can be read, so it is the parser's limit
 		return "", errTooLarge("is nested too deeply")
 	}
-	if err := tidy(document, address, c.redact); err != nil {
+	if err := tidy(document, address, c.Secrets.Conceal); err != nil {
 		return "", err
 	}
 	conv := converter.NewConverter(converter.WithPlugins(

@@ -69,6 +69,7 @@ func (t *tidier) element(n *html.Node, indents int) {
 	case atom.Table:
 		if cells := cellsOf(n); t.cells+cells <= maxCells {
 			t.cells += cells
+			flattenCells(n)
 		} else {
 			makePlain(n)
 		}
@@ -76,6 +77,12 @@ func (t *tidier) element(n *html.Node, indents int) {
 		if indents > maxIndents {
 			makePlain(n)
 		}
+	case atom.Sup:
+		setOff(n, "^")
+	case atom.Sub:
+		setOff(n, "_")
+	case atom.Summary:
+		makePlain(n)
 	case atom.Td, atom.Th:
 		// So that cells stay apart in a table that Markdown cannot express.
 		n.AppendChild(&html.Node{Type: html.TextNode, Data: " "})
@@ -124,6 +131,31 @@ func cellsOf(table *html.Node) int {
 func span(cell *html.Node, key string) int {
 	n, _ := strconv.Atoi(attribute(cell, key))
 	return min(max(n, 1), maxCells+1)
+}
+
+// setOff keeps raised or lowered text apart from its neighbours, or 2 to the 10th would read as 210.
+func setOff(n *html.Node, sign string) {
+	n.InsertBefore(&html.Node{Type: html.TextNode, Data: sign + "("}, n.FirstChild)
+	n.AppendChild(&html.Node{Type: html.TextNode, Data: ")"})
+}
+
+// flattenCells turns into plain lines what a table in Markdown cannot hold. A table without
+// headings may only lay out a page, which is better read as no table.
+func flattenCells(table *html.Node) {
+	parts := slices.Collect(table.Descendants())
+	if !slices.ContainsFunc(parts, func(n *html.Node) bool { return n.DataAtom == atom.Th }) {
+		return
+	}
+	for _, n := range parts {
+		switch n.DataAtom {
+		case atom.Ul, atom.Ol, atom.Li, atom.Blockquote, atom.Hr, atom.H1, atom.H2, atom.H3, atom.H4, atom.H5, atom.H6:
+			n.DataAtom = atom.Span
+			n.Data = atom.Span.String()
+			if n.PrevSibling != nil {
+				n.Parent.InsertBefore(&html.Node{Type: html.ElementNode, DataAtom: atom.Br, Data: atom.Br.String()}, n)
+			}
+		}
+	}
 }
 
 // makePlain leaves an element only its content.

@@ -90,6 +90,21 @@ func keepAttributes(file *os.File, root *os.Root, replaced string) {
 	copyAttributes(file, old)
 }
 
+// TakeAttributes gives the file the extended attributes of another, as far as it may.
+func (t Target) TakeAttributes(from Target) {
+	_ = t.InRoot(func(root *os.Root, name string) error {
+		file, err := root.OpenFile(name, os.O_RDONLY|syscall.O_NONBLOCK, 0)
+		if err != nil {
+			return err
+		}
+		defer file.Close()
+		return from.InRoot(func(root *os.Root, name string) error {
+			keepAttributes(file, root, name)
+			return nil
+		})
+	})
+}
+
 // writeNew makes a file with the owner of like, if that is not nil, and syncs it.
 func writeNew(root *os.Root, name string, fill func(*os.File) error, like fs.FileInfo, mode fs.FileMode) error {
 	setsMode := like != nil || mode != KeepMode
