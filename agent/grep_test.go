@@ -74,3 +74,10 @@ func TestAPatternInAnotherDialectGetsAHint(t *testing.T) {
 	rig.Contains(t, results[0], "No matches", "| means or")
 	rig.Contains(t, results[1], "No matches", "Each line is searched by itself")
 }
+
+func TestGrepFindsDecomposedAccents(t *testing.T) {
+	h := newHarness(t)
+	h.Write("a", "caf\u00e9\ncafe\u0301\ncafe\n")
+	results := h.complete(Call("grep_files", "pattern", "^café$"), Call("grep_files", "pattern", "caf[é]"))
+	rig.Equal(t, results, []string{"a:1:café\na:2:cafe\u0301\n", "a:1:café\n"})
+}

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"syscall"
 
+	"golang.org/x/text/unicode/norm"
+
 	"agentd/internal/fault"
 	"agentd/internal/text"
 	"agentd/workspace/internal/disk"
@@ -79,7 +81,7 @@ func (s *Search) addAll(part Search, limit int) bool {
 // Grep returns the lines that a query finds, in a stable order. It sees unsaved text, and leaves
 // out binary files, what git ignores and what the rules keep from the agent.
 func (t *Tree) Grep(ctx context.Context, query Query) (Search, error) {
-	expr := query.Pattern
+	expr := inBothForms(query.Pattern)
 	if query.IgnoreCase {
 		expr = "(?i)" + expr
 	}
@@ -102,6 +104,16 @@ func (t *Tree) Grep(ctx context.Context, query Query) (Search, error) {
 		found.Hint = t.hintForGlob(query.Path, query.Glob)
 	}
 	return found, ctx.Err()
+}
+
+// inBothForms lets a pattern also find text whose accents are characters of their own, as in a name
+// that was pasted from macOS. Within brackets, that would make é match e.
+func inBothForms(pattern string) string {
+	decomposed := norm.NFD.String(pattern)
+	if _, err := search.Compile(pattern); err != nil || decomposed == pattern || text.Mentions(pattern, "[", `\Q`) {
+		return pattern
+	}
+	return "(?:" + pattern + ")|(?:" + decomposed + ")"
 }
 
 // grepSelection runs copies of a grepper over its selection.
