@@ -59,8 +59,6 @@ var charsets = map[string]*charset{
 // unknownCharset keeps every byte beyond ASCII as it is, and lets no such character be added.
 var unknownCharset = &charset{name: "an unknown encoding", codec: charmap.XUserDefined}
 
-func (c *charset) isWide() bool { return c != nil && c.wide }
-
 // isGuess reports whether only statistics tell the charset from others.
 func (c *charset) isGuess() bool { return c != nil && !c.wide }
 
@@ -69,11 +67,23 @@ func charsetOf(data []byte) *charset {
 	if IsUTF8(data) {
 		return nil // the detector misjudges it
 	}
+	return guessCharset(data, consts.AllLangFilter)
+}
+
+// isInWideCharset is asked of each binary file that a search meets. The detector rules on UTF-16
+// and UTF-32 before any language, so it is spared those of one byte, which take most of its time.
+func isInWideCharset(data []byte) bool {
+	set := guessCharset(data, consts.CjkLangFilter)
+	return set != nil && set.wide
+}
+
+func guessCharset(data []byte, languages consts.LangFilter) *charset {
 	// Without the lines of ASCII, an edit of one of them cannot change the guess. The rest goes in
 	// twice, since the detector disregards the few characters that one comment has.
 	lines := slices.DeleteFunc(slices.Collect(bytes.Lines(data)), isASCII)
-	guess := chardet.Detect(bytes.Repeat(slices.Concat(lines...), 2))
-	if set, known := charsets[guess.Encoding]; known {
+	detector := chardet.NewUniversalDetector(languages)
+	detector.Feed(bytes.Repeat(slices.Concat(lines...), 2))
+	if set, known := charsets[detector.GetResult().Encoding]; known {
 		return set
 	}
 	return unknownCharset

@@ -37,7 +37,7 @@ func (e Encoding) String() string {
 
 // IsBinary reports whether a file that starts with head is not text.
 func IsBinary(head []byte) bool {
-	return hasNUL(head) && !charsetOf(head[:min(len(head), sniffLen)]).isWide()
+	return hasNUL(head) && !isInWideCharset(head[:min(len(head), sniffLen)])
 }
 
 // IsUTF8 reports whether data is text that needs no decoding.

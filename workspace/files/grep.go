@@ -110,8 +110,11 @@ func (t *Tree) Grep(ctx context.Context, query Query) (Search, error) {
 // that was pasted from macOS. Within brackets, that would make é match e.
 func inBothForms(pattern string) string {
 	decomposed := norm.NFD.String(pattern)
-	if _, err := search.Compile(pattern); err != nil || decomposed == pattern || text.Mentions(pattern, "[", `\Q`) {
+	if decomposed == pattern || text.Mentions(pattern, "[", `\Q`) {
 		return pattern
+	}
+	if _, err := search.Compile(pattern); err != nil {
+		return pattern // so that the error is about what the model wrote
 	}
 	return "(?:" + pattern + ")|(?:" + decomposed + ")"
 }

@@ -85,7 +85,7 @@ func (m *Map) Add(name, source string) {
 		// These are copied so that the source can go.
 		f.symbols[i].name = strings.Clone(s.name)
 		f.symbols[i].signature = m.shorten(s.signature)
-		f.symbols[i].holder = m.shorten(s.holder)
+		f.symbols[i].holder = "" // only the export rules need it
 	}
 }
 
