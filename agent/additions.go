@@ -47,7 +47,7 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	}
 	commands, problems := a.commands()
 	add("command", len(commands), problems)
-	skills, problems := a.skills(checkout.Files)
+	skills, problems := a.skills(checkout.Files.Peek)
 	add("skill", len(skills), problems)
 	return findings, nil
 }

@@ -37,7 +37,7 @@ func (a *Agent) CommandsWith(settings map[string]any) (commands []Command, probl
 	for _, p := range own {
 		add(Command{Name: p.Name, Description: p.Description})
 	}
-	skills, _ := a.skillsReadBy(a.peek) // each run reports those that are left out
+	skills, _ := a.skills(a.peek) // each run reports those that are left out
 	for _, skill := range skills {
 		if skill.UserOnly {
 			add(Command{Name: skill.Name, Description: skill.Description})
@@ -101,7 +101,7 @@ func (a *Agent) expand(ctx context.Context, req *Request) error {
 		return err
 	}
 
-	skills, problems := a.skillsReadBy(a.peek)
+	skills, problems := a.skills(a.peek)
 	if skill, found := custom.Find(skills, name); found {
 		req.Prompt = custom.SkillText(filepath.Dir(skill.Path), skill.Expand(arguments))
 		req.ReadOnly = req.ReadOnly || skill.ReadOnly

@@ -77,7 +77,7 @@ func (l *launch) equip() {
 	withProcesses := rules // a helper has none, and nothing that it collected would be stored
 	withProcesses.Writers = l.hosted.writers
 	l.checkout = a.options.Workspace.Open(l.project, withProcesses, l.session.Seen)
-	skills, unreadable := a.skills(l.checkout.Files)
+	skills, unreadable := a.skills(l.checkout.Files.Peek)
 	l.warnings = append(l.warnings, unreadable...)
 
 	l.run.asker = question.NewAsker(l.session, attended)

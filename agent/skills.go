@@ -6,7 +6,6 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/custom"
-	"agentd/workspace/files"
 )
 
 // ownSkills returns the user's folders of skills.
@@ -21,12 +20,8 @@ func ownSkills(env config.Env) (dirs []string) {
 }
 
 // skills returns those of the workspace and of the user, and what is wrong with any that is left out.
-func (a *Agent) skills(tree *files.Tree) ([]custom.Prompt, []string) {
-	return a.skillsReadBy(tree.Peek)
-}
-
-// skillsReadBy is like skills, with a function that reads the workspace's files.
-func (a *Agent) skillsReadBy(peek func(path string) (string, error)) ([]custom.Prompt, []string) {
+// peek reads the workspace's files.
+func (a *Agent) skills(peek func(path string) (string, error)) ([]custom.Prompt, []string) {
 	var folders []custom.Folder
 	for _, dir := range a.options.Workspace.Folders() {
 		for _, owner := range []string{".agentd", ".agents", ".claude"} {

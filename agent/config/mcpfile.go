@@ -41,7 +41,7 @@ func readMCPFile(dir string) (*MCPFile, error) {
 		return f, fmt.Errorf("%s: it must be JSON, and this file is binary", f.Path)
 	}
 	f.data = data
-	f.source = strings.ReplaceAll(text.LF(source), "\r", "\n")
+	f.source = text.AllLF(source)
 	entries, err := f.entries()
 	if err != nil {
 		return f, err

@@ -164,8 +164,7 @@ func ForModel(skills []Prompt) []Prompt {
 // Plain returns a file's text with LF endings, and no space around it.
 func Plain(content string) string {
 	content = strings.TrimPrefix(content, "\ufeff")
-	content = strings.ReplaceAll(text.LF(content), "\r", "\n")
-	return strings.TrimSpace(content)
+	return strings.TrimSpace(text.AllLF(content))
 }
 
 // Places returns the folders of the skills in dir, to which links may lead.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
-	"strings"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
@@ -141,12 +140,9 @@ func partOf(whole string, offset uint) string {
 		return fmt.Sprintf("[The text ends at offset %d]", len(whole))
 	}
 	rest := whole[offset:]
-	if len(rest) <= maxPart {
+	part := text.Part(rest, maxPart)
+	if part == rest {
 		return rest
-	}
-	part := text.Head(rest, maxPart)
-	if end := strings.LastIndexByte(part, '\n'); end > maxPart/2 {
-		part = part[:end+1]
 	}
 	return fmt.Sprintf("%s\n[%d more bytes. Call again with offset %d]", part, len(rest)-len(part), int(offset)+len(part))
 }

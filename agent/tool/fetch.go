@@ -82,12 +82,9 @@ func partOf(page string, offset int) (string, error) {
 		return "", fault.New(fault.InvalidArgs, "offset %d is past the end. The page has %s", offset, text.Count(len(page), "byte"))
 	}
 	rest := page[len(text.Head(page, offset)):]
-	if len(rest) <= partSize {
+	part := text.Part(rest, partSize)
+	if part == rest {
 		return rest, nil
-	}
-	part := text.Head(rest, partSize)
-	if i := strings.LastIndexByte(part, '\n'); i > partSize/2 {
-		part = part[:i+1]
 	}
 	end := len(page) - len(rest) + len(part)
 	return fmt.Sprintf("%s\n[Bytes %d-%d of %d. For more, call again with offset %[3]d]", strings.TrimSuffix(part, "\n"), offset, end, len(page)), nil

@@ -18,6 +18,16 @@ func Head(s string, n int) string {
 	return s[:n]
 }
 
+// Part returns the next part of a text that is read in parts of n bytes. It ends with a line,
+// unless that would leave it half empty.
+func Part(s string, n int) string {
+	part := Head(s, n)
+	if end := strings.LastIndexByte(part, '\n'); len(s) > n && end > n/2 {
+		return part[:end+1]
+	}
+	return part
+}
+
 // Opening returns the whole lines of s that fit n bytes, or else its whole words. So it leaves no
 // part of a secret, which could not be recognised.
 func Opening(s string, n int) string {

@@ -1,7 +1,6 @@
 package draft
 
 import (
-	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func Gap(name, before, after string) (line string, lost int) {
 // isComment judges a trimmed line. In Markdown, # starts a heading.
 func isComment(name, line string) bool {
 	marks := []string{"<!--"}
-	if !slices.Contains([]string{".md", ".mdx"}, strings.ToLower(path.Ext(name))) {
+	if !isMarkdown(name) {
 		marks = append(marks, "//", "/*", "{/*", "# ", "-- ")
 	}
 	return slices.ContainsFunc(marks, func(mark string) bool { return strings.HasPrefix(line, mark) })

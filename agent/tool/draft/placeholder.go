@@ -65,12 +65,11 @@ func suspectsIn(name, before, after string) map[string]likeness {
 	}
 	extension := strings.ToLower(path.Ext(name))
 	isPython := extension == ".py" || extension == ".pyi" || extension == ".ipynb"
-	isMarkdown := extension == ".md" || extension == ".mdx"
 	inExample := false
 	suspects := map[string]likeness{}
 	for _, whole := range text.Lines(after) {
 		line := strings.TrimSpace(whole)
-		if isMarkdown && strings.HasPrefix(line, "```") {
+		if strings.HasPrefix(line, "```") && isMarkdown(name) {
 			inExample = !inExample
 		}
 		had[line]--
@@ -83,6 +82,11 @@ func suspectsIn(name, before, after string) map[string]likeness {
 		}
 	}
 	return suspects
+}
+
+func isMarkdown(name string) bool {
+	extension := strings.ToLower(path.Ext(name))
+	return extension == ".md" || extension == ".mdx"
 }
 
 // substance returns the lines that say something, trimmed. Empty lines and closing brackets match
