@@ -41,6 +41,7 @@ func NewProject(t testing.TB) *Project {
 	for _, dir := range []string{p.Dir, home, filepath.Dir(p.Config)} {
 		Must(t, os.Mkdir(dir, 0o755))
 	}
+	t.Cleanup(func() { p.awaitProcesses(home) })
 	server := httptest.NewServer(p.Model)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
