@@ -27,5 +27,5 @@ func TestOnlyAChecksPassesAreFolded(t *testing.T) {
 	h.Write("log", log("0.01s"))
 	slow := h.one(Bash("sh test.sh"))
 	rig.Contains(t, slow, "Test4 (0.01s)")
-	rig.Equal(t, guard.ResultDigest(slow), guard.ResultDigest(quick))
+	rig.Equal(t, guard.WithoutNoise(slow, ""), guard.WithoutNoise(quick, ""))
 }

@@ -71,6 +71,7 @@ func (e *Executor) passBreaker(ctx context.Context, j *job) error {
 	case event.ChoiceSave:
 		return event.ErrSaved
 	default:
+		j.paused = name
 		j.refuse(fault.New(fault.CircuitOpen, "%s has failed several times in a row, so it is not run for another %s. %s",
 			name, text.Duration(e.circuits.Wait(name).Round(time.Second)), j.call.Fallback(name)))
 	}

@@ -12,6 +12,7 @@ import (
 	"agentd/agent/session"
 	"agentd/agent/tool"
 	"agentd/internal/fault"
+	"agentd/internal/text"
 )
 
 // A job is one call on its way through the executor.
@@ -28,6 +29,7 @@ type job struct {
 	steered    bool // it was skipped for a message of the user's
 	unanswered bool // the run was stopped while it waited for a yes
 	blocked    guard.Verdict
+	paused     string // the open circuit that kept it from running
 
 	done   chan struct{} // nil unless it was run
 	output tool.Result
@@ -118,6 +120,9 @@ func (j *job) start(ctx context.Context) {
 		j.output, j.err = j.call.Run(ctx, j.env)
 	}()
 }
+
+// title names the call to the user.
+func (j *job) title() string { return text.Join(" ", text.Brief(j.raw.Name, 40), j.call.Subject) }
 
 func (j *job) ran() bool { return j.done != nil }
 

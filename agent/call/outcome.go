@@ -46,7 +46,7 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 	verdict, ending := e.observe(ctx, j, &outcome, deltas)
 	records := []session.Record{outcome}
 	if verdict.New {
-		records = append(records, warningOf(verdict))
+		records = append(records, warningOf(verdict, j))
 	}
 	if err := e.Session.Append(records...); err != nil {
 		return err

@@ -4,12 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
 	"agentd/agent/event"
 	"agentd/agent/guard"
-	"agentd/agent/guard/classify"
 	"agentd/agent/message"
 	"agentd/agent/session"
 	"agentd/internal/fault"
@@ -21,8 +19,10 @@ import (
 type watchdog struct {
 	guard       *guard.Guard
 	state       *session.State
-	heard       int    // of the state's signals
-	explanation string // the model's, of the present episode
+	seen        guard.Seen // since the run began, the user spoke or the history was cut
+	spent       float64    // by the session, at the last observation
+	heard       int        // of the state's signals
+	explanation string     // the model's, of the present episode
 }
 
 // An Incident is a call that the guard objects to.
@@ -39,7 +39,7 @@ type Rewind struct{ guard.Verdict }
 func (*Rewind) Error() string { return "the user chose to rewind" }
 
 func newWatchdog(limits guard.Limits, state *session.State) *watchdog {
-	w := &watchdog{guard: guard.New(limits), state: state, heard: len(state.Signals)}
+	w := &watchdog{guard: guard.New(limits), state: state, seen: guard.Seen{}, spent: state.Spending().Charged(), heard: len(state.Signals)}
 	for _, signal := range state.Signals {
 		if signal.Observed != nil {
 			w.guard.Observe(*signal.Observed)
@@ -63,6 +63,9 @@ func (w *watchdog) hear(signal session.Signal) {
 	switch {
 	case signal.Reset:
 		w.guard.Reset()
+		clear(w.seen)
+	case signal.Forget:
+		clear(w.seen)
 	case signal.Reprieve:
 		w.guard.Reprieve()
 	case signal.Disturb:
@@ -72,20 +75,6 @@ func (w *watchdog) hear(signal session.Signal) {
 
 // guards reports whether the guard judges a call. It watches the model, which has no say in a check.
 func (e *Executor) guards(j *job) bool { return e.Settings.Guard.Enabled && !j.isCheck }
-
-// intentOf returns what the guard can know of a call before it runs.
-func (e *Executor) intentOf(j *job) guard.Observation {
-	o := guard.Observation{
-		Step:  e.Session.Steps(),
-		Tool:  text.Brief(j.raw.Name, 80),
-		Class: cmp.Or(j.call.Class, guard.Other),
-		Call:  guard.DigestOf(cmp.Or(j.call.Canonical, j.raw.Arguments)),
-	}
-	if j.call.Target != "" {
-		o.Target = guard.DigestOf(j.call.Target)
-	}
-	return o
-}
 
 // foresee returns the guard's verdict on a call that has not run.
 func (e *Executor) foresee(j *job) guard.Verdict {
@@ -112,52 +101,16 @@ func (e *Executor) passGuard(ctx context.Context, j *job) (err error) {
 	return err
 }
 
-// observationOf returns a finished call in the guard's terms.
-func (e *Executor) observationOf(j *job, deltas []changes.Delta) guard.Observation {
-	o := e.intentOf(j)
-	for _, d := range deltas {
-		path, _, _ := d.Versions()
-		switch {
-		case o.Class == guard.Validation && slices.Contains(j.call.Outputs, e.Env.Files.Abs(path)):
-			// A check that writes its own log has changed nothing.
-		case d.Ignored || d.Git != nil || d.InGit != "":
-			// A failing test writes its coverage anew each time.
-		case d.Covered():
-			o.Change ^= guard.ChangeDigest(d.Versions())
-		case j.call.Script == "":
-			o.Change ^= o.Call
-		}
-	}
-	o.Class = classify.Outcome(o.Class, o.Change != 0, j.ran())
-	// The name of a saved output changes with any clock time in it, which the digest is to ignore.
-	o.Result = guard.ResultDigest(strings.Replace(j.result.Text, j.saved, "", 1))
-	for _, image := range j.output.Images {
-		// Two screenshots of one size have the same text.
-		o.Result = guard.DigestOf(fmt.Sprint(o.Result), image.Digest)
-	}
-	o.Blocked = j.blocked.Level > guard.Fine
-	o.Failed = j.failed()
-	o.Effect = j.call.Effect && !o.Failed
-	saidWhy := o.Failed && o.Class != guard.Exploration && j.output.Printed >= classify.LeastError
-	o.Error = !j.broke() && (j.err != nil || saidWhy)
-	if o.Error {
-		o.Gist = guard.GistDigest(cmp.Or(j.call.Canonical, j.raw.Arguments))
-	}
-	if j.call.Sleeps && j.err == nil {
-		o.Waited = classify.Wait(j.took)
-	}
-	return o
-}
-
 // observe shows a finished call to the guard, and adds its advice to the outcome. An error
 // means that the run does not go on from here.
 func (e *Executor) observe(ctx context.Context, j *job, outcome *session.Outcome, deltas []changes.Delta) (v guard.Verdict, err error) {
 	if !e.guards(j) || j.skipped || outcome.Error == string(fault.Interrupted) {
 		return v, nil
 	}
+	g := e.watchdog.current()
 	o := e.observationOf(j, deltas)
 	outcome.Observed = &o
-	v = e.watchdog.current().Observe(o)
+	v = g.Observe(o)
 	v = cmp.Or(v, j.blocked)
 	if v.Level == guard.Fine {
 		return v, nil
@@ -177,11 +130,9 @@ func (e *Executor) observe(ctx context.Context, j *job, outcome *session.Outcome
 	return v, err
 }
 
-func warningOf(v guard.Verdict) event.Warning {
-	if v.IsLoop() {
-		return event.Warning{Text: fmt.Sprintf("The agent is making no progress: it has %v. It has been told to change course.", v)}
-	}
-	return event.Warning{Text: fmt.Sprintf("The agent may be making little progress: it has %v. It has been told to come to a point.", v)}
+// warningOf tells the user of a loop.
+func warningOf(v guard.Verdict, j *job) event.Warning {
+	return event.Warning{Text: fmt.Sprintf("The agent is making no progress at `%s`: it has %v. It has been told to change course.", j.title(), v)}
 }
 
 // askStuck lets the user decide about a loop that neither advice nor blocking has ended.
@@ -193,7 +144,7 @@ func (e *Executor) askStuck(ctx context.Context, j *job, v guard.Verdict) (choic
 	}
 	reply, err := e.ask(ctx, j, event.Question{
 		Kind:    event.StuckQuestion,
-		Text:    fmt.Sprintf("The agent is stuck at `%s`.\nIt has %v.", text.Join(" ", text.Brief(j.raw.Name, 40), j.call.Subject), v),
+		Text:    fmt.Sprintf("The agent is stuck at `%s`.\nIt has %v.", j.title(), v),
 		Details: details,
 		Choices: []string{event.ChoiceContinue, event.ChoiceRewind, event.ChoiceSkip, event.ChoiceSave},
 	})

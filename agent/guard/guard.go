@@ -1,173 +1,151 @@
 // Package guard owns the judgement of whether a run is making progress. It is pure: observations
 // go in, and verdicts come out.
 //
-// It compares not only calls, but their results and the state of the workspace. A
-// test that fails again after a new edit is work; with no edit between, it is a loop.
+// It asks one question of each call: did it bring anything new? A memory answers that, in
+// novelty.go. Two things are counted from the answers. A stall is the steps and the money since
+// the last progress, and catches any waste, whatever it looks like. A streak is the times that one
+// thing has not moved, and catches the common kinds sooner.
 package guard
 
-import (
-	"cmp"
-	"time"
-)
-
-// Limits are the guard's thresholds.
-type Limits struct {
-	Loop
-	Tools map[string]Loop // for some tools; a zero field is as for the rest
-
-	Exploration int           // exploring calls, with no edit or check, that earn one warning
-	Checkpoint  int           // and from which on every result asks for a checkpoint
-	Looks       int           // looks in a row at one unchanged target
-	Status      int           // identical looks at git
-	Patience    time.Duration // of waiting on purpose, before that counts as repeating
-}
-
-// Loop is how often the same thing may happen.
-type Loop struct {
-	Repeats int // that earn a warning
-	Limit   int // after which the call is blocked
-}
-
-// A Kind of trouble.
-type Kind string
-
-// The kinds. All but the last two are loops.
-const (
-	Repeat     Kind = "repeat"
-	Cycle      Kind = "cycle"
-	ToAndFro   Kind = "to_and_fro"
-	SameError  Kind = "same_error"
-	SameTarget Kind = "same_target"
-	SameStatus Kind = "same_status"
-	Exploring  Kind = "exploring"
-	Checkpoint Kind = "checkpoint"
-)
-
-// A Level says what to do about trouble.
-type Level int
-
-// The levels, as they escalate.
-const (
-	Fine Level = iota
-	Warn
-	Block
-	Stuck
-)
-
-// A Verdict is the guard's opinion of a call. The zero Verdict is no objection.
-type Verdict struct {
-	Level   Level
-	Kind    Kind
-	Tool    string
-	Count   int
-	Length  int  // of a cycle, in calls
-	Failing bool // it is a loop of failures, not of successes
-	Since   int  // the step at which a loop began
-	New     bool // it starts an episode, of which the user has not heard yet
-}
-
-// IsLoop reports whether the verdict is about going in circles, and not only about
-// exploring for long.
-func (v Verdict) IsLoop() bool { return v.Level > Fine && v.Kind != Exploring && v.Kind != Checkpoint }
-
-// A Guard watches one session. Its memory is bounded.
+// A Guard watches one session, from the user's last message on.
 type Guard struct {
-	limits    Limits
-	loops     loops
-	stall     stall
-	waited    time.Duration
-	sinceLoop int  // calls since the last warning of a loop
-	inEpisode bool // a loop has been warned of, and may not be over
+	limits Limits
+
+	memory      memory
+	stalls      stalls
+	streaks     map[Digest]*streak
+	exploration exploration
+	episode     episode
+	patience    patience
+
+	changedAt   int // the step of the last change
+	reprievedAt int // and of the last reprieve
 }
 
 // New returns a guard.
 func New(limits Limits) *Guard {
-	g := &Guard{limits: limits}
-	g.Reset()
-	return g
+	return &Guard{limits: limits, memory: newMemory(), streaks: map[Digest]*streak{}}
 }
 
-// Reset starts every streak again. That is for a message from the user, and never for
-// one of agentd's own, which would hide a loop.
-func (g *Guard) Reset() {
-	*g = Guard{limits: g.limits, loops: loops{size: g.limits.callsKept()}}
-}
-
-// callsKept returns how many calls the guard must remember for the highest limit to be reached.
-func (l Limits) callsKept() int {
-	const callsPerRound = 16
-	const most = 4096
-	rounds := max(l.Limit, l.Repeats)
-	for _, own := range l.Tools {
-		rounds = max(rounds, own.Limit, own.Repeats)
-	}
-	return min(callsPerRound*(rounds+1), most)
-}
+// Reset forgets all. That is for a message from the user, and never for one of agentd's own,
+// which would hide a loop.
+func (g *Guard) Reset() { *g = *New(g.limits) }
 
 // Reprieve lets the run go on after it was stuck, with its loop still blocked.
 func (g *Guard) Reprieve() {
-	g.loops.blockedAt = 0
-	g.loops.warnedAt = 0
+	g.episode.blockedAt = 0
+	g.reprievedAt = g.stalls.step
 }
 
 // Disturb says that someone else has changed the workspace, so that a check may now
 // have a reason to be run again.
-func (g *Guard) Disturb() { g.loops.outside++ }
-
-func (g *Guard) loopLimits(tool string) Loop {
-	own := g.limits.Tools[tool]
-	l := Loop{Repeats: cmp.Or(own.Repeats, g.limits.Repeats), Limit: cmp.Or(own.Limit, g.limits.Limit)}
-	if own.Limit == 0 {
-		l.Limit = max(l.Limit, l.Repeats)
-	}
-	return l
-}
+func (g *Guard) Disturb() { g.memory.world.outside++ }
 
 // Check says, before a call runs, whether it is past its limit: the level is then
-// Block, or Stuck if the model has been blocked before. Only the observation's Step,
-// Tool, Class and Call are used. It changes nothing.
-func (g *Guard) Check(o Observation) Verdict {
-	v := g.loops.check(o, g.loopLimits(o.Tool))
-	v.New = v.Level > Fine && !g.inEpisode
-	return v
+// Block, or Stuck if the model has been blocked before. It changes nothing.
+func (g *Guard) Check(intent Observation) Verdict {
+	// What the call will turn out to be is not known yet, so its last time says.
+	last, isRerun := g.memory.last[intent.identity()]
+	if !isRerun {
+		return Verdict{}
+	}
+	v := g.foresee(last)
+	if v.Level < Block {
+		return Verdict{}
+	}
+	v.Level = Block
+	if blockedAt := g.episode.blockedAt; 0 < blockedAt && blockedAt <= g.stalls.lastBarren(intent.Step) {
+		v.Level = Stuck
+	}
+	return g.complete(v, last.Observation)
+}
+
+// foresee returns the verdict on making a call once more.
+func (g *Guard) foresee(last pastCall) Verdict {
+	for _, same := range g.samenesses(last.Observation, g.memory.world.files) {
+		if s := g.streakOf(same); same.blocks && s != nil && s.count >= g.limits.of(last.Tool).Limit {
+			return Verdict{Level: Block, Kind: same.kind, Count: s.count, Since: s.since}
+		}
+	}
+	if stall := &g.stalls.present; last.world == g.memory.world && last.Step >= stall.since {
+		return stall.verdict(last.Budget)
+	}
+	return Verdict{}
 }
 
 // Observe judges a finished or blocked call in the light of those before it.
 func (g *Guard) Observe(o Observation) Verdict {
+	limit := g.limits.of(o.Tool)
 	if o.Blocked {
-		g.loops.block(o)
-		g.noteLoop()
+		g.stalls.add(o, neutral, limit)
+		g.episode.block(o.Step)
 		return Verdict{}
 	}
-	if o.Change != 0 {
-		g.waited = 0
+	isWaiting := g.patience.admits(o, g.limits.Patience)
+	if isWaiting { // the world is taken to move on meanwhile
+		g.memory.world.waits++
+		g.exploration = exploration{}
 	}
-	g.waited += o.Waited
-	// While the agent waits on purpose, the world is taken to move on.
-	if o.Waited > 0 && g.waited <= g.limits.Patience {
-		g.loops.time++
-		g.stall = stall{}
+
+	o = g.memory.essence(o)
+	last, isRerun := g.memory.last[o.identity()]
+	filesBefore := g.memory.world.files
+	brought := g.memory.weigh(o)
+	if isWaiting {
+		brought = progress
 	}
-	v, polling := g.loops.observe(o, g.loopLimits(o.Tool))
+	g.stalls.add(o, brought, limit)
+
+	var v Verdict
+	for _, same := range g.samenesses(o, filesBefore) {
+		v = graver(v, g.extend(same, o))
+	}
+	if brought < progress {
+		v = graver(v, g.judgeStall(o))
+	}
 	limits := g.limits
 	limits.Looks = max(limits.Looks, g.limits.Tools[o.Tool].Repeats)
-	stalled := g.stall.observe(o, polling, limits) // it counts the call even if a loop is what is reported
-	if v.Level == Fine {
-		v = stalled
+	v = graver(v, g.exploration.observe(o, isRerun && last.Result != o.Result, limits))
+
+	if o.Change != 0 {
+		g.changedAt = o.Step
 	}
-	switch {
-	case v.IsLoop():
-		v.New = !g.inEpisode
-		g.noteLoop()
-	case g.sinceLoop < longestCycle:
-		g.sinceLoop++
-	default:
-		g.inEpisode = false
+	v = g.complete(v, o)
+	g.episode.add(v)
+	return v
+}
+
+func (g *Guard) judgeStall(o Observation) Verdict {
+	stall := &g.stalls.present
+	v := stall.verdict(o.Budget)
+	if v.Level > Fine {
+		v.Level = g.raise(&stall.warnedAt, v.Level)
 	}
 	return v
 }
 
-func (g *Guard) noteLoop() {
-	g.sinceLoop = 0
-	g.inEpisode = true
+// complete adds to a verdict what does not depend on its kind.
+func (g *Guard) complete(v Verdict, o Observation) Verdict {
+	if v.Level == Fine {
+		return Verdict{}
+	}
+	v.Tool = o.Tool
+	v.Failing = o.Failed
+	v.Steps = g.stalls.present.steps
+	v.Cost = g.stalls.present.cost
+	if !v.IsLoop() {
+		return v
+	}
+	if v.Since == 0 {
+		v.Since = o.Step
+	}
+	return g.episode.place(v)
+}
+
+// graver returns the first of two verdicts, unless the second has a higher level.
+func graver(first, second Verdict) Verdict {
+	if second.Level > first.Level {
+		return second
+	}
+	return first
 }

@@ -27,8 +27,11 @@ type judgement struct {
 }
 
 func judge(limits guard.Limits, calls ...guard.Observation) (j judgement) {
-	g := guard.New(limits)
+	g, seen := guard.New(limits), guard.Seen{}
 	for i, o := range calls {
+		if o.Text == guard.NewText {
+			o.Text = seen.Add(o.Call, fmt.Sprint(o.Result))
+		}
 		if o.Step == 0 {
 			o.Step = i + 1
 		}
@@ -54,7 +57,11 @@ func judge(limits guard.Limits, calls ...guard.Observation) (j judgement) {
 }
 
 func call(tool string, class guard.Class, arguments, result string) guard.Observation {
-	return guard.Observation{Tool: tool, Class: class, Call: guard.DigestOf(arguments), Result: guard.ResultDigest(result)}
+	o := guard.Observation{Tool: tool, Class: class, Call: guard.DigestOf(arguments), Result: guard.DigestOf(result)}
+	if tool == "bash" && class != guard.Status {
+		o.Command = o.Call
+	}
+	return o
 }
 
 func read(name any) guard.Observation {
@@ -65,13 +72,14 @@ func read(name any) guard.Observation {
 
 func test(result string) guard.Observation {
 	o := call("bash", guard.Validation, "go test", result)
-	o.Failed = true
+	o.Failed, o.Shape = true, o.Result
 	return o
 }
 
 func edit(from, to any) guard.Observation {
 	o := call("edit_file", guard.Mutation, fmt.Sprint(from, " ", to), "Edited")
 	o.Change = guard.ChangeDigest("file", fmt.Sprint(from), fmt.Sprint(to))
+	o.Edit = true
 	return o
 }
 
@@ -88,16 +96,60 @@ func TestARepeatEscalates(t *testing.T) {
 	got := judge(limits(), append([]guard.Observation{read("other")}, rounds(20, test("FAIL"))...)...)
 	rig.Equal(t, got, judgement{
 		warned: []int{4, 5, 6}, noticed: []int{4}, blocked: []int{7, 8}, stuck: 8,
-		first: guard.Verdict{Level: guard.Warn, Kind: guard.Repeat, Tool: "bash", Count: 3, Failing: true, Since: 2, New: true},
+		first: guard.Verdict{Level: guard.Warn, Kind: guard.Repeat, Tool: "bash", Count: 3, Failing: true, Since: 2, New: true, Steps: 2},
 	})
 }
 
-func TestCyclesAreCaughtInTime(t *testing.T) {
-	for length := 2; length <= 5; length++ {
+func TestACycleOfAnyLengthIsCaught(t *testing.T) {
+	for length := 2; length <= 60; length++ {
 		got := judge(limits(), each(10*length, func(i int) []guard.Observation { return rounds(1, read(i%length)) })...)
-		rig.Equal(t, []any{got.first.Kind, got.first.Length, got.first.Failing, got.warned[0], got.stuck, len(got.noticed)},
-			[]any{guard.Cycle, length, false, 2*length + 1, 5*length + 2, 1})
+		warnedBy := length + 10
+		if length <= 5 {
+			warnedBy = 2*length + 1
+		}
+		if len(got.noticed) != 1 || got.noticed[0] > warnedBy || got.stuck == 0 || got.stuck > min(5*length+2, length+16) {
+			t.Errorf("a cycle of %d: got %+v", length, got)
+		}
 	}
+}
+
+func TestEditsAreProgressOnCredit(t *testing.T) {
+	futile := func(between ...guard.Observation) judgement {
+		return judge(limits(), each(150, func(i int) []guard.Observation {
+			for k := range between {
+				between[k] = read(fmt.Sprint(i, k))
+			}
+			return slices.Concat(between, rounds(1, edit(i, i+1), test("FAIL")))
+		})...)
+	}
+	got := futile()
+	rig.Equal(t, []any{got.first.Kind, got.warned[0], got.stuck, got.blocked}, []any{guard.SameFailure, 2 * 6, 2 * 16, []int(nil)})
+	got = futile(make([]guard.Observation, 8)...)
+	rig.Equal(t, []int{got.warned[0], got.stuck}, []int{10 * 6, 10 * 20})
+}
+
+func TestTheSameEdit(t *testing.T) {
+	got := judge(limits(), each(30, func(i int) []guard.Observation {
+		o := edit(i, i+1)
+		o.Call = 1
+		return rounds(1, o, read(i))
+	})...)
+	rig.Equal(t, []any{got.first.Kind, got.warned[0], got.blocked[0], got.stuck}, []any{guard.SameEdit, 5, 11, 13})
+}
+
+func TestDearStepsAreCaughtSooner(t *testing.T) {
+	stale := func(cost float64) judgement {
+		return judge(limits(), each(30, func(i int) []guard.Observation {
+			o := read(i)
+			o.Text, o.Cost, o.Budget = guard.SeenText, cost, 1
+			return rounds(1, o)
+		})...)
+	}
+	for cost, want := range map[float64][]int{0.001: {10, 15}, 0.051: {4, 8}, 0.3: {3, 6}} {
+		got := stale(cost)
+		rig.Equal(t, []int{got.warned[0], got.stuck}, want)
+	}
+	rig.Contains(t, stale(0.3).first.String(), "3 steps that brought nothing new", "$0.90")
 }
 
 func TestToAndFro(t *testing.T) {
@@ -124,14 +176,14 @@ func TestTheSameError(t *testing.T) {
 	attempts := func(arguments func(int) string) judgement {
 		return judge(limits(), each(30, func(i int) []guard.Observation {
 			o := call("edit_file", guard.Other, arguments(i), "no match")
-			o.Failed, o.Error, o.Gist = true, true, guard.GistDigest(arguments(i))
+			o.Failed, o.Error, o.Gist = true, true, guard.GistDigest(arguments(i), false)
 			return rounds(1, o)
 		})...)
 	}
 	cosmetic := attempts(func(i int) string { return "Return" + strings.Repeat(`\t `, i) + "x;" })
 	rig.Equal(t, []any{cosmetic.first.Kind, cosmetic.warned[0], cosmetic.stuck}, []any{guard.SameError, 3, 7})
 	different := attempts(func(i int) string { return strings.Repeat("x", i) })
-	rig.Equal(t, []int{different.warned[0], different.stuck}, []int{10, 20})
+	rig.Equal(t, []int{different.warned[0], different.stuck}, []int{10, 16})
 }
 
 func TestAReplyThatIsRepeatedIsALoop(t *testing.T) {
@@ -143,18 +195,25 @@ func TestAReplyThatIsRepeatedIsALoop(t *testing.T) {
 	rig.Equal(t, []int{got.warned[0], got.stuck}, []int{17, 49})
 }
 
-func TestTimesDoNotMakeAResultNew(t *testing.T) {
-	for _, format := range []string{"2026-01-02T10:0%d:11.5Z", "ok (0.0%ds)", "in %d ms", "%dµs", "1m%d.5s", "Time: 00:00.04%d", "%d milliseconds", "Elapsed: 0.%d", `"time":17%d`} {
-		rig.Equal(t, format+fmt.Sprint(guard.ResultDigest(fmt.Sprintf(format, 1)) == guard.ResultDigest(fmt.Sprintf(format, 7))), format+"true")
-	}
-	for _, format := range []string{"a.go:10:1%d: undefined", "built %d modules", "%d passed", "got %d"} {
-		rig.Equal(t, format+fmt.Sprint(guard.ResultDigest(fmt.Sprintf(format, 1)) == guard.ResultDigest(fmt.Sprintf(format, 7))), format+"false")
-	}
-}
-
 func TestHonestWorkIsLeftAlone(t *testing.T) {
 	for name, calls := range map[string]func(int) []guard.Observation{
-		"a test after each edit": func(i int) []guard.Observation { return rounds(1, edit(i, i+1), test("FAIL"), read("file")) },
+		"a failure that moves": func(i int) []guard.Observation { return rounds(1, edit(i, i+1), test(fmt.Sprint(i)), read("file")) },
+		"red, then green": func(i int) []guard.Observation {
+			return rounds(1, edit(2*i, 2*i+1), test("FAIL"), edit(2*i+1, 2*i+2), call("bash", guard.Validation, "go test", "ok"))
+		},
+		"a refactoring": func(i int) []guard.Observation {
+			return rounds(1, edit(i, i+1), call("bash", guard.Validation, "go test", "ok"))
+		},
+		"a try that is taken back": func(i int) []guard.Observation {
+			back := edit(i, "start")
+			back.Call = 1
+			return rounds(1, edit("start", i), test(fmt.Sprint(i)), back)
+		},
+		"a program that advances its data": func(i int) []guard.Observation {
+			o := call("bash", guard.Other, "migrate", "one step")
+			o.Change = edit(i, i+1).Change
+			return rounds(1, o, test("not yet"))
+		},
 		"polling": func(i int) []guard.Observation {
 			o := read("log")
 			o.Result = guard.Digest(i)
@@ -180,7 +239,7 @@ func TestWaitingIsAllowedForAWhile(t *testing.T) {
 func TestLongExploration(t *testing.T) {
 	reads := each(200, func(i int) []guard.Observation { return rounds(1, read(i)) })
 	got := judge(limits(), reads...)
-	rig.Equal(t, []any{got.warned[:3], len(got.warned), got.noticed, got.stuck}, []any{[]int{24, 48, 49}, 154, []int{24}, 0})
+	rig.Equal(t, []any{got.warned[:3], len(got.warned), got.noticed, got.stuck}, []any{[]int{24, 48, 49}, 154, []int(nil), 0})
 	rig.Equal(t, judge(limits(), slices.Concat(reads[:23], rounds(1, test("ok")), reads[23:46])...).warned, nil)
 }
 
@@ -208,34 +267,65 @@ func TestLimitsForOneTool(t *testing.T) {
 	rig.Equal(t, judge(l, rounds(20, test("FAIL"))...).warned[0], 3)
 }
 
-func TestWorkThatIsAllNewIsNeverALoop(t *testing.T) {
+// Whatever else the steps do, and whatever they cost.
+func TestARunInWhichEveryStepBringsSomethingNewIsNeverStopped(t *testing.T) {
 	rig.Check(t, func(t *rapid.T) {
-		version := 0
-		calls := each(rapid.IntRange(1, 300).Draw(t, "calls"), func(i int) []guard.Observation {
-			if rapid.Bool().Draw(t, "reads") {
-				return rounds(1, read(i))
+		l := limits()
+		l.Repeats = rapid.IntRange(2, 6).Draw(t, "repeats")
+		l.Limit = rapid.IntRange(2, 8).Draw(t, "limit")
+		version, fresh := 0, 0
+		somethingNew := func() guard.Observation {
+			fresh++
+			switch kind := rapid.IntRange(0, 5).Draw(t, "kind"); kind {
+			case 0:
+				return read(fresh)
+			case 1:
+				return test(fmt.Sprint("failure ", fresh))
+			case 2:
+				return call("poll", guard.Exploration, "job", fmt.Sprint(fresh))
+			case 3:
+				o := call("bash", guard.Other, fmt.Sprint("close ", fresh), "ok")
+				o.Effect = true
+				return o
+			default:
+				version++
+				o := edit(version-1, version)
+				if kind == 5 {
+					o.Tool, o.Call, o.Command, o.Edit, o.Text = "bash", 1, 1, false, guard.SeenText
+				}
+				return o
 			}
-			version++
-			return rounds(1, edit(version-1, version), test("FAIL"))
+		}
+		calls := each(rapid.IntRange(1, 300).Draw(t, "steps"), func(i int) (step []guard.Observation) {
+			for range rapid.IntRange(0, 2).Draw(t, "stale") {
+				step = append(step, rapid.SampledFrom([]guard.Observation{read("a"), read("b"), call("bash", guard.Validation, "vet", "ok")}).Draw(t, "call"))
+			}
+			step = slices.Insert(step, rapid.IntRange(0, len(step)).Draw(t, "place"), somethingNew())
+			for k := range step {
+				step[k].Step, step[k].Budget = i+1, 1
+				step[k].Cost = rapid.Float64Range(0, 1).Draw(t, "cost")
+			}
+			return step
 		})
-		if got := judge(limits(), calls...); got.first.IsLoop() || len(got.blocked) > 0 {
+		if got := judge(l, calls...); got.stuck > 0 {
 			t.Fatalf("got %+v", got)
 		}
 	})
 }
 
-// BenchmarkObservation covers the digests, the check and the verdict of one call, long
-// into a run. That it allocates next to nothing shows that the guard does not grow.
+// BenchmarkObservation covers the digests, the check and the verdict of one call, long into a run.
 func BenchmarkObservation(b *testing.B) {
 	const line = "--- FAIL: TestTotal (0.01s)\n    total_test.go:42: got 10, want 9\n"
 	for _, size := range []int{2 << 10, 32 << 10} {
 		b.Run(fmt.Sprint(size, " bytes"), func(b *testing.B) {
 			g, result, step := guard.New(limits()), strings.Repeat(line, size/len(line)), 0
+			seen := guard.Seen{}
 			b.ReportAllocs()
 			for b.Loop() {
 				step++
-				o := call("bash", guard.Validation, "go test ./...", result)
-				o.Step, o.Call = step, o.Call+guard.Digest(step)
+				said := guard.WithoutNoise(result, "go test ./...")
+				o := call("bash", guard.Validation, fmt.Sprint("go test ", step), said)
+				o.Step, o.Text = step, seen.Add(0, said)
 				g.Check(o)
 				g.Observe(o)
 			}

@@ -81,6 +81,7 @@ type Signal struct {
 	Reset    bool // the user has spoken
 	Reprieve bool
 	Disturb  bool // someone else has changed files
+	Forget   bool // the history has lost results
 }
 
 func newState() *State {
@@ -162,10 +163,12 @@ func (s *State) apply(record Record) {
 
 	case Compaction:
 		s.compact(r)
+		s.Signals = append(s.Signals, Signal{Forget: true})
 	case LostImages:
 		s.loseImages(r)
 	case Rollback:
 		s.rollBack(r.To)
+		s.Signals = append(s.Signals, Signal{Forget: true})
 	case event.Undo:
 		if r.FromStep == 0 { // a rewind has a note of its own
 			s.tell("The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000))

@@ -104,14 +104,13 @@ func (a *bashAction) describe(c *Call, _ Env) {
 	c.Circuits = s.Programs()
 	c.Canonical = s.Canonical()
 	c.Alone = a.Background
-	c.Class = classify.Command(s)
-	c.Effect = classify.HasEffect(s)
+	c.Nature = classify.Command(s)
 	c.Sleeps = s.Sleeps() > 0 && !a.Background
 	for _, r := range s.Redirects {
 		c.Outputs = append(c.Outputs, filepath.Clean(script.Path(r.Dir, r.Target.Text)))
 	}
 	if c.Class == guard.Exploration {
-		c.Target = s.Target()
+		c.Source = s.OnlyFile()
 	}
 }
 
@@ -165,7 +164,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 		out.ExitCode = &ran.Status
 		out.PipedExitCode = ran.PipedStatus()
 		out.Printed = len(ran.Text)
-		out.Culprit, out.Symptom = a.diagnose(ran)
+		a.diagnose(ran, &out)
 	}
 	return out, err
 }
@@ -181,18 +180,21 @@ func (a *bashAction) shown(output string) string {
 
 // diagnose finds a fault of a program itself. A test that fails, even by a crash of the
 // code under test, is the program doing its job.
-func (a *bashAction) diagnose(ran workspace.Output) (culprit, symptom string) {
+func (a *bashAction) diagnose(ran workspace.Output, out *Result) {
 	programs := a.script.Programs()
 	for _, program := range programs {
 		if strings.Contains(ran.Text, " "+program+": command not found") || cmp.Or(ran.Status, ran.PipedStatus()) == 127 && strings.Contains(ran.Text, " "+program+": not found") {
-			return program, program + " is not installed"
+			out.Culprit = program
+			out.Missing = program
+			out.Symptom = program + " is not installed"
+			return
 		}
 	}
 	signal, crashed := map[int]string{132: "SIGILL", 134: "SIGABRT", 135: "SIGBUS", 136: "SIGFPE", 137: "SIGKILL", 139: "SIGSEGV"}[ran.Status]
 	if crashed && a.script.Purpose() != script.Check {
-		return programs[0], "it crashed with " + signal
+		out.Culprit = programs[0]
+		out.Symptom = "it crashed with " + signal
 	}
-	return "", ""
 }
 
 // fallback names the tool that does the work of a program which keeps failing.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"agentd/agent/guard"
+	"agentd/agent/guard/classify"
 	"agentd/agent/message"
 	"agentd/agent/policy"
 	"agentd/internal/text"
@@ -32,9 +33,8 @@ type Call struct {
 	Foreign   bool     // it is an MCP server's
 
 	// For the guard:
-	Class   guard.Class
-	Target  string   // what an exploring call looks at
-	Effect  bool     // it may change things that we cannot see
+	classify.Nature
+	Source  string   // the real path of the one file whose text it shows
 	Outputs []string // the files that a command is redirected to
 	Sleeps  bool     // it waits on purpose
 }
@@ -61,7 +61,9 @@ func validated(spec Spec, action Action, env Env) (Call, error) {
 		return Call{}, err
 	}
 	canonical, err := json.Marshal(action)
-	c := Call{Action: action, spec: spec, Subject: subject, Circuits: []string{spec.Name}, Canonical: string(canonical), Class: guard.Other}
+	c := Call{Action: action, spec: spec, Subject: subject, Circuits: []string{spec.Name}, Canonical: string(canonical)}
+	c.Class = guard.Other
+	c.Edit = spec.Kind == Edits || spec.Kind == Deletes
 	if d, ok := action.(describer); ok {
 		d.describe(&c, env)
 	}

@@ -46,6 +46,7 @@ func (a *readAction) Validate(env Env) (string, error) {
 
 func (a *readAction) describe(c *Call, env Env) {
 	a.reading.describe(c, env)
+	c.Source = env.Files.Path(a.Path)
 	if a.Offset > 1 {
 		c.Line = a.Offset
 	}
@@ -102,6 +103,18 @@ func numbered(number int, line string, secrets *secret.Set) string {
 		line = fmt.Sprintf("%s… [The line has %d bytes and was cut. Use grep_files, or cut -b in bash, for the rest]", text.Head(secrets.Conceal(line), maxLine), len(line))
 	}
 	return strconv.Itoa(number) + "|" + strings.ToValidUTF8(line, "\uFFFD")
+}
+
+// LinesRead returns the lines of the file in a result of read_file, with their numbers and without.
+func LinesRead(result string) (withNumbers, bare string) {
+	var numberedLines, bareLines strings.Builder
+	for line := range strings.Lines(result) {
+		if _, rest, isOfFile := strings.Cut(line, "|"); isOfFile {
+			numberedLines.WriteString(line)
+			bareLines.WriteString(rest)
+		}
+	}
+	return numberedLines.String(), bareLines.String()
 }
 
 func showImage(name string, file []byte) (Result, error) {

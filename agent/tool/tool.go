@@ -157,6 +157,7 @@ type Result struct {
 	Printed       int    // the bytes of its output
 	Culprit       string // a program in it that is missing or has crashed
 	Symptom       string // which of these
+	Missing       string // the culprit, if it is missing
 }
 
 // ExitedBadly reports whether a command ran to its end, and said that it had failed, if only before a pipe.

@@ -50,7 +50,7 @@ func (a *updateTaskAction) describe(c *Call, _ Env) {
 	if a.check != nil {
 		c.Script = a.check.Script
 		c.Circuits = a.check.Circuits
-		c.Class = a.check.Class
+		c.Nature = a.check.Nature
 		c.Outputs = a.check.Outputs
 	}
 }

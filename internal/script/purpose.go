@@ -26,7 +26,7 @@ var checks = map[string]string{
 	"deno": "test check lint", "dart": "test analyze", "flutter": "test analyze build", "mix": "test compile credo dialyzer",
 	"cabal": "test build", "stack": "test build", "dune": "test build runtest", "bazel": "test build", "meson": "test compile",
 	"cmake": "--build", "node": "--test --check", "terraform": "validate", "rails": "test", "ruff": "check", "biome": "check lint ci",
-	"make": "", "ninja": "", "ctest": "", "mvn": "", "mvnw": "", "gradle": "", "gradlew": "", "sbt": "", "ant": "", "xcodebuild": "",
+	"ninja": "", "ctest": "", "mvn": "", "mvnw": "", "gradle": "", "gradlew": "", "sbt": "", "ant": "", "xcodebuild": "",
 	"gcc": "", "g++": "", "cc": "", "clang": "", "clang++": "", "javac": "", "kotlinc": "", "rustc": "", "tsc": "",
 	"pytest": "", "py.test": "", "unittest": "", "tox": "", "nox": "", "mypy": "", "pyright": "", "flake8": "", "pylint": "", "py_compile": "",
 	"jest": "", "vitest": "", "mocha": "", "playwright": "test", "eslint": "", "golangci-lint": "", "staticcheck": "", "gotestsum": "",
@@ -103,6 +103,8 @@ func isCheck(program string, args []string) bool {
 	interpreter := strings.TrimRight(program, "0123456789.")
 	subcommands, known := checks[program]
 	switch {
+	case program == "make":
+		return makesCheck(args)
 	case known && (subcommands == "" || oneOf(firstArg, subcommands) || oneOf(firstName, subcommands)):
 		return true
 	case len(args) > 1 && oneOf(program+":"+firstArg, launching):
@@ -112,21 +114,32 @@ func isCheck(program string, args []string) bool {
 	case program == "npm" && firstArg == "t":
 		return true
 	case oneOf(program, "npm pnpm yarn bun just task rake composer mise pixi"):
-		return namesCheck(firstName) || namesCheck(secondName) || isCheck(firstName, nil)
+		return NamesCheck(firstName) || NamesCheck(secondName) || isCheck(firstName, nil)
 	case oneOf(interpreter, "sh bash zsh python node ruby perl php lua"):
 		if hasFlag(args, "ce", "") {
 			return false // its argument is code, and not the name of a script
 		}
 		djangoTest := strings.HasSuffix(firstName, "manage.py") && slices.Contains(args, "test")
-		return namesCheck(firstName) || djangoTest
+		return NamesCheck(firstName) || djangoTest
 	}
-	return !known && namesCheck(program)
+	return !known && NamesCheck(program)
+}
+
+// makesCheck reports whether make is to build or to test. Its other targets do anything, such as clean or migrate.
+func makesCheck(args []string) bool {
+	targets := scan(args, "CfIoW", "directory file makefile").operands
+	targets = slices.DeleteFunc(targets, func(word string) bool {
+		return strings.Contains(word, "=") || strings.Trim(word, "0123456789") == "" // a variable, or the number of jobs
+	})
+	return len(targets) == 0 || slices.ContainsFunc(targets, func(target string) bool {
+		return NamesCheck(target) || oneOf(target, "all vet e2e unit coverage")
+	})
 }
 
 func argsAfter(args []string, word string) []string { return args[slices.Index(args, word)+1:] }
 
-// namesCheck reports whether a script or a task is called like a check.
-func namesCheck(name string) bool {
+// NamesCheck reports whether a script or a task is called like a check.
+func NamesCheck(name string) bool {
 	words := strings.FieldsFunc(strings.ToLower(name), func(r rune) bool { return r < 'a' || r > 'z' })
 	return slices.ContainsFunc(words, func(word string) bool {
 		return oneOf(word, "test tests runtests check checks typecheck lint build verify spec ci")
@@ -144,31 +157,4 @@ func (s *Script) Sleeps() (total time.Duration) {
 		}
 	}
 	return total
-}
-
-// Canonical returns the script in a form that is the same however it is spaced,
-// quoted or commented.
-func (s *Script) Canonical() string {
-	// Where the parts do not hold all that it says, only its text tells it from another.
-	dynamic := slices.ContainsFunc(s.Commands, func(c Command) bool { return !c.Static() })
-	if s.Err != nil || len(s.Opaque) > 0 || strings.Contains(s.Source, "<<") || dynamic {
-		return s.Dir + "\x00" + s.Source
-	}
-	var b strings.Builder
-	for _, c := range s.Commands {
-		b.WriteString(c.Dir + "\x00" + c.String() + "\n")
-	}
-	for _, r := range s.Redirects {
-		b.WriteString(r.Target.Text + "\n")
-	}
-	return b.String() + strings.Join(s.operators, " ")
-}
-
-// Target returns what an exploring script looks at, if it is a search: the pattern.
-func (s *Script) Target() string {
-	if len(s.Commands) > 0 && oneOf(s.Commands[0].Program(), "grep egrep fgrep rg") {
-		pattern, _ := s.Commands[0].Search()
-		return pattern
-	}
-	return ""
 }

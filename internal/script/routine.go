@@ -88,7 +88,7 @@ func checkRoutine(words []string) int {
 			return length + inner
 		}
 	}
-	if length := starting(taskRunners); length > 0 && length < len(words) && namesCheck(words[length]) {
+	if length := starting(taskRunners); length > 0 && length < len(words) && NamesCheck(words[length]) {
 		return length + 1
 	}
 	return 0

@@ -3,6 +3,8 @@
 package classify
 
 import (
+	"cmp"
+	"strings"
 	"time"
 
 	"agentd/agent/guard"
@@ -13,18 +15,51 @@ import (
 // in silence twice is not to fail in the same way.
 const LeastError = 8
 
-// Command returns the class of a command, going by its words.
-func Command(s *script.Script) guard.Class {
+// A Nature is what the words of a call tell the guard.
+type Nature struct {
+	Class   guard.Class
+	Target  string // what an exploring call looks at
+	Command string // of a command that does more than read: see [script.Script.Unfiltered]
+	Edit    bool   // it spells out a change to the files
+	Effect  bool   // it may change things that leave no trace in the workspace, as an install does
+}
+
+// Command returns the nature of a command.
+func Command(s *script.Script) Nature {
+	nature := Nature{Class: guard.Other}
 	switch s.Purpose() {
 	case script.Explore:
-		return guard.Exploration
+		return Nature{Class: guard.Exploration, Target: s.Target()}
 	case script.Status:
-		return guard.Status
+		return Nature{Class: guard.Status}
 	case script.Check:
-		return guard.Validation
-	default:
-		return guard.Other
+		nature.Class = guard.Validation
+	case script.Unknown, script.Change:
+		nature.Effect = true
+	case script.Glue:
 	}
+	nature.Command = s.Unfiltered()
+	nature.Edit = s.Writes() || strings.Contains(s.Source, "<<") // a program written on the spot
+	return nature
+}
+
+// Intent returns what the guard can know of a call before it runs.
+func (n Nature) Intent(step int, tool, arguments string) guard.Observation {
+	o := guard.Observation{Step: step, Tool: tool, Class: cmp.Or(n.Class, guard.Other), Call: guard.DigestOf(arguments), Edit: n.Edit}
+	if n.Command != "" {
+		o.Command = guard.DigestOf(n.Command)
+	}
+	if n.Target != "" {
+		o.Target = guard.DigestOf(n.Target)
+	}
+	return o
+}
+
+// Gist returns the digest that is the same for attempts which differ only cosmetically. The numbers
+// in a read or an edit are lines or text. Any other may be an id, which makes it another call.
+func (n Nature) Gist(arguments string) guard.Digest {
+	isFileTool := n.Command == "" && (n.Edit || n.Class == guard.Exploration)
+	return guard.GistDigest(arguments, !isFileTool)
 }
 
 // Outcome returns the class of a finished call. What it did counts for more than its name.
@@ -44,10 +79,4 @@ func Wait(pause time.Duration) time.Duration {
 		return 0
 	}
 	return pause
-}
-
-// HasEffect reports whether a command may change things that leave no trace in the
-// workspace, as one does that installs a package or starts a service.
-func HasEffect(s *script.Script) bool {
-	return s.Purpose() == script.Unknown || s.Purpose() == script.Change
 }
