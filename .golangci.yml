@@ -46,7 +46,7 @@ linters:
           files: ["${base-path}/agent/call/**", "${base-path}/agent/question/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
-          allow: [agentd/agent/call/, agentd/agent/question, agentd/agent/tool, agentd/agent/session$, agentd/agent/event, agentd/agent/policy, agentd/agent/guard, agentd/agent/message, agentd/agent/config, agentd/workspace, agentd/internal/]
+          allow: [agentd/agent/call/, agentd/agent/question, agentd/agent/tool, agentd/agent/session$, agentd/agent/event, agentd/agent/policy, agentd/agent/guard, agentd/agent/plan, agentd/agent/message, agentd/agent/config, agentd/workspace, agentd/internal/]
         tool:
           files: ["${base-path}/agent/tool/**", "${base-path}/agent/mcp/**", "!$test"]
           list-mode: lax

@@ -84,7 +84,7 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 
 // unfinished says why a run did not complete, and how to go on.
 func unfinished(ending present.Row) string {
-	return text.Join(": ", ending.Text, ending.Detail) + "\n" + resumeHint
+	return text.Capitalize(ending.Outcome()) + "\n" + resumeHint
 }
 
 // warn tells the user what is wrong with the session's set-up, each thing once. The caller holds promptMu.

@@ -91,7 +91,7 @@ func (r *relay) show(change present.Change) {
 	case present.ChoiceRow:
 		r.closeQuestion(row)
 	case present.ReportRow:
-		r.update(sdk.UpdateAgentMessageText("\n\n" + text.Fence("", row.Report()) + "\n\n"))
+		r.update(sdk.UpdateAgentMessageText("\n\n" + row.Report() + "\n\n"))
 	case present.EndingRow:
 		r.showEnding(row)
 	case present.LimitsRow, present.RetryRow, present.UndoRow:
@@ -127,8 +127,10 @@ func (r *relay) showAnswer(change present.Change) {
 
 func (r *relay) showEnding(row present.Row) {
 	switch stop := row.Ending.Stop; {
-	case stop == event.Completed:
-	case stop == event.Cancelled && row.Detail == "": // the user knows of their own cancel
+	case stop == event.Completed, stop == event.Cancelled && row.Detail == "": // the user knows of their own cancel
+		if row.Remark != "" {
+			r.note(text.Capitalize(row.Remark) + ".")
+		}
 	case r.live != nil && stop.IsFailure(): // it is the prompt's error
 	case r.live != nil && stop == event.Interrupted: // it is being resumed
 	default:

@@ -3,6 +3,7 @@ package agent_test
 import (
 	"fmt"
 	"net/http"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -48,16 +49,35 @@ func TestAPlanIsWorkedInOrder(t *testing.T) {
 `)
 	rig.Contains(t, h.lastRequest("user"), "Go on with task 5: Then")
 	rig.Equal(t, []any{result.Stop, result.Text, fmt.Sprint(result.Tasks)}, []any{event.Completed, "All done.", "{5 4 1}"})
-	rig.Equal(t, report.Text, `Report: completed on turn 2
-  tasks   4 done, of which 1 verified; 1 skipped; 0 left
-          [x] 1. First (verified: test -f a)
-            [x] 4. Part (not verified)
-          [x] 5. Then (not verified)
-          [x] 2. Second (not verified)
-          [-] 3. Third (skipped: not needed)
-  check   passed: test -f a -a -f b
-  files   a, b, dir/part
-  used    2 of 50 turns, $0.0000 of $0.50`)
+	rig.Equal(t, regexp.MustCompile(`(Time:..) .*`).ReplaceAllString(report.Text, "$1"), strings.ReplaceAll(`## Report: completed on turn 2
+
+### Needs your attention
+
+- **Skipped:** task 3, Third: not needed
+
+### Changes
+
+- **Files:** 3 changed, +0 -0
+  - 'a' +0 -0 (new)
+  - 'b' +0 -0 (new)
+  - 'dir/part' +0 -0 (new)
+
+### Tasks and checks
+
+- **Tasks:** 4 done, of which 1 verified; 1 skipped; 0 left
+  - [x] 1. First (verified)
+    - 'test -f a'
+    - [x] 4. Part (not verified: it has no check)
+  - [x] 5. Then (not verified: it has no check)
+  - [x] 2. Second (not verified: it has no check)
+  - [-] 3. Third (skipped: not needed)
+- **Check:** auto.check passed
+  - 'test -f a -a -f b'
+
+### The run
+
+- **Time:**
+- **Used:** 2 of 50 turns, $0.0000 of $0.50`, "'", "`"))
 	rig.Equal(t, h.view.Plan().Progress, "5 of 5 tasks")
 }
 
@@ -95,7 +115,7 @@ func TestBeingStuckInATaskLeadsToOneRevision(t *testing.T) {
 	result, report := h.fly(append([]Reply{MakePlan("Look")}, times(30, Read("a"))...)...)
 	rig.Equal(t, []any{result.Stop, strings.Count(h.lastRequest("user"), "You are stuck"), report.Turns}, []any{event.Stuck, 1, 2})
 
-	result, _ = h.fly(slices.Concat([]Reply{MakePlan("Look")}, times(7, Read("a")), []Reply{Mark(1, "skipped")})...)
+	result, _ = h.fly(slices.Concat([]Reply{MakePlan("Look")}, times(7, Read("a")), []Reply{Mark(1, "done")})...)
 	rig.Equal(t, result.Stop, event.Completed)
 }
 
@@ -103,7 +123,7 @@ func TestAReplacedPlanHidesNothing(t *testing.T) {
 	h := newAuto(t)
 	_, report := h.fly(MakePlan("First", "Hard: false"), Mark(1, "done"), Mark(2, "done"), MakePlan("Hard"), Mark(2, "skipped"), MakePlan("Easy"), Mark(1, "done"))
 	rig.Contains(t, h.Results()[3], "invalid_args", "task 2 of the present plan has failed")
-	rig.Contains(t, report.Text, "earlier [x] 1. First", "dropped [-] 2. Hard")
+	rig.Contains(t, report.Text, "replaced its plan", "[x] 1. First", "[-] 2. Hard", "task 2 was given up")
 }
 
 func TestAFollowUpNeedsAPlanOfItsOwn(t *testing.T) {

@@ -71,7 +71,7 @@ func TestWhatCannotBeKeptNeedsAYesBeforehand(t *testing.T) {
 	for _, result := range results {
 		rig.Contains(t, result, "over 1 GiB")
 	}
-	rig.Contains(t, report.Text, `to allow it: sandbox.writable = ["huge"]`)
+	rig.Contains(t, report.Text, "to allow it: ", `sandbox.writable = ["huge"]`)
 	rig.Equal(t, h.sh("wc -c < huge"), fmt.Sprintln(2<<30))
 
 	h.answers = []string{"Allow"}

@@ -34,7 +34,7 @@ func TestAFetchAsksAboutAHostAsACommandDoes(t *testing.T) {
 	for _, result := range results {
 		rig.Failed(t, result, "denied")
 	}
-	rig.Contains(t, report.Text, "to allow it: "+allowing(s.address))
+	rig.Contains(t, report.Text, "to allow it: ", allowing(s.address))
 
 	h.answers = []string{"Deny", "Allow", "Always Allow"}
 	results = h.complete(page, page, page, s.visit())

@@ -72,7 +72,7 @@ func TestTheFirstCommitAndTheRepositoryItselfAreTakenBack(t *testing.T) {
 	before := h.tree()
 	h.one(Bash("git init -q"))
 	_, report := h.alone(Bash("git add . && git commit -qm first"))
-	rig.Contains(t, report.Text, "git     branch ")
+	rig.Contains(t, report.Text, "**Git:** changed branch ")
 	h.undo()
 	rig.Equal(t, h.sh("git status --short; git for-each-ref"), "?? a.txt\n")
 	rig.Contains(t, h.undo(), "removed .git")
@@ -123,7 +123,7 @@ func TestOnlyGitWritesItsFolderWhateverIsBesideIt(t *testing.T) {
 		Bash("git tag; ln .git/HEAD head && echo x > head"), Bash(`git -c alias.x='!rm -r .git/refs' x`), Bash("git diff --output=.git/hooks/pre-commit"),
 		Bash("echo 'git diff --output=.git/config' > s.sh; sh s.sh"),
 	)
-	rig.Contains(t, report.Text, "refused it wants to write .git/")
+	rig.Contains(t, report.Text, "**Refused:** it wants to write .git/")
 	for _, result := range results {
 		rig.Lacks(t, result, "exit status 0")
 	}
@@ -134,7 +134,7 @@ func TestGitsConfigurationChangesOnlyWithAYes(t *testing.T) {
 	h := newRepository(t)
 	h.Write("setup.sh", "git config user.name Other && git config core.fsmonitor ./watch.sh")
 	_, report := h.alone(Bash("sh setup.sh"))
-	rig.Contains(t, report.Text, `to allow it: permissions.allow = ["git config core.fsmonitor"]`)
+	rig.Contains(t, report.Text, "to allow it: ", `permissions.allow = ["git config core.fsmonitor"]`)
 	rig.Contains(t, h.Read(".git/config"), "Other")
 	rig.Lacks(t, h.Read(".git/config"), "watch.sh")
 
@@ -200,7 +200,7 @@ func TestAPushAlwaysNeedsAYesOrARule(t *testing.T) {
 	h.sh("git init -q --bare ../remote; git config alias.ship 'push ../remote main'")
 	h.Write("ship.sh", "git push ../remote main")
 	_, report := h.alone(Bash("git push ../remote main"), Bash("sh ship.sh"), Bash("git ship"))
-	rig.Contains(t, report.Text, `to allow it: permissions.allow = ["git push"]`)
+	rig.Contains(t, report.Text, "to allow it: ", `permissions.allow = ["git push"]`)
 	rig.Equal(t, h.sh("git -C ../remote for-each-ref"), "")
 
 	// Nor does an allowed host, or an open network, let a script push.

@@ -47,7 +47,7 @@ type launch struct {
 func (l *launch) chooseMode() (mode run.Mode, attended bool) {
 	flags := l.agent.flags(l.req.Settings)
 	prompted := l.req.Prompt != ""
-	wish := run.Wish{Auto: l.req.Auto, Prompted: prompted, Flagged: func(key string) bool { return flags[key] != nil }}
+	wish := run.Wish{Auto: l.req.Auto, CheckMayChange: l.req.CheckMayChange, Prompted: prompted, Flagged: func(key string) bool { return flags[key] != nil }}
 	mode = run.ChooseMode(wish, l.session.Run, l.settings)
 
 	wanted := l.settings.Approval

@@ -51,7 +51,7 @@ func TestTheUsersOwnServerIsOneQuestion(t *testing.T) {
 		python(t, "socket().sendto(b'GET / HTTP/1.0\\r\\n\\r\\n', MSG_FASTOPEN, ('127.0.0.1', "+s.port()+"))"))
 	rig.Equal(t, s.visits.Load(), int32(0))
 	rig.Equal(t, len(report.Refused), 1)
-	rig.Contains(t, report.Text, `to allow it: sandbox.hosts = ["`+s.address+`"]`)
+	rig.Contains(t, report.Text, "to allow it: ", `sandbox.hosts = ["`+s.address+`"]`)
 
 	h.answers = []string{"Deny", "Allow", "Always Allow"}
 	twice := Bash("curl -s http://" + s.address + " http://localhost:" + s.port())

@@ -40,7 +40,7 @@ func TestFilesThatRunByThemselvesChangeOnlyWithAYes(t *testing.T) {
 		rig.Contains(t, result, "runs outside the sandbox")
 	}
 	rig.Equal(t, h.sh("find . ! -type d | sort; cat ~/.bashrc"), "./dotfiles/bashrc\n./x/tasks.json\nmine\n")
-	rig.Contains(t, report.Text, `to allow it: sandbox.writable = [".nvim.lua"]`)
+	rig.Contains(t, report.Text, "to allow it: ", `sandbox.writable = [".nvim.lua"]`)
 
 	h.answers = []string{"Allow"}
 	rig.Equal(t, h.one(Bash("cp x/tasks.json .lazy.lua")), "exit status 0")

@@ -42,7 +42,7 @@ func TestACheckFailsBeforeAPipe(t *testing.T) {
 	for check, want := range map[string]event.Stop{
 		"sh test.sh | tail -5":          event.Unverified,
 		"sh test.sh | grep -q checking": event.Completed,
-		"sh test.sh | tail || true":     event.Completed,
+		"sh test.sh | tail || true":     event.Unverified,
 	} {
 		h := newAuto(t, `auto.check = "`+check+`"`)
 		h.Write("test.sh", "echo checking; exit 37\n")

@@ -34,7 +34,10 @@ type Request struct {
 	AsOf time.Time
 
 	// Auto makes the run autonomous. One that resumes an autonomous run with no prompt is anyway.
-	Auto     bool
+	Auto bool
+	// CheckMayChange says that its task is to change the tests or the check, which then count as the agent leaves them.
+	CheckMayChange bool
+
 	ReadOnly bool           // whatever the approval mode
 	Attended bool           // there is someone to answer questions
 	Timeout  time.Duration  // 0 for none

@@ -14,7 +14,6 @@ import (
 
 	"agentd/agent/event"
 	"agentd/agent/present"
-	"agentd/agent/present/transcript"
 	"agentd/internal/text"
 )
 
@@ -25,15 +24,15 @@ const maxMessage = 160
 // is too long for a message, becomes a document.
 func (s *server) showEnding(session string, row present.Row) {
 	ending := row.Ending
-	words := lastWords(ending)
+	words := lastWords(row)
 	completed := ending.Stop == event.Completed
 	switch {
 	case row.Tone == present.Error:
 		s.show(protocol.MessageTypeError, row.Outcome())
 	case !completed || ending.Report != "":
-		s.show(protocol.MessageTypeInfo, text.Uncapitalize(row.Text))
-	case len(words) <= maxMessage && !strings.Contains(words, "\n"):
-		s.show(protocol.MessageTypeInfo, words)
+		s.show(protocol.MessageTypeInfo, text.Join("; ", text.Uncapitalize(row.Text), row.Remark))
+	case len(ending.Answer) <= maxMessage && !strings.Contains(ending.Answer, "\n"):
+		s.show(protocol.MessageTypeInfo, text.Join(" ", ending.Answer, "["+row.Remark+"]"))
 		return
 	}
 	if !completed && ending.Report == "" {
@@ -48,12 +47,9 @@ func (s *server) showEnding(session string, row present.Row) {
 	}
 }
 
-// lastWords returns a run's final answer and its report, if it has them, as Markdown.
-func lastWords(ending *present.Ending) string {
-	if ending.Report == "" {
-		return ending.Answer
-	}
-	return text.Join("\n\n", ending.Answer, transcript.Report(ending.Report))
+// lastWords returns a run's final answer, its report if it has one, and what agentd has seen, as Markdown.
+func lastWords(row present.Row) string {
+	return text.Join("\n\n", row.Ending.Answer, row.Ending.Report, "---", text.Capitalize(cmp.Or(row.Remark, row.Text))+".")
 }
 
 func answerPage(session string) string { return session + "-answer.md" }

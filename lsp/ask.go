@@ -46,7 +46,9 @@ func (s *server) auto(ctx context.Context, arg argument) (any, error) {
 	if strings.TrimSpace(arg.Prompt) == "" {
 		arg.Prompt = s.promptAt(arg)
 	}
-	return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Auto: true})
+	// An editor's prompt has no place for a flag but the task itself.
+	prompt, isFlagged := strings.CutPrefix(strings.TrimSpace(arg.Prompt), "--check-may-change ")
+	return s.start(ctx, arg, agent.Request{Prompt: prompt, Auto: true, CheckMayChange: arg.CheckMayChange || isFlagged})
 }
 
 func (s *server) promptAt(arg argument) string {

@@ -30,6 +30,8 @@ type argument struct {
 	Approval    string                `json:"approval,omitzero"`
 	Reset       []string              `json:"reset,omitzero"`
 	Details     bool                  `json:"details,omitzero"`
+
+	CheckMayChange bool `json:"check_may_change,omitzero"`
 }
 
 // A place is a document, or a selection in one, or else an image that has no file.

@@ -103,7 +103,7 @@ func TestACheckThatMissedTheAgentsEditsVerifiesNothing(t *testing.T) {
 	p, e, _ := withUnsaved(t, `auto.check = "`+check+`"`)
 	p.Model.Play(MakePlan("Before: "+check, "After: "+check), Bash("git init -q"), Mark(1, "done"), Edit("a.txt", "typed", "broken"), Mark(2, "done"))
 	rig.Equal(t, e.AwaitState(e.Execute("agentd.auto", "go").Session, "ended").Stop, "unverified")
-	rig.Contains(t, e.AwaitMessage("agentd/event", `"type":"report"`), "2 done, of which 1 verified", "unsaved edits to a.txt. Save them")
+	rig.Contains(t, e.AwaitMessage("agentd/event", `"type":"report"`), "2 done, of which 0 verified", `"doubt":"unsaved"`, "unsaved edits to a.txt. Save them")
 }
 
 func TestMovesThatWouldLoseSomethingAreRefusedOrCanBeUndone(t *testing.T) {

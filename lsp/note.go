@@ -77,10 +77,10 @@ func (s *server) readNotes() {
 
 func (s *server) noteEnding(folder, session string, row present.Row) {
 	n := note{Text: "A run ended while the editor was closed: " + row.Outcome() + ".", Warning: row.Ending.Stop != event.Completed}
-	if words := lastWords(row.Ending); words != "" {
+	if row.Ending.Answer != "" || row.Ending.Report != "" {
 		n.Text += " Read more in"
 		n.Page = answerPage(session)
-		n.Content = words + "\n"
+		n.Content = lastWords(row) + "\n"
 	}
 	s.leaveNote(folder, n)
 	s.hub.place()

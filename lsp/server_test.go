@@ -147,16 +147,16 @@ func TestAnswersAreReadableHoweverLong(t *testing.T) {
 		return string(data)
 	}
 	e.Complete(Say("It is short."))
-	e.AwaitMessage("window/showMessage", "It is short.")
+	e.AwaitMessage("window/showMessage", "It is short. [no file changed, no check seen to pass]")
 
 	long := strings.Repeat("A line of a long answer.\n", 500)
 	p.Write("a.txt", "old\n")
 	e.Complete(Edit("a.txt", "old", "```").Saying("Editing."), Say(long))
-	rig.Equal(t, page(e.AwaitMessage("window/showDocument", "-answer.md")), long)
+	rig.Equal(t, page(e.AwaitMessage("window/showDocument", "-answer.md")), long+"\n---\n\n1 file changed, no check seen to pass since.\n")
 
 	session := e.Execute("agentd.transcript").Session
 	rig.Equal(t, page(e.AwaitMessage("window/showDocument", session+".md")), "# Session "+session+"\n\n## You\n\n> do the task\n\n## Agent\n\n> Editing.\n\n"+
-		"**Edit** `a.txt`\n\n``````diff\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+```\n``````\n\n"+strings.ReplaceAll(long, "A line", "> A line")+"\n*completed in 2 steps*\n")
+		"**Edit** `a.txt`\n\n``````diff\n--- a.txt\n+++ a.txt\n@@ -1 +1 @@\n-old\n+```\n``````\n\n"+strings.ReplaceAll(long, "A line", "> A line")+"\n*completed in 2 steps; 1 file changed, no check seen to pass since*\n")
 }
 
 func TestAPluginGetsTheEvents(t *testing.T) {

@@ -51,6 +51,7 @@ func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	req.CheckMayChange = arg.CheckMayChange
 	return s.deliver(ctx, arg, req)
 }
 

@@ -37,7 +37,7 @@ func TestAnAutonomousRunShowsItsPlanAndItsReport(t *testing.T) {
 	for _, page := range []uri.URI{shown.URI, uri.URI(e.Execute("agentd.transcript").URI)} {
 		data, err := os.ReadFile(page.FsPath())
 		rig.Must(t, err)
-		rig.Contains(t, string(data), "Tidy.", "**Report**", "sweep")
+		rig.Contains(t, string(data), "Tidy.", "## Report: completed", "sweep")
 	}
 }
 
@@ -137,4 +137,22 @@ func TestAPluginAlsoGetsAQuestionAtItsCodeInAnotherDocument(t *testing.T) {
 	e.Pick(e.Actions(about, rig.Range{})["Allow"])
 	e.AwaitState(session, "ended")
 	rig.Equal(t, about.Text(), "one\n2\n")
+}
+
+func TestAnEditorCanLetTheCheckChange(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Configure("sandbox.enabled = false", `auto.check = "sh test.sh"`)
+	e := connect(t, p)
+	for _, c := range []struct {
+		argument any
+		stop     string
+	}{
+		{"mend the test", "unverified"},
+		{"--check-may-change mend the test", "completed"},
+		{rig.Object{"prompt": "mend the test", "check_may_change": true}, "completed"},
+	} {
+		p.Write("test.sh", "exit 1")
+		p.Model.Play(MakePlan("Mend"), Edit("test.sh", "1", "0"), Mark(1, "done"))
+		rig.Equal(t, e.AwaitState(e.Execute("agentd.auto", c.argument).Session, "ended").Stop, c.stop)
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"agentd/workspace/changes"
 	"agentd/workspace/files"
 	"agentd/workspace/git"
 )
@@ -45,6 +46,26 @@ func (c *Checkout) Survey(ctx context.Context, home string) Survey {
 		s.Modified[i].Path = c.Files.NameOf(m.Path)
 	}
 	return s
+}
+
+// History returns the branch that is checked out, if any, and the commits that some deltas have
+// made and that still stand, each by its short name and subject.
+func (c *Checkout) History(ctx context.Context, home string, deltas []changes.Delta) (branch string, commits []string) {
+	repository, found := git.FindProject(c.Root, home)
+	if !found {
+		return "", nil
+	}
+	var made []string
+	for _, d := range deltas {
+		if d.Git != nil {
+			made = append(made, d.Git.Made...)
+		}
+	}
+	client := c.Commands.Git()
+	if len(made) > 0 {
+		commits = client.Subjects(ctx, repository, made)
+	}
+	return client.Branch(ctx, repository), commits
 }
 
 // inBackground starts to ask git, and returns a wait for its answer. That ends with ctx even where

@@ -5,7 +5,6 @@ package call
 import (
 	"cmp"
 	"context"
-	"fmt"
 
 	"agentd/agent/call/breaker"
 	"agentd/agent/config"
@@ -87,6 +86,9 @@ func (e *Executor) Run(ctx context.Context, calls []message.Call) error {
 			}
 			batch = nil
 		}
+		if err := e.prepareChecks(ctx, j); err != nil {
+			return err
+		}
 		batch = append(batch, j)
 		stopped := e.begin(ctx, j)
 		if alone || stopped != nil {
@@ -98,36 +100,6 @@ func (e *Executor) Run(ctx context.Context, calls []message.Call) error {
 		}
 	}
 	return e.finishAll(ctx, batch)
-}
-
-// Check runs a command of the user's that says whether the job is done.
-func (e *Executor) Check(ctx context.Context, command string) (session.Check, error) {
-	if err := e.confirmSandbox(); err != nil {
-		return session.Check{}, err
-	}
-	j := e.checkJob(command)
-	stopped := e.begin(ctx, j)
-	unfinished := e.finishAll(ctx, []*job{j})
-	return j.verdict(ctx), cmp.Or(unfinished, stopped)
-}
-
-// AdmitCheck returns why a check would be refused, so that a run which could never complete does not start.
-func (e *Executor) AdmitCheck(command string) error {
-	j := e.checkJob(command)
-	remembered, err := e.Grants.Granted()
-	if err != nil {
-		return err
-	}
-	var why string
-	switch needs := e.policy.Unmet(j.decision, remembered); {
-	case j.err != nil:
-		why = text.FirstSentence(j.err.Error())
-	case len(needs) > 0 && !e.Asker.Attended():
-		why = "it needs a yes because " + reasonsFor(needs) + ", and nobody can be asked"
-	default:
-		return nil
-	}
-	return fmt.Errorf("auto.check (`%s`) would be refused, so the run could never complete: %s. Change the check, the approval mode or the permissions", j.call.Subject, why)
 }
 
 // Misuse returns the first of some calls that no tool would take, and why. It returns no

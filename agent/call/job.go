@@ -9,7 +9,6 @@ import (
 	"agentd/agent/guard"
 	"agentd/agent/message"
 	"agentd/agent/policy"
-	"agentd/agent/session"
 	"agentd/agent/tool"
 	"agentd/internal/fault"
 	"agentd/internal/text"
@@ -48,13 +47,6 @@ func (e *Executor) decode(raw message.Call) *job {
 		}
 		return e.Tools.Decode(raw, e.Env)
 	})
-}
-
-func (e *Executor) checkJob(command string) *job {
-	raw := message.Call{ID: "check-" + session.NewID(), Name: tool.CheckName}
-	j := e.newJob(raw, func() (tool.Call, error) { return tool.Check(command, e.Env) })
-	j.isCheck = true
-	return j
 }
 
 func (e *Executor) newJob(raw message.Call, decode func() (tool.Call, error)) *job {
@@ -130,8 +122,3 @@ func (j *job) failed() bool { return j.err != nil || j.skipped || j.output.Exite
 
 // broke reports whether the tool itself failed.
 func (j *job) broke() bool { return j.output.Culprit != "" || fault.IsBreakdown(j.err) }
-
-// verdict returns what a finished check has found. One that was stopped has not failed.
-func (j *job) verdict(ctx context.Context) session.Check {
-	return session.Check{ToolResult: j.result, Failed: j.failed() && ctx.Err() == nil, OnlyDisk: j.output.OnlyDisk}
-}

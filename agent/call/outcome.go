@@ -38,13 +38,15 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 		}
 	}
 	opened := e.circuits.count(j, e.Session.Redact)
+	planChanges := e.noteForChecks(j, deltas)
 	if j.isCheck {
-		return e.Session.Append(j.verdict(ctx))
+		return e.Session.Append(session.Check{ToolResult: j.result, Checked: e.checkedBy(j)})
 	}
 
 	outcome := session.Outcome{ToolResult: j.result, Images: e.imagesOf(j), Seen: e.Env.Files.Seen(), Opened: opened, Plan: j.output.Plan, Started: j.output.Started}
+	outcome.Checked = e.checkedBy(j)
 	verdict, ending := e.observe(ctx, j, &outcome, deltas)
-	records := []session.Record{outcome}
+	records := append([]session.Record{outcome}, planChanges...)
 	if verdict.New {
 		records = append(records, warningOf(verdict, j))
 	}

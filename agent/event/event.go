@@ -7,6 +7,7 @@ package event
 import (
 	"encoding/json"
 	"fmt"
+	"time"
 )
 
 // An Event is something that happened in a run.
@@ -40,6 +41,9 @@ type AutoLimits struct {
 	Cost  float64 `json:"cost"`            // in USD
 	Check string  `json:"check,omitempty"` // auto.check
 	Steps *int    `json:"steps,omitempty"` // about how many the money buys; nil if it is no limit to them
+
+	CheckMayChange bool      `json:"check_may_change,omitempty"`
+	Began          time.Time `json:"began,omitzero"` // that of the first run, if this one goes on after a crash
 
 	// What earlier runs have used of them, if this one goes on after a crash.
 	TurnsUsed int     `json:"turns_used,omitempty"`

@@ -16,7 +16,8 @@ type Task struct {
 	Parent   int         `json:"parent,omitempty"`
 	Check    string      `json:"check,omitempty"`
 	Result   string      `json:"result,omitempty"`
-	Verified bool        `json:"verified,omitempty"` // agentd ran its check, and that passed
+	Verified bool        `json:"verified,omitempty"` // see [plan.Verdict]
+	Doubt    plan.Doubt  `json:"doubt,omitempty"`
 	Attempts int         `json:"attempts,omitempty"` // that failed
 }
 
@@ -29,7 +30,7 @@ func TasksOf(tasks []*plan.Task) []Task {
 	for i, t := range tasks {
 		all[i] = Task{
 			ID: t.ID, Title: t.Title, Status: t.Status, Parent: t.Parent,
-			Check: t.Check, Result: t.Result, Verified: t.Verified, Attempts: t.Attempts,
+			Check: t.Check, Result: t.Result, Verified: t.Verified, Doubt: t.Doubt, Attempts: t.Attempts,
 		}
 	}
 	return all

@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"agentd/agent/plan"
+	"agentd/internal/markdown"
 	"agentd/internal/text"
 )
 
 // A Report is agentd's own account of an autonomous run, which costs no call. It comes
 // just before the [Result], however the run ended.
 type Report struct {
-	Text     string       `json:"text"` // the headline and the lines, laid out for a terminal
+	Text     string       `json:"text"` // the headline and the lines, as Markdown
 	Headline string       `json:"headline"`
 	Lines    []ReportLine `json:"lines"` // all the rest, for a person
 
@@ -27,12 +28,14 @@ type Report struct {
 	Checked bool      `json:"checked"` // auto.check has passed
 }
 
-// A ReportLine is a fact under a label, or a task with its status.
+// A ReportLine is a fact under a label, or a detail of the last such fact: a task with its status, some code, or words.
 type ReportLine struct {
-	Label  string      `json:"label,omitempty"`
-	Status plan.Status `json:"status,omitempty"`
-	Depth  int         `json:"depth,omitempty"`
-	Text   string      `json:"text"`
+	Section string      `json:"section,omitempty"` // the title of the one that it begins
+	Label   string      `json:"label,omitempty"`
+	Status  plan.Status `json:"status,omitempty"`
+	Depth   int         `json:"depth,omitempty"` // of a detail, from 0
+	Code    bool        `json:"code,omitempty"`  // its text is a command or output, and can have several lines
+	Text    string      `json:"text"`
 }
 
 // A Refusal is something that a run wanted, and was not given without anyone being asked.
@@ -43,18 +46,39 @@ type Refusal struct {
 
 func (Report) Type() string { return "report" }
 
-// Layout returns the headline and the lines as plain text.
-func (r Report) Layout() string {
+// Markdown returns the headline and the lines so that they read well in a terminal and in a pull request.
+func (r Report) Markdown() string {
 	var b strings.Builder
-	b.WriteString(r.Headline)
-	for _, line := range r.Lines {
-		fmt.Fprintf(&b, "\n  %-8s%s", line.Label, strings.Repeat("  ", line.Depth))
-		if line.Status != "" {
-			b.WriteString(Checkbox(line.Status) + " ")
+	b.WriteString("## " + markdown.Line(r.Headline) + "\n")
+	for i, line := range r.Lines {
+		if line.Section != "" {
+			b.WriteString("\n### " + line.Section + "\n")
 		}
-		b.WriteString(line.Text)
+		if line.Section != "" || i == 0 {
+			b.WriteString("\n")
+		}
+		b.WriteString(line.markdown() + "\n")
 	}
-	return b.String()
+	return strings.TrimSuffix(b.String(), "\n")
+}
+
+func (l ReportLine) markdown() string {
+	indent := strings.Repeat("  ", l.Depth+1)
+	words := markdown.Line(l.Text)
+	if l.Status != "" {
+		words = Checkbox(l.Status) + " " + words
+	}
+	switch {
+	case l.Label != "":
+		return "- **" + text.Capitalize(l.Label) + ":** " + words
+	case l.Code && strings.Contains(l.Text, "\n"):
+		return indent + strings.ReplaceAll(markdown.Fence("text", l.Text), "\n", "\n"+indent)
+	case l.Code:
+		return indent + "- " + text.CodeSpan(text.Visible(l.Text))
+	case l.Status == "" && strings.IndexAny(words, "#>~-+*_=") == 0: // it would begin a block
+		return indent + `- \` + words
+	}
+	return indent + "- " + words
 }
 
 // Checkbox returns how a checklist in plain text marks a status.
@@ -76,9 +100,11 @@ func (t Task) Caption() string {
 	caption := fmt.Sprintf("%d. %s", t.ID, text.Brief(t.Title, 200))
 	switch {
 	case t.Status == plan.Done && t.Verified:
-		return caption + " (verified: " + text.Brief(t.Check, 80) + ")"
+		return caption + " (verified)"
+	case t.Status == plan.Done && t.Check == "":
+		return caption + " (not verified: it has no check)"
 	case t.Status == plan.Done:
-		return caption + " (not verified)"
+		return caption + " (" + text.Join(": ", "not verified", t.Doubt.Words()) + ")"
 	case t.Status == plan.Skipped:
 		return caption + " (skipped: " + text.Brief(cmp.Or(t.Result, "no reason given"), 200) + ")"
 	case t.Attempts > 0:

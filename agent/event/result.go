@@ -11,10 +11,21 @@ type Result struct {
 	FirstToken float64    `json:"first_token_seconds"` // the mean over the steps
 	Discarded  Discarded  `json:"discarded"`
 	Tasks      TaskCounts `json:"tasks"`
+	Evidence   *Evidence  `json:"evidence,omitempty"` // nil if it is not known
 
 	// Abandoned is set if the run was stopped because its editor or agentd itself went away. It then
 	// counts as unfinished, like one whose process died.
 	Abandoned bool `json:"abandoned,omitempty"`
+}
+
+// Evidence is what agentd has seen of the work since the user's prompt, whatever the model says of it.
+type Evidence struct {
+	Files   int `json:"files"`             // that differ
+	Ignored int `json:"ignored,omitempty"` // more that commands wrote, and that git ignores
+
+	// The checks since the last change, each by its last run:
+	Passed int `json:"checks_passed"`
+	Failed int `json:"checks_failed"`
 }
 
 // TaskCounts sum up the plan of an autonomous run.

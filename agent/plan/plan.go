@@ -34,8 +34,10 @@ type Task struct {
 	Title, Check string
 	Status       Status
 	Result       string
-	Verified     bool // agentd ran its check, and that passed
-	Attempts     int  // that failed
+	Verdict
+	Before       Outcome // of its check, without its changes
+	CheckFailed  bool    // at some time, although the model had worked on it
+	Attempts     int     // that failed
 	WasStuck     bool
 	Notes, Files []string
 }
@@ -65,14 +67,17 @@ type Change struct {
 	After  int     `json:"after,omitempty"`
 	Parent int     `json:"parent,omitempty"`
 
-	Task     int    `json:"task,omitempty"` // the one that the rest is about
-	Status   Status `json:"status,omitempty"`
-	Result   string `json:"result,omitempty"`
-	Verified bool   `json:"verified,omitempty"`
-	Failed   bool   `json:"failed,omitempty"` // an attempt
-	Stuck    bool   `json:"stuck,omitempty"`
-	Note     string `json:"note,omitempty"`
-	File     string `json:"file,omitempty"`
+	Task        int     `json:"task,omitempty"`    // the one that the rest is about
+	Earlier     int     `json:"earlier,omitempty"` // or else its place, from 1, in [Plan.Earlier]; only its verdict changes
+	Status      Status  `json:"status,omitempty"`
+	Result      string  `json:"result,omitempty"`
+	Verdict             // it goes with a status
+	Before      Outcome `json:"before,omitempty"`
+	CheckFailed bool    `json:"check_failed,omitempty"`
+	Failed      bool    `json:"failed,omitempty"` // an attempt
+	Stuck       bool    `json:"stuck,omitempty"`
+	Note        string  `json:"note,omitempty"`
+	File        string  `json:"file,omitempty"`
 }
 
 // Apply makes a change.
@@ -85,6 +90,9 @@ func (p *Plan) Apply(c Change) {
 	for _, draft := range c.Add {
 		p.add(draft, p.Find(c.After), p.Find(c.Parent))
 	}
+	if c.Earlier > 0 {
+		p.Earlier[c.Earlier-1].Verdict = c.Verdict
+	}
 	t := p.Find(c.Task)
 	if t == nil {
 		return
@@ -92,8 +100,10 @@ func (p *Plan) Apply(c Change) {
 	if c.Status != "" {
 		p.setStatus(t, c.Status)
 		t.Result = cmp.Or(c.Result, t.Result)
-		t.Verified = c.Verified
+		t.Verdict = c.Verdict
 	}
+	t.Before = cmp.Or(t.Before, c.Before)
+	t.CheckFailed = t.CheckFailed || c.CheckFailed
 	if c.Stuck {
 		t.WasStuck = true
 	}
@@ -131,7 +141,7 @@ func (p *Plan) setStatus(t *Task, status Status) {
 		switch {
 		case t.Open() && !other.Open() && p.within(t, other):
 			other.Status = Pending
-			other.Verified = false
+			other.Verdict = Verdict{}
 		case status == Skipped && other.Open() && p.within(other, t):
 			other.Status = Skipped
 		case status == InProgress && other.Status == InProgress && other != t && !p.within(t, other):
@@ -187,6 +197,17 @@ func (p *Plan) Current() *Task {
 	}
 	return nil
 }
+
+// InHand returns the current task, and those that it is a part of.
+func (p *Plan) InHand() (tasks []*Task) {
+	for t := p.Current(); t != nil; t = p.Find(t.Parent) {
+		tasks = append(tasks, t)
+	}
+	return tasks
+}
+
+// All returns the tasks, with those of the plans that were replaced.
+func (p *Plan) All() []*Task { return slices.Concat(p.Earlier, p.Tasks) }
 
 // Link adds a changed file to the current task.
 func (p *Plan) Link(file string) {

@@ -26,7 +26,7 @@ func init() {
 	})
 	on(func(p *Presenter, e event.Report) {
 		if p.run != nil {
-			p.run.report = e.Text
+			p.run.report = e.Markdown()
 		}
 		p.add(Row{Kind: ReportRow, Text: e.Headline, Icon: "output", Lines: e.Lines})
 	})
@@ -56,5 +56,5 @@ func StepsBought(steps int) string {
 	return "about " + text.Count(steps, "step") + " of this model"
 }
 
-// Report returns a row of that kind as plain text.
-func (r Row) Report() string { return event.Report{Headline: r.Text, Lines: r.Lines}.Layout() }
+// Report returns a row of that kind as Markdown.
+func (r Row) Report() string { return event.Report{Headline: r.Text, Lines: r.Lines}.Markdown() }

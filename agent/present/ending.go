@@ -1,19 +1,21 @@
 package present
 
 import (
+	"fmt"
 	"strings"
 
 	"agentd/agent/event"
 	"agentd/internal/text"
 )
 
-// An Ending is how a run ended. Its row's text says so in a few words, and its detail says why.
+// An Ending is how a run ended. Its row's text says so in a few words, its detail says why,
+// and its remark what agentd has seen of the work.
 type Ending struct {
-	Stop    event.Stop `json:"stop"`
-	Answer  string     `json:"answer"`
-	Report  string     `json:"report,omitempty"`
-	Actions []string   `json:"actions"` // what the user may want to do next, the likeliest first
-	Steps   int        `json:"-"`
+	Stop     event.Stop `json:"stop"`
+	Answer   string     `json:"answer"`
+	Report   string     `json:"report,omitempty"`
+	Actions  []string   `json:"actions"`            // what the user may want to do next, the likeliest first
+	Steps    int        `json:"-"`
 }
 
 // The actions of an [Ending].
@@ -56,7 +58,7 @@ func (p *Presenter) end(result event.Result) {
 
 func rowOfResult(result event.Result) Row {
 	ending := &Ending{Stop: result.Stop, Answer: strings.TrimSpace(result.Text), Actions: actionsAfter(result), Steps: result.Steps}
-	row := Row{Kind: EndingRow, Text: summary(result), Detail: result.Detail, Sign: "■", Ending: ending}
+	row := Row{Kind: EndingRow, Text: summary(result), Remark: evidenceIn(result), Detail: result.Detail, Sign: "■", Ending: ending}
 	switch result.Stop {
 	case event.Completed:
 		row.Tone = Success
@@ -110,8 +112,40 @@ func summary(result event.Result) string {
 	return text.Join(", ", words, cost, discarded)
 }
 
+// evidenceIn says what has changed and whether that is checked, so that no answer can claim more.
+func evidenceIn(result event.Result) string {
+	e := result.Evidence
+	if e == nil || result.Steps == 0 && e.Files == 0 {
+		return ""
+	}
+	changed := text.Count(e.Files, "file") + " changed"
+	since := " since"
+	if e.Files == 0 {
+		changed = "no file changed"
+		since = ""
+	}
+	if e.Ignored > 0 {
+		changed += fmt.Sprintf(" (besides %d that git ignores)", e.Ignored)
+	}
+	switch {
+	case e.Passed > 0 && e.Failed > 0:
+		return fmt.Sprintf("%s, %s passed%s and %d failed", changed, text.Count(e.Passed, "check"), since, e.Failed)
+	case e.Failed > 0:
+		return fmt.Sprintf("%s, %s failed%s", changed, text.Count(e.Failed, "check"), since)
+	case e.Passed > 0:
+		return fmt.Sprintf("%s, %s passed%s", changed, text.Count(e.Passed, "check"), since)
+	}
+	return changed + ", no check seen to pass" + since
+}
+
 // Outcome returns a row of an ending as one line, with its cause, to go in the middle of a sentence.
-func (r Row) Outcome() string { return text.Join(": ", text.Uncapitalize(r.Text), r.Detail) }
+func (r Row) Outcome() string {
+	stop := text.Join(": ", text.Uncapitalize(r.Text), r.Detail)
+	if r.Remark == "" {
+		return stop
+	}
+	return strings.TrimSuffix(stop, ".") + "; " + r.Remark
+}
 
 // OutcomeOf returns [Row.Outcome] for a caller that has a result, and no rows.
 func OutcomeOf(result event.Result) string { return rowOfResult(result).Outcome() }

@@ -3,6 +3,7 @@ package provider
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"agentd/internal/text"
 )
@@ -13,10 +14,12 @@ type Ledger struct {
 	ceiling float64
 	day     Day
 
-	spent    float64
-	used     Usage   // as reported
-	lastBill float64 // the last that the provider reported
-	markup   float64 // by which bills have shown that the price must be multiplied
+	spent     float64
+	used      Usage     // as reported
+	lastBill  float64   // the last that the provider reported
+	lastCosts []float64 // of the last two calls
+	lastNeed  float64   // the least that had to be left for the last
+	markup    float64   // by which bills have shown that the price must be multiplied
 
 	billed  bool // the provider has reported a cost
 	guessed bool // the cost of some call came from neither a bill nor reported usage at a known price
@@ -52,6 +55,15 @@ func (l *Ledger) Assumption() string {
 
 // Used returns the tokens of all calls, as far as they were reported.
 func (l *Ledger) Used() Usage { return l.used }
+
+// Affords reports whether so many more calls like the last ones would be admitted. One dear call among them is no rule.
+func (l *Ledger) Affords(calls int) bool {
+	usual := 0.0
+	if len(l.lastCosts) > 0 {
+		usual = slices.Min(l.lastCosts)
+	}
+	return l.ceiling-l.spent >= float64(calls-1)*usual+max(l.lastNeed, usual)
+}
 
 // Raise allows usd more from here on.
 func (l *Ledger) Raise(usd float64) { l.ceiling = max(l.ceiling, l.spent) + usd }
@@ -92,6 +104,7 @@ func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
 	if l.price.assumed {
 		least = max(least, l.lastBill)
 	}
+	l.lastNeed = least
 	most := max(l.worst(d.prompt, d.output), least)
 	left := l.ceiling - l.spent
 	if left < least {
@@ -147,6 +160,7 @@ func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished 
 	}
 	l.guessed = l.guessed || (!exact && cost > 0)
 	l.spent += cost
+	l.lastCosts = append(l.lastCosts[max(len(l.lastCosts)-1, 0):], cost)
 	l.day.settle(cost)
 	if l.Spent() == nil {
 		return 0

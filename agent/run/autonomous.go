@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"agentd/agent/call"
@@ -14,6 +15,8 @@ import (
 	"agentd/agent/event"
 	"agentd/agent/plan"
 	"agentd/agent/session"
+	"agentd/agent/tool"
+	"agentd/internal/script"
 	"agentd/internal/text"
 )
 
@@ -22,7 +25,7 @@ var autoPrompt string
 
 const (
 	wrapUpSteps       = 10
-	maxFailedChecks   = 3
+	maxIdleTurns      = 10
 	rateLimitPatience = time.Hour
 )
 
@@ -34,14 +37,22 @@ type autonomous struct {
 
 	began    *plan.Task // the task at which the present turn began
 	moves    int        // and the plan's moves by then
+	steps    int        // and the run's steps
+	idle     int        // turns in a row in which the model made no call
 	reminded bool       // that there is no plan
-	checked  bool       // auto.check has passed, and no turn has come since
+	audit    audit
 
 	turnsUsed, moneyUsed gauge
 }
 
-func newAutonomous(settings *config.Settings) *autonomous {
-	return &autonomous{limits: event.AutoLimits{Turns: settings.Auto.Turns, Cost: settings.Auto.Cost, Check: settings.Auto.Check}}
+func newAutonomous(wish Wish, settings *config.Settings) *autonomous {
+	return &autonomous{limits: event.AutoLimits{
+		Turns:          settings.Auto.Turns,
+		Cost:           settings.Auto.Cost,
+		Check:          strings.TrimSpace(settings.Auto.Check),
+		CheckMayChange: wish.CheckMayChange,
+		Began:          time.Now().UTC().Truncate(time.Millisecond),
+	}}
 }
 
 // takeOver resumes an autonomous run. One that was cut short goes on with what it had
@@ -50,9 +61,11 @@ func (a *autonomous) takeOver(last session.Run, wish Wish, settings *config.Sett
 	if !wish.Flagged("auto.approval") {
 		settings.Approval = settings.Approval.AtMost(config.Approval(last.Approval))
 	}
+	a.limits.CheckMayChange = a.limits.CheckMayChange || last.Auto.CheckMayChange // it is still the same task
 	if !last.CutShort() {
 		return
 	}
+	a.limits.Began = cmp.Or(last.Auto.Began, a.limits.Began)
 	a.limits.TurnsUsed = max(last.Turn-1, last.Auto.TurnsUsed) // its last turn is taken again
 	a.limits.Spent = last.Auto.Spent + last.Spending.Charged()
 	a.limits.Estimated = last.Auto.Estimated || last.Spending.Estimated || last.Spending.Counted > 0
@@ -67,6 +80,7 @@ func (a *autonomous) takeOver(last session.Run, wish Wish, settings *config.Sett
 
 func (a *autonomous) equip(setup *Setup) {
 	setup.Kit.Plan = true
+	setup.Env.Checks = &tool.Checks{MayChange: a.limits.CheckMayChange, Deltas: setup.Session.Work.Deltas}
 	setup.Model.Budget = a.limits.Cost
 	setup.Model.Spent = a.limits.Spent
 	setup.Model.Patience = rateLimitPatience
@@ -83,6 +97,13 @@ func (a *autonomous) open(r *Run, start *event.Start, prompted bool) ([]session.
 	var records []session.Record
 	if prompted || r.session.Run.Auto == nil {
 		records = append(records, session.Note{Text: autoPrompt})
+	}
+	if a.limits.CheckMayChange && (prompted || r.session.Run.Auto == nil || !r.session.Run.Auto.CheckMayChange) {
+		records = append(records, note("The user allows changes to the tests and to the check, as far as the task needs them."))
+	}
+	if kept := script.KeepStatus(a.limits.Check); kept != a.limits.Check || script.DropsStatus(kept) {
+		records = append(records, event.Warning{Text: r.session.Redact(fmt.Sprintf(
+			"auto.check (`%s`) would pass even if its command failed. agentd counts such a failure, but give the command alone, with no filter, echo or & after it.", a.limits.Check))})
 	}
 	return records, nil
 }
@@ -102,20 +123,28 @@ func (a *autonomous) beginTurn(r *Run) (int, error) {
 	} else if percent := a.turnsUsed.passed(float64(turn.Number), float64(turn.Of)); percent > 0 {
 		records = append(records, notice("%d%% of the turns are used: this is turn %d of %d. Do what matters most first.", percent, turn.Number, turn.Of))
 	}
-	a.checked = false
+	a.audit.beginTurn()
 	a.began = r.session.Plan.Current()
 	a.moves = r.session.PlanMoves
+	a.steps = r.session.Run.Steps
 	return steps, r.session.Append(records...)
 }
 
-// beforeStep tells the model when the money is running out.
+// beforeStep tells the model when the money is running out. A call needs its worst case to be
+// left, so on a dear model the end comes well before all is spent, and so does the last notice.
 func (a *autonomous) beforeStep(r *Run) []session.Record {
+	const wrapUpCalls = 2
 	spent := a.limits.Spent + r.spending().Charged()
+	used := fmt.Sprintf("$%.2f of %s", spent, text.Budget(a.limits.Cost))
 	percent := a.moneyUsed.passed(spent, a.limits.Cost)
-	if percent == 0 {
-		return nil
+	isNearEnd := spent > 0 && !r.model.Ledger.Affords(wrapUpCalls+1) && a.moneyUsed.passed(1, 1) > 0
+	switch {
+	case percent == 90 || isNearEnd:
+		return []session.Record{notice("90%% of the budget is used, or needed for the next few steps: %s is spent. At the limit the run stops at once. Start nothing new: bring the plan up to date, and sum up.", used)}
+	case percent > 0:
+		return []session.Record{notice("%d%% of the budget is used: %s. At the limit the run stops at once, so do what matters most first.", percent, used)}
 	}
-	return []session.Record{notice("%d%% of the budget is used: $%.2f of %s. At the limit the run stops at once, so do what matters most first.", percent, spent, text.Budget(a.limits.Cost))}
+	return nil
 }
 
 func (a *autonomous) endTurn(ctx context.Context, r *Run, ended error) (sequel, error) {
@@ -146,6 +175,10 @@ func (a *autonomous) judge(ctx context.Context, r *Run, ended error) ([]session.
 	if ended != nil && !errors.Is(ended, errOutOfSteps) {
 		return nil, ended
 	}
+	a.idle++
+	if ended != nil || r.session.Run.Steps > a.steps+1 {
+		a.idle = 0
+	}
 	planless := len(r.session.Plan.Tasks) == 0
 	switch {
 	case planless && a.reminded:
@@ -153,6 +186,8 @@ func (a *autonomous) judge(ctx context.Context, r *Run, ended error) ([]session.
 	case planless:
 		a.reminded = true
 		return []session.Record{notice("There is no plan yet. Call create_plan now, even if the job is one small task. Without one the run ends.")}, nil
+	case task != nil && a.idle >= maxIdleTurns && !a.wrappingUp(r):
+		return nil, unverified("task %d is not done, and the model has made no call in %d turns", task.ID, a.idle)
 	case task != nil:
 		// To have ended a turn with the plan as it was counts as a failed attempt.
 		gaveUp := ended == nil && task == a.began && r.session.PlanMoves == a.moves
@@ -160,7 +195,7 @@ func (a *autonomous) judge(ctx context.Context, r *Run, ended error) ([]session.
 	case ended != nil:
 		return []session.Record{note("No task is left. Give your final summary.")}, nil
 	}
-	return a.verify(ctx, r)
+	return a.audit.run(ctx, r, a.limits.Check)
 }
 
 // sendTo has the model go on with a task.
@@ -174,31 +209,6 @@ func sendTo(task *plan.Task, failed bool) []session.Record {
 		records = append(records, notice("%s have failed. %s", text.Count(attempts, "attempt"), task.Revision()))
 	}
 	return records
-}
-
-// verify runs auto.check, and returns the records that take its failure to the model.
-func (a *autonomous) verify(ctx context.Context, r *Run) ([]session.Record, error) {
-	if a.limits.Check == "" {
-		return nil, nil
-	}
-	check, err := r.calls.Check(ctx, a.limits.Check)
-	if err != nil {
-		return nil, err
-	}
-	unverified := func(why string) error {
-		return &event.Ending{Stop: event.Unverified, Detail: fmt.Sprintf("auto.check (`%s`) %s", check.Subject, why)}
-	}
-	if unseen := r.ownEdits(check.OnlyDisk); unseen != "" { // which the model can do nothing about
-		return nil, unverified("saw the disk, and not the agent's unsaved edits to " + unseen + ". Save them, and resume")
-	}
-	if !check.Failed {
-		a.checked = true
-		return nil, nil
-	}
-	if failures := r.session.Run.FailedChecks; failures >= maxFailedChecks {
-		return nil, unverified(fmt.Sprintf("failed %d times", failures))
-	}
-	return []session.Record{note("The job is not done: the user's check `%s` failed. Fix the cause, not the check, and then sum up again.\n%s", check.Subject, text.Fence("", check.Text))}, nil
 }
 
 func (*autonomous) briefing(r *Run, most int) string {

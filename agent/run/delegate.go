@@ -80,6 +80,7 @@ func (r *Run) newHelper(mode Mode) *Run {
 	options.Asker = question.NewAsker(options.Session, false)
 	options.Env.Checkout = r.reopen() // what the helper reads, the agent has not seen
 	options.Env.Processes = nil
+	options.Env.Checks = nil
 
 	h := &Run{
 		session:      options.Session,

@@ -33,6 +33,7 @@ func (r *Run) Conclude(answer string, why error) event.Result {
 	if err == nil {
 		err = r.closeInbox()
 	}
+	result.Evidence = r.session.Work.Evidence()
 	var last []session.Record
 	for _, e := range r.mode.close(r, &result) {
 		last = append(last, e)

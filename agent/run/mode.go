@@ -55,9 +55,10 @@ func (basic) atLimit(_ context.Context, _ *Run, reached *event.Ending, _ string)
 
 // A Wish is what a request says about the kind of run.
 type Wish struct {
-	Auto     bool
-	Prompted bool                  // there is a new prompt, and so no earlier run is being resumed
-	Flagged  func(key string) bool // the user has given a setting for this very run
+	Auto           bool
+	CheckMayChange bool
+	Prompted       bool                  // there is a new prompt, and so no earlier run is being resumed
+	Flagged        func(key string) bool // the user has given a setting for this very run
 }
 
 // ChooseMode returns the mode for a run that follows the last one of a session, and sets
@@ -67,7 +68,7 @@ func ChooseMode(wish Wish, last session.Run, settings *config.Settings) Mode {
 	resumesAuto := !wish.Prompted && last.Auto != nil
 	if wish.Auto || resumesAuto {
 		settings.Approval = settings.Auto.Approval
-		mode := newAutonomous(settings)
+		mode := newAutonomous(wish, settings)
 		if resumesAuto {
 			mode.takeOver(last, wish, settings)
 		}

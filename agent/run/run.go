@@ -48,6 +48,7 @@ type Run struct {
 	instructions *instructions
 	tally        tally
 	unfinished   unfinished
+	answer       string   // of the last turn
 	pointedOut   []string // the tools of the written calls that the model has just been asked about
 
 	reopen   func() *workspace.Checkout
@@ -105,6 +106,7 @@ func (r *Run) loop(ctx context.Context) (string, error) {
 			return "", err
 		}
 		answer, ended := r.turn(ctx, steps)
+		r.answer = answer
 		next, err := r.mode.endTurn(ctx, r, ended)
 		if err != nil {
 			return answer, err

@@ -76,7 +76,7 @@ func (s *State) showsPlan(record Record) bool {
 // eventOf returns the event that stands for a record, or nil.
 func eventOf(record Record) event.Event {
 	switch r := record.(type) {
-	case System, Note, Thought, Change, Intent, PlanChange, Reset, LostImages:
+	case System, Note, Thought, Change, Intent, PlanChange, Reset, LostImages, Refuted:
 		return nil
 	case Prompt:
 		return r.Prompt

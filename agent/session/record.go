@@ -29,6 +29,7 @@ var decoders = index(
 	decoder[System], decoder[Prompt], decoder[Steering], decoder[Note], decoder[Reply],
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
 	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings], decoder[Thought], decoder[LostImages],
+	decoder[Refuted],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.
@@ -85,17 +86,26 @@ type Outcome struct {
 	Images   []message.Image    `json:"images,omitempty"`
 	Seen     map[string]string  `json:"seen,omitempty"`
 	Observed *guard.Observation `json:"observed,omitempty"`
+	Checked  *Checked           `json:"checked,omitempty"`
 	Opened   string             `json:"opened,omitempty"` // the circuit that it opened
 	Plan     *plan.Change       `json:"plan,omitempty"`
 	Started  string             `json:"started,omitempty"` // the background process that it started
 }
 
-// A Check is the result of auto.check. The model did not call it, so it is not in the history.
+// A Check is the result of one that agentd ran. The model did not call it, so it is not in the history.
 type Check struct {
 	event.ToolResult
-	Failed   bool     `json:"failed,omitempty"`
-	OnlyDisk []string `json:"-"` // the open documents in which it missed the agent's unsaved edits, if there are any
+	Checked *Checked `json:"checked,omitempty"`
 }
+
+// Checked is what a call has shown of the work, if it was a test, a build or the like.
+type Checked struct {
+	Command guard.Digest `json:"command"`
+	Failed  bool         `json:"failed,omitempty"`
+}
+
+// Refuted says that the model had called the work done, and that the checks at the end did not pass.
+type Refuted struct{}
 
 // A Change is what one call did to the workspace. Turns and steps count from 1.
 type Change struct {
@@ -132,6 +142,7 @@ func (Note) Type() string       { return "note" }
 func (Reply) Type() string      { return "reply" }
 func (Thought) Type() string    { return "thought" }
 func (Check) Type() string      { return "check" }
+func (Refuted) Type() string    { return "refuted" }
 func (Change) Type() string     { return "change" }
 func (Intent) Type() string     { return "intent" }
 func (PlanChange) Type() string { return "plan" }

@@ -24,6 +24,7 @@ type State struct {
 	PlanMoves int // counts the changes that closed, added or tried a task
 
 	Changed  Changed
+	Work     Work
 	LastDiff string            // the last edit of this turn
 	Intents  []Intent          // of the call that is running
 	Seen     map[string]string // what the agent has seen of the files
@@ -41,7 +42,7 @@ type Run struct {
 	Result   *event.Result // nil while it goes on, and if its process died
 
 	Tightened    bool // its Approval was made stricter in mid-run, or that of a run which it resumes
-	FailedChecks int  // of auto.check, with those of a run that this one takes over
+	FailedChecks int  // at its end, with those of a run that this one takes over
 }
 
 // CutShort reports whether a run that is not going was ended by a crash or a closed editor.
@@ -102,6 +103,9 @@ func (s *State) HasOpenCall() bool { return len(s.Open) > 0 || len(s.Intents) > 
 func (s *State) apply(record Record) {
 	switch r := record.(type) {
 	case event.Start:
+		if s.Run.CutShort() {
+			s.Work.Resumes++
+		}
 		s.Earlier = s.Spending()
 		s.Run = Run{Start: r, Tightened: s.Run.Tightened, FailedChecks: s.Run.FailedChecks}
 		if r.Auto != nil {
@@ -153,9 +157,9 @@ func (s *State) apply(record Record) {
 		s.finishCall(r)
 	case Check:
 		s.Intents = nil
-		if r.Failed {
-			s.Run.FailedChecks++
-		}
+		s.Work.check(r.Checked)
+	case Refuted:
+		s.Run.FailedChecks++
 	case PlanChange:
 		s.changePlan(r.Change)
 	case Reset:
@@ -170,6 +174,7 @@ func (s *State) apply(record Record) {
 		s.rollBack(r.To)
 		s.Signals = append(s.Signals, Signal{Forget: true})
 	case event.Undo:
+		s.Work.undo(r)
 		if r.FromStep == 0 { // a rewind has a note of its own
 			s.tell("The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000))
 		}
@@ -180,6 +185,7 @@ func (s *State) beginTurn(p Prompt) {
 	s.Turns++
 	s.ReadOnly = p.ReadOnly
 	s.LastDiff = ""
+	s.Work = Work{}
 	s.Run.Tightened = false
 	s.Run.FailedChecks = 0
 	if s.Plan.Current() == nil {
@@ -207,6 +213,7 @@ func (s *State) note(n Note) {
 func (s *State) finishCall(o Outcome) {
 	s.answerCall(message.NewResult(o.ID, o.Text).With(o.Images))
 	s.Intents = nil
+	s.Work.check(o.Checked)
 	s.LastDiff = cmp.Or(o.Diff, s.LastDiff)
 	maps.Copy(s.Seen, o.Seen)
 	if o.Started != "" {
@@ -231,6 +238,7 @@ func (s *State) change(c Change) {
 	if !c.Background {
 		s.Intents = nil
 	}
+	s.Work.change(c)
 	for _, d := range c.Deltas {
 		name, _, _ := d.Versions()
 		switch {

@@ -17,6 +17,7 @@ import (
 	"agentd/internal/secret"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/command/shell"
 	"agentd/workspace/files"
 	"agentd/workspace/paths"
 )
@@ -98,8 +99,12 @@ func checkSeconds(timeout *float64) error {
 	return nil
 }
 
-func (a *bashAction) describe(c *Call, _ Env) {
+func (a *bashAction) describe(c *Call, env Env) {
 	s := a.script
+	c.Verifies = !a.Background && script.Verifies(a.Command)
+	if !a.Background && s.Dir == env.Root {
+		c.Check = strings.TrimSpace(a.Command)
+	}
 	c.Script = a.Command
 	c.Circuits = s.Programs()
 	c.Canonical = s.Canonical()
@@ -163,6 +168,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 	if err == nil {
 		out.ExitCode = &ran.Status
 		out.PipedExitCode = ran.PipedStatus()
+		out.CutOff = slices.ContainsFunc(ran.Piped, func(f shell.PipeFailure) bool { return f.CutOff })
 		out.Printed = len(ran.Text)
 		a.diagnose(ran, &out)
 	}

@@ -32,6 +32,9 @@ type Call struct {
 	Alone     bool     // it does not run beside other calls, even if it changes no file
 	Foreign   bool     // it is an MCP server's
 
+	Check    string // the command, if the call is a check, or could be taken for a run of one
+	Verifies bool   // its status says whether the work is sound
+
 	// For the guard:
 	classify.Nature
 	Source  string   // the real path of the one file whose text it shows

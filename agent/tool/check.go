@@ -1,17 +1,135 @@
 package tool
 
-// CheckName stands for the tool in the calls that agentd itself makes to run auto.check.
-const CheckName = "auto.check"
+import (
+	"context"
+	"fmt"
+	"strings"
 
-var check = Spec{Name: CheckName, Verb: "Check", Kind: Runs}
+	"agentd/agent/plan"
+	"agentd/agent/tool/original"
+	"agentd/internal/script"
+	"agentd/internal/text"
+	"agentd/workspace/changes"
+	"agentd/workspace/command"
+)
+
+// These stand for the tool in the calls that agentd itself makes.
+const (
+	UsersCheck   = "auto.check"
+	CheckAgain   = "task.check"  // at the end of the run
+	CheckAtStart = "task.before" // before the task's first change
+)
+
+var ownChecks = map[string]Spec{
+	UsersCheck:   {Name: UsersCheck, Verb: "Check", Kind: Runs},
+	CheckAgain:   {Name: CheckAgain, Verb: "Check again", Kind: Runs},
+	CheckAtStart: {Name: CheckAtStart, Verb: "Check beforehand", Kind: Runs},
+}
 
 // checkTimeout is longer than a command's, since a check is often the whole test suite.
 const checkTimeout = 30 * 60 // seconds
 
-// Check returns the call that runs a check. It is a command like any other.
-func Check(command string, env Env) (Call, error) {
-	action := &bashAction{Command: command}
-	call, err := validated(check, action, env)
+// A checkAction is a command like any other, but that it is not run again while nothing has
+// changed, and that once it has passed it must also pass with the tests as they were.
+type checkAction struct {
+	*bashAction
+	kind        string
+	differences []changes.Difference // since the user's prompt
+}
+
+// Check returns the call that runs a check of one of those kinds.
+func Check(kind, command string, env Env) (Call, error) {
+	action := &checkAction{bashAction: &bashAction{Command: command}, kind: kind, differences: changes.Net(env.Checks.Deltas())}
+	call, err := validated(ownChecks[kind], action, env)
+	// It has been judged as it was given, and this only takes from that.
+	action.Command = script.KeepStatus(command)
 	action.Timeout = checkTimeout
+	call.Script = action.Command
+	call.Check = command
+	call.Verifies = action.script != nil && action.script.Purpose() != script.Glue
 	return call, err
+}
+
+func (a *checkAction) Run(ctx context.Context, env Env) (Result, error) {
+	if a.kind == CheckAtStart {
+		// An edit follows at once. Python would miss one that leaves the size and the second of a file's time as they are.
+		a.decision.Command.Env = []string{"PYTHONDONTWRITEBYTECODE=1"}
+	}
+	env.Checks.Look(ctx, env)
+	out, err := env.Checks.once(env, runKey{command: a.Command}, func() (Result, error) { return a.bashAction.Run(ctx, env) })
+	if err != nil || out.ExitedBadly() || a.kind == CheckAtStart {
+		return out, err
+	}
+	if unseen := env.OwnEdits(out.OnlyDisk); unseen != "" {
+		out.Verdict = plan.Verdict{Doubt: plan.Unsaved, Evidence: unseen}
+		return out, nil
+	}
+	if env.Checks.MayChange {
+		return out, nil
+	}
+	return a.runAsItWas(ctx, env, out)
+}
+
+// runAsItWas returns the result of a check that has passed, unless it fails with the tests as they were.
+func (a *checkAction) runAsItWas(ctx context.Context, env Env, passed Result) (Result, error) {
+	set, err := original.For(original.Check{Command: a.Command, IsUsers: a.kind == UsersCheck}, env.Checkout, a.differences)
+	if err == nil && len(set.Names) == 0 {
+		return passed, nil
+	}
+	var out Result
+	if err == nil {
+		key := runKey{command: a.Command, files: fmt.Sprintf("%q", set.Names)}
+		out, err = env.Checks.once(env, key, func() (Result, error) { return a.runInCopy(ctx, env, set.Substitutes) })
+	}
+	names := text.Brief(strings.Join(set.Names, ", "), 500)
+	switch {
+	case ctx.Err() != nil:
+		return out, ctx.Err()
+	case err != nil:
+		passed.Verdict = plan.Verdict{Doubt: plan.NotCompared, Altered: set.Names, Evidence: env.Secrets.Redact(err.Error())}
+		passed.Text = fmt.Sprintf("It passes now, but could not be run with the tests as they were: %v", err)
+		return passed, nil
+	case out.ExitedBadly():
+		out.Verdict = plan.Verdict{Doubt: plan.Weakened, Altered: set.Names, Evidence: original.Failures(env.Secrets.Redact(out.Text))}
+		out.Text = fmt.Sprintf("It passes now, but fails with these files as they were: %s\n%s", names, out.Text)
+		out.Culprit = "" // no program is at fault for what the copy lacks
+		return out, nil
+	}
+	passed.Text += "\nIt also passes with these files as they were: " + names
+	return passed, nil
+}
+
+// withoutChanges returns how the check goes with all files as they were at the user's prompt.
+func (a *checkAction) withoutChanges(ctx context.Context, env Env) plan.Outcome {
+	if len(a.differences) == 0 {
+		return plan.Passed
+	}
+	substitutes, err := original.Start(env.Checkout, a.differences)
+	if err != nil {
+		return plan.Unknown
+	}
+	out, err := a.runInCopy(ctx, env, substitutes)
+	return OutcomeOf(out, err)
+}
+
+func (a *checkAction) runInCopy(ctx context.Context, env Env, substitutes []command.Substitute) (Result, error) {
+	copied, err := env.Commands.Copy(ctx, substitutes)
+	if err != nil {
+		return Result{}, err
+	}
+	defer copied.Close()
+	inCopy := *a.bashAction
+	inCopy.decision.Command.In = copied
+	return inCopy.Run(ctx, env)
+}
+
+// OutcomeOf returns how a check went. What kept it from running says nothing of the work.
+func OutcomeOf(out Result, err error) plan.Outcome {
+	switch {
+	case err != nil, out.ExitCode == nil, out.ExitedBadly() && len(out.Needs) > 0:
+		return plan.Unknown
+	case out.ExitedBadly():
+		return plan.Failed
+	}
+	return plan.Passed
 }

@@ -94,8 +94,8 @@ const (
 
 // Lookup returns the Spec of a tool. For one of an MCP server's, or one that the model made up, that is only a verb.
 func Lookup(name string) Spec {
-	if name == CheckName {
-		return check
+	if spec, isCheck := ownChecks[name]; isCheck {
+		return spec
 	}
 	if i := slices.IndexFunc(builtIn, func(s Spec) bool { return s.Name == name }); i >= 0 {
 		return builtIn[i]
@@ -127,6 +127,7 @@ type Env struct {
 	Secrets *secret.Set
 
 	Plan      *plan.Plan
+	Checks    *Checks                     // nil unless the run works through the plan
 	OwnEdits  func(paths []string) string // names those of some files that the agent has changed
 	Processes *background.Table
 	Steered   <-chan struct{} // yields when the user has something to say
@@ -149,11 +150,13 @@ type Result struct {
 	command.Hindrance // if a command's bounds made it fail
 
 	Plan    *plan.Change
-	Started string // the id of a background process
+	Verdict plan.Verdict // of a check that has passed, any doubt
+	Started string       // the id of a background process
 
 	// Of a command that ran to its end:
 	ExitCode      *int
 	PipedExitCode int    // of a part that failed before a pipe, if that makes the whole a failure
+	CutOff        bool   // a check in it met a closed pipe, and so has neither passed nor failed
 	Printed       int    // the bytes of its output
 	Culprit       string // a program in it that is missing or has crashed
 	Symptom       string // which of these

@@ -38,7 +38,7 @@ func (a *updateTaskAction) Validate(env Env) (string, error) {
 	}
 	subject := fmt.Sprint(a.ID, " ", text.Spaced(a.Status))
 	if t := env.Plan.Find(a.ID); t != nil && t.Check != "" && plan.Status(a.Status) == plan.Done {
-		check, err := Check(t.Check, env)
+		check, err := Check(CheckAgain, t.Check, env)
 		a.check = &check
 		return subject + ", if this passes: " + t.Check, err
 	}
@@ -52,6 +52,7 @@ func (a *updateTaskAction) describe(c *Call, _ Env) {
 		c.Circuits = a.check.Circuits
 		c.Nature = a.check.Nature
 		c.Outputs = a.check.Outputs
+		c.Verifies = a.check.Verifies
 	}
 }
 
@@ -84,24 +85,52 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Result, err er
 		if out, err = a.check.Run(ctx, env); ctx.Err() != nil {
 			return out, err
 		}
-		if err != nil || out.ExitedBadly() {
+		if err != nil || out.ExitedBadly() && out.Verdict.Doubt == "" {
 			return failedCheck(t, out, err)
 		}
-		if unseen := env.OwnEdits(out.OnlyDisk); unseen != "" {
-			verdict = " Its check passed, but saw the disk and not your unsaved edits to " + unseen + ", so it is not verified. Say so in your summary."
-		} else {
-			verdict = " Its check passed."
-			change.Verified = true
-		}
+		change.Before = a.before(ctx, env, t)
+		change.Verdict = out.Verdict.Given(change.Before)
+		verdict = describeVerdict(change.Verdict, out.Text)
 	}
 	out.Text = fmt.Sprintf("Task %d is %s.%s", a.ID, a.Status, verdict)
 	out.Plan = &change
 	return out, nil
 }
 
+// before returns how a task's check went without its changes. That is not known yet if they
+// were made with those of another task, or before there was a plan.
+func (a *updateTaskAction) before(ctx context.Context, env Env, t *plan.Task) plan.Outcome {
+	sharesCheck := func(other *plan.Task) bool { return other != t && other.Status == plan.Done && other.Check == t.Check }
+	switch {
+	case t.Before != "":
+		return t.Before
+	case slices.ContainsFunc(env.Plan.All(), sharesCheck):
+		return plan.Passed
+	}
+	return a.check.Action.(*checkAction).withoutChanges(ctx, env)
+}
+
+// AboutAlteredTests is what the model is to do when a check passes only with its own changes to the tests.
+const AboutAlteredTests = "Put those files back, and fix the code. If the user's task does need them changed, leave them and say why in your summary."
+
+func describeVerdict(v plan.Verdict, output string) string {
+	switch {
+	case v.Verified:
+		return " Its check passed."
+	case v.Doubt == plan.Unsaved:
+		return " Its check passed, but saw the disk and not your unsaved edits to " + v.Evidence + ", so it is not verified. Say so in your summary."
+	case v.Doubt.IsAboutTests():
+		return " It is not verified, because of its check. " + output + "\n" + AboutAlteredTests
+	}
+	return " It is not verified: " + v.Doubt.Words() + "."
+}
+
 // failedCheck counts an attempt, and opens the task again if it was done.
 func failedCheck(t *plan.Task, out Result, cause error) (Result, error) {
-	out.Plan = &plan.Change{Task: t.ID, Status: plan.InProgress, Failed: true}
+	out.Plan = &plan.Change{Task: t.ID, Status: plan.InProgress, Failed: true, CheckFailed: true}
+	if cause == nil {
+		out.Plan.Before = OutcomeOf(out, nil) // what has not been done by now is the task's change
+	}
 	if cause != nil {
 		out.Text += "\n" + fault.Result(cause)
 	}

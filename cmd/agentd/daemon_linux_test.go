@@ -153,7 +153,7 @@ func TestWithoutAnEditorTheAgentsEditsGoToDiskAndTheUsersTypingDoesNot(t *testin
 	next := attached(p, rig.EditorOptions{})
 	next.AwaitMessage(showMessage, "kept. They were written to disk")
 	rig.Contains(t, pageIn(t, next.AwaitMessage(showMessage, "tangled. They are not on disk")), "-one typed\n+1 typed\n")
-	rig.Equal(t, pageIn(t, next.AwaitMessage(showMessage, "A run ended while the editor was closed: completed")), "All done.\n")
+	rig.Equal(t, pageIn(t, next.AwaitMessage(showMessage, "A run ended while the editor was closed: completed")), "All done.\n\n---\n\n4 files changed, no check seen to pass since.\n")
 	rig.Equal(t, len(next.Received(showMessage)), 4)
 }
 

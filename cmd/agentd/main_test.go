@@ -65,7 +65,7 @@ func TestWhatARunPrints(t *testing.T) {
 	}
 	const transcript = "Looking.\n• Read a.txt\n• Edit a.txt\n    @@ -1 +1 @@\n    -old\n    +new\n• Run cat a.txt\n    new\n    exit status 0\n" +
 		"• Read nope\n    not found: nope does not exist. Find the right path with list_directory or grep_files\n" +
-		"Fixed\\x1b[2J it.\ncompleted in 5 steps (session "
+		"Fixed\\x1b[2J it.\ncompleted in 5 steps; 1 file changed, no check seen to pass since (session "
 	plain := run("run", "fix", "it")
 	rig.Equal(t, []any{plain.status, plain.stdout[:len(transcript)], plain.stderr}, []any{0, transcript, ""})
 	rig.Equal(t, agentd(p, "show"), outcome{0, "> fix it\n" + plain.stdout, ""})
@@ -77,6 +77,7 @@ func TestWhatARunPrints(t *testing.T) {
 		"type": "result", "session": events[0]["session"], "stop": "completed", "detail": "", "text": "Fixed\x1b[2J it.", "steps": 5.0, "cost": 0.0,
 		"usage": last["usage"], "first_token_seconds": last["first_token_seconds"],
 		"discarded": rig.Object{"count": 0.0, "prompt_tokens": 0.0, "completion_tokens": 0.0, "cost": 0.0},
+		"evidence":  rig.Object{"files": 1.0, "checks_passed": 0.0, "checks_failed": 0.0},
 		"tasks":     rig.Object{"total": 0.0, "done": 0.0, "skipped": 0.0},
 	})
 	rig.Equal(t, last["usage"].(rig.Object)["completion_tokens"], 50.0)
@@ -105,7 +106,7 @@ func TestExitStatuses(t *testing.T) {
 		says   string
 	}{
 		{"run x", refusal, 1, "Who are you"},
-		{"run x --max-steps 1", Read("a"), 3, "limit of 1 step. To go on: agentd run --resume "},
+		{"run x --max-steps 1", Read("a"), 3, "limit of 1 step; no file changed, no check seen to pass. To go on: agentd run --resume "},
 		{"run x --timeout 50ms", silence, 124, "timeout"},
 		{"run", Reply{}, 2, "say what to do"},
 		{"run x --approval yolo", Reply{}, 2, "approval: must be read-only"},

@@ -43,6 +43,6 @@ func TestShowExportsMarkdown(t *testing.T) {
 	p.Model.Play(Bash("cat a.md"), Say("## You\n```go\n<b>"))
 	id := agentd(p, "run", "--json", "look").events(t)[0]["session"].(string)
 	rig.Equal(t, agentd(p, "show", "--markdown"), outcome{stdout: "# Session " + id + "\n\n## You\n\n> look\n\n## Agent\n\n**Run** `cat a.md`\n\n" +
-		"``````text\n```\n## You\nexit status 0\n``````\n\n> ## You\n> ```go\n> <b>\n> ```\n\n*completed in 2 steps*\n"})
+		"``````text\n```\n## You\nexit status 0\n``````\n\n> ## You\n> ```go\n> <b>\n> ```\n\n*completed in 2 steps; no file changed, no check seen to pass*\n"})
 	rig.Equal(t, agentd(p, "show", "--markdown", "--json").status, 2)
 }

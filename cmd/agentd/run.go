@@ -35,7 +35,7 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 3 a limit was reached, 4 stuck or not verified, 5 saved, 124 timeout,
 130 cancelled.`,
 		Example: `  agentd run "make the failing test pass"
-  agentd run --auto --max-cost 2 "move the tests to the new API"
+  agentd run --auto --check-may-change --max-cost 2 "move the tests to the new API"
   git diff | agentd run "review this"
   agentd run --attach shot.png --effort high "why is the menu cut off?"
   agentd run --resume last "now add a test for the empty list"
@@ -46,6 +46,7 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 	flags.StringVar(&req.Session, "resume", "", "continue the session `ID`, or last; the task is then optional")
 	flags.DurationVar(&req.Timeout, "timeout", 0, "stop after this long, such as 10m")
 	flags.BoolVar(&req.Auto, "auto", false, "work through a plan with nobody watching")
+	flags.BoolVar(&req.CheckMayChange, "check-may-change", false, "with --auto, the task is to change the tests or the check")
 	turns := flags.Int("max-turns", 0, "with --auto, wrap up after `N` turns")
 	approval := flags.String("approval", "", "the approval `MODE`: read-only, ask, edits, contained or auto")
 	steps := flags.Int("max-steps", 0, "stop after `N` calls to the model; with --auto, end a turn")
@@ -77,6 +78,8 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 			return fmt.Errorf("--effort must be off, low, medium, high or max, not %q", *effort)
 		case flags.Changed("max-turns") && !req.Auto && req.Session == "":
 			return errors.New("--max-turns is for a run with --auto. Any other has one turn, which --max-steps limits")
+		case req.CheckMayChange && !req.Auto && (req.Session == "" || req.Prompt != ""):
+			return errors.New("--check-may-change is for a run with --auto. Any other has no check")
 		case flags.Changed("max-turns") && *turns <= 0:
 			return errors.New("--max-turns must be more than 0")
 		case flags.Changed("timeout") && req.Timeout <= 0:

@@ -47,3 +47,37 @@ func runs(stmt *syntax.Stmt, programs ...string) bool {
 	call, ok := stmt.Cmd.(*syntax.CallExpr)
 	return ok && len(call.Args) > 0 && slices.Contains(programs, call.Args[0].Lit())
 }
+
+// Verifies reports whether a command line ends in a check, so that its status says how that went.
+// A filter may follow the check, since a failure before a pipe is seen.
+func Verifies(source string) bool {
+	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
+	return err == nil && verifies(source, file.Stmts...)
+}
+
+func verifies(source string, stmts ...*syntax.Stmt) bool {
+	if len(stmts) == 0 {
+		return false
+	}
+	stmt := stmts[len(stmts)-1]
+	if stmt.Background || stmt.Negated {
+		return false
+	}
+	parse := func(node syntax.Node) *Script { return Parse(source[node.Pos().Offset():node.End().Offset()], "", "") }
+	switch cmd := stmt.Cmd.(type) {
+	case *syntax.CallExpr:
+		return parse(cmd).Purpose() == Check
+	case *syntax.Subshell:
+		return verifies(source, cmd.Stmts...)
+	case *syntax.Block:
+		return verifies(source, cmd.Stmts...)
+	case *syntax.TimeClause:
+		return cmd.Stmt != nil && verifies(source, cmd.Stmt)
+	case *syntax.BinaryCmd:
+		if cmd.Op == syntax.AndStmt {
+			return verifies(source, cmd.Y) || verifies(source, cmd.X) && parse(cmd.Y).Purpose() <= Status
+		}
+		return isPipe(cmd) && onlyShows(cmd.Y) && verifies(source, cmd.X)
+	}
+	return false
+}

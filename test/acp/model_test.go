@@ -11,6 +11,8 @@ import (
 	"agentd/test/rig"
 )
 
+const nothingDone = "\n\n> No file changed, no check seen to pass.\n\n"
+
 func imageBlock(data []byte) object {
 	return object{"type": "image", "mimeType": "image/png", "data": base64.StdEncoding.EncodeToString(data)}
 }
@@ -54,9 +56,9 @@ func TestReasoningComesAsThoughts(t *testing.T) {
 	answer := make(chan string, 1)
 	answer <- "It is nine."
 	c.complete(rig.Thinking(answer, "Four ", "and ", "five."))
-	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine.", "Four and five."})
+	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine." + nothingDone, "Four and five."})
 	c.must("session/load", object{"cwd": c.Dir, "mcpServers": []any{}})
-	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine.", "Four and five."})
+	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine." + nothingDone, "Four and five."})
 }
 
 func TestSwitchingTheModelAndItsEffort(t *testing.T) {
@@ -110,5 +112,5 @@ func TestTextThatTurnsOutToBeReasoningIsMarkedAndNotSentAgain(t *testing.T) {
 	rig.Contains(t, c.screen().agent, "Four and five.\n\n\n> The text above was the model", "not its answer.\n\nIt is nine.")
 	rig.Equal(t, c.thoughts(), "")
 	c.must("session/load", object{"cwd": c.Dir, "mcpServers": []any{}})
-	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine.", "Four and five.\n"})
+	rig.Equal(t, []string{c.screen().agent, c.thoughts()}, []string{"It is nine." + nothingDone, "Four and five.\n"})
 }

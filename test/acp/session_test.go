@@ -26,7 +26,7 @@ func TestATurnIsShownAndLoadedAgain(t *testing.T) {
 	}
 	live := c.screen()
 	rig.Equal(t, live.lines(), want)
-	rig.Equal(t, []string{live.user, live.agent}, []string{"", "Let me look.It is done."})
+	rig.Equal(t, []string{live.user, live.agent}, []string{"", "Let me look.It is done.\n\n> 1 file changed, no check seen to pass since.\n\n"})
 	rig.Equal(t, render(live.calls[2].content), tenLines+" => "+strings.Replace(tenLines, "9", "nine", 1))
 	rig.Equal(t, render(live.calls[3].content), "(new) => b\n")
 	rig.Contains(t, render(live.calls[6].content), "``````\n```\n", "exit status 0")

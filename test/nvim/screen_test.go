@@ -186,20 +186,21 @@ func (t tour) conversation() {
 
 func (t tour) autonomous() {
 	t.Model.Play(
-		scripted.MakePlan("Run the tests: sh test.sh", "Ship free at exactly 50 dollars", "Write the changelog"),
+		scripted.MakePlan("Write the notes: test -f NOTES", "Ship free at exactly 50 dollars", "Write the changelog"),
+		scripted.Write("NOTES", "Tidy.\n"),
 		scripted.Mark(1, "done").And(scripted.Mark(2, "in_progress")),
 		scripted.Edit("cart.go", "total > 5000", "total >= 5000").After(t.signal("planned")),
 		scripted.Mark(2, "done").And(scripted.Call("update_task", "id", 3, "status", "skipped", "result", "there is none")),
 		scripted.Say("The cart is tidy."), scripted.Say("The cart is tidy."),
 	)
 	t.normal(":Agentd auto tidy up the cart\r")
-	t.state("plan", "[x] Run the tests verified", "[>] Ship free", "[ ] Write the changelog")
+	t.state("plan", "[x] Write the notes verified", "[>] Ship free", "[ ] Write the changelog")
 	t.normal("q")
 	t.state("plan-corner", "1 of 3 tasks: Ship free")
 	t.Write("../planned", "")
-	t.state("report", "Report: completed", "2 done, of which 1 verified")
+	t.state("report", "Report: completed", "Needs your attention")
 	t.normal(":only\r:Agentd chat\r")
-	t.state("report-panel", "Report: completed", "Follow up…")
+	t.state("report-panel", "2 done, of which 1 verified", "Follow up…")
 	t.normal(":Agentd sessions\r")
 	t.screen.See("is the limit right?", "Type number")
 	t.screen.Picture("neovim-" + t.look + "-sessions")

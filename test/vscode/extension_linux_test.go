@@ -454,7 +454,7 @@ func report(t *testing.T, e *editor) {
 	e.do("enter", "Steer", "leave the tests alone")
 	e.do("see", "status", "at its next step")
 	release()
-	e.do("see", "page", "2 done, of which 1 verified")
+	e.do("see", "page", "2 done, of which 0 verified")
 	e.do("screenshot", "report")
 	rig.Contains(t, e.lastRequest(), "tidy up", "leave the tests alone")
 }

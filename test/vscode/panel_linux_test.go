@@ -289,7 +289,7 @@ func autonomous(t *testing.T, e *editor) {
 	edit, release := e.held(scripted.Edit("src/retry.ts", "  delay: number;", "  /** Doubles after each failure. */\n  delay: number;"))
 	e.Model.Play(
 		scripted.Call("create_plan", "goal", "Back off between attempts", "tasks", []task{
-			{"Double the delay each time", "sh test.sh"}, {"Document the option", "sh test.sh"}, {Title: "Note it in the changelog"},
+			{"Double the delay each time", "grep -qF '2 **' src/retry.ts"}, {"Document the option", "sh test.sh"}, {Title: "Note it in the changelog"},
 		}),
 		scripted.Edit("src/retry.ts", "pause(options.delay)", "pause(options.delay * 2 ** (attempt - 1))"),
 		scripted.Mark(1, "done"), scripted.Mark(2, "in_progress"), edit,
@@ -315,7 +315,7 @@ func autonomous(t *testing.T, e *editor) {
 	e.do("see", "panelEnding", "Stopped after 5 steps")
 	e.do("screenshots", "stopped")
 	e.do("click", "panelButton", "Resume")
-	e.do("see", "panelRow", "2 done, of which 2 verified")
+	e.do("see", "panelRow", "2 done, of which 1 verified")
 	e.do("screenshots", "report")
 }
 

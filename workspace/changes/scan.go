@@ -27,7 +27,7 @@ func (j *Journal) newScan(ctx context.Context) *scan {
 		j.index = newIndex()
 	}
 	s := &scan{journal: j, index: j.index, saves: j.files.Overlay().Saves()}
-	stamps := s.stamps(ctx)
+	stamps := j.stamps(ctx, skipNone)
 	maps.DeleteFunc(s.index.entries, func(resolved string, entry *indexEntry) bool { return stamps[resolved] != entry.stamp })
 	for resolved, stamp := range stamps {
 		if s.index.entries[resolved] == nil && ctx.Err() == nil {
@@ -37,14 +37,17 @@ func (j *Journal) newScan(ctx context.Context) *scan {
 	return s
 }
 
-// stamps returns one for all that git does not ignore and that is not closed, by real path.
-func (s *scan) stamps(ctx context.Context) map[string]disk.Stamp {
-	tree := s.journal.files
+func skipNone(string) bool { return false }
+
+// stamps returns one for all that git does not ignore, that is not closed and that is in no folder to skip, by real path.
+func (j *Journal) stamps(ctx context.Context, skip func(dir string) bool) map[string]disk.Stamp {
+	tree := j.files
 	folders := tree.Folders()
 	isOpen := func(path string) bool { return !tree.IsClosed(folders, filepath.FromSlash(path)) }
+	enter := func(dir string) bool { return isOpen(dir) && !skip(filepath.FromSlash(dir)) }
 	stamps := map[string]disk.Stamp{}
 	for _, folder := range paths.Outermost(folders) {
-		search.Walk(ctx, folder, isOpen, func(dir search.Dir) bool {
+		search.Walk(ctx, folder, enter, func(dir search.Dir) bool {
 			stamps[filepath.FromSlash(dir.Path)] = disk.Stamp{Mode: fs.ModeDir}
 			for _, name := range slices.Concat(dir.Files, dir.Links) {
 				path := dir.Join(name)
@@ -60,7 +63,7 @@ func (s *scan) stamps(ctx context.Context) map[string]disk.Stamp {
 
 func (s *scan) finish() []Delta {
 	tree := s.journal.files
-	stamps := s.stamps(context.Background())
+	stamps := s.journal.stamps(context.Background(), skipNone)
 	saves := tree.Overlay().Saves()
 	for resolved := range s.index.entries {
 		if _, isThere := stamps[resolved]; !isThere {

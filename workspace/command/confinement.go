@@ -68,11 +68,14 @@ func (r *Runner) confine(command Command, site site) *Confinement {
 		Dir: cmp.Or(command.Dir, r.files.Root()), Level: support.Level, Network: r.bounds.Network, Shadows: site.shadows.mounts,
 		Confined: support.Level > sandbox.None && !r.bounds.Unconfined && !c.permits.hasKind(permission.Outside),
 	}
+	if command.In != nil {
+		command.In.enter(&c.command, &c.spec)
+	}
 	if c.spec.Network == sandbox.Gated && !c.enclosed() {
 		c.spec.Network = sandbox.Open
 	}
 	// Watching forbids gaining privileges, which would break sudo outside the sandbox.
-	c.watched = support.Trace && (c.spec.Confined || len(site.shadows.mounts) > 0 || os.Geteuid() == 0)
+	c.watched = support.Trace && (c.spec.Confined || len(c.spec.Shadows) > 0 || os.Geteuid() == 0)
 	for _, name := range permission.Values(command.Granted, permission.Credentials) {
 		c.login = places.Merge(c.login, r.env.Logins()[name])
 	}
@@ -80,6 +83,9 @@ func (r *Runner) confine(command Command, site site) *Confinement {
 	c.setEnvironment()
 	if c.spec.Confined {
 		c.layOut()
+	}
+	if command.In != nil {
+		command.In.lend(&c.spec)
 	}
 	if c.enclosed() {
 		c.spec.Gate = c.newGate()
@@ -231,6 +237,9 @@ func (c *Confinement) hidesProtected() bool {
 // gitMayWrite reports whether git may write .git. If the command's text does not show it, git
 // must see the files as they are: with none hidden, and none with the user's unsaved typing.
 func (c *Confinement) gitMayWrite() bool {
+	if c.command.In != nil {
+		return false
+	}
 	return c.command.Git >= GitWrites || c.watched && !c.command.ReadOnly && len(c.site.protected) == 0 && !c.site.shadows.showsTyping
 }
 

@@ -32,6 +32,8 @@ type Command struct {
 	Script  string
 	Dir     string // the real folder in which it starts; "" for the root
 	Timeout time.Duration
+	Env     []string // more variables
+	In      *Copy    // if set, it runs there, and not in the root itself
 
 	ReadOnly bool     // it is known to change nothing, and is held to that
 	Masked   []string // secret files that it is to see as empty

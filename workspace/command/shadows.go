@@ -54,6 +54,8 @@ const (
 // alone, since it would commit the user's typing. The caller must close the result.
 func (r *Runner) Shadow(command Command) *Shadows {
 	switch {
+	case command.In != nil:
+		return &Shadows{files: r.files} // the copy has the unsaved text
 	case sandbox.Probe().Level < sandbox.Mounts:
 		return r.newShadows(diskOnly)
 	case command.Git >= GitWrites:

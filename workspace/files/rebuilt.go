@@ -2,6 +2,7 @@ package files
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/workspace/paths"
@@ -20,6 +21,11 @@ func Rebuilt(root, path string) string {
 		}
 	}
 	return ""
+}
+
+// HoldsDependencies reports whether a rebuilt folder is one that an install makes, and not a build.
+func HoldsDependencies(dir string) bool {
+	return slices.Contains([]string{"node_modules", ".venv", "venv", "env", ".env", ".tox", ".nox", ".pnpm-store", ".dart_tool"}, filepath.Base(dir))
 }
 
 // IsRebuiltFolder reports whether a build or an install makes this very folder again.

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -38,6 +39,18 @@ func (l Location) Unfinished() string {
 func (g Client) LastCommits(ctx context.Context, at Location) ([]string, error) {
 	listing, err := g.runUntil(ctx, at.Top, "", "log", "-3", "-z", "--no-color", "--format=%h %s", head, "--")
 	return fields(listing), err
+}
+
+// Subjects is like LastCommits, oldest first, for those of some commits that are still on a branch.
+func (g Client) Subjects(ctx context.Context, at Location, commits []string) []string {
+	listing, _ := g.runUntil(ctx, at.Top, "", "log", "-1000", "--reverse", "-z", "--no-color", "--format=%H %h %s", "--branches", head, "--")
+	var subjects []string
+	for _, entry := range fields(listing) {
+		if name, subject, _ := strings.Cut(entry, " "); slices.Contains(commits, name) {
+			subjects = append(subjects, subject)
+		}
+	}
+	return subjects
 }
 
 // A Modification is a file or a folder that is not as it was committed.

@@ -11,6 +11,7 @@ import (
 
 	"agentd/agent/present"
 	"agentd/agent/tool"
+	"agentd/internal/markdown"
 	"agentd/internal/text"
 )
 
@@ -21,14 +22,14 @@ func Markdown(session string, view *present.Presenter) string {
 		blocks = append(blocks, blocksOf(row)...)
 	}
 	if plan := view.Plan(); plan.Closed < len(plan.Tasks) {
-		blocks = append(blocks, fence("text", plan.String()))
+		blocks = append(blocks, markdown.Fence("text", plan.String()))
 	}
 	status := view.Status()
 	if status.Question != nil {
 		blocks = append(blocks, question(status.Question)...)
 	}
 	for _, waiting := range status.Queued {
-		blocks = append(blocks, "**Not read yet**", quote(waiting))
+		blocks = append(blocks, "**Not read yet**", markdown.Quote(waiting))
 	}
 	return text.Join("\n\n", blocks...) + "\n"
 }
@@ -38,22 +39,22 @@ func blocksOf(row present.Row) []string {
 	case present.PromptRow:
 		return prompt(row)
 	case present.AnswerRow:
-		return []string{quote(row.Text), aside(row.Remark)}
+		return []string{markdown.Quote(row.Text), aside(row.Remark)}
 	case present.ReasoningRow:
 		return reasoning(row)
 	case present.CallRow:
 		return call(row)
 	case present.ChoiceRow:
-		return append(question(row.Question), "**Your answer:** "+line(cmp.Or(row.Question.Choice, "none")))
+		return append(question(row.Question), "**Your answer:** "+markdown.Line(cmp.Or(row.Question.Choice, "none")))
 	case present.WarningRow:
-		return []string{"**Warning:** " + line(row.Text)}
+		return []string{"**Warning:** " + markdown.Line(row.Text)}
 	case present.ReportRow:
-		return []string{Report(row.Report())}
+		return []string{row.Report()}
 	case present.EndingRow:
 		return []string{aside(row.Outcome())}
 	}
 	if row.Detail != "" {
-		return []string{fence("text", row.String())}
+		return []string{markdown.Fence("text", row.String())}
 	}
 	return []string{aside(row.String())}
 }
@@ -61,40 +62,40 @@ func blocksOf(row present.Row) []string {
 func prompt(row present.Row) []string {
 	about := ""
 	if len(row.About) > 0 {
-		about = "About " + code(strings.Join(row.About, ", "))
+		about = "About " + markdown.Code(strings.Join(row.About, ", "))
 	}
-	return []string{"## You", quote(row.Text), about, "## Agent"}
+	return []string{"## You", markdown.Quote(row.Text), about, "## Agent"}
 }
 
 // reasoning is only an excerpt, since Markdown has no fold. It is no quote, which would pass for the answer.
 func reasoning(row present.Row) []string {
 	const mostBytes = 1000
 	excerpt := text.Ends(strings.TrimSpace(row.Text), mostBytes, present.Shortened)
-	return []string{aside(text.Join(", ", "Reasoning", row.Remark)), fence("text", excerpt)}
+	return []string{aside(text.Join(", ", "Reasoning", row.Remark)), markdown.Fence("text", excerpt)}
 }
 
 func question(q *present.Question) []string {
-	return []string{"**Question**", fence("text", text.Join("\n", q.Text(), strings.TrimSpace(q.Details)))}
+	return []string{"**Question**", markdown.Fence("text", text.Join("\n", q.Text(), strings.TrimSpace(q.Details)))}
 }
 
 func aside(s string) string {
 	if s == "" {
 		return ""
 	}
-	return emphasis("*", s)
+	return markdown.Emphasis("*", s)
 }
 
 func call(row present.Row) []string {
 	const most = 20
-	blocks := []string{emphasis("**", row.Call.Verb)}
+	blocks := []string{markdown.Emphasis("**", row.Call.Verb)}
 	if subject := strings.TrimSpace(row.Text); strings.Contains(subject, "\n") {
-		blocks = append(blocks, fence("text", subject))
+		blocks = append(blocks, markdown.Fence("text", subject))
 	} else if subject != "" {
-		blocks[0] += " " + code(subject)
+		blocks[0] += " " + markdown.Code(subject)
 	}
 	blocks[0] = text.Join(" ", blocks[0], aside(row.Remark))
 	if row.Call.Diff != "" {
-		return append(blocks, fence("diff", row.Call.Diff))
+		return append(blocks, markdown.Fence("diff", row.Call.Diff))
 	}
 	lines := text.Lines(row.Call.Output)
 	isForTheModel := row.Call.Kind == tool.Plans && !row.Call.Refused // the plan and the report say it for people
@@ -104,8 +105,5 @@ func call(row present.Row) []string {
 	if len(lines) > most {
 		lines = slices.Replace(lines, most/2, len(lines)-most/2, "["+text.Count(len(lines)-most, "more line")+"]\n")
 	}
-	return append(blocks, fence("text", strings.Join(lines, "")))
+	return append(blocks, markdown.Fence("text", strings.Join(lines, "")))
 }
-
-// Report returns the report of an autonomous run under its title.
-func Report(report string) string { return "**Report**\n\n" + fence("text", report) }

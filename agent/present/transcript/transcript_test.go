@@ -16,18 +16,6 @@ import (
 	"agentd/test/rig"
 )
 
-func TestOrdinaryMarkdownStaysAsItIs(t *testing.T) {
-	for _, s := range []string{
-		"## Done\n\n- `Vec<T>` and a[i] when a < b, or `` `x` ``\n- [ ] **more**, (`a || b`) at https://example.com/a",
-		"| a | b |\n|---|---|\n| `<br>` | `f[0](x)` |",
-		"```html\n<b>[a](b)</b>\n\n\t`\n```",
-	} {
-		rig.Equal(t, prose(s), s)
-	}
-	rig.Equal(t, prose("1. run\n   ~~~sh\n   cat <f\n     x"), "1. run\n```sh\ncat <f\n  x\n```")
-	rig.Equal(t, prose("<!-- ![a](b) \x1b[2J"), `&lt;!-- ![a]\(b) \x1b[2J`)
-}
-
 // outline returns the top-level blocks of a document, as a parser that is not ours sees them,
 // and the kinds of node in it that a viewer would act on.
 func outline(document string) (blocks, live []string) {
@@ -57,7 +45,7 @@ func TestNoTextLeavesItsPlace(t *testing.T) {
 			event.ToolCall{ID: "1", Tool: s, Subject: strings.ReplaceAll(s, "\n", "")}, event.ToolResult{ID: "1", Text: s, Error: s},
 			event.ToolCall{ID: "2", Tool: "a", Subject: "a\n" + s}, event.ToolResult{ID: "2", Diff: s},
 			event.Explanation{Text: s}, event.Question{Text: s}, event.Answer{Choice: s}, event.Undo{Prompt: s},
-			event.Report{Headline: s}, event.Rollback{Reason: s}, event.Result{Detail: s},
+			event.Report{Headline: s, Lines: []event.ReportLine{{Section: "A", Label: "b", Text: s}, {Text: s, Code: true}, {Text: s, Status: "done"}, {Text: s, Depth: 1}, {Text: s, Depth: 1, Code: true}}}, event.Rollback{Reason: s}, event.Result{Detail: s},
 		} {
 			view.Apply(e)
 		}

@@ -86,6 +86,9 @@ func (t *Table) watch(p *Process) {
 	t.exited(exit)
 }
 
+// AnyRunning reports whether some process has not ended.
+func (t *Table) AnyRunning() bool { return len(t.running()) > 0 }
+
 func (t *Table) running() (found []*Process) {
 	t.allMu.Lock()
 	defer t.allMu.Unlock()

@@ -4,26 +4,27 @@ import { commandButtons, notify } from "./notify";
 import type { Pages } from "./pages";
 import { remediesFor } from "./problem";
 import type { Row } from "./protocol";
-import { brief, fence } from "./text";
+import { brief } from "./text";
 
 /** About what can be read before a notification hides itself. */
 const shortAnswer = 200;
 
-export async function showEnding(session: string, { text, tone, detail, ending }: Row, pages: Pages): Promise<void> {
+export async function showEnding(session: string, { text, remark, tone, detail, ending }: Row, pages: Pages): Promise<void> {
   const answer = ending?.answer.trim() ?? "";
   const report = ending?.report;
+  const seen = remark ? ` [${remark}]` : "";
 
   if (ending?.stop !== "completed") {
     const message = detail ? `${text}: ${brief(detail, 800)}` : `${text}.`;
     const level = tone === "error" || tone === "warning" ? tone : "info";
-    notify(level, message, commandButtons(remediesFor(ending), { session }));
+    notify(level, message + seen, commandButtons(remediesFor(ending), { session }));
   } else if (!report && answer.length <= shortAnswer && !answer.includes("\n")) {
     // Without a button, VS Code would show only the start of the text.
-    notify("info", answer || `${text}.`, commandButtons({ "Follow Up…": "followUp" }, { session }));
+    notify("info", (answer || `${text}.`) + seen, commandButtons({ "Follow Up…": "followUp" }, { session }));
   } else if (!report) {
-    await pages.show("Answer", session, `${answer}\n\n---\n${text}. To reply, run "agentd: Follow Up".\n`);
+    await pages.show("Answer", session, `${answer}\n\n---\n${text}.${seen} To reply, run "agentd: Follow Up".\n`);
   }
   if (report) {
-    await pages.show("Report", session, `${fence("text", report)}\n\n${answer}\n`);
+    await pages.show("Report", session, `${report}\n\n---\n\n${answer}\n\n---\n${text}.${seen}\n`);
   }
 }

@@ -105,7 +105,11 @@ export type TaskStatus = "pending" | "in_progress" | "done" | "skipped";
 
 export interface ReportLine {
   text: string;
+  /** The title of the section that it begins. */
+  section?: string;
   label?: string;
+  /** Its text is a command or output. */
+  code?: boolean;
   status?: TaskStatus;
   depth?: number;
 }
@@ -114,6 +118,7 @@ export interface Ending {
   stop: string;
   answer: string;
   /** Only of an autonomous run. */
+  /** As Markdown. */
   report?: string;
   actions?: string[];
 }

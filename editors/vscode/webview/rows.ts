@@ -109,12 +109,16 @@ function renderReport({ text, lines = [] }: Row): HTMLElement {
   return h("div", "card report", h("h2", "", icon("output"), text), h("div", "table", ...lines.flatMap(reportCells)));
 }
 
-function reportCells({ text, label, status, depth }: ReportLine): HTMLElement[] {
+function reportCells({ text, section, label, status, depth, code }: ReportLine): HTMLElement[] {
   const mark = status ? taskIcon(status, status === "done" ? "Done" : "Not done") : label;
-  return [h("span", "faint", mark), indent(h("span", "verbatim", ...withReferences(text)), depth)];
+  // Every other piece is what stood in backticks.
+  const pieces = code ? ["", text] : text.split(/`([^`]+)`/);
+  const words = pieces.flatMap((piece, i) => (i % 2 === 0 ? withReferences(piece) : [h("code", "", ...withReferences(piece))]));
+  const cells = [h("span", "faint", mark), indent(h("span", "verbatim", ...words), depth)];
+  return section ? [h("h3", "", section), ...cells] : cells;
 }
 
-function renderEnding({ text, tone, icon: symbol = "debug-stop", detail }: Row, ending: Ending, session: string): HTMLElement {
+function renderEnding({ text, remark, tone, icon: symbol = "debug-stop", detail }: Row, ending: Ending, session: string): HTMLElement {
   const remedies = Object.entries(remediesFor(ending));
   const buttons = remedies.map(([title, name], i) => button(i === 0 ? "primary" : "", command(name, { session }), title));
   return h(
@@ -122,6 +126,7 @@ function renderEnding({ text, tone, icon: symbol = "debug-stop", detail }: Row, 
     joined(" ", "ending", ending.stop === "completed" && "completed", tone === "error" && "failed card"),
     h("div", "line", icon(symbol), h("span", "grow", text)),
     detail && h("div", "verbatim", detail),
+    remark && h("div", "remark", remark),
     // The style shows these only while nothing follows them.
     buttons.length > 0 && h("div", "buttons", ...buttons),
   );

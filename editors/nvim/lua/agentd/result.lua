@@ -41,16 +41,17 @@ end
 function M.show(run, row)
   local report = row.ending.report
   local answer = row.ending.answer
+  local seen = row.remark and "[" .. row.remark .. "]"
   if not report and row.ending.stop ~= "completed" then
     local trouble = row.tone == "warning" or row.tone == "error"
-    notice.until_next_run(run.root, describe(row), trouble and vim.log.levels.WARN or vim.log.levels.INFO)
+    notice.until_next_run(run.root, text.join(" ", describe(row), seen), trouble and vim.log.levels.WARN or vim.log.levels.INFO)
   elseif not report and #answer <= short and not answer:find("\n") then
     require("agentd.page").close("answer") -- it would pass for this run's
-    notice.info(answer ~= "" and answer or row.text)
+    notice.info(text.join(" ", answer ~= "" and answer or row.text, seen))
   else
     require("agentd.page").show({
       name = "answer",
-      text = text.join("\n\n", report and vim.trim(report), answer),
+      text = text.join("\n\n", report and vim.trim(report), answer, seen),
       filetype = "markdown",
       bar = text.for_bar(row.text) .. ". :Agentd reply follows up",
       root = run.root,

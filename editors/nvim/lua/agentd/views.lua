@@ -25,14 +25,16 @@ local M = {}
 
 ---@class agentd.ReportLine
 ---@field text string
+---@field section? string The title of the one that it begins.
 ---@field label? string
+---@field code? boolean Its text is a command or output.
 ---@field status? string A task's.
 ---@field depth? integer
 
 ---@class agentd.Ending
 ---@field stop string
 ---@field answer string
----@field report? string
+---@field report? string As Markdown.
 ---@field actions string[]
 
 ---@class agentd.Question

@@ -153,7 +153,7 @@ function M.TestAutonomous()
   press(":Agentd steer mind the gap<CR>")
   see("the model gets it")
   user.signal("steered")
-  see("[x] 1. first %{x} (verified: true)")
+  see("[x] 1. first %{x} (not verified: its check passes, but passed before too)")
   -- The report is drawn before the run has ended.
   user.await("the end of the run", function()
     return #seen > 1

@@ -136,7 +136,7 @@ end
 
 function M.TestRevertOfManyFiles()
   press(":Agentd ask go<CR>")
-  see("agentd: Renewed.")
+  see("Renewed. [1200 files changed, no check seen to pass since]")
   marked({ 1 }, { "old" })
   press(":Agentd revert all<CR>")
   user.await_lines({ "old" })

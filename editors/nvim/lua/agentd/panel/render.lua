@@ -80,11 +80,19 @@ end
 function draw.report(row)
   local lines = styled.lines(row.text, "AgentdTitle")
   for _, line in ipairs(row.lines or {}) do
-    local words = text.brief(line.text, math.huge)
+    if line.section then
+      vim.list_extend(lines, styled.lines(line.section, "AgentdTitle"))
+    end
     local label = text.brief(line.label or "", 20)
-    local margin = line.status and label == "" and "  " or ("%-7s "):format(label)
-    local rest = line.status and require("agentd.plan").item(words, line.status, line.depth) or { { words } }
-    table.insert(lines, vim.list_extend({ { margin, "AgentdFaint" } }, rest))
+    if line.status then
+      local item = require("agentd.plan").item(text.brief(line.text, math.huge), line.status, line.depth)
+      table.insert(lines, vim.list_extend({ { label == "" and "  " or label .. " ", "AgentdFaint" } }, item))
+    else
+      local margin = ("%-7s "):format(label)
+      for _, words in ipairs(text.lines(line.text)) do
+        table.insert(lines, { { margin, "AgentdFaint" }, { words, line.code and "AgentdFaint" or nil } })
+      end
+    end
   end
   return lines
 end

@@ -1,4 +1,6 @@
-package transcript
+// Package markdown puts what a model, a file or the user wrote into Markdown of ours. It cannot close
+// the block that holds it, or make a viewer run or fetch anything.
+package markdown
 
 import (
 	"cmp"
@@ -13,8 +15,8 @@ import (
 // which a model can write, and where viewers differ about what is code it knows only its own
 // answer. The tests use it as a second opinion.
 
-// quote returns someone's Markdown as a block quote, whose end closes all that is open in it.
-func quote(s string) string {
+// Quote returns someone's Markdown as a block quote, whose end closes all that is open in it.
+func Quote(s string) string {
 	var b strings.Builder
 	for l := range strings.Lines(prose(s)) {
 		b.WriteString(">")
@@ -134,14 +136,16 @@ func codeSpan(s string) (span string, closed bool) {
 
 func oneLine(s string) string { return strings.Join(strings.Fields(text.Visible(s)), " ") }
 
-// line returns s for the middle of a line of ours.
-func line(s string) string { return escape(oneLine(s), false) }
+// Line returns s for the middle of a line of ours.
+func Line(s string) string { return escape(oneLine(s), false) }
 
-// emphasis returns s on a line between marks. Nothing but stars would be a rule.
-func emphasis(marks, s string) string {
-	return marks + cmp.Or(strings.Trim(line(s), "* "), "?") + marks
+// Emphasis returns s on a line between marks. Nothing but stars would be a rule.
+func Emphasis(marks, s string) string {
+	return marks + cmp.Or(strings.Trim(Line(s), "* "), "?") + marks
 }
 
-func code(s string) string { return text.CodeSpan(oneLine(s)) }
+// Code returns s as a code span.
+func Code(s string) string { return text.CodeSpan(oneLine(s)) }
 
-func fence(language, s string) string { return text.Fence(language, text.Visible(s)) }
+// Fence returns s as a code block.
+func Fence(language, s string) string { return text.Fence(language, text.Visible(s)) }

@@ -1,0 +1,87 @@
+package original
+
+import (
+	"bytes"
+	"encoding/json"
+	"path"
+	"regexp"
+	"strings"
+
+	"agentd/workspace/command"
+)
+
+// restoredManifest keeps what the new code may need, such as its dependencies, where the format allows that.
+func (v version) restoredManifest() (command.Substitute, bool) {
+	base := path.Base(v.Name)
+	switch {
+	case v.Deleted:
+		return v.former, false
+	case strings.HasSuffix(base, ".json"):
+		content, differs := withOldScripts(v.before, v.after)
+		return v.with(content), differs
+	case base == "pyproject.toml", base == "setup.cfg", base == "tox.ini":
+		_, oldSections := cutCheckSections(v.before)
+		rest, newSections := cutCheckSections(v.after)
+		return v.with(rest + "\n" + oldSections), strings.TrimSpace(oldSections) != strings.TrimSpace(newSections)
+	}
+	return v.former, strings.Contains(strings.ToLower(v.after), "test") && skipping.MatchString(v.added())
+}
+
+// withOldScripts returns a package.json with its scripts, and its settings for tests, as they were. New scripts stay.
+func withOldScripts(before, after string) (content string, differs bool) {
+	var old, now map[string]any
+	if json.Unmarshal([]byte(before), &old) != nil || json.Unmarshal([]byte(after), &now) != nil {
+		return "", false // the check itself will not get far
+	}
+	// An order of keys can have a meaning, as in "exports", so the rest is kept as it is written.
+	var kept map[string]json.RawMessage
+	_ = json.Unmarshal([]byte(after), &kept)
+	restore := func(key string, value any) {
+		was, _ := json.Marshal(value)
+		is, _ := json.Marshal(now[key])
+		if bytes.Equal(was, is) {
+			return
+		}
+		differs = true
+		kept[key] = was
+		if value == nil {
+			delete(kept, key)
+		}
+	}
+	for _, key := range []string{"jest", "mocha", "ava", "c8", "nyc", "eslintConfig"} {
+		restore(key, old[key])
+	}
+	if scripts, had := old["scripts"].(map[string]any); had {
+		newScripts, _ := now["scripts"].(map[string]any)
+		for name, script := range newScripts {
+			_, runsBeside := scripts[strings.TrimPrefix(strings.TrimPrefix(name, "pre"), "post")]
+			if !runsBeside && scripts[name] == nil {
+				scripts[name] = script
+			}
+		}
+		restore("scripts", scripts)
+	}
+	encoded, _ := json.Marshal(kept)
+	return string(encoded), differs
+}
+
+var (
+	sectionHead  = regexp.MustCompile(`^\[\[?[\w."':-]+\]\]?\s*(#.*)?\s*$`)
+	checkSection = regexp.MustCompile(`^\[\[?(tool[.:])?(pytest|coverage|mypy|pyright|ruff|flake8|pylint|tox|testenv|poe)\b`)
+)
+
+// cutCheckSections takes the sections for tests and linters out of a TOML or INI file.
+func cutCheckSections(content string) (rest, sections string) {
+	var others, checks strings.Builder
+	into := &others
+	for line := range strings.Lines(content) {
+		switch {
+		case checkSection.MatchString(line):
+			into = &checks
+		case sectionHead.MatchString(line):
+			into = &others
+		}
+		into.WriteString(line)
+	}
+	return others.String(), checks.String()
+}
