@@ -134,8 +134,8 @@ func TestTheLastNoticeOfMoneyLeavesEnoughToWrapUp(t *testing.T) {
 func TestTheLastLineSaysWhatWasSeen(t *testing.T) {
 	for want, script := range map[string][]Reply{
 		"no file changed, no check seen to pass":       {Say("Changed to 8080")},
-		"no file changed, 1 check failed":                  {Write("a", ""), Bash("rm a"), Bash("sh test.sh | tail")},
-		"1 file changed, 1 check passed since":             {Bash("sh test.sh"), Write("a", ""), Bash("sh test.sh")},
+		"no file changed, 1 check failed":              {Write("a", ""), Bash("rm a"), Bash("sh test.sh | tail")},
+		"1 file changed, 1 check passed since":         {Bash("sh test.sh"), Write("a", ""), Bash("sh test.sh")},
 		"2 files changed, no check seen to pass since": {Write("a", ""), Bash("sh test.sh"), Write("b", "")},
 		"1 file changed, no check seen to pass since":  {Write("b", ""), Bash("sh test.sh || true"), Bash("true")},
 		"1 file changed, 1 check passed since and 1 failed": {

@@ -140,9 +140,7 @@ func TestAPluginAlsoGetsAQuestionAtItsCodeInAnotherDocument(t *testing.T) {
 }
 
 func TestAnEditorCanLetTheCheckChange(t *testing.T) {
-	p := rig.NewProject(t)
-	p.Configure("sandbox.enabled = false", `auto.check = "sh test.sh"`)
-	e := connect(t, p)
+	p, e := start(t, rig.EditorOptions{}, "sandbox.enabled = false", `auto.check = "sh test.sh"`)
 	for _, c := range []struct {
 		argument any
 		stop     string

@@ -64,7 +64,7 @@ func isTemporary(before, word string) bool {
 	if len(word) >= len("tmp")+madeUp && strings.HasPrefix(word, "tmp") {
 		return true
 	}
-	if before == "" || !strings.Contains(`/\.-`, before[len(before)-1:]) {
+	if !endsInAny(before, "/", `\`, ".", "-") {
 		return false
 	}
 	folder := before[:strings.LastIndexAny(before, `/\ `+"\n")+1]

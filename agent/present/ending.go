@@ -11,11 +11,11 @@ import (
 // An Ending is how a run ended. Its row's text says so in a few words, its detail says why,
 // and its remark what agentd has seen of the work.
 type Ending struct {
-	Stop     event.Stop `json:"stop"`
-	Answer   string     `json:"answer"`
-	Report   string     `json:"report,omitempty"`
-	Actions  []string   `json:"actions"`            // what the user may want to do next, the likeliest first
-	Steps    int        `json:"-"`
+	Stop    event.Stop `json:"stop"`
+	Answer  string     `json:"answer"`
+	Report  string     `json:"report,omitempty"`
+	Actions []string   `json:"actions"` // what the user may want to do next, the likeliest first
+	Steps   int        `json:"-"`
 }
 
 // The actions of an [Ending].

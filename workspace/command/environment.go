@@ -41,7 +41,7 @@ func (c *Confinement) setEnvironment() {
 	if c.enclosed() && environ.Get(env, "UV_LINK_MODE") == "" {
 		env = append(env, "UV_LINK_MODE=copy") // its cache is another mount, of which it would warn each time
 	}
-	c.spec.Env = append(env, c.command.Env...)
+	c.spec.Env = slices.Concat(env, c.command.Env)
 }
 
 // valueForCommands returns what commands get of a variable, if anything. passed are globs.

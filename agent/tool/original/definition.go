@@ -84,7 +84,7 @@ func (t *tracer) followTasks(c script.Command, delegates bool) {
 		case "-C", "--prefix", "--dir", "--cwd":
 			dir = script.Path(dir, args[i+1])
 		case "-f":
-			files = append(files[:len(files):len(files)], args[i+1])
+			files = append(slices.Clip(files), args[i+1])
 		}
 	}
 	var recipes []string
