@@ -1,10 +1,12 @@
 package agent_test
 
 import (
+	"context"
 	"fmt"
 	"strings"
 	"testing"
 
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"golang.org/x/text/encoding/unicode"
 
 	. "agentd/internal/scripted"
@@ -50,4 +52,15 @@ func TestACommandShowsNoSecretInUTF16(t *testing.T) {
 	h.Write(".env", "API_TOKEN="+cutToken+"\n")
 	h.Write("a.txt", encoded(t, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), cutToken))
 	rig.Contains(t, h.one(Bash("cat a.txt")), "[secret:API_TOKEN.utf16]")
+}
+
+func TestACutInWhatAnMCPServerSaysLeavesNoPartOfASecret(t *testing.T) {
+	dock := newDock(strings.Repeat(cutToken+" ", 500))
+	dock.AddResource(&mcp.Resource{URI: "dock://keys", Name: "keys"}, func(context.Context, *mcp.ReadResourceRequest) (*mcp.ReadResourceResult, error) {
+		return &mcp.ReadResourceResult{Contents: []*mcp.ResourceContents{{Text: strings.Repeat(cutToken+",", 3000)}}}, nil
+	})
+	h := withDock(t, dock)
+	h.Write(".env", "API_TOKEN="+cutToken+"\n")
+	rig.Contains(t, h.one(Call("mcp_dock_read_resource", "uri", "dock://keys")), "Call again with offset")
+	rig.Lacks(t, h.lastRequest(""), cutToken[:3])
 }

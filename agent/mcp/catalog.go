@@ -129,7 +129,7 @@ func (s *Server) addExtras(inst *instance, c *catalog, declared *sdk.ServerCapab
 func (s *Server) bounded(instructions string) string {
 	instructions = strings.TrimSpace(s.redact(instructions))
 	if len(instructions) > maxInstructions {
-		return text.Head(instructions, maxInstructions) + "\n[Cut here]"
+		return text.Opening(instructions, maxInstructions) + "\n[Cut here]"
 	}
 	return instructions
 }

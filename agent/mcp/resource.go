@@ -66,7 +66,7 @@ func (s *Server) noteResourceChange(inst *instance) {
 }
 
 // callResourceTool carries out one of [Server.resourceTools].
-func (s *Server) callResourceTool(ctx context.Context, name string, arguments json.RawMessage) (Result, error) {
+func (s *Server) callResourceTool(ctx context.Context, name string, arguments json.RawMessage, conceal func(string) string) (Result, error) {
 	var given struct {
 		URI    string `json:"uri"`
 		Offset uint   `json:"offset"`
@@ -74,7 +74,7 @@ func (s *Server) callResourceTool(ctx context.Context, name string, arguments js
 	if err := json.Unmarshal(arguments, &given); err != nil {
 		return Result{}, fault.New(fault.InvalidArgs, "offset must be the number that the last part named")
 	}
-	r := rendering{redact: s.redact}
+	r := rendering{redact: func(said string) string { return conceal(s.redact(said)) }}
 	err := s.request(ctx, func(ctx context.Context, session *sdk.ClientSession) error {
 		if name == listResources {
 			return r.addResourceList(ctx, session)

@@ -215,10 +215,10 @@ func (s *Server) running(ctx context.Context) (*instance, error) {
 	}
 }
 
-// Call calls one of the server's tools.
-func (s *Server) Call(ctx context.Context, tool Tool, arguments json.RawMessage) (Result, error) {
+// Call calls one of the server's tools. conceal hides the workspace's secrets in a text that is about to be cut.
+func (s *Server) Call(ctx context.Context, tool Tool, arguments json.RawMessage, conceal func(string) string) (Result, error) {
 	if tool.OfResources {
-		return s.callResourceTool(ctx, tool.Name, arguments)
+		return s.callResourceTool(ctx, tool.Name, arguments, conceal)
 	}
 	var result *sdk.CallToolResult
 	err := s.request(ctx, func(ctx context.Context, session *sdk.ClientSession) (err error) {

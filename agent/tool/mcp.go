@@ -46,7 +46,7 @@ func (s Set) WithMCP(server *mcp.Server, offered []mcp.Tool) (with Set, left int
 		validator := sync.OnceValue(func() *jsonschema.Resolved { return resolve(t.Schema) })
 		tools = append(tools, Spec{
 			Name:        name,
-			Description: text.Head(cmp.Or(t.Description, t.Name), 2000),
+			Description: cmp.Or(text.Opening(t.Description, 2000), t.Name),
 			New:         func(Kit) Action { return &mcpAction{server: server, tool: t, validator: validator} },
 		})
 	}
@@ -112,8 +112,8 @@ func (a *mcpAction) Preview(Env) (string, string, error) {
 	return fmt.Sprintf("Call %s of the MCP server %s?", text.Brief(a.tool.Name, 80), a.server.Name), string(a.encoded("  ")), nil
 }
 
-func (a *mcpAction) Run(ctx context.Context, _ Env) (Result, error) {
-	result, err := a.server.Call(ctx, a.tool, a.encoded(""))
+func (a *mcpAction) Run(ctx context.Context, env Env) (Result, error) {
+	result, err := a.server.Call(ctx, a.tool, a.encoded(""), env.Secrets.Conceal)
 	return Result{Text: text.Join("\n", a.remarkOnUnknown(), result.Text), Images: result.Images}, err
 }
 

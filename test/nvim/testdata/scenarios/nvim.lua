@@ -215,7 +215,7 @@ function M.TestLongAnswer()
   see("line 300")
   equal(vim.api.nvim_get_current_win(), win)
   local answer = user.page("answer")
-  equal(#user.lines(answer), 302)
+  equal(#user.lines(answer), 304) -- with the line of what agentd has seen
   equal(user.lines(answer)[1], [[# Title \x1b[31m %{execute('let g:ran=1')}]])
   equal({ vim.bo[answer].filetype, vim.bo[answer].tabstop == 13 }, { "markdown", false })
 
