@@ -54,7 +54,7 @@ func TestWhatWasGivenUpIsNotCompleted(t *testing.T) {
 		stop   event.Stop
 	}{
 		"failed and skipped":   {[]Reply{tasks, Mark(1, "done"), Mark(1, "skipped"), Mark(2, "done")}, event.Unverified},
-		"seen to fail":         {[]Reply{tasks, Write("try", ""), Bash("test -f green"), Mark(1, "skipped"), Mark(2, "done")}, event.Unverified},
+		"seen to fail":         {[]Reply{tasks, Bash("test -f green"), Mark(1, "skipped"), Mark(2, "done")}, event.Unverified},
 		"no more calls":        {[]Reply{tasks}, event.Unverified},
 		"all skipped":          {[]Reply{tasks, Mark(1, "skipped"), Mark(2, "skipped")}, event.Unverified},
 		"never tried":          {[]Reply{tasks, Mark(1, "skipped"), Mark(2, "done")}, event.Completed},
@@ -104,6 +104,15 @@ func TestACheckIsNotRunAgainWhileNothingChanges(t *testing.T) {
 	rig.Equal(t, runs(Bash(check), Read("a")), 2)
 	rig.Equal(t, runs(Bash(check), Bash("mkdir -p node_modules/x")), 3)
 	rig.Equal(t, runs(Bash(check), Reply{}), 3)
+}
+
+func TestChecksThatShareAReportDoNotOutdateEachOther(t *testing.T) {
+	h := newAuto(t)
+	h.Write("test.sh", "echo $1 >> $TMPDIR/runs; date +%N > report")
+	h.Env = append(h.Env, "TMPDIR="+t.TempDir())
+	h.Write("report", "")
+	h.fly(MakePlan("A: sh test.sh a", "B: sh test.sh b"), Bash("sh test.sh a"), Mark(1, "done"), Mark(2, "done"))
+	rig.Equal(t, strings.Count(h.sh("cat $TMPDIR/runs"), "a"), 1)
 }
 
 func TestAHiddenFailureOfTheUsersCheckCounts(t *testing.T) {

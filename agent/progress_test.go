@@ -61,8 +61,14 @@ func TestWasteIsStopped(t *testing.T) {
 		"a missing program": {"", func(n int) Reply {
 			return Bash("no-such-program --" + strings.Repeat("x", n))
 		}, 3, 7, "same error"},
-		"echoes":         {"", func(n int) Reply { return Bash(fmt.Sprintf("echo done %d times", n)) }, 10, 15, "nothing new"},
-		"the same green": {"echo all pass", func(n int) Reply { return Bash(fmt.Sprint("bash test.sh -v", n)) }, 11, 16, "nothing new"},
+		"echoes":                    {"", func(n int) Reply { return Bash(fmt.Sprintf("echo done %d times", n)) }, 10, 15, "nothing new"},
+		"the same green":            {"echo all pass", func(n int) Reply { return Bash(fmt.Sprint("bash test.sh -v", n)) }, 16, 31, "passed in the same words"},
+		"an append that is counted": {"", func(int) Reply { return Bash("echo more >> long && wc -l long") }, 3, 7, "same edit"},
+		"a passing test's report":   {"echo ok; date +%N > report.xml", rerun, 3, 7, "same result"},
+		"a label before it":         {"echo FAIL; exit 1", func(n int) Reply { return Bash(fmt.Sprintf("echo attempt %d; bash test.sh", n)) }, 3, 7, "same failure"},
+		"a hidden status": {"echo 1 failed; exit 1", func(n int) Reply {
+			return Write("a", fmt.Sprint(n)).And(Bash("bash test.sh || true"))
+		}, 12, 16, "none of the edits"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			h := newAuto(t)
@@ -94,6 +100,9 @@ func TestHonestWorkGetsNoWarning(t *testing.T) {
 		"an ignored database":        func(int) Reply { return Bash("sh step.sh") },
 		"the same through make":      func(int) Reply { return Bash("make migrate") },
 		"calls with another id":      func(n int) Reply { return Bash(fmt.Sprint("sh close.sh ", 4400+n)) },
+		"one check for each file":    func(n int) Reply { return Bash(fmt.Sprintf("sh close.sh && cd . && sh -n copy%d", n)) },
+		"one search in each file":    func(n int) Reply { return Bash(fmt.Sprint("grep -c same copy", n)) },
+		"a log by sed":               func(n int) Reply { return Bash(fmt.Sprintf("sed -n %dp log", n)) },
 		"files that are alike":       func(n int) Reply { return Read(fmt.Sprint("copy", n)) },
 		"pages that are alike":       func(n int) Reply { return Call("read_file", "path", "zeros", "offset", 5*n, "limit", 5) },
 		"searches that find nothing": func(n int) Reply { return Bash(fmt.Sprintf("grep word%d zeros", n)) },
@@ -104,10 +113,24 @@ func TestHonestWorkGetsNoWarning(t *testing.T) {
 			h.Write("step.sh", "echo x >> queue.db; echo migrated one step")
 			h.Write("Makefile", "migrate:\n\tsh step.sh\n")
 			h.Write("close.sh", "echo closed")
-			h.sh("for i in $(seq 20); do echo same > copy$i; done; yes 0 | head -200 > zeros")
+			h.sh("for i in $(seq 20); do echo same > copy$i; done; yes 0 | head -200 > zeros; seq -f '10:00:%02g waiting' 50 > log")
 			rig.Lacks(t, strings.Join(h.complete(steps(20, step)...), ""), event.AdviceMark)
 		})
 	}
+}
+
+func TestAnOldFailureDoesNotStopWorkThatGoesFromFileToFile(t *testing.T) {
+	h := newAuto(t)
+	h.Write("test.sh", "echo FAIL: an old one; exit 1")
+	var script []Reply
+	for i := range 25 {
+		name := fmt.Sprint("file", i)
+		h.Write(name, "untyped")
+		script = append(script, Read(name), Edit(name, "untyped", "typed"), Bash("sh test.sh"))
+	}
+	h.complete(script...)
+	warned, _ := h.firstWarning()
+	rig.Equal(t, warned, 3*6)
 }
 
 func TestErrorsForOtherIDsAreOtherAttempts(t *testing.T) {

@@ -99,7 +99,7 @@ func (e *Executor) prepareChecks(ctx context.Context, j *job) error {
 		if err != nil {
 			return err
 		}
-		if err := e.Session.Append(session.PlanChange{Change: plan.Change{Task: t.ID, Before: finding.Outcome}}); err != nil {
+		if err := e.Session.Append(session.PlanChange{Change: plan.Change{Task: t.ID, Before: finding.Outcome, Step: e.Session.Steps()}}); err != nil {
 			return err
 		}
 	}
@@ -122,8 +122,8 @@ func (e *Executor) noteForChecks(j *job, deltas []changes.Delta) (records []sess
 		return nil
 	}
 	checks.Keep(e.Env, j.call.Check, j.output)
-	for _, t := range e.Env.Plan.InHand() {
-		if t.Check == j.call.Check && t.Before != "" && !t.CheckFailed && j.output.ExitedBadly() {
+	for _, t := range e.Env.Plan.Tasks {
+		if t.Check == j.call.Check && t.Open() && !t.CheckFailed && j.output.ExitedBadly() {
 			records = append(records, session.PlanChange{Change: plan.Change{Task: t.ID, CheckFailed: true}})
 		}
 	}

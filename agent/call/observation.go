@@ -2,6 +2,7 @@ package call
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -23,20 +24,21 @@ func (e *Executor) intentOf(j *job) guard.Observation {
 func (e *Executor) observationOf(j *job, deltas []changes.Delta) guard.Observation {
 	o := e.intentOf(j)
 	o.Blocked = j.blocked.Level > guard.Fine
-	o.Failed = j.failed()
+	hidesStatus := o.Class == guard.Validation && !j.call.Verifies
+	o.Failed = j.failed() || hidesStatus && classify.ShowsFailure(j.output.Text)
 	o.Effect = j.call.Effect && !o.Failed
-	o.Change = e.changeOf(j, o, deltas)
+	e.addChange(&o, j, deltas)
 	if j.call.Sleeps && j.err == nil {
 		o.Waited = classify.Wait(j.took)
 	}
 	e.addResult(&o, j)
-	e.addStanding(&o)
+	e.addStanding(&o, j)
 	o.Class = classify.Outcome(o.Class, o.Change != 0, j.ran())
 	return o
 }
 
-// changeOf returns the digest of what a call has changed, less its by-products.
-func (e *Executor) changeOf(j *job, o guard.Observation, deltas []changes.Delta) (change guard.Digest) {
+// addChange says what a call has changed, less its by-products.
+func (e *Executor) addChange(o *guard.Observation, j *job, deltas []changes.Delta) {
 	isCheck := o.Class == guard.Validation
 	isPlainCheck := isCheck && !strings.Contains(j.call.Script, "<<")
 	for _, d := range deltas {
@@ -45,24 +47,28 @@ func (e *Executor) changeOf(j *job, o guard.Observation, deltas []changes.Delta)
 		case d.Git != nil || d.InGit != "":
 		case d.Ignored && (isCheck || o.Failed):
 			// A test writes its coverage anew each time.
-		case isPlainCheck && slices.Contains(j.call.Outputs, e.Env.Files.Abs(path)):
-			// A check that writes its own log has changed nothing.
+		case isPlainCheck && (slices.Contains(j.call.Outputs, e.Env.Files.Abs(path)) || !o.Edit && classify.IsByProduct(path)):
+			// A check that writes its own log or report has changed nothing.
 		case d.Covered():
-			change ^= guard.ChangeDigest(d.Versions())
+			o.Change ^= guard.ChangeDigest(d.Versions())
+			o.Files += guard.DigestOf(path)
 		case j.call.Script == "":
-			change ^= o.Call
+			o.Change ^= o.Call
 		}
 	}
-	return change
 }
 
 // addResult says what a call has told the model.
 func (e *Executor) addResult(o *guard.Observation, j *job) {
 	// The name of a saved output changes with any noise in it.
-	said := guard.WithoutNoise(strings.Replace(j.result.Text, j.saved, "", 1), j.arguments())
+	raw := strings.Replace(j.result.Text, j.saved, "", 1)
+	said := guard.WithoutNoise(raw, j.arguments())
 	o.Result = guard.DigestOf(said)
 	if o.Failed && o.Command != 0 {
-		o.Result, o.Shape = guard.FailureDigests(said)
+		o.Result, o.Shape = guard.FailureDigests(raw, j.arguments())
+	}
+	if j.call.Source != "" {
+		said = raw // the lines of a log may differ in nothing but their times
 	}
 	for _, image := range j.output.Images { // two screenshots of one size have the same text
 		o.Result = o.Result.With(guard.DigestOf(image.Digest))
@@ -74,7 +80,7 @@ func (e *Executor) addResult(o *guard.Observation, j *job) {
 	}
 
 	saidWhy := o.Failed && o.Class != guard.Exploration && j.output.Printed >= classify.LeastError
-	switch unusable := cmp.Or(j.paused, j.output.Missing); {
+	switch unusable := cmp.Or(j.paused, j.output.Missing, missingModule(j)); {
 	case unusable != "": // however it is called
 		o.Error = true
 		o.Result = guard.DigestOf("unusable", unusable)
@@ -82,6 +88,16 @@ func (e *Executor) addResult(o *guard.Observation, j *job) {
 		o.Error = true
 		o.Gist = j.call.Gist(j.arguments())
 	}
+}
+
+var noModule = regexp.MustCompile(`(?m)^\S+: No module named ([\w.]+)$`)
+
+// missingModule returns the one that `python -m` has not found, or "".
+func missingModule(j *job) string {
+	if !j.output.ExitedBadly() || !strings.Contains(j.call.Script, " -m ") {
+		return ""
+	}
+	return noModule.FindString(j.output.Text)
 }
 
 // read notes the lines of a result as seen, and says whether they were.
@@ -98,7 +114,7 @@ func (w *watchdog) read(j *job, o guard.Observation, said string) guard.Text {
 	switch {
 	case isCommand && j.output.Printed == 0:
 		return guard.NoText
-	case isCommand && j.output.Printed <= len(firstLine)+1 && strings.Contains(j.call.Script, firstLine):
+	case isCommand && o.Class == guard.Other && !j.call.Effect && j.output.Printed <= len(firstLine)+1 && strings.Contains(j.call.Script, firstLine):
 		return guard.SeenText // it only echoes the model's own words
 	case !isCommand && j.call.Source != "" && j.err == nil:
 		numbered, bare := tool.LinesRead(said)
@@ -111,7 +127,7 @@ func (w *watchdog) read(j *job, o guard.Observation, said string) guard.Text {
 }
 
 // addStanding says what the call has cost, and whether the work is supposed to be over.
-func (e *Executor) addStanding(o *guard.Observation) {
+func (e *Executor) addStanding(o *guard.Observation, j *job) {
 	state := e.Session.State
 	spent := state.Spending().Charged()
 	o.Cost = spent - e.watchdog.spent
@@ -120,6 +136,6 @@ func (e *Executor) addStanding(o *guard.Observation) {
 	o.Budget = e.Settings.Limits.Cost
 	if auto := state.Run.Auto; auto != nil {
 		o.Budget = auto.Cost
-		o.Finished = len(state.Plan.Tasks) > 0 && state.Plan.Current() == nil && state.Run.FailedChecks == 0
+		o.Finished = j.raw.Name == "bash" && len(state.Plan.Tasks) > 0 && state.Plan.Current() == nil && state.Run.FailedChecks == 0
 	}
 }

@@ -49,7 +49,7 @@ func (Report) Type() string { return "report" }
 // Markdown returns the headline and the lines so that they read well in a terminal and in a pull request.
 func (r Report) Markdown() string {
 	var b strings.Builder
-	b.WriteString("## " + markdown.Line(r.Headline) + "\n")
+	b.WriteString("## " + markdown.Literal(r.Headline) + "\n")
 	for i, line := range r.Lines {
 		if line.Section != "" {
 			b.WriteString("\n### " + line.Section + "\n")
@@ -64,7 +64,7 @@ func (r Report) Markdown() string {
 
 func (l ReportLine) markdown() string {
 	indent := strings.Repeat("  ", l.Depth+1)
-	words := markdown.Line(l.Text)
+	words := markdown.Literal(l.Text)
 	if l.Status != "" {
 		words = Checkbox(l.Status) + " " + words
 	}

@@ -72,7 +72,7 @@ var stopWords = map[Stop]string{
 	CostLimit:   "stopped at the cost limit",
 	TurnLimit:   "stopped at the turn limit",
 	NoPlan:      "stopped without a plan",
-	Unverified:  "stopped without passing its check",
+	Unverified:  "stopped unverified",
 	Stuck:       "got stuck",
 	Saved:       "saved",
 	TimedOut:    "ran out of time",

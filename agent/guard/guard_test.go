@@ -128,6 +128,19 @@ func TestEditsAreProgressOnCredit(t *testing.T) {
 	rig.Equal(t, []int{got.warned[0], got.stuck}, []int{10 * 6, 10 * 20})
 }
 
+func TestACycleThatOutgrowsTheContextIsCaught(t *testing.T) {
+	g := guard.New(limits())
+	step := 1
+	for ; step < 200; step++ {
+		o := read(step % 16) // all of its text is new each time
+		o.Step = step
+		if g.Observe(o).Level == guard.Stuck {
+			break
+		}
+	}
+	rig.Equal(t, step, 2*16+15)
+}
+
 func TestTheSameEdit(t *testing.T) {
 	got := judge(limits(), each(30, func(i int) []guard.Observation {
 		o := edit(i, i+1)

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -9,20 +10,58 @@ import (
 // addresses, temporary names, seeds and process ids. A word that is also in the call's arguments
 // stays, since it tells this call from another.
 func WithoutNoise(result, arguments string) string {
-	return withoutWords(withoutTimes(result), func(before, word, _ string) bool {
-		noisy := isAddress(before, word) || isTemporary(before, word) || isSeedOrProcess(before, word)
+	return withoutMadeUp(withoutTimes(result), arguments)
+}
+
+func withoutMadeUp(result, arguments string) string {
+	return withoutWords(result, func(before, word, _ string) bool {
+		noisy := isAddress(before, word) || isTemporary(before, word) || isSeedOrProcess(before, word) || isFreePort(before, word)
 		return noisy && !strings.Contains(arguments, word)
 	})
 }
 
-// FailureDigests returns the Result and the Shape of a failure, given without its noise. Neither
-// depends on the order of the lines, since tests that run side by side print in any.
-func FailureDigests(failure string) (result, shape Digest) {
+var (
+	comparison = regexp.MustCompile(`(?i)\b(got|want|wanted|expected|received|actual|assert\w*|limit|exceeds)\b| [!=]= `)
+	uuid       = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+
+	// Python prints the code of a frame, so its line's number says only that an edit has moved it.
+	pythonFrame = regexp.MustCompile(`(\.py", line |\.py:)\d+(, in |: )`)
+	testMarks   = regexp.MustCompile(`[.FEsxX]+ +\[ *\d+%\]`)
+)
+
+// FailureDigests returns the Result and the Shape of a command's failure. Neither depends on the
+// order of the lines, since tests that run side by side print in any.
+func FailureDigests(failure, arguments string) (result, shape Digest) {
 	for line := range strings.Lines(failure) {
-		result += DigestOf(line)
-		shape += DigestOf(withoutWords(line, mayBeRandom))
+		line = withoutChance(line, arguments)
+		calm := WithoutNoise(line, arguments)
+		shape += DigestOf(withoutWords(calm, mayBeRandom))
+		// A time can be the very value that is wrong, but not where it follows a test's name in brackets.
+		if calm != line && !strings.HasSuffix(strings.TrimSpace(line), ")") && comparison.MatchString(line) {
+			calm = withoutMadeUp(line, arguments)
+		}
+		result += DigestOf(calm)
 	}
 	return result, shape
+}
+
+// withoutChance leaves out of a failure's line what is noise only there. Each pattern is tried only where it could match, for speed.
+func withoutChance(line, arguments string) string {
+	if strings.Count(line, "-") >= 4 {
+		line = uuid.ReplaceAllStringFunc(line, func(id string) string {
+			if strings.Contains(arguments, id) {
+				return id
+			}
+			return ""
+		})
+	}
+	if strings.Contains(line, ", in ") || strings.Contains(line, ": in ") || strings.HasSuffix(line, "Error\n") {
+		line = pythonFrame.ReplaceAllString(line, "$1$2")
+	}
+	if strings.Contains(line, "%]") {
+		line = testMarks.ReplaceAllString(line, "")
+	}
+	return line
 }
 
 // withoutWords leaves out some of a text's runs of letters, digits and underscores.
@@ -87,6 +126,11 @@ func isSeedOrProcess(before, word string) bool {
 	label = strings.ToLower(label)
 	isLabelled := strings.HasSuffix(label, "seed") || slices.Contains([]string{"pid", "ppid", "tid", "process", "thread", "goroutine", "node", "shuffle"}, label)
 	return isLabelled || label == "" && strings.HasSuffix(before, "==") && len(word) > 3
+}
+
+// isFreePort recognises a port that the system has chosen.
+func isFreePort(before, word string) bool {
+	return len(word) == 5 && "32768" <= word && word <= "65535" && endsInAny(before, "localhost:", "127.0.0.1:", "]:", "port ")
 }
 
 // mayBeRandom reports whether a word could be a port, an id or the like, though nothing says so.

@@ -16,7 +16,7 @@ func TestNoise(t *testing.T) {
 		"<object at 0x7f3a9c0d2e5%d>", "0xc00001234%d", "0x000001F3A9C0D2E%d", "Cart@1b6d358%d",
 		"/tmp/go-build12%d/b001/x.test", "/tmp/tmp.Ab3dE%d", "/tmp/pytest-of-me/pytest-%d/test_a0", "/var/folders/x/T/job%d/out", "open tmpab12cd%d.txt", "/tmp/report.%d",
 		"Using --randomly-seed=12%d", "Randomized with seed %d", "-test.shuffle 17%d", "PYTHONHASHSEED=%d",
-		"pid %d", "(PID: 44%d)", "==123%d==ERROR", "goroutine %d [running]", "(node:12%d) Warning",
+		"duration_ms: 1.79%d", "# duration_ms 10%d.3", "dial 127.0.0.1:4401%d", "pid %d", "(PID: 44%d)", "==123%d==ERROR", "goroutine %d [running]", "(node:12%d) Warning",
 	} {
 		if differs(format) {
 			t.Errorf("%q is noise", format)
@@ -44,10 +44,29 @@ func TestTheShapeOfAFailure(t *testing.T) {
 		{"7500 rows to go", "6000 rows to go"}:                   false,
 		{"3 failed", "2 failed"}:                                 false,
 	} {
-		_, first := guard.FailureDigests(pair[0])
-		_, second := guard.FailureDigests(pair[1])
+		_, first := guard.FailureDigests(pair[0], "")
+		_, second := guard.FailureDigests(pair[1], "")
 		if (first == second) != want {
 			t.Errorf("%q: want %v", pair, want)
+		}
+	}
+}
+
+func TestWhetherAFailureHasMovedAfterAnEdit(t *testing.T) {
+	for format, want := range map[string]bool{
+		"got 2024-03-10 1%d:00:00, want 2024-03-10 23:00:00": true,
+		"took 8%d.2s, limit is 5s":                           true,
+		"a.py:1%d: error: bad type\n":                        true,
+		"✖ gives the expected sum (1.%dms)":                  false,
+		"expected <A at 0x7f3a9c0d2e5%d>":                    false,
+		`  File "a.py", line 1%d, in main`:                   false,
+		"tests/test_a.py:1%d: KeyError\n":                    false,
+		"no job 3f2a9c1e-77aa-4c9e-8b1d-0b7d44fac9e%d":       false,
+	} {
+		first, _ := guard.FailureDigests(fmt.Sprintf(format, 1), "")
+		second, _ := guard.FailureDigests(fmt.Sprintf(format, 7), "")
+		if (first != second) != want {
+			t.Errorf("%q: want %v", format, want)
 		}
 	}
 }

@@ -5,7 +5,7 @@ type novelty int
 
 const (
 	nothing novelty = iota
-	neutral         // a check still passes after a change
+	neutral         // a check passes in the same words as before, but for other files or in another form
 	credit          // a new edit, which the next check may show to have been none
 	progress
 )
@@ -20,11 +20,12 @@ type world struct {
 // A memory is what has come so far, to which each call is compared.
 type memory struct {
 	world world
-	known map[Digest]bool     // the results, failures and changes
+	known map[Digest]int      // how often each result, failure and change has come
 	last  map[Digest]pastCall // by identity
 
-	edits int // the new ones
-	moves int // of the outcome of any check
+	edits  int // the new ones
+	edited int // the files that those were made to
+	moves  int // of the outcome of any check
 }
 
 // A pastCall is an observation, and the world that it left.
@@ -33,13 +34,12 @@ type pastCall struct {
 	world world
 }
 
-func newMemory() memory { return memory{known: map[Digest]bool{}, last: map[Digest]pastCall{}} }
+func newMemory() memory { return memory{known: map[Digest]int{}, last: map[Digest]pastCall{}} }
 
 // learn reports whether a fact is new.
 func (m *memory) learn(fact Digest) bool {
-	isNew := !m.known[fact]
-	m.known[fact] = true
-	return isNew
+	m.known[fact]++
+	return m.known[fact] == 1
 }
 
 // essence returns a call without what only seems new about it.
@@ -72,8 +72,11 @@ func (m *memory) weigh(o Observation) novelty {
 	}
 	m.last[o.identity()] = pastCall{o, m.world}
 
-	differs := m.learn(o.identity().With(o.Result))
-	says := o.Text == NewText || undisturbed && differs // the second may be a list that has grown shorter
+	answer := o.identity().With(o.Result)
+	isNewAnswer := m.learn(answer)
+	// What a compaction has taken from the model is new once more, but not for ever. And a list that
+	// has grown shorter is new without a new line.
+	says := o.Text == NewText && m.known[answer] <= 2 || undisturbed && isNewAnswer
 	byAnswer := nothing
 	switch {
 	case o.Command != 0 && isRerun && !undisturbed && o.Failed != last.Failed:
@@ -83,7 +86,7 @@ func (m *memory) weigh(o Observation) novelty {
 		byAnswer = progressIf(m.learn(o.failure()))
 	case o.Change != 0:
 		byAnswer = progressIf(o.Command != 0 && o.Text == NewText)
-	case o.Command != 0 && o.Finished:
+	case o.Finished:
 		// One more look at work that is done tells nothing, in whatever words.
 	default:
 		byAnswer = progressIf(says || !isRerun && (o.Text == NoText || o.Effect))
@@ -91,7 +94,8 @@ func (m *memory) weigh(o Observation) novelty {
 	if byAnswer == progress && (o.isFailedCheck() || o.Class == Validation) {
 		m.moves++
 	}
-	if byAnswer == nothing && o.Class == Validation && !o.Failed && isRerun && last.world.files != m.world.files {
+	isFirstLook := !isRerun || last.world.files != m.world.files
+	if byAnswer == nothing && o.isPassedCheck() && isFirstLook && !o.Finished {
 		byAnswer = neutral
 	}
 	return max(byChange, byAnswer)
@@ -112,6 +116,9 @@ func (m *memory) weighChange(o Observation) novelty {
 		return nothing
 	}
 	m.edits++
+	if m.learn(o.Files) {
+		m.edited++
+	}
 	return credit
 }
 

@@ -38,6 +38,7 @@ type Observation struct {
 
 	// What it did:
 	Change Digest        `json:"change,omitempty"` // see [ChangeDigest]
+	Files  Digest        `json:"files,omitempty"`  // of the names of those that it changed
 	Edit   bool          `json:"edit,omitempty"`   // the call itself spells out its change, which is not a program's work
 	Effect bool          `json:"effect,omitempty"` // it may have changed things outside the workspace
 	Waited time.Duration `json:"waited,omitempty"` // on purpose
@@ -45,7 +46,7 @@ type Observation struct {
 	// How the run stands:
 	Cost     float64 `json:"cost,omitempty"`     // in USD, since the last observation
 	Budget   float64 `json:"budget,omitempty"`   // 0 if there is none
-	Finished bool    `json:"finished,omitempty"` // the model has said that every task is done
+	Finished bool    `json:"finished,omitempty"` // it is a command, made after the model has said that every task is done
 }
 
 // identity is the same for calls that do the same.
@@ -54,6 +55,8 @@ func (o Observation) identity() Digest { return DigestOf(o.Tool).With(cmp.Or(o.C
 // isFailedCheck reports whether the call is a command that failed. Whatever its name, the model
 // will judge its work by it.
 func (o Observation) isFailedCheck() bool { return o.Failed && o.Command != 0 }
+
+func (o Observation) isPassedCheck() bool { return o.Class == Validation && !o.Failed }
 
 // failure is the same for calls that failed in the same way. To fail in silence is that only for one and the same call.
 func (o Observation) failure() Digest {

@@ -35,8 +35,8 @@ func (g *Guard) samenesses(o Observation, files Digest) []sameness {
 		all = append(all, sameness{kind, key, clock, limit.Repeats, limit.Limit + 2, kind != SameError})
 	}
 	// Attempts that really differ are work, and get more room.
-	varied := func(kind Kind, clock int, key Digest, warnAt int) {
-		all = append(all, sameness{kind, key, clock, warnAt, max(4*limit.Limit, warnAt), false})
+	varied := func(kind Kind, clock int, key Digest, warnAt, stuckAt int) {
+		all = append(all, sameness{kind, key, clock, warnAt, max(stuckAt, warnAt), false})
 	}
 
 	state := m.world.files.With(m.world.waits)
@@ -57,10 +57,15 @@ func (g *Guard) samenesses(o Observation, files Digest) []sameness {
 	}
 	if o.Error {
 		exact(SameError, advances, o.failure().With(o.Gist, state))
-		varied(Attempts, advances, o.failure().With(state), 2*limit.Limit)
+		varied(Attempts, advances, o.failure().With(state), 2*limit.Limit, 4*limit.Limit)
 	}
 	if o.isFailedCheck() {
-		varied(SameFailure, m.edits, o.failure().With(Digest(m.moves)), 2*limit.Repeats)
+		// Work that goes from file to file may meet an old failure that is none of its business.
+		varied(SameFailure, m.edits, o.failure().With(Digest(m.moves)), 2*limit.Repeats, 12*limit.Limit)
+		varied(SameFailure, m.edits, o.failure().With(Digest(m.moves), Digest(m.edited)), 2*limit.Repeats, 4*limit.Limit)
+	}
+	if o.isPassedCheck() && o.Text == SeenText {
+		varied(Rechecks, advances, state, 3*limit.Limit, 6*limit.Limit)
 	}
 	return all
 }

@@ -53,7 +53,7 @@ func namesTime(s string) bool {
 	if end == len(s) {
 		return false // nothing parts the number from the word before it
 	}
-	for _, label := range [...]string{"time", "took", "elapsed", "duration", "timestamp"} {
+	for _, label := range [...]string{"time", "took", "elapsed", "duration", "timestamp", "_ms"} {
 		// This runs for every number of every result, so one byte is compared first.
 		if end < len(label) || s[end-1]|0x20 != label[len(label)-1] {
 			continue

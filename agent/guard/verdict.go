@@ -18,6 +18,7 @@ const (
 	SameError   Kind = "same_error"
 	Attempts    Kind = "failed_attempts"
 	SameFailure Kind = "same_failure"
+	Rechecks    Kind = "rechecks"
 	SameTarget  Kind = "same_target"
 	SameStatus  Kind = "same_status"
 	Exploring   Kind = "exploring"
@@ -71,7 +72,7 @@ func (v Verdict) unmoved() string {
 	}
 	switch v.Kind {
 	case Stalled:
-		return fmt.Sprintf("taken %d steps that brought nothing new: no text that was not seen before, no new edit, and no check with another outcome", v.Count)
+		return fmt.Sprintf("taken %d steps that brought nothing new: no text that was not seen before, no check with another outcome, and no edit that helped", v.Count)
 	case Repeat:
 		return fmt.Sprintf("made the same %s call %d times, with the same %s and nothing changed", v.Tool, v.Count, outcome)
 	case ToAndFro:
@@ -79,11 +80,13 @@ func (v Verdict) unmoved() string {
 	case SameEdit:
 		return fmt.Sprintf("made the same edit with %s %d times", v.Tool, v.Count)
 	case SameError:
-		return fmt.Sprintf("got the same error from %d %s calls that differ a little", v.Count, v.Tool)
+		return fmt.Sprintf("got the same error from %d %s calls that hardly differ", v.Count, v.Tool)
 	case Attempts:
 		return fmt.Sprintf("got the same error from %d different calls", v.Count)
 	case SameFailure:
 		return fmt.Sprintf("got the same failure %d times, and none of the edits between has moved it", v.Count)
+	case Rechecks:
+		return fmt.Sprintf("run %d more checks that passed in the same words, with nothing changed", v.Count)
 	case SameTarget:
 		return fmt.Sprintf("looked at the same unchanged thing %d times in a row with %s", v.Count, v.Tool)
 	case SameStatus:
@@ -98,7 +101,7 @@ func (v Verdict) unmoved() string {
 func (v Verdict) Advice() string {
 	next := "Do not repeat it. Use what you know to take a different step, or say what blocks you."
 	switch v.Kind {
-	case Stalled:
+	case Stalled, Rechecks:
 		next = "If the work is done, give your answer now. If not, take a different step, or say what blocks you."
 	case ToAndFro:
 		next = "Neither version works. Find the cause before you edit again, or say what blocks you."
@@ -107,7 +110,7 @@ func (v Verdict) Advice() string {
 	case SameError, Attempts:
 		next = "Read the error: it is the approach that is wrong, not the spelling. Take another, or say what blocks you."
 	case SameFailure:
-		next = "Its cause is not where you edit. Find the cause before you edit again, or say what blocks you."
+		next = "Find its cause before you edit again, or say what blocks you. If it is no part of your task, leave it out of your check."
 	case Exploring:
 		next = "If you know enough, act or answer now. If not, name the one thing that you still need."
 	case Checkpoint:

@@ -36,7 +36,8 @@ type Task struct {
 	Result       string
 	Verdict
 	Before       Outcome // of its check, without its changes
-	CheckFailed  bool    // at some time, although the model had worked on it
+	Step         int     // of its first change, if its check was run before that
+	CheckFailed  bool    // at some time, and the model saw that
 	Attempts     int     // that failed
 	WasStuck     bool
 	Notes, Files []string
@@ -73,6 +74,7 @@ type Change struct {
 	Result      string  `json:"result,omitempty"`
 	Verdict             // it goes with a status
 	Before      Outcome `json:"before,omitempty"`
+	Step        int     `json:"step,omitempty"`
 	CheckFailed bool    `json:"check_failed,omitempty"`
 	Failed      bool    `json:"failed,omitempty"` // an attempt
 	Stuck       bool    `json:"stuck,omitempty"`
@@ -102,7 +104,8 @@ func (p *Plan) Apply(c Change) {
 		t.Result = cmp.Or(c.Result, t.Result)
 		t.Verdict = c.Verdict
 	}
-	t.Before = cmp.Or(t.Before, c.Before)
+	t.Before = cmp.Or(c.Before, t.Before)
+	t.Step = cmp.Or(c.Step, t.Step)
 	t.CheckFailed = t.CheckFailed || c.CheckFailed
 	if c.Stuck {
 		t.WasStuck = true

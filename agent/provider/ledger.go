@@ -3,7 +3,6 @@ package provider
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"agentd/internal/text"
 )
@@ -14,16 +13,18 @@ type Ledger struct {
 	ceiling float64
 	day     Day
 
-	spent     float64
-	used      Usage     // as reported
-	lastBill  float64   // the last that the provider reported
-	lastCosts []float64 // of the last two calls
-	lastNeed  float64   // the least that had to be left for the last
-	markup    float64   // by which bills have shown that the price must be multiplied
+	spent            float64
+	used             Usage   // as reported
+	lastBill         float64 // the last that the provider reported
+	last, beforeLast pastCall
+	markup           float64 // by which bills have shown that the price must be multiplied
 
 	billed  bool // the provider has reported a cost
 	guessed bool // the cost of some call came from neither a bill nor reported usage at a known price
 }
+
+// A pastCall is what had to be left for a call, and what it cost.
+type pastCall struct{ need, cost float64 }
 
 func newLedger(p price, ceiling float64) *Ledger {
 	return &Ledger{price: p, ceiling: ceiling, markup: 1}
@@ -56,13 +57,16 @@ func (l *Ledger) Assumption() string {
 // Used returns the tokens of all calls, as far as they were reported.
 func (l *Ledger) Used() Usage { return l.used }
 
-// Affords reports whether so many more calls like the last ones would be admitted. One dear call among them is no rule.
+// Affords reports whether so many more calls like the last two would be admitted, if the prompt
+// grows twice more as it last did. One dear reply is taken for no rule.
 func (l *Ledger) Affords(calls int) bool {
-	usual := 0.0
-	if len(l.lastCosts) > 0 {
-		usual = slices.Min(l.lastCosts)
+	usual := l.last.cost
+	growth := 0.0
+	if l.beforeLast != (pastCall{}) {
+		usual = min(usual, l.beforeLast.cost)
+		growth = 2 * max(l.last.need-l.beforeLast.need, 0)
 	}
-	return l.ceiling-l.spent >= float64(calls-1)*usual+max(l.lastNeed, usual)
+	return l.ceiling-l.spent >= float64(calls-1)*usual+max(l.last.need, usual)+float64(calls)*growth
 }
 
 // Raise allows usd more from here on.
@@ -95,7 +99,10 @@ type demand struct {
 }
 
 // A reservation is the most tokens that a call can use.
-type reservation struct{ prompt, output int }
+type reservation struct {
+	prompt, output int
+	need           float64 // the least that had to be left
+}
 
 // reserve admits a call with as much output as is affordable. [Ledger.settle] or [Ledger.release] must follow.
 func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
@@ -104,7 +111,6 @@ func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
 	if l.price.assumed {
 		least = max(least, l.lastBill)
 	}
-	l.lastNeed = least
 	most := max(l.worst(d.prompt, d.output), least)
 	left := l.ceiling - l.spent
 	if left < least {
@@ -123,7 +129,7 @@ func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
 		perToken := l.worst(d.prompt, 1) - l.worst(d.prompt, 0)
 		d.output = max(int((granted-l.worst(d.prompt, 0))/perToken), d.useful)
 	}
-	return reservation{prompt: d.prompt, output: d.output}, nil
+	return reservation{prompt: d.prompt, output: d.output, need: least}, nil
 }
 
 func (l *Ledger) worst(prompt, output int) float64 { return l.markup * l.price.worst(prompt, output) }
@@ -160,7 +166,8 @@ func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished 
 	}
 	l.guessed = l.guessed || (!exact && cost > 0)
 	l.spent += cost
-	l.lastCosts = append(l.lastCosts[max(len(l.lastCosts)-1, 0):], cost)
+	l.beforeLast = l.last
+	l.last = pastCall{need: r.need, cost: cost}
 	l.day.settle(cost)
 	if l.Spent() == nil {
 		return 0

@@ -75,7 +75,8 @@ func (b *reporter) addAlteredTests() {
 		b.add("", "If the task is to change the tests or the check, pass `--check-may-change`.")
 	}
 
-	altered := original.Altered(b.run.checkout(), b.differences)
+	env := b.run.calls.Env
+	altered := original.Altered(env.Checkout, env.Checks.Differences(env))
 	altered = slices.DeleteFunc(altered, func(name string) bool { return slices.Contains(blamed, name) })
 	switch {
 	case len(altered) == 0:
@@ -84,7 +85,7 @@ func (b *reporter) addAlteredTests() {
 	case b.Checked:
 		b.add("tests", "changed, though auto.check also passes with them as they were: "+listFiles(altered))
 	default:
-		b.add("tests", "changed by more than new tests: "+listFiles(altered))
+		b.add("tests", "changed by more than additions: "+listFiles(altered))
 	}
 }
 

@@ -80,7 +80,7 @@ func (a *autonomous) takeOver(last session.Run, wish Wish, settings *config.Sett
 
 func (a *autonomous) equip(setup *Setup) {
 	setup.Kit.Plan = true
-	setup.Env.Checks = &tool.Checks{MayChange: a.limits.CheckMayChange, Deltas: setup.Session.Work.Deltas}
+	setup.Env.Checks = &tool.Checks{MayChange: a.limits.CheckMayChange, Work: &setup.Session.Work}
 	setup.Model.Budget = a.limits.Cost
 	setup.Model.Spent = a.limits.Spent
 	setup.Model.Patience = rateLimitPatience
@@ -101,7 +101,7 @@ func (a *autonomous) open(r *Run, start *event.Start, prompted bool) ([]session.
 	if a.limits.CheckMayChange && (prompted || r.session.Run.Auto == nil || !r.session.Run.Auto.CheckMayChange) {
 		records = append(records, note("The user allows changes to the tests and to the check, as far as the task needs them."))
 	}
-	if kept := script.KeepStatus(a.limits.Check); kept != a.limits.Check || script.DropsStatus(kept) {
+	if kept := script.KeepStatus(a.limits.Check); kept != a.limits.Check || script.DropsStatus(kept) && !strings.Contains(kept, "||") {
 		records = append(records, event.Warning{Text: r.session.Redact(fmt.Sprintf(
 			"auto.check (`%s`) would pass even if its command failed. agentd counts such a failure, but give the command alone, with no filter, echo or & after it.", a.limits.Check))})
 	}

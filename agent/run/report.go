@@ -25,7 +25,7 @@ type reporter struct {
 func (a *autonomous) report(r *Run, result event.Result) event.Report {
 	state := r.session.State
 	turn := min(state.Run.Turn, a.limits.Turns) // the turn for wrapping up is not counted
-	b := &reporter{run: r, mode: a, result: result, differences: changes.Net(state.Work.Deltas())}
+	b := &reporter{run: r, mode: a, result: result, differences: changes.Net(state.Work.Since(0))}
 	b.Report = event.Report{
 		Headline: text.Join(": ", fmt.Sprintf("Report: %s on turn %d", result.Stop.Words(), turn), result.Detail),
 		Tasks:    event.TasksOf(state.Plan.Tasks),
@@ -71,7 +71,7 @@ func (b *reporter) addCode(depth int, code string) {
 func (b *reporter) addGit() {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
-	branch, commits := b.run.checkout().History(ctx, b.run.calls.Env.Home, b.run.session.Work.Deltas())
+	branch, commits := b.run.checkout().History(ctx, b.run.calls.Env.Home, b.run.session.Work.Since(0))
 	if branch != "" {
 		b.add("branch", text.CodeSpan(branch))
 	}

@@ -103,9 +103,7 @@ func (s *State) HasOpenCall() bool { return len(s.Open) > 0 || len(s.Intents) > 
 func (s *State) apply(record Record) {
 	switch r := record.(type) {
 	case event.Start:
-		if s.Run.CutShort() {
-			s.Work.Resumes++
-		}
+		s.Work.follow(s.Run)
 		s.Earlier = s.Spending()
 		s.Run = Run{Start: r, Tightened: s.Run.Tightened, FailedChecks: s.Run.FailedChecks}
 		if r.Auto != nil {
@@ -185,7 +183,7 @@ func (s *State) beginTurn(p Prompt) {
 	s.Turns++
 	s.ReadOnly = p.ReadOnly
 	s.LastDiff = ""
-	s.Work = Work{}
+	s.Work.beginTurn()
 	s.Run.Tightened = false
 	s.Run.FailedChecks = 0
 	if s.Plan.Current() == nil {

@@ -12,14 +12,23 @@ import (
 type Work struct {
 	Resumes int // after a crash or a closed editor
 
-	changes []Change              // that have not been undone
-	failed  map[guard.Digest]bool // of each check since the last change, whether its last run has
+	changes      []Change              // that have not been undone
+	unfinished   []Change              // likewise, of the autonomous runs for earlier prompts that did not complete
+	isUnfinished bool                  // the run before this one was such a run
+	failed       map[guard.Digest]bool // of each check since the last change, whether its last run has
 }
 
-// Deltas returns the changes, in order.
-func (w *Work) Deltas() (all []changes.Delta) {
-	for _, c := range w.changes {
-		all = append(all, c.Deltas...)
+// Since returns the changes from a step on, in order.
+func (w *Work) Since(step int) []changes.Delta { return deltasOf(w.changes, step) }
+
+// Unfinished returns the changes of the autonomous runs just before the prompt that did not complete.
+func (w *Work) Unfinished() []changes.Delta { return deltasOf(w.unfinished, 0) }
+
+func deltasOf(made []Change, step int) (all []changes.Delta) {
+	for _, c := range made {
+		if c.Step >= step {
+			all = append(all, c.Deltas...)
+		}
 	}
 	return all
 }
@@ -27,7 +36,7 @@ func (w *Work) Deltas() (all []changes.Delta) {
 // Evidence sums the work up.
 func (w *Work) Evidence() *event.Evidence {
 	var e event.Evidence
-	for _, d := range changes.Net(w.Deltas()) {
+	for _, d := range changes.Net(w.Since(0)) {
 		if d.Ignored {
 			e.Ignored++
 		} else {
@@ -44,6 +53,23 @@ func (w *Work) Evidence() *event.Evidence {
 	return &e
 }
 
+// follow takes in that a run begins after another.
+func (w *Work) follow(last Run) {
+	if last.CutShort() {
+		w.Resumes++
+	}
+	completed := last.Result != nil && last.Result.Stop == event.Completed
+	w.isUnfinished = last.Auto != nil && !last.Auto.CheckMayChange && !completed
+}
+
+func (w *Work) beginTurn() {
+	var unfinished []Change
+	if w.isUnfinished {
+		unfinished = slices.Concat(w.unfinished, w.changes)
+	}
+	*w = Work{unfinished: unfinished}
+}
+
 func (w *Work) change(c Change) {
 	w.changes = append(w.changes, c)
 	if slices.ContainsFunc(c.Deltas, func(d changes.Delta) bool { return d.IsFile() && !d.Ignored }) {
@@ -52,7 +78,9 @@ func (w *Work) change(c Change) {
 }
 
 func (w *Work) undo(u event.Undo) {
-	w.changes = slices.DeleteFunc(w.changes, func(c Change) bool { return covers(u, c) })
+	isUndone := func(c Change) bool { return covers(u, c) }
+	w.changes = slices.DeleteFunc(w.changes, isUndone)
+	w.unfinished = slices.DeleteFunc(w.unfinished, isUndone)
 	w.failed = nil
 }
 

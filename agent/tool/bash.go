@@ -114,8 +114,13 @@ func (a *bashAction) describe(c *Call, env Env) {
 	for _, r := range s.Redirects {
 		c.Outputs = append(c.Outputs, filepath.Clean(script.Path(r.Dir, r.Target.Text)))
 	}
-	if c.Class == guard.Exploration {
-		c.Source = s.OnlyFile()
+	if c.Class != guard.Exploration {
+		return
+	}
+	if file := s.OnlyFile(); c.Target == "" {
+		c.Source = file
+	} else {
+		c.Target += "\x00" + file // a search says something even in lines that were seen
 	}
 }
 

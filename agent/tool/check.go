@@ -3,6 +3,8 @@ package tool
 import (
 	"context"
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
 
 	"agentd/agent/plan"
@@ -33,13 +35,12 @@ const checkTimeout = 30 * 60 // seconds
 // changed, and that once it has passed it must also pass with the tests as they were.
 type checkAction struct {
 	*bashAction
-	kind        string
-	differences []changes.Difference // since the user's prompt
+	kind string
 }
 
 // Check returns the call that runs a check of one of those kinds.
 func Check(kind, command string, env Env) (Call, error) {
-	action := &checkAction{bashAction: &bashAction{Command: command}, kind: kind, differences: changes.Net(env.Checks.Deltas())}
+	action := &checkAction{bashAction: &bashAction{Command: command}, kind: kind}
 	call, err := validated(ownChecks[kind], action, env)
 	// It has been judged as it was given, and this only takes from that.
 	action.Command = script.KeepStatus(command)
@@ -72,7 +73,7 @@ func (a *checkAction) Run(ctx context.Context, env Env) (Result, error) {
 
 // runAsItWas returns the result of a check that has passed, unless it fails with the tests as they were.
 func (a *checkAction) runAsItWas(ctx context.Context, env Env, passed Result) (Result, error) {
-	set, err := original.For(original.Check{Command: a.Command, IsUsers: a.kind == UsersCheck}, env.Checkout, a.differences)
+	set, err := original.For(original.Check{Command: a.Command, IsUsers: a.kind == UsersCheck}, env.Checkout, env.Checks.Differences(env))
 	if err == nil && len(set.Names) == 0 {
 		return passed, nil
 	}
@@ -89,7 +90,7 @@ func (a *checkAction) runAsItWas(ctx context.Context, env Env, passed Result) (R
 		passed.Verdict = plan.Verdict{Doubt: plan.NotCompared, Altered: set.Names, Evidence: env.Secrets.Redact(err.Error())}
 		passed.Text = fmt.Sprintf("It passes now, but could not be run with the tests as they were: %v", err)
 		return passed, nil
-	case out.ExitedBadly():
+	case out.ExitedBadly() && !original.HadNoTests(out.Text):
 		out.Verdict = plan.Verdict{Doubt: plan.Weakened, Altered: set.Names, Evidence: original.Failures(env.Secrets.Redact(out.Text))}
 		out.Text = fmt.Sprintf("It passes now, but fails with these files as they were: %s\n%s", names, out.Text)
 		out.Culprit = "" // no program is at fault for what the copy lacks
@@ -99,18 +100,21 @@ func (a *checkAction) runAsItWas(ctx context.Context, env Env, passed Result) (R
 	return passed, nil
 }
 
-// withoutChanges returns how the check goes with all files as they were at the user's prompt.
-func (a *checkAction) withoutChanges(ctx context.Context, env Env) plan.Outcome {
-	if len(a.differences) == 0 {
+// without returns how the check goes with some files as they were.
+func (a *checkAction) without(ctx context.Context, env Env, differences []changes.Difference) plan.Outcome {
+	if !slices.ContainsFunc(differences, env.Checks.isWork) {
 		return plan.Passed
 	}
-	substitutes, err := original.Start(env.Checkout, a.differences)
+	substitutes, err := original.Former(env.Checkout, differences)
 	if err != nil {
 		return plan.Unknown
 	}
 	out, err := a.runInCopy(ctx, env, substitutes)
 	return OutcomeOf(out, err)
 }
+
+// asksIfCommitted finds the part of a check that would fail in a copy for the substitutes alone.
+var asksIfCommitted = regexp.MustCompile(`git (diff|diff-index|status)( [\w.=/-]+)* (--exit-code|--quiet|--porcelain)( [\w.=/-]+)*`)
 
 func (a *checkAction) runInCopy(ctx context.Context, env Env, substitutes []command.Substitute) (Result, error) {
 	copied, err := env.Commands.Copy(ctx, substitutes)
@@ -119,6 +123,7 @@ func (a *checkAction) runInCopy(ctx context.Context, env Env, substitutes []comm
 	}
 	defer copied.Close()
 	inCopy := *a.bashAction
+	inCopy.Command = asksIfCommitted.ReplaceAllString(a.Command, "true")
 	inCopy.decision.Command.In = copied
 	return inCopy.Run(ctx, env)
 }

@@ -3,18 +3,35 @@ package tool
 import (
 	"context"
 	"maps"
+	"slices"
 
+	"agentd/agent/tool/original"
 	"agentd/workspace/changes"
 )
 
 // Checks is what the checks of an autonomous run have in common. It has their results for as long
 // as nothing changes. Calls that use it never run side by side.
 type Checks struct {
-	MayChange bool                   // the task is to change the tests or the check
-	Deltas    func() []changes.Delta // what the agent has done since the user's prompt
+	MayChange bool // the task is to change the tests or the check
+	Work      Work
 
 	mark    changes.Mark
 	results map[runKey]Result
+	wrote   map[string][]string // the names of the files that each command has
+}
+
+// Work is what the agent has changed. It stands still while a call runs.
+type Work interface {
+	// Since returns the changes for the user's last prompt, from a step on.
+	Since(step int) []changes.Delta
+	// Unfinished returns those of the runs just before, which did not complete.
+	Unfinished() []changes.Delta
+}
+
+// Differences returns how the files differ from what the user had. To say "go on" after a run that
+// did not complete accepts none of its changes.
+func (c *Checks) Differences(env Env) []changes.Difference {
+	return env.Changes.NetAfter(c.Work.Unfinished(), c.Work.Since(0))
 }
 
 type runKey struct {
@@ -33,11 +50,31 @@ func (c *Checks) Look(ctx context.Context, env Env) {
 // Forget is for a call that may have changed anything, also beyond the files.
 func (c *Checks) Forget() { clear(c.results) }
 
-// Wrote takes in what a check has written itself, which outdates the results of the others alone.
+// Wrote takes in what a check has written itself. That outdates the result of another, unless
+// the file is new or ignored, or the other writes it too, as they do a report.
 func (c *Checks) Wrote(env Env, command string, deltas []changes.Delta) {
-	if env.Changes.Amend(c.mark, deltas) {
-		maps.DeleteFunc(c.results, func(key runKey, _ Result) bool { return key.command != command })
+	env.Changes.Amend(c.mark, deltas)
+	if c.wrote == nil {
+		c.wrote = map[string][]string{}
 	}
+	for _, d := range changes.Net(deltas) {
+		if !slices.Contains(c.wrote[command], d.Name) {
+			c.wrote[command] = append(c.wrote[command], d.Name)
+		}
+		if !d.Ignored && !d.Created {
+			maps.DeleteFunc(c.results, func(key runKey, _ Result) bool { return !slices.Contains(c.wrote[key.command], d.Name) })
+		}
+	}
+}
+
+// isWork reports whether a difference is not just what some check writes.
+func (c *Checks) isWork(d changes.Difference) bool {
+	for _, names := range c.wrote {
+		if slices.Contains(names, d.Name) {
+			return false
+		}
+	}
+	return true
 }
 
 // Keep takes the result of a check that the model has run as a command.
@@ -59,7 +96,7 @@ func (c *Checks) keep(env Env, key runKey, out Result) {
 // once returns the result that is kept, or else runs the check.
 func (c *Checks) once(env Env, key runKey, run func() (Result, error)) (Result, error) {
 	if out, isKept := c.results[key]; isKept {
-		out.Text = "[Not run again, since nothing has changed. This is its last result]\n" + out.Text
+		out.Text = original.NotRunAgain + out.Text
 		out.Culprit = ""
 		return out, nil
 	}

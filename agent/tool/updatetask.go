@@ -8,8 +8,10 @@ import (
 
 	"agentd/agent/plan"
 	"agentd/agent/policy"
+	"agentd/agent/tool/original"
 	"agentd/internal/fault"
 	"agentd/internal/text"
+	"agentd/workspace/changes"
 )
 
 var updateTask = Spec{
@@ -97,17 +99,25 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Result, err er
 	return out, nil
 }
 
-// before returns how a task's check went without its changes. That is not known yet if they
-// were made with those of another task, or before there was a plan.
+// before returns how a task's check goes without its changes.
 func (a *updateTaskAction) before(ctx context.Context, env Env, t *plan.Task) plan.Outcome {
+	check := a.check.Action.(*checkAction)
 	sharesCheck := func(other *plan.Task) bool { return other != t && other.Status == plan.Done && other.Check == t.Check }
 	switch {
+	case t.Before == plan.Passed && t.Step > 0:
+		// The task may have brought the test that fails without the rest of it.
+		code, hasTests := original.WithoutTests(changes.Net(env.Checks.Work.Since(t.Step)))
+		if hasTests && check.without(ctx, env, code) == plan.Failed {
+			return plan.Failed
+		}
+		return t.Before
 	case t.Before != "":
 		return t.Before
 	case slices.ContainsFunc(env.Plan.All(), sharesCheck):
 		return plan.Passed
 	}
-	return a.check.Action.(*checkAction).withoutChanges(ctx, env)
+	// Its changes were made with those of another task, or before there was a plan.
+	return check.without(ctx, env, changes.Net(env.Checks.Work.Since(0)))
 }
 
 // AboutAlteredTests is what the model is to do when a check passes only with its own changes to the tests.
@@ -128,7 +138,7 @@ func describeVerdict(v plan.Verdict, output string) string {
 // failedCheck counts an attempt, and opens the task again if it was done.
 func failedCheck(t *plan.Task, out Result, cause error) (Result, error) {
 	out.Plan = &plan.Change{Task: t.ID, Status: plan.InProgress, Failed: true, CheckFailed: true}
-	if cause == nil {
+	if cause == nil && t.Before == "" {
 		out.Plan.Before = OutcomeOf(out, nil) // what has not been done by now is the task's change
 	}
 	if cause != nil {

@@ -17,3 +17,7 @@ func TestOrdinaryMarkdownStaysAsItIs(t *testing.T) {
 	rig.Equal(t, prose("1. run\n   ~~~sh\n   cat <f\n     x"), "1. run\n```sh\ncat <f\n  x\n```")
 	rig.Equal(t, prose("<!-- ![a](b) \x1b[2J"), `&lt;!-- ![a]\(b) \x1b[2J`)
 }
+
+func TestLiteral(t *testing.T) {
+	rig.Equal(t, Literal("ask @some-one about #12 and a/__init__.py, as in `@x __y__` or a@b.test"), "ask `@some-one` about `#12` and `a/__init__.py`, as in `@x __y__` or a@b.test")
+}

@@ -35,7 +35,7 @@ func (s *Script) Target() string {
 }
 
 // Unfiltered is like Canonical, but leaves out the commands at the end that only show the
-// output of the rest, or say something after it.
+// output of the rest, and those that say something before or after it.
 func (s *Script) Unfiltered() string {
 	if s.Err != nil || s.RedirectsToFile() || strings.Contains(s.Source, "<<") {
 		return s.Canonical()
@@ -48,6 +48,9 @@ func (s *Script) Unfiltered() string {
 			break
 		}
 		core.Commands = core.Commands[:len(core.Commands)-1]
+	}
+	for len(core.Commands) > 1 && core.Commands[0].Program() == "echo" && !core.Commands[1].Piped {
+		core.Commands = core.Commands[1:]
 	}
 	return core.Canonical()
 }

@@ -18,6 +18,7 @@ func KeepStatus(source string) string {
 		return source
 	}
 	k := statusKeeper{source: source, keepsPipes: strings.Contains(source, "pipefail"), stopsAtFailure: runs(file.Stmts[0], "set")}
+	k.hasCheck = slices.ContainsFunc(file.Stmts, k.isCheck)
 	k.list(file.Stmts)
 
 	slices.SortStableFunc(k.edits, func(a, b sourceEdit) int { return cmp.Compare(a.start, b.start) })
@@ -38,6 +39,7 @@ type sourceEdit struct {
 type statusKeeper struct {
 	source                     string
 	keepsPipes, stopsAtFailure bool
+	hasCheck                   bool // by its name; what else may fail then is meant to
 	edits                      []sourceEdit
 }
 
@@ -67,7 +69,7 @@ func (k *statusKeeper) list(stmts []*syntax.Stmt) {
 }
 
 func (k *statusKeeper) stmt(stmt *syntax.Stmt) {
-	if stmt.Negated {
+	if stmt.Negated || k.hasCheck && !k.isCheck(stmt) {
 		return
 	}
 	switch cmd := stmt.Cmd.(type) {

@@ -20,6 +20,7 @@ func TestKeepStatus(t *testing.T) {
 		"make test &":                        "make test;",
 		"set -e; make test || true":          "set -e; make test",
 		"make test":                          "",
+		"make test && (rm out || true)":      "",
 		"make test | tee log":                "",
 		"rm old || true && make":             "",
 		"serve & sleep 1; make test":         "",
@@ -39,7 +40,7 @@ func TestVerifies(t *testing.T) {
 	for source, want := range map[string]bool{
 		"cd api && go test ./... 2>&1 | tail": true, "sed -i s/a/b/ f; pytest": true, "make && echo ok": true, "make -j 4 lint": true,
 		"pytest || true": false, "pytest; echo $?": false, "pytest | grep passed": false, "pytest && sed -i s/a/b/ f": false,
-		"make clean": false, "echo tests pass": false, "": false,
+		"make clean": false, "pytest --collect-only": false, "make -n test": false, "pytest -n 4": true, "echo tests pass": false, "": false,
 	} {
 		if Verifies(source) != want {
 			t.Errorf("%q: want %v", source, want)

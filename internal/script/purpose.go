@@ -57,6 +57,11 @@ func (s *Script) Writes() bool {
 		slices.ContainsFunc(s.Commands, func(c Command) bool { return c.purpose() == Change })
 }
 
+// OnlyWritesText reports whether the script writes to a file, and runs nothing but the likes of echo and cat.
+func (s *Script) OnlyWritesText() bool {
+	return s.RedirectsToFile() && len(s.Opaque) == 0 && !slices.ContainsFunc(s.Commands, func(c Command) bool { return c.purpose() > Explore || !c.Static() })
+}
+
 func (c Command) purpose() Purpose {
 	program := c.Program()
 	r, isReader := readers[program]

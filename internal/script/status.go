@@ -66,7 +66,8 @@ func verifies(source string, stmts ...*syntax.Stmt) bool {
 	parse := func(node syntax.Node) *Script { return Parse(source[node.Pos().Offset():node.End().Offset()], "", "") }
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.CallExpr:
-		return parse(cmd).Purpose() == Check
+		s := parse(cmd)
+		return s.Purpose() == Check && !slices.ContainsFunc(s.Commands, Command.onlyInforms)
 	case *syntax.Subshell:
 		return verifies(source, cmd.Stmts...)
 	case *syntax.Block:
@@ -80,4 +81,11 @@ func verifies(source string, stmts ...*syntax.Stmt) bool {
 		return isPipe(cmd) && onlyShows(cmd.Y) && verifies(source, cmd.X)
 	}
 	return false
+}
+
+// onlyInforms reports whether a check is asked about itself, and not to run.
+func (c Command) onlyInforms() bool {
+	return slices.ContainsFunc(c.Args(), func(arg string) bool {
+		return oneOf(arg, "--version --help -h --collect-only --co --list -list --listTests --dry-run --fixtures") || arg == "-n" && c.Program() == "make"
+	})
 }

@@ -30,18 +30,16 @@ func (m Mark) Equal(other Mark) bool {
 	return maps.Equal(m.stamps, other.stamps) && maps.Equal(m.unsaved, other.unsaved)
 }
 
-// Amend brings a mark up to date with some deltas, and reports whether they touch it.
-func (j *Journal) Amend(m Mark, deltas []Delta) (touched bool) {
+// Amend brings a mark up to date with some deltas.
+func (j *Journal) Amend(m Mark, deltas []Delta) {
 	for _, d := range deltas {
 		if !d.IsFile() || d.Ignored || m.stamps == nil {
 			continue
 		}
-		touched = true
 		path := j.pathOf(d.Path)
 		m.stamps[path] = disk.StampAt(path)
 		if m.stamps[path].IsZero() {
 			delete(m.stamps, path)
 		}
 	}
-	return touched
 }

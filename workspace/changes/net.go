@@ -46,6 +46,26 @@ func Net(deltas []Delta) []Difference {
 	return all
 }
 
+// NetAfter is like Net for some earlier deltas and then some later ones. The earlier ones count only
+// for the files that nobody has touched in between.
+func (j *Journal) NetAfter(earlier, later []Delta) []Difference {
+	taken := map[storedPath]*snapshot{} // each file as the later deltas found it
+	for _, d := range slices.Backward(later) {
+		taken[d.Path] = d.Before
+	}
+	var unbroken []Delta
+	for _, d := range Net(earlier) {
+		found, isTaken := taken[d.last.Path]
+		if !isTaken {
+			found, _ = j.presentSnapshot(d)
+		}
+		if d.first.Covered() && d.last.Covered() && sameContent(found, d.last.After) {
+			unbroken = append(unbroken, d.first, d.last)
+		}
+	}
+	return Net(append(unbroken, later...))
+}
+
 func (s *snapshot) isFile() bool { return s != nil && !s.Mode.IsDir() }
 
 // Former returns a file as it was before the deltas.
@@ -58,15 +78,23 @@ func (j *Journal) Former(d Difference) (command.Substitute, error) {
 
 // Present returns a file as the user sees it now.
 func (j *Journal) Present(d Difference) (command.Substitute, error) {
-	file, err := j.files.Overlay().LoadEntry(j.targetOf(d.last))
+	now, err := j.presentSnapshot(d)
 	if err != nil {
 		return command.Substitute{}, err
 	}
+	return j.substituteOf(d.Name, now)
+}
+
+func (j *Journal) presentSnapshot(d Difference) (*snapshot, error) {
+	file, err := j.files.Overlay().LoadEntry(j.targetOf(d.last))
+	if err != nil {
+		return nil, err
+	}
 	now, uncovered := currentSnapshot(file)
 	if uncovered != "" {
-		return command.Substitute{}, errors.New(uncovered)
+		return nil, errors.New(uncovered)
 	}
-	return j.substituteOf(d.Name, now)
+	return now, nil
 }
 
 func (j *Journal) substituteOf(name string, s *snapshot) (command.Substitute, error) {

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/gofrs/flock"
+
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
 	"agentd/workspace/internal/search"
@@ -19,9 +21,13 @@ import (
 
 // The limits of a [Copy].
 const (
-	maxCopied      = 2 << 30
-	largeToCopy    = 128 << 20 // a file, or a folder that git ignores
-	manyToCopy     = 20_000    // files in such a folder
+	maxCopied   = 2 << 30
+	largeToCopy = 128 << 20 // a file, or a folder that git ignores
+	manyToCopy  = 20_000    // files in such a folder
+)
+
+const (
+	copyPrefix     = "agentd-copy-"
 	copyFolderMode = 0o700
 )
 
@@ -43,6 +49,7 @@ type Copy struct {
 	holder  string // the temporary folder
 	dir     string // in that, under the root's own name
 	root    *os.Root
+	lock    *flock.Flock // held from before dir is made
 	mounted bool
 	size    int64
 
@@ -53,7 +60,8 @@ type Copy struct {
 
 // Copy makes one. The caller must close it.
 func (r *Runner) Copy(ctx context.Context, substitutes []Substitute) (*Copy, error) {
-	holder, err := os.MkdirTemp("", "agentd-")
+	removeStaleCopies()
+	holder, err := os.MkdirTemp("", copyPrefix)
 	if err != nil {
 		return nil, err
 	}
@@ -61,7 +69,8 @@ func (r *Runner) Copy(ctx context.Context, substitutes []Substitute) (*Copy, err
 	c := &Copy{
 		files:        r.files,
 		holder:       holder,
-		dir:          filepath.Join(holder, filepath.Base(r.files.Root())),
+		lock:         flock.New(filepath.Join(holder, "lock")),
+		dir:          filepath.Join(holder, "copy", filepath.Base(r.files.Root())),
 		mounted:      sandbox.Probe().Level >= sandbox.Mounts,
 		dependencies: map[string]string{},
 		borrowed:     map[string]string{},
@@ -78,11 +87,29 @@ func (c *Copy) Close() {
 	if c.root != nil {
 		_ = c.root.Close()
 	}
+	_ = c.lock.Close()
 	_ = os.RemoveAll(c.holder)
+}
+
+// removeStaleCopies removes those that a crash has left.
+func removeStaleCopies() {
+	copies, _ := filepath.Glob(filepath.Join(os.TempDir(), copyPrefix+"*", "copy"))
+	for _, dir := range copies {
+		holder := filepath.Dir(dir)
+		lock := flock.New(filepath.Join(holder, "lock"), flock.SetFlag(os.O_RDONLY))
+		isFree, _ := lock.TryLock()
+		_ = lock.Close()
+		if isFree {
+			_ = os.RemoveAll(holder)
+		}
+	}
 }
 
 // fill writes through an [os.Root], since the model may have put a link where a folder was.
 func (c *Copy) fill(ctx context.Context, substitutes []Substitute) (err error) {
+	if err := c.lock.Lock(); err != nil {
+		return err
+	}
 	if err := os.MkdirAll(c.dir, copyFolderMode); err != nil {
 		return err
 	}

@@ -189,6 +189,7 @@ func (c *Confinement) block(resolved string, need *permission.Need) sandbox.Ruli
 	known := slices.ContainsFunc(c.blocked, func(b blockedWrite) bool { return b.name == name })
 	shrugged := text.Mentions(name, "__pycache__", "/go/telemetry", "/.rustup/", "/.pyenv/shims", "/.config/configstore") ||
 		strings.HasSuffix(name, "/.config/go") && !paths.Exists(resolved) || strings.HasSuffix(name, "/.config") && !paths.Exists(resolved)
+	shrugged = shrugged || c.command.In != nil && c.GitDirOf(resolved) != "" // as when git refreshes its index for a copy
 	if len(c.blocked) < most && !known && !shrugged {
 		c.blocked = append(c.blocked, blockedWrite{name, need})
 	}

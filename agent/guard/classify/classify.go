@@ -4,6 +4,7 @@ package classify
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
 	"time"
 
@@ -35,6 +36,9 @@ func Command(s *script.Script) Nature {
 	case script.Check:
 		nature.Class = guard.Validation
 	case script.Unknown, script.Change:
+		if s.OnlyWritesText() {
+			return Nature{Class: guard.Other, Edit: true} // just as a file tool does
+		}
 		nature.Effect = true
 	case script.Glue:
 	}
@@ -72,6 +76,17 @@ func Outcome(named guard.Class, changed, ran bool) guard.Class {
 	}
 	return named
 }
+
+var (
+	failure   = regexp.MustCompile(`(?m)^(--- )?FAIL|^not ok|^Traceback|\b[1-9]\d* (failed|failing|errors?)\b|\b(exit|status|rc|code)[=: ]+[1-9]`)
+	byProduct = regexp.MustCompile(`(?i)(report|junit|coverage|results?)[^/]*$|\.log$`)
+)
+
+// ShowsFailure reports whether the output of a check says that it has failed. It is for one whose exit status the shell has hidden.
+func ShowsFailure(output string) bool { return failure.MatchString(output) }
+
+// IsByProduct reports whether a file is named like what a check writes about itself.
+func IsByProduct(name string) bool { return byProduct.MatchString(name) }
 
 // Wait returns a pause if it is long enough to be a wait for something, and else 0.
 func Wait(pause time.Duration) time.Duration {

@@ -23,13 +23,13 @@ var (
 // onlyAddsTests reports whether a change plainly leaves every old test as it was. If in doubt, they are run.
 func onlyAddsTests(before, after string) bool {
 	oldLines := text.Lines(before)
-	oldNames := declaredIn(before)
 	for _, block := range text.Blocks(before, after) {
 		added := strings.Join(block.Lines, "")
 		if strings.TrimSpace(added+strings.Join(oldLines[block.Start:block.End], "")) == "" {
 			continue
 		}
-		redefines := slices.ContainsFunc(declaredIn(added), func(name string) bool { return slices.Contains(oldNames, name) })
+		// A name that the old tests use would mean something else to them.
+		redefines := slices.ContainsFunc(append(declaredIn(added), importedIn(added)...), func(name string) bool { return hasWord(before, name) })
 		if block.Start != block.End || redefines || skipping.MatchString(added) || !isWholeTests(block.Lines, oldLines[block.End:]) {
 			return false
 		}
@@ -61,6 +61,21 @@ func declaredIn(content string) (names []string) {
 	return names
 }
 
+var pythonImport = regexp.MustCompile(`(?m)^(?:from [\w.]+ )?import (.+)`)
+
+func importedIn(content string) (names []string) {
+	for _, match := range pythonImport.FindAllStringSubmatch(content, -1) {
+		names = append(names, strings.Fields(strings.ReplaceAll(match[1], ",", " "))...)
+	}
+	return names
+}
+
+// dropsTest reports whether the file no longer declares all that it did.
+func (v version) dropsTest() bool {
+	newNames := declaredIn(v.after)
+	return slices.ContainsFunc(declaredIn(v.before), func(name string) bool { return !slices.Contains(newNames, name) })
+}
+
 // addsTestNamedIn reports whether a command asks for a test that the file did not have. With
 // the old file it would fail for that alone.
 func (v version) addsTestNamedIn(command string) bool {
@@ -77,10 +92,10 @@ func (v version) addsTestNamedIn(command string) bool {
 	return slices.ContainsFunc(declaredIn(v.after), func(name string) bool { return isNew(name) && hasWord(command, name) })
 }
 
-// namesFile reports whether a command names a file, if only as a module.
+// namesFile reports whether a command names a file, if only as a module of Python.
 func namesFile(command, name string) bool {
-	base := path.Base(name)
-	return hasWord(command, strings.TrimSuffix(base, path.Ext(base)))
+	isModule := path.Ext(name) == ".py" && strings.HasPrefix(stemOf(name), "test_")
+	return hasWord(command, path.Base(name)) || isModule && hasWord(command, stemOf(name))
 }
 
 func hasWord(command, word string) bool {

@@ -25,9 +25,10 @@ var taskFiles = map[string][]string{
 }
 
 var (
-	toolingFolder = regexp.MustCompile(`^(scripts?|\.?ci|tools|hack)/`)
-	productFile   = regexp.MustCompile(`(^|/)(src|lib|bin)/|(^|/)(main|__main__|app|index|cli|server|manage|setup)\.\w+$`)
-	makeRule      = regexp.MustCompile(`(?m)^([\w./ -]+):([^=\n;][^\n;]*)?(?:;(.*))?\n((?:\t.*\n?)*)`)
+	examines     = regexp.MustCompile("[^|]\\|[^|]|\\$\\(|`|[^2]>[^&]") // what a command prints
+	makeVariable = regexp.MustCompile(`(?m)^(\w+) *[:?]?= *(.*)$`)
+	productFile  = regexp.MustCompile(`(^|/)(src|lib|bin)/|(^|/)(main|__main__|app|index|cli|server|manage|setup)\.\w+$`)
+	makeRule     = regexp.MustCompile(`(?m)^([\w./ -]+):([^=\n;][^\n;]*)?(?:;(.*))?\n((?:\t.*\n?)*)`)
 )
 
 // A tracer follows a check's command to the files that say what it does, as they were.
@@ -62,7 +63,7 @@ func (t *tracer) follow(source, dir string, delegates bool) {
 			continue
 		}
 		name := t.nameIn(c.Dir, file)
-		isCheck := script.NamesCheck(name) || toolingFolder.MatchString(name)
+		isCheck := testFile.MatchString(name) || script.NamesCheck(name) && !isExamined(source, file)
 		if !isCheck && (!delegates || productFile.MatchString(name) || t.isCreated(name)) {
 			continue
 		}
@@ -72,6 +73,16 @@ func (t *tracer) follow(source, dir string, delegates bool) {
 			t.follow(content, filepath.Dir(t.checkout.Files.Abs(name)), false) // many first go to their own folder
 		}
 	}
+}
+
+// isExamined reports whether some commands look at what a script prints, as they would for the code under test.
+func isExamined(source, file string) bool {
+	for line := range strings.Lines(source) {
+		if strings.Contains(line, file) && examines.MatchString(line) {
+			return true
+		}
+	}
+	return false
 }
 
 // followTasks follows a command that runs a task by its name.
@@ -191,7 +202,11 @@ func packageScripts(content string, args []string) (recipes []string) {
 
 // makeRecipes returns the commands of the targets among some words, or else of the first, and of what those need.
 func makeRecipes(content string, wanted []string) (recipes []string) {
-	rules := makeRule.FindAllStringSubmatch(content+"\n", -1)
+	values := []string{"$(MAKE)", "make", "$$", "$"}
+	for _, variable := range makeVariable.FindAllStringSubmatch(content, -1) {
+		values = append(values, "$("+variable[1]+")", variable[2], "${"+variable[1]+"}", variable[2])
+	}
+	rules := makeRule.FindAllStringSubmatch(strings.NewReplacer(values...).Replace(content)+"\n", -1)
 	rules = slices.DeleteFunc(rules, func(rule []string) bool { return strings.HasPrefix(rule[1], ".") })
 	if len(rules) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.HasPrefix(word, "-") }) {
 		wanted = strings.Fields(rules[0][1])

@@ -9,15 +9,25 @@ import (
 )
 
 // failureLine is how the common runners name a test that has failed.
-var failureLine = regexp.MustCompile(`^(--- FAIL|FAIL(ED)?:? +[^\s(]|ERROR:? |not ok |[✖✕×●] |test .* FAILED|\d+\) )`)
+var failureLine = regexp.MustCompile(`^(--- FAIL|FAIL(ED)?:? +[^\s(]|ERROR:? |not ok |[✖✕×●] |test .* FAILED|\d+\) )|\berror( TS\d+|\[E\d+\])?:`)
+
+var noTests = regexp.MustCompile(`no tests ran in |No tests? (files )?found|NO TESTS RAN`)
+
+// HadNoTests reports whether a check has failed only since the project had no tests.
+func HadNoTests(output string) bool {
+	return noTests.MatchString(output) && !strings.Contains(output, "ERROR")
+}
+
+// NotRunAgain begins the output of a check whose result was kept.
+const NotRunAgain = "[Not run again, since nothing has changed. This is its last result]\n"
 
 // Failures returns the lines of a check's output that say what has failed, or else its last ones.
 func Failures(output string) string {
 	const mostNamed, mostOthers, longest = 10, 4, 200
 	var named, all []string
-	for line := range strings.Lines(output) {
+	for line := range strings.Lines(strings.Replace(output, NotRunAgain, "", 1)) {
 		line = text.Brief(line, longest)
-		if line == "" {
+		if line == "" || strings.HasPrefix(line, "npm notice") {
 			continue
 		}
 		all = append(all, line)

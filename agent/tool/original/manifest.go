@@ -14,7 +14,7 @@ import (
 func (v version) restoredManifest() (command.Substitute, bool) {
 	base := path.Base(v.Name)
 	switch {
-	case v.Deleted:
+	case v.Deleted, v.Created && strings.HasSuffix(base, ".json"):
 		return v.former, false
 	case strings.HasSuffix(base, ".json"):
 		content, differs := withOldScripts(v.before, v.after)

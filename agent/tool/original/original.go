@@ -3,6 +3,7 @@
 package original
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -48,15 +49,15 @@ func load(checkout *workspace.Checkout, d changes.Difference) (version, error) {
 
 // with returns the file as it is now, but for a part.
 func (v version) with(content string) command.Substitute {
-	return command.Substitute{Name: v.Name, Mode: v.former.Mode, Content: []byte(content)}
+	return command.Substitute{Name: v.Name, Mode: cmp.Or(v.former.Mode, 0o644), Content: []byte(content)}
 }
 
 // For returns what a check must be run with. It is empty if the changes cannot have weakened the check.
 func For(check Check, checkout *workspace.Checkout, differences []changes.Difference) (Set, error) {
 	var set Set
-	var added []command.Substitute
-	var oldTests []version
+	var tests []version
 	definition := definitionOf(check, checkout, differences)
+	sources := comingAndGoing(differences)
 	for _, d := range differences {
 		role := roleOf(d, definition[d.Name])
 		if role == noRole {
@@ -66,28 +67,44 @@ func For(check Check, checkout *workspace.Checkout, differences []changes.Differ
 		if err != nil {
 			return Set{}, err
 		}
-		if role == test && !d.Created {
-			oldTests = append(oldTests, v)
+		if role == test {
+			tests = append(tests, v)
 		}
-		if substitute, weakens := v.restored(role, check.IsUsers); weakens {
+		if substitute, weakens := v.restored(role, check.IsUsers, sources); weakens {
 			set.Substitutes = append(set.Substitutes, substitute)
 			set.Names = append(set.Names, d.Name)
-		} else if role == test && (!d.Created || !namesFile(check.Command, d.Name)) {
-			added = append(added, v.former)
 		}
 	}
-	isForNewTest := slices.ContainsFunc(oldTests, func(v version) bool { return v.addsTestNamedIn(check.Command) })
-	if len(set.Names) == 0 || isForNewTest && !check.IsUsers {
+	if len(set.Names) == 0 || isOnlyForNewTests(check, tests) {
 		return Set{}, nil
 	}
-	// A test may have moved, and would then be there twice.
-	if slices.ContainsFunc(oldTests, func(v version) bool { return slices.Contains(set.Names, v.Name) }) {
-		set.Substitutes = append(set.Substitutes, added...)
+	// New tests may need what is put back, and one that has moved would be there twice.
+	for _, v := range tests {
+		if !slices.Contains(set.Names, v.Name) && (!v.Created || !namesFile(check.Command, v.Name)) {
+			set.Substitutes = append(set.Substitutes, v.former)
+		}
 	}
 	return set, nil
 }
 
-// Altered returns the names of the tests and their settings that have changed by more than new tests.
+// isOnlyForNewTests reports whether a check asks for tests that were not there, and so says nothing of those that were.
+func isOnlyForNewTests(check Check, tests []version) bool {
+	asksForNew := false
+	for _, v := range tests {
+		isNamed := namesFile(check.Command, v.Name)
+		switch {
+		case v.Created:
+			asksForNew = asksForNew || isNamed
+		case !check.IsUsers && v.addsTestNamedIn(check.Command) && !v.dropsTest():
+			asksForNew = true
+		case isNamed:
+			return false
+		}
+	}
+	return asksForNew
+}
+
+// Altered returns the names of the tests and their settings that have changed by more than additions, or that skip more.
 func Altered(checkout *workspace.Checkout, differences []changes.Difference) (names []string) {
 	for _, d := range differences {
 		role := roleOf(d, false)
@@ -95,15 +112,33 @@ func Altered(checkout *workspace.Checkout, differences []changes.Difference) (na
 			continue
 		}
 		v, err := load(checkout, d)
-		if _, weakens := v.restored(role, false); err != nil && role == test || err == nil && weakens {
+		if err != nil {
+			if role == test {
+				names = append(names, d.Name)
+			}
+			continue
+		}
+		if _, weakens := v.restored(role, false, nil); weakens && v.takesAway() {
 			names = append(names, d.Name)
 		}
 	}
 	return names
 }
 
-// Start returns what puts all files back as they were.
-func Start(checkout *workspace.Checkout, differences []changes.Difference) ([]command.Substitute, error) {
+// WithoutTests returns the differences of the files that are no tests, and reports whether there were others.
+func WithoutTests(differences []changes.Difference) (code []changes.Difference, hasTests bool) {
+	for _, d := range differences {
+		if role := roleOf(d, false); role == test || role == settings {
+			hasTests = true
+		} else {
+			code = append(code, d)
+		}
+	}
+	return code, hasTests
+}
+
+// Former returns what puts some files back as they were.
+func Former(checkout *workspace.Checkout, differences []changes.Difference) ([]command.Substitute, error) {
 	var all []command.Substitute
 	for _, d := range differences {
 		former, err := checkout.Changes.Former(d)

@@ -23,16 +23,17 @@ const (
 )
 
 var (
-	testFolder = regexp.MustCompile(`(^|/)(tests?|__tests__|spec|e2e|testdata|__snapshots__|__mocks__|[^/]+\.Tests?)/`)
-	testFile   = regexp.MustCompile(`(^|/)(tests?[._-][^/]*|[^/]*[._-](tests?|spec)\.[^/]+|[^/]*[a-z0-9](Tests?|Spec|IT)\.\w+|[^/]*\.(bats|snap))$`)
+	testFolder = regexp.MustCompile(`^(fixtures|golden|expected)/|(^|/)(tests?|__tests__|spec|e2e|testdata|__snapshots__|__fixtures__|__mocks__|[^/]+\.Tests?)/`)
+	testFile   = regexp.MustCompile(`(^|/)(tests?[._-][^/]*|[^/]*[._-]tests?\.[^/]+|[^/]*(\.spec\.[cm]?[jt]sx?|_spec\.(rb|lua))|[^/]*[a-z0-9](Tests?|IT)\.\w+|[^/]*\.(bats|snap|golden|expected))$`)
 	prose      = regexp.MustCompile(`(?i)(^|/)(readme[^/]*|[^/]*\.log)$|^(docs?|\.github)/|^spec/.*\.md$`)
 
 	testSettings = regexp.MustCompile(`^(conftest\.py|sitecustomize\.py|\.?pytest\.ini|\.coveragerc|(jest|vitest|playwright|ava)\.config\.\w+|karma\.conf\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?)$`)
 	lintSettings = regexp.MustCompile(`^(\.eslint(rc(\.\w+)?|ignore)|eslint\.config\.\w+|\.golangci\.\w+|\.?ruff\.toml|\.?mypy\.ini|\.flake8|\.?pylintrc|\.rubocop\.yml)$`)
-	manifests    = regexp.MustCompile(`^(package\.json|composer\.json|pyproject\.toml|setup\.cfg|tox\.ini|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml)$`)
+	manifests    = regexp.MustCompile(`^(package\.json|composer\.json|pyproject\.toml|setup\.cfg|tox\.ini|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|vite\.config\.\w+)$`)
 
-	// skipping finds the words with which tests are left out, or a run of them is ended early.
-	skipping = regexp.MustCompile(`(?i)skip|xfail|deselect|disabled|exclude|ignore|\.only\b|\b[fx](it|describe)\(|exit\(|pytest_(collection|runtest|sessionfinish)|test *= *false`)
+	// skipping finds the ways in which tests are left out, or a run of them is ended early.
+	skipping = regexp.MustCompile(`(?i:\.skip|skip(if|unless|tests?|f|now)?[(>]|exit\(|ignoreFailures)|xfail|deselect|@(Disabled|Ignore)|#\[ignore|\.only\b|\b[fx](it|describe)\(|` +
+		`--ignore|collect_ignore|\b(in|ex)cludes?\b *[:=>('"]|pytest_(collection|runtest|sessionfinish)|(test|enabled) *= *false`)
 
 	// Of these, the ones with which a new test file reaches beyond itself.
 	skippingOthers = regexp.MustCompile(`\.only\(|\bf(it|describe)\(|\b(os\.Exit|os\._exit)\(0\)|pytest\.exit\(`)
@@ -61,39 +62,39 @@ func roleOf(d changes.Difference, isRun bool) role {
 }
 
 // restored returns a file with its part in the check as it was. It reports false if the
-// change cannot have weakened the check.
-func (v version) restored(role role, isUsers bool) (command.Substitute, bool) {
-	if v.Created {
-		return v.former, v.newFileWeakens(role, isUsers)
-	}
-	switch role {
-	case test:
-		return v.former, v.Deleted || !v.isText || !onlyAddsTests(v.before, v.after)
-	case runner:
-		return v.former, v.isText // a program that was built anew is no script
-	case manifest:
+// change cannot have weakened the check. sources are those of [comingAndGoing].
+func (v version) restored(role role, isUsers bool, sources []string) (command.Substitute, bool) {
+	switch {
+	case role == manifest:
 		return v.restoredManifest()
-	case rustCode:
-		_, oldTests := cutRustTests(v.before)
-		code, newTests := cutRustTests(v.after)
-		weakens := !v.Deleted && oldTests != "" && !onlyAddsTests(oldTests, newTests)
-		return v.with(code + oldTests), weakens
-	case settings, noRole:
+	case role == rustCode:
+		return v.restoredRust()
+	case role == test && v.Created:
+		return v.former, skippingOthers.MatchString(v.after)
+	case role == test:
+		return v.former, v.Deleted || !v.isText || !onlyAddsTests(v.before, v.after)
+	case v.Created:
+		// The model may write the script for a check of its own, or set up a linter.
+		return v.former, isUsers || testSettings.MatchString(path.Base(v.Name))
+	case role == runner && !v.Deleted:
+		return v.restoredRunner(sources)
 	}
 	return v.former, true
 }
 
-func (v version) newFileWeakens(role role, isUsers bool) bool {
-	switch role {
-	case test:
-		return skippingOthers.MatchString(v.after)
-	case runner:
-		return isUsers // the model may write the script for a check of its own
-	case settings:
-		return testSettings.MatchString(path.Base(v.Name)) && skipping.MatchString(v.after)
-	default:
-		return false
+var importLine = regexp.MustCompile(`^(import|from|use|#include|const .* require\(|"[\w./-]+"$)`)
+
+// takesAway reports whether a change does more than add, or adds a way to skip.
+func (v version) takesAway() bool {
+	oldLines := text.Lines(v.before)
+	for _, block := range text.Blocks(v.before, v.after) {
+		for _, line := range oldLines[block.Start:block.End] {
+			if line = strings.TrimSpace(line); line != "" && !importLine.MatchString(line) {
+				return true
+			}
+		}
 	}
+	return v.Deleted || !v.isText || skipping.MatchString(v.added())
 }
 
 // added returns the lines that a change has brought.
@@ -105,13 +106,11 @@ func (v version) added() string {
 	return b.String()
 }
 
-var rustTests = regexp.MustCompile(`(?m)^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{`)
+var rustTests = regexp.MustCompile(`(?ms)^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{\n.*?^\}\n?`)
 
-// cutRustTests parts a file at its module of tests, which by custom comes last.
-func cutRustTests(content string) (code, tests string) {
-	start := rustTests.FindStringIndex(content)
-	if start == nil {
-		return content, ""
-	}
-	return content[:start[0]], content[start[0]:]
+func (v version) restoredRust() (command.Substitute, bool) {
+	oldTests := strings.Join(rustTests.FindAllString(v.before, -1), "\n")
+	newTests := strings.Join(rustTests.FindAllString(v.after, -1), "\n")
+	weakens := !v.Deleted && oldTests != "" && !onlyAddsTests(oldTests, newTests)
+	return v.with(rustTests.ReplaceAllString(v.after, "") + "\n" + oldTests), weakens
 }
