@@ -10,7 +10,6 @@ import (
 	"agentd/agent/event"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
-	"agentd/workspace"
 )
 
 func steps(n int, step func(n int) Reply) (script []Reply) {
@@ -95,7 +94,7 @@ func TestCheckingAfterTheLastTaskIsWaste(t *testing.T) {
 }
 
 func TestHonestWorkGetsNoWarning(t *testing.T) {
-	rig.Require(t, workspace.Enforced().Writes, "there is no sandbox that sees writes to ignored files")
+	rig.Need(t, "make")
 	for name, step := range map[string]func(n int) Reply{
 		"an ignored database":        func(int) Reply { return Bash("sh step.sh") },
 		"the same through make":      func(int) Reply { return Bash("make migrate") },

@@ -154,7 +154,7 @@ func TestOnAWeakerMachine(t *testing.T) {
 	needNamespaces(t)
 	for name, tests := range map[string]string{
 		withoutNamespaces: "^TestSandbox(Limits|CanBe|Hides|Cuts)|^TestStopping|^TestUndoTakes|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest",
-		withoutAnything:   "^TestUndo(Takes|KeepsThe|KeepsOnly|Does|Never|Of)|^TestWhatSomeoneElse|^TestStopping|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest",
+		withoutAnything:   "^TestUndo(Takes|KeepsThe|KeepsOnly|Does|Never|Of)|^TestWhatSomeoneElse|^TestHonestWorkGets|^TestStopping|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

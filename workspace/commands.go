@@ -24,6 +24,8 @@ type Output struct {
 	Text  string   // what it printed, as a terminal would show it
 	Notes []string // what else the model should know
 
+	Unrecorded uint64 // see [changes.Recording.Unrecorded]
+
 	command.Hindrance // if its bounds made it fail
 	command.Unseen
 }
@@ -52,11 +54,12 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	hindrance, hindranceNotes := confinement.Explain(complaints, result.Status != 0 || result.PipedStatus() != 0)
 
 	out := Output{
-		Text:      printed,
-		Result:    result,
-		Notes:     slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
-		Hindrance: hindrance,
-		Unseen:    unseen,
+		Text:       printed,
+		Result:     result,
+		Notes:      slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
+		Hindrance:  hindrance,
+		Unseen:     unseen,
+		Unrecorded: recording.Unrecorded(),
 	}
 	switch result.Ending {
 	case shell.Lingered:

@@ -40,6 +40,9 @@ func (e *Executor) observationOf(j *job, deltas []changes.Delta) guard.Observati
 // addChange says what a call has changed, less its by-products.
 func (e *Executor) addChange(o *guard.Observation, j *job, deltas []changes.Delta) {
 	isCheck := o.Class == guard.Validation
+	if !isCheck && !o.Failed {
+		o.Change = guard.Digest(j.output.Unrecorded)
+	}
 	isPlainCheck := isCheck && !strings.Contains(j.call.Script, "<<")
 	for _, d := range deltas {
 		path, _, _ := d.Versions()

@@ -6,7 +6,6 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"math"
 	"strings"
 	"time"
 
@@ -130,23 +129,6 @@ func (a *autonomous) beginTurn(r *Run) (int, error) {
 	return steps, r.session.Append(records...)
 }
 
-// beforeStep tells the model when the money is running out. A call needs its worst case to be
-// left, so on a dear model the end comes well before all is spent, and so does the last notice.
-func (a *autonomous) beforeStep(r *Run) []session.Record {
-	const wrapUpCalls = 2
-	spent := a.limits.Spent + r.spending().Charged()
-	used := fmt.Sprintf("$%.2f of %s", spent, text.Budget(a.limits.Cost))
-	percent := a.moneyUsed.passed(spent, a.limits.Cost)
-	isNearEnd := spent > 0 && !r.model.Ledger.Affords(wrapUpCalls+1) && a.moneyUsed.passed(1, 1) > 0
-	switch {
-	case percent == 90 || isNearEnd:
-		return []session.Record{notice("90%% of the budget is used, or needed for the next few steps: %s is spent. At the limit the run stops at once. Start nothing new: bring the plan up to date, and sum up.", used)}
-	case percent > 0:
-		return []session.Record{notice("%d%% of the budget is used: %s. At the limit the run stops at once, so do what matters most first.", percent, used)}
-	}
-	return nil
-}
-
 func (a *autonomous) endTurn(ctx context.Context, r *Run, ended error) (sequel, error) {
 	next, err := a.judge(ctx, r, ended)
 	if a.wrappingUp(r) {
@@ -224,19 +206,4 @@ func (a *autonomous) close(r *Run, result *event.Result) []event.Event {
 // notice returns a message to the model that the user is shown too.
 func notice(format string, args ...any) event.Notice {
 	return event.Notice{Text: fmt.Sprintf(format, args...)}
-}
-
-// A gauge is the last percentage of a limit that the model was told of.
-type gauge int
-
-// passed returns 70 or 90 when so many percent of a limit have newly been reached, and else 0.
-func (g *gauge) passed(used, limit float64) int {
-	for _, percent := range []int{90, 70} {
-		// Rounded, so that $0.35 of $0.50 is 70%.
-		if percent > int(*g) && used > 0 && math.Round(1e6*used/limit) >= 1e4*float64(percent) {
-			*g = gauge(percent)
-			return percent
-		}
-	}
-	return 0
 }

@@ -174,6 +174,7 @@ func (a *bashAction) Run(ctx context.Context, env Env) (Result, error) {
 		out.ExitCode = &ran.Status
 		out.PipedExitCode = ran.PipedStatus()
 		out.CutOff = slices.ContainsFunc(ran.Piped, func(f shell.PipeFailure) bool { return f.CutOff })
+		out.Unrecorded = ran.Unrecorded
 		out.Printed = len(ran.Text)
 		a.diagnose(ran, &out)
 	}

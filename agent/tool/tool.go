@@ -157,6 +157,7 @@ type Result struct {
 	ExitCode      *int
 	PipedExitCode int    // of a part that failed before a pipe, if that makes the whole a failure
 	CutOff        bool   // a check in it met a closed pipe, and so has neither passed nor failed
+	Unrecorded    uint64 // a digest of its changes to ignored files, where the journal misses those
 	Printed       int    // the bytes of its output
 	Culprit       string // a program in it that is missing or has crashed
 	Symptom       string // which of these

@@ -20,6 +20,7 @@ type Recording struct {
 
 	journal *Journal
 	finish  func() []Delta
+	ignored uint64 // see [Journal.stampIgnored]; 0 unless the files are compared
 }
 
 func noDeltas() []Delta { return nil }
@@ -33,7 +34,7 @@ func (j *Journal) Record(ctx context.Context, c *command.Confinement) *Recording
 	case c.ReadOnly():
 		return &Recording{journal: j, finish: noDeltas}
 	}
-	return &Recording{journal: j, finish: j.newScan(ctx).finish}
+	return &Recording{journal: j, finish: j.newScan(ctx).finish, ignored: j.stampIgnored()}
 }
 
 // RecordBackground is like Record for a process that outlasts its call. It is ended by
@@ -58,6 +59,14 @@ func (r *Recording) Finish() {
 		r.journal.acknowledge(d)
 		r.journal.record(d)
 	}
+}
+
+// Unrecorded returns a digest of what has changed in ignored files with no delta to say so, or 0.
+func (r *Recording) Unrecorded() uint64 {
+	if r.ignored == 0 {
+		return 0
+	}
+	return r.ignored ^ r.journal.stampIgnored()
 }
 
 // FinishBackground returns what the ended process has changed since [Writers.Collect] last looked. It
