@@ -44,7 +44,8 @@ function M.show(run, row)
   local seen = row.remark and "[" .. row.remark .. "]"
   if not report and row.ending.stop ~= "completed" then
     local trouble = row.tone == "warning" or row.tone == "error"
-    notice.until_next_run(run.root, text.join(" ", describe(row), seen), trouble and vim.log.levels.WARN or vim.log.levels.INFO)
+    local level = trouble and vim.log.levels.WARN or vim.log.levels.INFO
+    notice.until_next_run(run.root, text.join(" ", describe(row), seen), level)
   elseif not report and #answer <= short and not answer:find("\n") then
     require("agentd.page").close("answer") -- it would pass for this run's
     notice.info(text.join(" ", answer ~= "" and answer or row.text, seen))
