@@ -68,10 +68,11 @@ func (e *Executor) AdmitCheck(command string) error {
 // isRunOfCheck reports whether the model itself runs a task's check or the user's, just as agentd would.
 func (e *Executor) isRunOfCheck(j *job) bool {
 	command := j.call.Check
-	if e.Env.Checks == nil || j.isCheck || command == "" || script.KeepStatus(command) != command {
+	if e.Env.Checks == nil || j.isCheck || command == "" {
 		return false
 	}
-	return command == e.Session.Run.Auto.Check || slices.ContainsFunc(e.Env.Plan.Tasks, func(t *plan.Task) bool { return t.Check == command })
+	isKnown := command == e.Session.Run.Auto.Check || slices.ContainsFunc(e.Env.Plan.Tasks, func(t *plan.Task) bool { return t.Check == command })
+	return isKnown && script.KeepStatus(command) == command
 }
 
 // runsCheck reports whether a call does nothing else than that.

@@ -29,10 +29,12 @@ func (a *autonomous) beforeStep(r *Run) []session.Record {
 	const wrapUpCalls = 2
 	spent := a.limits.Spent + r.spending().Charged()
 	used := fmt.Sprintf("$%.2f of %s", spent, text.Budget(a.limits.Cost))
-	percent := a.moneyUsed.passed(spent, a.limits.Cost)
-	isNearEnd := spent > 0 && !r.model.Ledger.Affords(wrapUpCalls+1) && a.moneyUsed.passed(1, 1) > 0
-	switch {
-	case percent == 90 || isNearEnd:
+	asGoodAsSpent := spent
+	if spent > 0 && !r.model.Ledger.Affords(wrapUpCalls+1) {
+		asGoodAsSpent = max(spent, a.limits.Cost)
+	}
+	switch percent := a.moneyUsed.passed(asGoodAsSpent, a.limits.Cost); {
+	case percent == 90:
 		return []session.Record{notice("90%% of the budget is used, or needed for the next few steps: %s is spent. At the limit the run stops at once. Start nothing new: bring the plan up to date, and sum up.", used)}
 	case percent > 0:
 		return []session.Record{notice("%d%% of the budget is used: %s. At the limit the run stops at once, so do what matters most first.", percent, used)}

@@ -101,7 +101,7 @@ func checkSeconds(timeout *float64) error {
 
 func (a *bashAction) describe(c *Call, env Env) {
 	s := a.script
-	c.Verifies = !a.Background && script.Verifies(a.Command)
+	c.Verifies = !a.Background && s.Purpose() == script.Check && script.Verifies(a.Command)
 	if !a.Background && s.Dir == env.Root {
 		c.Check = strings.TrimSpace(a.Command)
 	}

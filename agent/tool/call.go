@@ -32,7 +32,7 @@ type Call struct {
 	Alone     bool     // it does not run beside other calls, even if it changes no file
 	Foreign   bool     // it is an MCP server's
 
-	Check    string // the command, if the call is a check, or could be taken for a run of one
+	Check    string // the command, if the call could be taken for a run of a check
 	Verifies bool   // its status says whether the work is sound
 
 	// For the guard:
@@ -65,7 +65,6 @@ func validated(spec Spec, action Action, env Env) (Call, error) {
 	}
 	canonical, err := json.Marshal(action)
 	c := Call{Action: action, spec: spec, Subject: subject, Circuits: []string{spec.Name}, Canonical: string(canonical)}
-	c.Class = guard.Other
 	c.Edit = spec.Kind == Edits || spec.Kind == Deletes
 	if d, ok := action.(describer); ok {
 		d.describe(&c, env)

@@ -46,7 +46,6 @@ func Check(kind, command string, env Env) (Call, error) {
 	action.Command = script.KeepStatus(command)
 	action.Timeout = checkTimeout
 	call.Script = action.Command
-	call.Check = command
 	call.Verifies = action.script != nil && action.script.Purpose() != script.Glue
 	return call, err
 }

@@ -12,7 +12,7 @@ import (
 // would hide that, as `make | tail`, `make || true` and `make; echo done` do. One that hides
 // nothing, or that deals with exit statuses itself, is returned as it is.
 func KeepStatus(source string) string {
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
+	file, err := parseBash(source)
 	isDeliberate := strings.Contains(source, "exit $") || strings.Contains(source, `exit "$`) || strings.Contains(source, "PIPESTATUS")
 	if err != nil || len(file.Stmts) == 0 || isDeliberate || strings.Contains(source, "<<") {
 		return source

@@ -49,7 +49,7 @@ type parser struct {
 }
 
 func (p *parser) parse(source string, dirs []string) error {
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
+	file, err := parseBash(source)
 	if err == nil {
 		p.list(file.Stmts, dirs)
 		p.noteVariables(file)
@@ -325,4 +325,8 @@ func harmlessVariable(name string) bool {
 		"LANG", "TZ", "CI", "NO_COLOR", "FORCE_COLOR", "COLUMNS", "CGO_ENABLED", "GOOS", "GOARCH", "GOMAXPROCS",
 		"NODE_ENV", "RUST_BACKTRACE", "RUST_LOG", "PYTHONUNBUFFERED", "PYTHONDONTWRITEBYTECODE",
 	}, name)
+}
+
+func parseBash(source string) (*syntax.File, error) {
+	return syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
 }

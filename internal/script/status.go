@@ -10,7 +10,7 @@ import (
 // DropsStatus reports whether a command line plainly succeeds even when the command that
 // matters in it fails, as `make | tail` and `make || true` do.
 func DropsStatus(source string) bool {
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
+	file, err := parseBash(source)
 	if err != nil || len(file.Stmts) == 0 {
 		return false
 	}
@@ -51,7 +51,7 @@ func runs(stmt *syntax.Stmt, programs ...string) bool {
 // Verifies reports whether a command line ends in a check, so that its status says how that went.
 // A filter may follow the check, since a failure before a pipe is seen.
 func Verifies(source string) bool {
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangBash)).Parse(strings.NewReader(source), "")
+	file, err := parseBash(source)
 	return err == nil && verifies(source, file.Stmts...)
 }
 
