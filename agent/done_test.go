@@ -82,6 +82,10 @@ func TestEveryCheckRunsAgainAtTheEnd(t *testing.T) {
 	result, report = newAuto(t).fly(MakePlan("Build: cat ok"), Write("ok", ""), Mark(1, "done"), MakePlan("Tidy: rm -f ok"), Mark(1, "done"))
 	rig.Equal(t, []any{result.Stop, report.Earlier[0].Verified}, []any{event.Unverified, false})
 
+	h = newAuto(t)
+	h.fly(MakePlan("Try: cat ok", "Build: cat ok"), Mark(1, "done"), Mark(1, "skipped"), Write("ok", ""), Mark(2, "done"), Bash("rm ok"))
+	rig.Contains(t, h.lastRequest("user"), "The check of task 2 (`cat ok`) fails")
+
 	_, report = newAuto(t).fly(append(breaks[:4:4], refuse(http.StatusUnauthorized, "No"))...)
 	rig.Contains(t, report.Text, "not run again at the end", "- **Left:** task 2, Tidy")
 }

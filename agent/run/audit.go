@@ -85,6 +85,7 @@ func (a *audit) checkTasks(ctx context.Context, r *Run) ([]problem, error) {
 	var found []problem
 	a.abandoned = nil
 	findings := map[string]call.Finding{}
+	listed := map[string]bool{} // the checks that are among those found
 	for _, t := range r.session.Plan.All() {
 		if t.Check == "" || t.Status != plan.Done && !t.CheckFailed {
 			continue
@@ -103,7 +104,8 @@ func (a *audit) checkTasks(ctx context.Context, r *Run) ([]problem, error) {
 			}
 			continue
 		}
-		if !isKnown {
+		if !listed[t.Check] {
+			listed[t.Check] = true
 			found = append(found, problem{finding, fmt.Sprintf("the check of task %d (`%s`)", t.ID, finding.Subject)})
 		}
 		verdict := finding.Given(t.Before)
