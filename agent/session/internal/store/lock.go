@@ -1,7 +1,6 @@
 package store
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -21,15 +20,22 @@ var ErrClaimed = errors.New("is running already")
 // Claim makes the caller the only one to run a session, until release is called
 // or the process dies.
 func (s *Store) Claim(session string) (release func(), err error) {
-	// The short wait is for Running, which holds the lock for a moment.
-	ctx, cancel := context.WithTimeout(context.Background(), 100*time.Millisecond)
-	defer cancel()
-	for {
+	// The short wait is for Running, which holds the lock for a moment. It is counted in tries, since
+	// on a busy machine a deadline can pass before the first.
+	const mostTries = 10
+	for refused := 0; ; {
 		lock := flock.New(s.lockPath(session))
-		if locked, err := lock.TryLockContext(ctx, 10*time.Millisecond); ctx.Err() != nil && !locked {
-			return nil, fmt.Errorf("session %s %w. Wait for it to end, or stop it", session, ErrClaimed)
-		} else if err != nil {
+		locked, err := lock.TryLock()
+		if err != nil {
 			return nil, err
+		}
+		if !locked {
+			refused++
+			if refused == mostTries {
+				return nil, fmt.Errorf("session %s %w. Wait for it to end, or stop it", session, ErrClaimed)
+			}
+			time.Sleep(10 * time.Millisecond)
+			continue
 		}
 		// The last holder may have removed the file that we have just locked.
 		held, _ := lock.Stat()
