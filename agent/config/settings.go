@@ -14,10 +14,12 @@ import (
 //	trust  what an untrusted workspace may do: nothing ("needed"), or only "lower" it
 //	merge  "append" if a stronger layer adds to the list and cannot take from it
 type Settings struct {
-	Approval Approval `key:"approval" trust:"lower"`
-	Model    Model    `key:"model" trust:"needed"`
-	Retry    Retry    `key:"retry"`
-	Limits   struct {
+	Approval      Approval `key:"approval" trust:"lower"`
+	Notifications bool     `key:"notifications" trust:"needed"` // on the desktop
+
+	Model  Model `key:"model" trust:"needed"`
+	Retry  Retry `key:"retry"`
+	Limits struct {
 		Steps     int      `key:"steps" min:"1"`
 		Cost      float64  `key:"cost"`
 		DailyCost *float64 `key:"daily_cost"` // nil for no limit
@@ -179,7 +181,8 @@ func (a Approval) AtMost(b Approval) Approval {
 
 func defaults() *Settings {
 	s := &Settings{
-		Approval: Contained,
+		Approval:      Contained,
+		Notifications: true,
 		Retry: Retry{
 			Waits:         []time.Duration{2 * time.Second, 30 * time.Second, time.Minute, 2 * time.Minute},
 			MaxRetryAfter: 10 * time.Minute,

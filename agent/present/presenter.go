@@ -75,6 +75,7 @@ type Patch struct {
 
 	// Changes are the same as Rows, for a door that can only add to what it has shown.
 	Changes []Change `json:"-"`
+	Asked   bool     `json:"-"` // the question of its status is new
 
 	Status *Status `json:"status,omitempty"`
 	Totals *Totals `json:"totals,omitempty"`
@@ -99,6 +100,7 @@ func (p *Presenter) Patch() Patch {
 	patch.Session = p.session
 	if status := p.Status(); !reflect.DeepEqual(&status, p.shownStatus) {
 		patch.Status = &status
+		patch.Asked = status.Question != nil && (p.shownStatus == nil || p.shownStatus.Question != status.Question)
 		p.shownStatus = &status
 	}
 	if totals := p.totals(); !reflect.DeepEqual(&totals, p.shownTotals) {
