@@ -58,6 +58,9 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 	s.followSettings()
 	s.currentModel().applyTo(&req)
 	run, err := s.agent.Start(ctx, req)
+	if errors.Is(err, agent.ErrNoModel) {
+		return "", refusal(signInNeeded, err)
+	}
 	if err != nil {
 		return "", err
 	}
@@ -76,8 +79,12 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 	case stop.IsLimit():
 		return sdk.StopReasonMaxTurnRequests, nil
 	case stop.IsFailure():
+		code := failed
+		if stop == event.Auth {
+			code = signInNeeded
+		}
 		rows := run.View().Rows()
-		return "", errors.New(unfinished(rows[len(rows)-1]))
+		return "", refusal(code, errors.New(unfinished(rows[len(rows)-1])))
 	}
 	return sdk.StopReasonEndTurn, nil
 }

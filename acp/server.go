@@ -29,7 +29,7 @@ type server struct {
 	lasting context.Context // ends, as abandoned, with the connection
 
 	sessionsMu sync.Mutex // guards the rest
-	fs         sdk.FileSystemCapabilities
+	can        sdk.ClientCapabilities
 	sessions   map[sdk.SessionId]*openSession
 }
 
@@ -74,10 +74,11 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, env config.Env, ver
 func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.InitializeResponse, error) {
 	s.sessionsMu.Lock()
 	defer s.sessionsMu.Unlock()
-	s.fs = req.ClientCapabilities.Fs
+	s.can = req.ClientCapabilities
 	return sdk.InitializeResponse{
 		ProtocolVersion: sdk.ProtocolVersionNumber,
 		AgentInfo:       &sdk.Implementation{Name: "agentd", Version: s.version},
+		AuthMethods:     []sdk.AuthMethod{s.authMethod(s.can)},
 		AgentCapabilities: sdk.AgentCapabilities{
 			LoadSession:        true,
 			McpCapabilities:    sdk.McpCapabilities{Http: true, Sse: true},
@@ -93,11 +94,7 @@ func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.I
 // Cancel has nothing left to do: the connection has ended the prompt's context.
 func (*server) Cancel(context.Context, sdk.CancelNotification) error { return nil }
 
-// The library wants these three, which agentd does not offer.
-
-func (*server) Authenticate(context.Context, sdk.AuthenticateRequest) (sdk.AuthenticateResponse, error) {
-	return sdk.AuthenticateResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodAuthenticate)
-}
+// The library wants these two, which agentd does not offer.
 
 func (*server) Logout(context.Context, sdk.LogoutRequest) (sdk.LogoutResponse, error) {
 	return sdk.LogoutResponse{}, sdk.NewMethodNotFound(sdk.AgentMethodLogout)
@@ -109,15 +106,20 @@ func (*server) DeleteSession(context.Context, sdk.DeleteSessionRequest) (sdk.Del
 
 // The codes of errors.
 const (
-	invalid  = -32602
-	failed   = -32603
-	notFound = -32002
+	invalid      = -32602
+	failed       = -32603
+	notFound     = -32002
+	signInNeeded = -32000 // the protocol's auth_required
 )
 
 // refusal returns an error whose words are in its message, which is the part that clients show.
+// One that has its code already keeps it.
 func refusal(code int, err error) error {
 	if err == nil {
 		return nil
+	}
+	if coded, ok := errors.AsType[*sdk.RequestError](err); ok {
+		return coded
 	}
 	return sdk.NewRequestError(code, err.Error(), nil)
 }

@@ -25,6 +25,7 @@ type openSession struct {
 	dir     string // the real path at which relative ones start
 	env     config.Env
 	conn    *sdk.AgentSideConnection
+	can     sdk.ClientCapabilities
 	files   *files
 	ws      *workspace.Workspace
 	agent   *agent.Agent
@@ -48,7 +49,7 @@ type openSession struct {
 // newSession prepares a session in folders, of which the first is the main one.
 func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.McpServer) (*openSession, error) {
 	s.sessionsMu.Lock()
-	n := &openSession{id: id, env: s.env, conn: s.conn, files: &files{conn: s.conn, session: id, can: s.fs}}
+	n := &openSession{id: id, env: s.env, conn: s.conn, can: s.can, files: &files{conn: s.conn, session: id, can: s.can.Fs}}
 	s.sessionsMu.Unlock()
 	n.ws = workspace.New(n.files)
 	n.agent = agent.New(agent.Options{Workspace: n.ws, Settings: config.Sources{Env: s.env}})
@@ -116,6 +117,10 @@ func (s *server) session(id sdk.SessionId) (*openSession, error) {
 func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk.NewSessionResponse, error) {
 	n, err := s.newSession(sdk.SessionId(session.NewID()), append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
 	if err != nil {
+		return sdk.NewSessionResponse{}, err
+	}
+	if err := s.checkSignedIn(n.dir); err != nil {
+		n.close()
 		return sdk.NewSessionResponse{}, err
 	}
 	s.put(n.id, n)

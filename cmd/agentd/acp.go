@@ -11,7 +11,7 @@ import (
 )
 
 func acpCommand() *cobra.Command {
-	return &cobra.Command{
+	cmd := &cobra.Command{
 		Use:   "acp",
 		Short: "Serve Zed, JetBrains or another ACP editor",
 		Long: `Speak the Agent Client Protocol on standard input and output. Your editor starts
@@ -27,4 +27,9 @@ this command once you have added it as a custom agent.`,
 			return nil
 		},
 	}
+	// To sign in, a client adds the word to the command that it knows.
+	setup := setupCommand()
+	setup.Hidden = true
+	cmd.AddCommand(setup)
+	return cmd
 }

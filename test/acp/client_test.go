@@ -30,11 +30,12 @@ type object = map[string]any
 // A client is an editor with buffers. Like Zed, it saves what it is asked to write.
 type client struct {
 	*rig.Project
-	t       *testing.T
-	conn    *sdk.Connection
-	cmd     *exec.Cmd
-	stdin   io.Closer
-	session string
+	t        *testing.T
+	conn     *sdk.Connection
+	cmd      *exec.Cmd
+	stdin    io.Closer
+	greeting object // the answer to initialize
+	session  string
 
 	mu        sync.Mutex
 	buffers   map[string]string // by path; any other file is read from the disk
@@ -75,6 +76,10 @@ func start(t *testing.T, settings ...string) *client {
 }
 
 func connect(t *testing.T, p *rig.Project, reads, writes bool) *client {
+	return connectWith(t, p, object{"fs": object{"readTextFile": reads, "writeTextFile": writes}})
+}
+
+func connectWith(t *testing.T, p *rig.Project, capabilities object) *client {
 	c := &client{Project: p, t: t, cmd: p.Command("acp"), buffers: map[string]string{}}
 	var got, sent tape
 	stdin, err := c.cmd.StdinPipe()
@@ -90,7 +95,7 @@ func connect(t *testing.T, p *rig.Project, reads, writes bool) *client {
 		_ = writer.Close()
 		rig.Must(t, conform(got.String(), sent.String()))
 	})
-	c.must("initialize", object{"protocolVersion": 1, "clientCapabilities": object{"fs": object{"readTextFile": reads, "writeTextFile": writes}}})
+	c.greeting = c.must("initialize", object{"protocolVersion": 1, "clientCapabilities": capabilities})
 	return c
 }
 

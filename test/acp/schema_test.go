@@ -26,15 +26,31 @@ type message struct {
 	Error  any
 }
 
-// protocol returns the stable protocol's schema for what an agent sends, by "METHOD" for
-// parameters, "METHOD result" and "error". The schema as a whole would not do: it takes
-// anything for an extension.
-var protocol = sync.OnceValues(func() (*jsonschema.Resolved, error) {
+// official is the folder of the schemas that the protocol's own package ships.
+const official = "node_modules/@agentclientprotocol/sdk/schema/v1"
+
+// schemaFolder returns the official one. Without `npm ci`, the Go library's older copy has to do.
+func schemaFolder() (string, error) {
+	if _, err := os.Stat(official); err == nil || os.Getenv("CI") != "" {
+		return official, err
+	}
 	dir, err := exec.Command("go", "list", "-m", "-f", "{{.Dir}}", library).Output()
+	return filepath.Join(strings.TrimSpace(string(dir)), "schema"), err
+}
+
+var (
+	stable   = sync.OnceValues(func() (*jsonschema.Resolved, error) { return protocol("schema.json") })
+	unstable = sync.OnceValues(func() (*jsonschema.Resolved, error) { return protocol("schema.unstable.json") })
+)
+
+// protocol returns a schema for what an agent sends, by "METHOD" for parameters, "METHOD result"
+// and "error". The schema as a whole would not do: it takes anything for an extension.
+func protocol(file string) (*jsonschema.Resolved, error) {
+	dir, err := schemaFolder()
 	if err != nil {
 		return nil, err
 	}
-	data, err := os.ReadFile(filepath.Join(strings.TrimSpace(string(dir)), "schema", "schema.json"))
+	data, err := os.ReadFile(filepath.Join(dir, file))
 	if err != nil {
 		return nil, err
 	}
@@ -53,14 +69,23 @@ var protocol = sync.OnceValues(func() (*jsonschema.Resolved, error) {
 		}
 	}
 	return (&jsonschema.Schema{Defs: whole.Defs, Properties: parts, AdditionalProperties: &jsonschema.Schema{Not: &jsonschema.Schema{}}}).Resolve(nil)
-})
+}
 
-// conform checks each line that agentd sent against the schema, given those that it got.
-func conform(got, sent string) error {
-	schema, err := protocol()
+// validate checks one part against the stable schema, unless it is the one that agentd takes from the unstable.
+func validate(part map[string]any) error {
+	load := stable
+	if _, isFork := part["session/fork result"]; isFork {
+		load = unstable
+	}
+	schema, err := load()
 	if err != nil {
 		return err
 	}
+	return schema.Validate(part)
+}
+
+// conform checks each line that agentd sent against the schema, given those that it got.
+func conform(got, sent string) error {
 	methods := map[string]string{}
 	for line := range strings.Lines(got) {
 		if m := (message{}); json.Unmarshal([]byte(line), &m) == nil && m.Method != "" {
@@ -77,7 +102,7 @@ func conform(got, sent string) error {
 			part = map[string]any{methods[string(m.ID)] + " result": m.Result}
 		}
 		if err == nil {
-			err = schema.Validate(part)
+			err = validate(part)
 		}
 		if err != nil {
 			return fmt.Errorf("%.1000s\nbreaks the schema: %.1000s", line, err.Error())
