@@ -32,6 +32,8 @@ type argument struct {
 	Details     bool                  `json:"details,omitzero"`
 
 	CheckMayChange bool `json:"check_may_change,omitzero"`
+
+	Focused *bool `json:"focused,omitzero"`
 }
 
 // A place is a document, or a selection in one, or else an image that has no file.
@@ -60,6 +62,7 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.configure":  (*server).configure,
 	"agentd.models":     (*server).models,
 	"agentd.tryModel":   (*server).tryModel,
+	"agentd.focus":      (*server).reportFocus,
 	"agentd.fix":        (*server).fix,
 	"agentd.explain":    (*server).explain,
 	"agentd.test":       (*server).test,

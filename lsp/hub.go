@@ -42,6 +42,7 @@ func (h *Hub) attach(s *server) {
 
 // detach lets a server's runs, and those that had passed to it, go on without its editor.
 func (h *Hub) detach(s *server) {
+	defer s.alertOfQuestions() // once it is known whether another editor takes them
 	defer h.place()
 	h.serversMu.Lock()
 	defer h.serversMu.Unlock()

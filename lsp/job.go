@@ -17,6 +17,8 @@ type job struct {
 	folder atomic.Pointer[string] // nil until its first event
 	told   atomic.Bool            // its last event has been passed on
 
+	alerter *alerter
+
 	viewMu sync.Mutex // held while an event is passed on, which keeps them in order; guards the run's view too
 	recap  recap
 }
@@ -50,6 +52,7 @@ func (r recap) events() []event.Event {
 // follow passes a run's events on until it ends.
 func (s *server) follow(started *agent.Run, arg argument) {
 	j := &job{Run: started, home: s, from: anchor{uri: arg.URI}, recap: recap{}}
+	j.alerter = j.newAlerter()
 	if arg.Range != nil {
 		j.from.line = arg.Range.Start.Line
 	}
@@ -82,9 +85,9 @@ func (j *job) pass(e event.Event) {
 	}
 	j.viewMu.Lock()
 	defer j.viewMu.Unlock()
-	heard := j.toEditor(func(s *server, r *run) { s.relay(r, e, j.View().Show(e)) })
+	heard := j.toEditor(func(s *server, r *run) { s.relay(r, e, j.alerter.see(j.View().Show(e))) })
 	if !heard {
-		j.View().Show(e)
+		j.alerter.see(j.View().Show(e))
 	}
 	j.recap.add(e)
 	if _, ended := e.(event.Result); ended && !heard && j.home.lasting.Err() == nil {

@@ -18,6 +18,8 @@ import (
 type whereabouts struct {
 	seen        anchor    // the start of the selection, or of a document that was opened since
 	answeredAt  time.Time // when a choice was last made inline
+	activeAt    time.Time // when they last typed or moved
+	reported    presence  // by agentd.focus
 	selection   selection
 	diagnostics []protocol.Diagnostic // of the selection, until its document changes
 	expected    map[uri.URI]string    // what a document will hold once the agent's edit is in
@@ -41,6 +43,7 @@ func (s selection) toRange() *protocol.Range {
 }
 
 func (w *whereabouts) visit(u uri.URI, at protocol.Range, diagnostics []protocol.Diagnostic) {
+	w.activeAt = time.Now()
 	w.selection = selectionOf(u, at)
 	w.seen = w.selection.first
 	w.diagnostics = nil
