@@ -21,12 +21,17 @@ linters:
           files: ["${base-path}/terminal/**", "${base-path}/lsp/**", "${base-path}/acp/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
-          allow: [agentd/agent$, agentd/agent/present, agentd/agent/event, agentd/agent/session$, agentd/agent/config, agentd/agent/plan, agentd/agent/tool, agentd/workspace, agentd/internal/]
+          allow: [agentd/agent$, agentd/agent/slash, agentd/agent/present, agentd/agent/event, agentd/agent/session$, agentd/agent/config, agentd/agent/plan, agentd/agent/tool, agentd/workspace, agentd/internal/]
         daemon:
           files: ["${base-path}/daemon/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
           allow: [agentd/agent/config, agentd/workspace, agentd/internal/]
+        commands:
+          files: ["${base-path}/agent/slash/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
+          allow: [agentd/agent$, agentd/agent/present, agentd/agent/event, agentd/agent/config, agentd/internal/]
         host:
           files: ["${base-path}/agent/*.go", "!$test"]
           list-mode: lax

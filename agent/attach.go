@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"agentd/agent/message"
+	"agentd/agent/session"
 	"agentd/workspace/files"
 )
 
@@ -37,6 +38,22 @@ func countImages(foci []Focus) (count int) {
 		}
 	}
 	return count
+}
+
+// prompt returns the message that the run begins with. It has no text if there is none.
+func (l *launch) prompt() (prompt session.Prompt) {
+	if l.req.Compact {
+		return prompt
+	}
+	prompt.Text = l.session.Redact(l.req.Prompt)
+	prompt.Typed = l.session.Redact(l.req.typed)
+	prompt.ReadOnly = l.req.onlyReads()
+	prompt.About, prompt.Attached = l.attach(l.req.Foci())
+	if l.req.briefing != "" {
+		l.secrets.Add(files.SecretsInOutput(l.req.briefing)...)
+		prompt.Attached = append(prompt.Attached, message.Text{Text: "\n\n" + l.session.Redact(l.req.briefing)})
+	}
+	return prompt
 }
 
 // attach returns what a message refers to: its names, and the parts that the model gets.

@@ -11,6 +11,8 @@ import (
 
 	"agentd/agent/config"
 	"agentd/agent/custom"
+	"agentd/agent/mcp"
+	"agentd/internal/text"
 	"agentd/workspace"
 )
 
@@ -47,6 +49,51 @@ func (a *Agent) CommandsWith(settings map[string]any) (commands []Command, probl
 		add(p.command())
 	}
 	return commands, problems
+}
+
+// HasCommand reports whether the user has a command of some name, or why theirs cannot be read. The
+// prompts of MCP servers count only if that is asked for, since they are not the user's own work.
+func (a *Agent) HasCommand(name string, settings map[string]any, withServers bool) (bool, error) {
+	if _, found, err := a.findOwn(name); found || err != nil || !withServers {
+		return found, err
+	}
+	servers := a.serversOf(a.options.Workspace.Folders(), settings)
+	isServers := func(server *mcp.Server) bool { return mayHavePrompt(server, name) }
+	isNamed := func(p serverPrompt) bool { return strings.EqualFold(p.shortName(), name) }
+	return slices.ContainsFunc(servers, isServers) || slices.ContainsFunc(promptsOf(servers), isNamed), nil
+}
+
+// IsCommand reports whether a request calls a command, and so can only start a run and not steer one.
+func (a *Agent) IsCommand(req Request) bool {
+	name, _ := req.calledCommand()
+	if name == "" {
+		return false
+	}
+	isOwn, err := a.HasCommand(name, req.Settings, true)
+	return isOwn || err != nil || isBuiltIn(name)
+}
+
+// An ownCommand is a file of the user's or a skill.
+type ownCommand struct {
+	custom.Prompt
+	isSkill bool
+}
+
+// findOwn returns the command or the skill of some name, or what is wrong with its file.
+func (a *Agent) findOwn(name string) (own ownCommand, found bool, err error) {
+	commands, problems := a.commands()
+	if own.Prompt, found = custom.Find(commands, name); found {
+		return own, true, nil
+	}
+	if err := problemWith(problems, name+".m"); err != nil {
+		return own, false, err
+	}
+	skills, problems := a.skills(a.peek)
+	if own.Prompt, found = custom.Find(skills, name); found {
+		own.isSkill = true
+		return own, true, nil
+	}
+	return own, false, problemWith(problems, filepath.Join(name, "skill.md"))
 }
 
 func (a *Agent) commands() ([]custom.Prompt, []string) {
@@ -88,27 +135,21 @@ func (req Request) calledCommand() (name, arguments string) {
 // expand puts a command's prompt in a request that calls one.
 func (a *Agent) expand(ctx context.Context, req *Request) error {
 	name, arguments := req.calledCommand()
-	if name == "" {
+	if name == "" || req.Compact {
 		return nil
 	}
-	commands, problems := a.commands()
-	if command, found := custom.Find(commands, name); found {
-		req.Prompt = command.Expand(arguments)
-		req.ReadOnly = req.ReadOnly || command.ReadOnly
-		return nil
-	}
-	if err := problemWith(problems, name+".m"); err != nil {
+	req.typed = text.Join(" ", "/"+name, arguments)
+	own, found, err := a.findOwn(name)
+	if err != nil {
 		return err
 	}
-
-	skills, problems := a.skills(a.peek)
-	if skill, found := custom.Find(skills, name); found {
-		req.Prompt = custom.SkillText(filepath.Dir(skill.Path), skill.Expand(arguments))
-		req.ReadOnly = req.ReadOnly || skill.ReadOnly
+	if found {
+		req.Prompt = own.Expand(arguments)
+		req.ReadOnly = req.ReadOnly || own.ReadOnly
+		if own.isSkill {
+			req.Prompt = custom.SkillText(filepath.Dir(own.Path), req.Prompt)
+		}
 		return nil
-	}
-	if err := problemWith(problems, filepath.Join(name, "skill.md")); err != nil {
-		return err
 	}
 
 	_, dir, err := a.place(*req)
@@ -122,9 +163,13 @@ func (a *Agent) expand(ctx context.Context, req *Request) error {
 	case found:
 		req.Prompt, err = prompt.expand(ctx, arguments)
 		return err
+	case isBuiltIn(name):
+		req.Prompt = req.typed
+		return a.expandBuiltIn(ctx, req, dir, name, arguments)
 	case req.Command != "":
 		return fmt.Errorf("there is no command %q. It would be a Markdown file of that name in .agentd/commands", name)
 	}
+	req.typed = ""
 	return nil // a task may well start with a path
 }
 

@@ -87,6 +87,18 @@ func (a *Agent) collectBackground() error {
 	return nil
 }
 
+// endProcessesOf ends a session's background processes, and records what they have changed.
+func (a *Agent) endProcessesOf(id string) error {
+	a.sessionsMu.Lock()
+	defer a.sessionsMu.Unlock()
+	h := a.sessions[id]
+	if h == nil {
+		return nil
+	}
+	h.processes.Close()
+	return h.background.Changed(h.writers.Collect())
+}
+
 func (a *Agent) endProcesses() {
 	a.sessionsMu.Lock()
 	defer a.sessionsMu.Unlock()

@@ -48,15 +48,21 @@ func (l *launch) chooseMode() (mode run.Mode, attended bool) {
 	flags := l.agent.flags(l.req.Settings)
 	prompted := l.req.Prompt != ""
 	wish := run.Wish{Auto: l.req.Auto, CheckMayChange: l.req.CheckMayChange, Prompted: prompted, Flagged: func(key string) bool { return flags[key] != nil }}
-	mode = run.ChooseMode(wish, l.session.Run, l.settings)
+	wish.Plan = l.req.Plan
+	wish.Review = l.req.review
+	if l.req.Compact {
+		wish.Compact = true
+		wish.Keep = l.agent.Redact(l.project.Path, l.req.Prompt)
+	}
+	mode = run.ChooseMode(wish, l.session.State, l.settings)
 
 	wanted := l.settings.Approval
 	l.settings.Approval = call.ApprovalHere(l.settings)
-	if l.settings.Approval != wanted && l.settings.Chosen("approval") && !l.req.ReadOnly {
+	if l.settings.Approval != wanted && l.settings.Chosen("approval") && !l.req.onlyReads() {
 		l.warnings = append(l.warnings, call.NotContained)
 	}
-	attended = l.req.Attended && l.settings.Approval != config.Auto
-	if l.req.ReadOnly || !prompted && l.session.ReadOnly {
+	attended = l.req.Attended && (l.settings.Approval != config.Auto || l.req.Plan)
+	if l.req.onlyReads() || !prompted && l.session.ReadOnly {
 		l.settings.Approval = config.ReadOnly
 	}
 	return mode, attended
@@ -76,7 +82,11 @@ func (l *launch) equip() {
 	rules := l.rules()
 	withProcesses := rules // a helper has none, and nothing that it collected would be stored
 	withProcesses.Writers = l.hosted.writers
-	l.checkout = a.options.Workspace.Open(l.project, withProcesses, l.session.Seen)
+	seen := l.session.Seen
+	if l.req.review != nil {
+		seen = nil // its context is fresh
+	}
+	l.checkout = a.options.Workspace.Open(l.project, withProcesses, seen)
 	skills, unreadable := a.skills(l.checkout.Files.Peek)
 	l.warnings = append(l.warnings, unreadable...)
 
@@ -153,9 +163,7 @@ func (l *launch) begin() error {
 		return err
 	}
 	opening := run.Opening{Warnings: l.warnings}
-	opening.Prompt.Text = l.session.Redact(l.req.Prompt)
-	opening.Prompt.ReadOnly = l.req.ReadOnly
-	opening.Prompt.About, opening.Prompt.Attached = l.attach(l.req.Foci())
+	opening.Prompt = l.prompt()
 	for _, focus := range l.req.Foci() {
 		if focus.Path != "" {
 			opening.Paths = append(opening.Paths, focus.Path)
@@ -227,6 +235,9 @@ func (l *launch) watchInbox(ctx context.Context) {
 func (l *launch) peek() {
 	if l.session.Peek() {
 		l.run.Stop()
+	}
+	if l.run.asker.Open() != "" && l.session.HasSteering() {
+		l.run.asker.Told()
 	}
 }
 

@@ -50,12 +50,16 @@ func (a *Agent) serversOf(folders []string, flags map[string]any) []*mcp.Server 
 	return all
 }
 
+// mayHavePrompt goes by the start of a command's name, since the server's prompts may never have been listed.
+func mayHavePrompt(server *mcp.Server, name string) bool {
+	return strings.HasPrefix(strings.ToLower(name), strings.ToLower(tool.MCPPrefix(server)))
+}
+
 // findPrompt returns the prompt that a command's name stands for: its full name, or the
 // server's own name for it if no other server has that too.
 func findPrompt(ctx context.Context, servers []*mcp.Server, name string) (prompt serverPrompt, found bool, err error) {
 	for _, server := range servers {
-		// Its prompts may never have been listed.
-		if strings.HasPrefix(strings.ToLower(name), strings.ToLower(tool.MCPPrefix(server))) {
+		if mayHavePrompt(server, name) {
 			err = cmp.Or(err, server.Start(ctx))
 		}
 	}

@@ -64,7 +64,7 @@ func (a *Agent) running(id string) (session.Info, *session.Store, error) {
 		return session.Info{}, nil, err
 	}
 	for _, candidate := range candidates {
-		info, err := a.ownSession(candidate)
+		info, err := a.OwnSession(candidate)
 		if errors.Is(err, session.ErrStore) {
 			return info, nil, err
 		}

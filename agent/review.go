@@ -100,7 +100,7 @@ func (a *Agent) RefreshReview() {
 
 // Recall brings under [Options.Review] what a session has changed with no editor, as in a terminal.
 func (a *Agent) Recall(id string) error {
-	info, err := a.ownSession(id)
+	info, err := a.OwnSession(id)
 	if errors.Is(err, ErrNoSessions) {
 		return nil
 	}

@@ -45,8 +45,8 @@ func (a *Agent) newestSession() (session.Info, error) {
 	return found[0], nil
 }
 
-// ownSession is like Session, for one that is to be worked on.
-func (a *Agent) ownSession(id string) (session.Info, error) {
+// OwnSession is like Session, for one that is to be worked on.
+func (a *Agent) OwnSession(id string) (session.Info, error) {
 	info, err := a.Session(id)
 	if err == nil && !slices.Contains(a.options.Workspace.Folders(), info.Workspace) {
 		err = fmt.Errorf("session %s belongs to %s. Work on it there", info.ID, info.Workspace)

@@ -9,7 +9,9 @@ import (
 	"strings"
 	"time"
 
+	"agentd/agent/event"
 	"agentd/agent/present"
+	"agentd/agent/run"
 	"agentd/agent/session"
 	"agentd/workspace"
 )
@@ -38,11 +40,23 @@ type Request struct {
 	// CheckMayChange says that its task is to change the tests or the check, which then count as the agent leaves them.
 	CheckMayChange bool
 
+	// Plan makes the run one that only reads, and proposes a plan. To resume its session with no prompt starts that plan.
+	Plan bool
+	// Compact makes the run one that only summarises its session. Prompt may then say what to keep.
+	Compact bool
+
 	ReadOnly bool           // whatever the approval mode
 	Attended bool           // there is someone to answer questions
 	Timeout  time.Duration  // 0 for none
 	Settings map[string]any // for this run, like flags but stronger
+
+	// Set by expand:
+	typed    string      // the command that the prompt has come from
+	briefing string      // what goes with the prompt of a built-in command
+	review   *run.Review // if that is /review
 }
+
+func (req Request) onlyReads() bool { return req.ReadOnly || req.Plan }
 
 // Foci returns all the code that the request refers to.
 func (req Request) Foci() []Focus {
@@ -75,7 +89,7 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 		return nil, err
 	}
 	// Only now that the session is held can nobody else resume it between the check and the run.
-	if err := a.checkUnchanged(id, req.AsOf); err != nil {
+	if err := cmp.Or(a.checkUnchanged(id, req.AsOf), req.takeUp(claimed.State)); err != nil {
 		claimed.Close()
 		return nil, err
 	}
@@ -98,6 +112,27 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	a.register(l.hosted, r)
 	go l.work(ctx)
 	return r, nil
+}
+
+var errNothingToCompact = errors.New("there is nothing to compact: the model has not answered yet")
+
+// takeUp settles what a request means for a session as it stands.
+func (req *Request) takeUp(state *session.State) error {
+	wasPlanning := state.Run.Kind == event.Planning
+	switch {
+	case req.Compact && !state.Answered && len(state.History.Messages()) <= 2:
+		return errNothingToCompact
+	case req.Compact || req.Prompt != "":
+	case len(state.Points) == 0:
+		return errors.New("the conversation has no message, so there is nothing to go on with. Say what the agent should do")
+	case req.Plan && state.HasProposal():
+		return errors.New("the plan is ready. Say how to change it, or start it")
+	case state.HasProposal() || wasPlanning && req.Auto:
+		req.Prompt = StartPlan
+	case wasPlanning:
+		req.Plan = true
+	}
+	return nil
 }
 
 // ErrMovedOn means that a request was for a session as it no longer is.
@@ -124,6 +159,10 @@ func (a *Agent) admit(ctx context.Context, req *Request) error {
 		req.Prompt = wordsForImages
 	}
 	switch {
+	case req.Plan && req.Auto:
+		return errors.New("a run either plans or works alone. Plan first, and then start the plan alone")
+	case req.Compact && req.Session == "":
+		return errNothingToCompact
 	case req.Prompt == "" && req.Session == "":
 		return errors.New("the task is empty. Say what the agent should do")
 	case len(req.Prompt) > maxPrompt:
@@ -150,7 +189,7 @@ func tooMuchContext(foci []Focus) error {
 // place returns the session that a request is for, and the folder to work in.
 func (a *Agent) place(req Request) (id, dir string, err error) {
 	if req.Session != "" {
-		info, err := a.ownSession(req.Session)
+		info, err := a.OwnSession(req.Session)
 		return info.ID, info.Workspace, err
 	}
 	path := ""

@@ -31,26 +31,44 @@ func (a *Agent) Undo(ctx context.Context, id string) (event.Undo, error) {
 	if err != nil {
 		return event.Undo{}, err
 	}
-	claimed, err := store.Claim(target.ID, nil)
+	var undo event.Undo
+	err = a.betweenRuns(target, "undo", func(s *session.Session, checkout *workspace.Checkout) (err error) {
+		undo, err = undoLastTurn(ctx, s, checkout)
+		return err
+	})
+	return undo, err
+}
+
+// betweenRuns holds a session that has no run, and lets a function change it and its files. verb names that in an error.
+func (a *Agent) betweenRuns(info session.Info, verb string, change func(*session.Session, *workspace.Checkout) error) error {
+	store, err := a.openStore()
+	if err != nil {
+		return err
+	}
+	claimed, err := store.Claim(info.ID, nil)
 	if errors.Is(err, session.ErrClaimed) {
-		return event.Undo{}, fmt.Errorf("%q is still running, in session %s. Stop it or let it end, and then undo", text.Brief(target.Title, 60), target.ID)
+		return fmt.Errorf("%q is still running, in session %s. Stop it or let it end, and then %s", text.Brief(info.Title, 60), info.ID, verb)
 	}
 	if err != nil {
-		return event.Undo{}, err
+		return err
 	}
 	defer claimed.Close()
+	claimed.Connect(func(event.Event) {}, func(words string) string { return a.Redact(info.Workspace, words) })
 	review := a.options.Review
 	if review == nil { // an editor may have the files under review, and its hunks must follow
 		review = a.options.Workspace.NewReview(func(string) {})
 		review.Use(shelf{a})
 		defer review.Close()
 	}
-	checkout, err := a.openCheckout(target, store, claimed.Seen, review)
+	checkout, err := a.openCheckout(info, store, claimed.Seen, review)
 	if err != nil {
-		return event.Undo{}, err
+		return err
 	}
 	defer checkout.Close()
-	return undoLastTurn(ctx, claimed, checkout)
+	for _, amendment := range claimed.Reverted { // they came first
+		checkout.Files.Adopt(amendment)
+	}
+	return change(claimed, checkout)
 }
 
 func undoLastTurn(ctx context.Context, s *session.Session, checkout *workspace.Checkout) (event.Undo, error) {
@@ -64,25 +82,24 @@ func undoLastTurn(ctx context.Context, s *session.Session, checkout *workspace.C
 	}
 	turn := standing[len(standing)-1].Turn
 	undo := event.Undo{Session: s.ID, Turn: turn, Prompt: text.Brief(log.PromptOf(turn), 60)}
-	for _, amendment := range s.Reverted { // they came first
-		checkout.Files.Adopt(amendment)
-	}
-	undo.Files = checkout.Changes.Undo(ctx, log.DeltasOf(undo))
+	var reversal session.Reversal
+	undo.Files, reversal.Deltas = checkout.Changes.UndoReversibly(ctx, log.DeltasOf(undo))
 	// After a failure the turn stays the last, so that undo can be tried again.
-	if undo.Failed() {
-		return undo, errors.New(undo.String() + "\nMend the cause, and undo again")
+	if event.HasFailure(undo.Files) {
+		return undo, errors.Join(errors.New(undo.String()+"\nMend the cause, and undo again"), s.Append(reversal))
 	}
+	return undo, s.Append(append(closingRecords(s, checkout), reversal, undo)...)
+}
+
+// closingRecords returns those that come before the model is told of files that have gone back.
+func closingRecords(s *session.Session, checkout *workspace.Checkout) []session.Record {
 	seen := session.Sightings{Seen: checkout.Files.KeepPictures(), Adopted: len(s.Reverted)}
-	return undo, s.Append(append(call.Interrupted(s.State), seen, undo)...)
+	return append(call.Interrupted(s.State), seen)
 }
 
 // sessionToUndo returns the session, among those meant, whose last change is the newest.
 func (a *Agent) sessionToUndo(id string, store *session.Store) (session.Info, error) {
-	candidates, err := a.Sessions(false)
-	if id != "" {
-		candidates = make([]session.Info, 1)
-		candidates[0], err = a.ownSession(id)
-	}
+	candidates, err := a.sessionsMeant(id)
 	if err != nil {
 		return session.Info{}, err
 	}
@@ -93,12 +110,21 @@ func (a *Agent) sessionToUndo(id string, store *session.Store) (session.Info, er
 	return newest, nil
 }
 
+// sessionsMeant returns one session, or for "" all those of the workspace.
+func (a *Agent) sessionsMeant(id string) ([]session.Info, error) {
+	if id == "" {
+		return a.Sessions(false)
+	}
+	info, err := a.OwnSession(id)
+	return []session.Info{info}, err
+}
+
 // settleCrash closes the log of a session whose process died, for an undo or a review that comes
 // before any resume. What goes wrong here, those meet and report themselves.
 func (a *Agent) settleCrash(id string) {
 	a.settlingMu.Lock()
 	defer a.settlingMu.Unlock()
-	info, err := a.ownSession(id)
+	info, err := a.OwnSession(id)
 	if err != nil || !info.Crashed() {
 		return
 	}

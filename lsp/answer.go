@@ -14,6 +14,7 @@ import (
 
 	"agentd/agent/event"
 	"agentd/agent/present"
+	"agentd/internal/markdown"
 	"agentd/internal/text"
 )
 
@@ -31,8 +32,8 @@ func (s *server) showEnding(session string, row present.Row) {
 		s.show(protocol.MessageTypeError, row.Outcome())
 	case !completed || ending.Report != "":
 		s.show(protocol.MessageTypeInfo, text.Join("; ", text.Uncapitalize(row.Text), row.Remark))
-	case len(ending.Answer) <= maxMessage && !strings.Contains(ending.Answer, "\n"):
-		s.show(protocol.MessageTypeInfo, text.Join(" ", ending.Answer, "["+row.Remark+"]"))
+	case ending.Plan == "" && len(ending.Answer) <= maxMessage && !strings.Contains(ending.Answer, "\n"):
+		s.show(protocol.MessageTypeInfo, text.Join(" ", ending.Answer, "["+cmp.Or(row.Remark, row.Text)+"]"))
 		return
 	}
 	if !completed && ending.Report == "" {
@@ -49,7 +50,14 @@ func (s *server) showEnding(session string, row present.Row) {
 
 // lastWords returns a run's final answer, its report if it has one, and what agentd has seen, as Markdown.
 func lastWords(row present.Row) string {
-	return text.Join("\n\n", row.Ending.Answer, row.Ending.Report, "---", text.Capitalize(cmp.Or(row.Remark, row.Text))+".")
+	return text.Join("\n\n", row.Ending.Answer, row.Ending.Report, planInMarkdown(row.Ending.Plan), "---", text.Capitalize(cmp.Or(row.Remark, row.Text))+".")
+}
+
+func planInMarkdown(plan string) string {
+	if plan == "" {
+		return ""
+	}
+	return markdown.Fence("text", plan)
 }
 
 func answerPage(session string) string { return session + "-answer.md" }

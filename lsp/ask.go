@@ -4,6 +4,7 @@ import (
 	"context"
 	_ "embed"
 	"errors"
+	"slices"
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
@@ -61,7 +62,11 @@ func (s *server) promptAt(arg argument) string {
 }
 
 func (s *server) fix(ctx context.Context, arg argument) (any, error) {
-	return s.startOn(ctx, arg, agent.Request{Prompt: fixPrompt})
+	started, err := s.startOn(ctx, arg, agent.Request{Prompt: fixPrompt})
+	if err == nil && slices.ContainsFunc(arg.Diagnostics, isFinding) {
+		_, err = s.dismiss(ctx, arg) // no compiler would take them away
+	}
+	return started, err
 }
 
 func (s *server) explain(ctx context.Context, arg argument) (any, error) {
@@ -89,11 +94,11 @@ func (s *server) start(ctx context.Context, arg argument, req agent.Request) (an
 	return s.launch(arg, req)
 }
 
-func (s *server) launch(arg argument, req agent.Request) (any, error) {
+func (s *server) launch(arg argument, req agent.Request) (*runResult, error) {
 	req.Session = arg.Session
 	req.Attended = true
 	switched := s.switches()
-	req.Settings = switched.flags()
+	req.Settings = switched.Flags()
 	started, err := s.agent.Start(s.lasting, req)
 	if err != nil {
 		return nil, err
@@ -105,5 +110,9 @@ func (s *server) launch(arg argument, req agent.Request) (any, error) {
 	return inSession(started.Session()), err
 }
 
-// inSession is the result of a command that has put the agent to work.
-func inSession(id string) any { return map[string]string{"session": id} }
+// A runResult is that of a command which has put the agent to work.
+type runResult struct {
+	Session string `json:"session"`
+}
+
+func inSession(id string) *runResult { return &runResult{id} }

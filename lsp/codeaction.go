@@ -55,6 +55,12 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	if len(about.Diagnostics) > 0 {
 		offer(protocol.CodeActionKindQuickFix, about.command("Fix with agent", "agentd.fix"), about.Diagnostics)
 	}
+	if slices.ContainsFunc(about.Diagnostics, isFinding) {
+		offer(protocol.CodeActionKindQuickFix, about.command("Dismiss finding", "agentd.dismiss"), about.Diagnostics)
+	}
+	if ask.Prompt != "" {
+		offer(protocol.CodeActionKindRefactor, ask.command("Plan with agent", "agentd.plan"), nil)
+	}
 	offer(protocol.CodeActionKindRefactor, about.command("Explain with agent", "agentd.explain"), nil)
 	offer(protocol.CodeActionKindRefactor, about.command("Write tests with agent", "agentd.test"), nil)
 	for _, custom := range s.customCommands() {

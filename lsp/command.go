@@ -9,6 +9,8 @@ import (
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
+
+	"agentd/agent/slash"
 )
 
 // An argument is what any command may be given.
@@ -30,6 +32,10 @@ type argument struct {
 	Approval    string                `json:"approval,omitzero"`
 	Reset       []string              `json:"reset,omitzero"`
 	Details     bool                  `json:"details,omitzero"`
+	Message     int                   `json:"message,omitzero"`
+	Only        string                `json:"only,omitzero"`
+	Kind        slash.Kind            `json:"kind,omitzero"`
+	BuiltIns    bool                  `json:"builtins,omitzero"`
 
 	CheckMayChange bool `json:"check_may_change,omitzero"`
 
@@ -50,7 +56,7 @@ func (a argument) command(title, name string) protocol.Command {
 }
 
 // commands return at once: Helix gives up on a slow one, and Eglot blocks. Only
-// agentd.models and agentd.tryModel, which are for plugins, wait for the network.
+// for a plugin do some wait, for the network or for its own edits.
 var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.ask":        (*server).ask,
 	"agentd.auto":       (*server).auto,
@@ -71,6 +77,13 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.status":     (*server).status,
 	"agentd.transcript": (*server).transcript,
 	"agentd.undo":       (*server).undo,
+	"agentd.redo":       (*server).redo,
+	"agentd.rewind":     (*server).rewind,
+	"agentd.fork":       (*server).fork,
+	"agentd.plan":       (*server).plan,
+	"agentd.slash":      (*server).slash,
+	"agentd.files":      (*server).files,
+	"agentd.dismiss":    (*server).dismiss,
 	"agentd.review":     (*server).listReview,
 	"agentd.keep":       (*server).keep,
 	"agentd.revert":     (*server).revert,
@@ -132,6 +145,8 @@ func decodeArgument(arguments []protocol.LSPAny) (arg argument, err error) {
 		}
 	case arguments[0].Kind() == '"':
 		err = json.Unmarshal(arguments[0], &arg.Prompt)
+	case arguments[0].Kind() == '0': // as Helix sends the number of a message
+		arg.Prompt = string(arguments[0])
 	case string(arguments[0]) != "[]": // Lua's empty table
 		err = decodeLeniently(arguments[0], &arg)
 	}

@@ -10,18 +10,19 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/slash"
 )
 
 // A configuration is what a plugin shows of the settings.
 type configuration struct {
-	Provider  string     `json:"provider"`
-	Model     string     `json:"model"`
-	KeyEnv    string     `json:"key_env"`
-	Approval  string     `json:"approval"`
-	Switched  switches   `json:"switched"`
-	Approvals []string   `json:"approvals"`
-	Providers []provider `json:"providers"`
-	Problem   *problem   `json:"problem,omitempty"`
+	Provider  string         `json:"provider"`
+	Model     string         `json:"model"`
+	KeyEnv    string         `json:"key_env"`
+	Approval  string         `json:"approval"`
+	Switched  slash.Switches `json:"switched"`
+	Approvals []string       `json:"approvals"`
+	Providers []provider     `json:"providers"`
+	Problem   *problem       `json:"problem,omitempty"`
 
 	Effort  string   `json:"effort"` // empty for the model's own
 	Efforts []string `json:"efforts"`

@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"agentd/agent"
+	"agentd/agent/slash"
 )
 
 // customCommands reads the user's commands anew, and tells of each broken file once. The
@@ -23,10 +24,14 @@ func (s *server) customCommands() []agent.Command {
 	return commands
 }
 
-func (s *server) listCommands(context.Context, argument) (any, error) {
+func (s *server) listCommands(_ context.Context, arg argument) (any, error) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
-	return s.customCommands(), nil
+	commands := s.customCommands()
+	if arg.BuiltIns {
+		commands, _ = slash.Commands(s.agent, slash.State{})
+	}
+	return commands, nil
 }
 
 func (s *server) custom(ctx context.Context, arg argument) (any, error) {

@@ -45,7 +45,7 @@ func (s *server) setQuestion(r *run, q *present.Question) {
 		r.origin = user
 		r.about = anchor{}
 	}
-	s.publishQuestions()
+	s.publishDiagnostics()
 	if q == nil {
 		return
 	}
@@ -72,7 +72,7 @@ func (s *server) bringQuestions() {
 		}
 	}
 	if moved {
-		s.publishQuestions()
+		s.publishDiagnostics()
 	}
 }
 
@@ -213,28 +213,4 @@ func (s *server) questionsNear(u uri.URI, line uint32) []inlineQuestion {
 	found := s.inlineQuestions()[u]
 	slices.SortStableFunc(found, func(a, b inlineQuestion) int { return cmp.Compare(distance(a), distance(b)) })
 	return found
-}
-
-// publishQuestions brings the editor's diagnostics and lenses up to date. The
-// caller holds the lock, which keeps the notifications in order.
-func (s *server) publishQuestions() {
-	placed := s.inlineQuestions()
-	if len(placed)+len(s.marked) == 0 {
-		return
-	}
-	for u := range s.marked {
-		placed[u] = append(placed[u], nil...)
-	}
-	s.marked = map[uri.URI]bool{}
-	for u, questions := range placed {
-		params := &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: []protocol.Diagnostic{}}
-		for _, q := range questions {
-			params.Diagnostics = append(params.Diagnostics, q.diagnostic)
-			s.marked[u] = true
-		}
-		s.notify(protocol.MethodTextDocumentPublishDiagnostics, params)
-	}
-	if !s.closing {
-		s.refreshLenses()
-	}
 }

@@ -24,6 +24,7 @@ func (s *server) relay(r *run, e event.Event, patch present.Patch) {
 	}
 	s.sendEvent(r, e, false)
 	s.showStatus(r, patch)
+	s.followFindings(r, e)
 	for _, change := range patch.Changes {
 		s.announce(r, change.Row)
 	}
@@ -84,6 +85,9 @@ func (s *server) announce(r *run, row present.Row) {
 	case present.EndingRow:
 		if !s.can.plugin() {
 			s.showEnding(r.Session(), row)
+		}
+		if !s.can.plugin() && row.Ending.Plan != "" {
+			s.beside(func() { s.offerToStart(r.Session()) })
 		}
 	}
 }

@@ -46,6 +46,13 @@ func (s *server) runOf(j *job) *run {
 	return r
 }
 
+// forgetEndedRuns leaves it to the store to say which session is the newest.
+func (s *server) forgetEndedRuns() {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	s.runs = slices.DeleteFunc(s.runs, func(old *run) bool { return old.told.Load() })
+}
+
 // find returns the newest run that satisfies ok, or nil.
 func (s *server) find(ok func(*run) bool) *run {
 	s.stateMu.Lock()

@@ -28,6 +28,7 @@ import (
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/agent/event"
+	"agentd/agent/slash"
 	"agentd/workspace"
 	"agentd/workspace/changes"
 )
@@ -76,12 +77,13 @@ type server struct {
 	touches    int              // counts opens and changes
 	jobs       []*job           // started here, and still going
 	runs       []*run           // shown here
-	marked     map[uri.URI]bool // documents that show a question
+	marked     map[uri.URI]bool // documents that show a question or a finding
+	findings   []finding
 	watches    map[string]func()
-	switched   switches      // by agentd.configure
-	lastInLine chan struct{} // closed when the last message for a session has been dealt with
-	complaint  string        // what was last said to be wrong with the settings
-	broken     []string      // and with the custom commands
+	switched   slash.Switches // by agentd.configure
+	lastInLine chan struct{}  // closed when the last message for a session has been dealt with
+	complaint  string         // what was last said to be wrong with the settings
+	broken     []string       // and with the custom commands
 
 	user whereabouts
 }

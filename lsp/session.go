@@ -52,6 +52,8 @@ func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 		return nil, err
 	}
 	req.CheckMayChange = arg.CheckMayChange
+	// Without a panel there is no switch, and words about a plan must not start work on it.
+	req.Plan = !s.can.plugin() && req.Prompt != "" && s.hasProposal(arg.Session)
 	return s.deliver(ctx, arg, req)
 }
 
@@ -72,14 +74,14 @@ func (s *server) offerToResume() {
 	case err != nil:
 		s.show(protocol.MessageTypeInfo, offer+" The command agentd.resume goes on with it.")
 	case picked != nil && picked.Title == resume:
-		s.acceptOffer(info)
+		s.acceptOffer(info, false)
 	}
 }
 
 // acceptOffer resumes a session only if it is still as it was offered. No editor closes a
 // pop-up on request, so this one may have outlived a resume from anywhere.
-func (s *server) acceptOffer(offered session.Info) {
-	_, err := s.launch(argument{Session: offered.ID}, agent.Request{AsOf: offered.Updated})
+func (s *server) acceptOffer(offered session.Info, alone bool) {
+	_, err := s.launch(argument{Session: offered.ID}, agent.Request{AsOf: offered.Updated, Auto: alone})
 	switch {
 	case errors.Is(err, agent.ErrMovedOn) || errors.Is(err, session.ErrClaimed):
 		s.show(protocol.MessageTypeInfo, fmt.Sprintf("The session %q has been continued since, so nothing was started.", offered.Title))

@@ -29,7 +29,7 @@ func (s *server) watchSettings() {
 func (s *server) settings(folder string) (*config.Settings, error) {
 	sources := s.sources
 	sources.Dir = folder
-	sources.Flags = s.switches().flags()
+	sources.Flags = s.switches().Flags()
 	settings, _, err := config.Load(sources)
 	return settings, err
 }

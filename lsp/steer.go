@@ -1,6 +1,7 @@
 package lsp
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -15,7 +16,10 @@ import (
 	"agentd/agent/session"
 )
 
-var errEmptyPrompt = errors.New("the prompt is empty. Say what the agent should know or do")
+var (
+	errEmptyPrompt = errors.New("the prompt is empty. Say what the agent should know or do")
+	errBusy        = errors.New("that command has to wait, since the agent is still at work. Stop it or let it end")
+)
 
 func (s *server) steer(ctx context.Context, arg argument) (any, error) {
 	req, err := s.message(arg)
@@ -82,12 +86,16 @@ func (s *server) awaitTurn(ctx context.Context) (done func()) {
 // that is just starting or ending, in any process, neither takes mail nor lets another
 // start. That passes in a moment, so it tries again.
 func (s *server) deliver(ctx context.Context, arg argument, req agent.Request) (any, error) {
+	done := s.awaitTurn(ctx)
+	defer done()
+	return s.deliverInTurn(arg, req)
+}
+
+func (s *server) deliverInTurn(arg argument, req agent.Request) (*runResult, error) {
 	const (
 		patience = 10 * time.Second // Helix gives up on a command after 20
 		pause    = 10 * time.Millisecond
 	)
-	done := s.awaitTurn(ctx)
-	defer done()
 	info, err := s.agent.Session(arg.Session)
 	if err != nil {
 		return nil, err
@@ -107,13 +115,17 @@ func (s *server) deliver(ctx context.Context, arg argument, req agent.Request) (
 	}
 }
 
-func (s *server) joinOrLaunch(arg argument, req agent.Request) (any, error) {
+func (s *server) joinOrLaunch(arg argument, req agent.Request) (*runResult, error) {
 	// A run that was stopped would leave the message unread, and its last patches must not
 	// follow the snapshot of the next.
 	if r := s.relaying(arg.Session); r != nil && r.Ending() {
 		return nil, fmt.Errorf("session %s %w, and is slow to end. Try again", arg.Session, session.ErrClaimed)
 	}
-	if saysSomething(req) {
+	if req.Compact || s.agent.IsCommand(req) {
+		if working, err := s.agent.IsWorking(arg.Session); working || err != nil {
+			return nil, cmp.Or(err, errBusy) // as a message it would be only the command's name
+		}
+	} else if saysSomething(req) {
 		if told, err := s.tell(arg.Session, req); !errors.Is(err, session.ErrNotRunning) {
 			return told, err
 		}
@@ -124,7 +136,7 @@ func (s *server) joinOrLaunch(arg argument, req agent.Request) (any, error) {
 }
 
 // tell puts a message in the inbox of a run in any process.
-func (s *server) tell(id string, req agent.Request) (any, error) {
+func (s *server) tell(id string, req agent.Request) (*runResult, error) {
 	if id == agent.Last {
 		id = ""
 	}
@@ -136,7 +148,7 @@ func (s *server) tell(id string, req agent.Request) (any, error) {
 
 // tellElsewhere sends another process's run the paths of what is attached. Only that run's
 // own rules can say whether the model may see it.
-func (s *server) tellElsewhere(id string, req agent.Request) (any, error) {
+func (s *server) tellElsewhere(id string, req agent.Request) (*runResult, error) {
 	for _, f := range req.Foci() {
 		switch {
 		case f.Image == nil:

@@ -9,37 +9,15 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/slash"
 )
 
-// switches are what an editor has chosen in place of the settings. One that is empty is left to them.
-type switches struct {
-	Model    string `json:"model,omitempty"`
-	Effort   string `json:"effort,omitempty"`
-	Approval string `json:"approval,omitempty"`
-}
-
-// flags returns the switches as the strongest layer of settings.
-func (w switches) flags() map[string]any {
-	flags := map[string]any{}
-	if w.Model != "" {
-		flags["model.name"] = w.Model
-	}
-	if w.Effort != "" {
-		flags["model.effort"] = w.Effort
-	}
-	if w.Approval != "" {
-		flags["approval"] = w.Approval
-		flags["auto.approval"] = w.Approval
-	}
-	return flags
-}
-
-// with returns the switches as an argument of agentd.configure leaves them.
-func (w switches) with(arg argument) (switches, error) {
+// switchedBy returns the switches as an argument of agentd.configure leaves them.
+func switchedBy(arg argument, w slash.Switches) (slash.Switches, error) {
 	if approvals := config.Approvals(); arg.Approval != "" && !slices.Contains(approvals, arg.Approval) {
 		return w, fmt.Errorf("%q is not one of the approval modes: %s", arg.Approval, strings.Join(approvals, ", "))
 	}
-	if efforts := config.Efforts(); arg.Effort != "" && !slices.Contains(efforts, arg.Effort) {
+	if efforts := config.Efforts(); arg.Effort != "" && arg.Effort != slash.OwnEffort && !slices.Contains(efforts, arg.Effort) {
 		return w, fmt.Errorf("%q is not one of the efforts: %s", arg.Effort, strings.Join(efforts, ", "))
 	}
 	for _, name := range arg.Reset {
@@ -60,7 +38,7 @@ func (w switches) with(arg argument) (switches, error) {
 	return w, nil
 }
 
-func (s *server) switches() switches {
+func (s *server) switches() slash.Switches {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
 	return s.switched
@@ -68,17 +46,21 @@ func (s *server) switches() switches {
 
 // applySwitch changes the switches, and holds the runs that are going to a stricter mode.
 func (s *server) applySwitch(arg argument) error {
-	before := s.switches() // only the handler changes them, one message at a time
-	after, err := before.with(arg)
+	before := s.switches()
+	after, err := switchedBy(arg, before)
 	if err != nil {
 		return err
 	}
+	return s.setSwitches(after, arg.Approval != "" || after.Approval != before.Approval)
+}
+
+func (s *server) setSwitches(after slash.Switches, isNewMode bool) error {
 	s.stateMu.Lock()
 	s.switched = after
 	runs := slices.Clone(s.runs)
 	s.stateMu.Unlock()
 
-	if arg.Approval == "" && after.Approval == before.Approval {
+	if !isNewMode {
 		return nil
 	}
 	var failures []error

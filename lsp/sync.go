@@ -52,7 +52,7 @@ func (s *server) DidOpen(_ context.Context, params *protocol.DidOpenTextDocument
 		s.spawn(func() { s.catchUpRestored(d.real) })
 	}
 	s.followOpening(d)
-	s.publishQuestions()
+	s.publishDiagnostics()
 	return nil
 }
 
@@ -77,8 +77,8 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	}
 	s.followTyping(d, params.ContentChanges)
 	s.update(d, params.TextDocument.Version, d.text)
-	if s.marked[d.uri] {
-		s.publishQuestions()
+	if s.marked[d.uri] || s.hasFindingIn(d) {
+		s.publishDiagnostics()
 	}
 	return nil
 }
@@ -102,6 +102,6 @@ func (s *server) DidClose(_ context.Context, params *protocol.DidCloseTextDocume
 	u := normal(params.TextDocument.URI)
 	delete(s.documents, u)
 	s.ws.Buffers.Close(pathOf(u))
-	s.publishQuestions()
+	s.publishDiagnostics()
 	return nil
 }

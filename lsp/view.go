@@ -45,12 +45,18 @@ func (s *server) refreshView(id string) {
 	s.viewing.sessionMu.Lock()
 	shown := s.can.view && s.viewing.session == id
 	s.viewing.sessionMu.Unlock()
-	if !shown {
-		return
+	if shown {
+		_ = s.showSession(id) // after an error the plugin keeps the picture that it has
 	}
-	if info, err := s.agent.Session(id); err == nil {
-		_ = s.sendView(info) // the plugin keeps the picture that it has
+}
+
+// showSession turns a plugin to a session.
+func (s *server) showSession(id string) error {
+	info, err := s.agent.Session(id)
+	if err != nil {
+		return err
 	}
+	return s.sendView(info)
 }
 
 // relaying returns the run of a session whose events are still to be passed on here, or nil.

@@ -132,7 +132,7 @@ func wantsPlace(params *protocol.ExecuteCommandParams) bool {
 	switch params.Command {
 	case "agentd.fix", "agentd.explain", "agentd.test":
 		return true
-	case "agentd.ask", "agentd.auto", "agentd.send", "agentd.resume":
+	case "agentd.ask", "agentd.auto", "agentd.plan", "agentd.send", "agentd.resume":
 		return hasArgument
 	}
 	return false

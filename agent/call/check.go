@@ -71,7 +71,8 @@ func (e *Executor) isRunOfCheck(j *job) bool {
 	if e.Env.Checks == nil || j.isCheck || command == "" {
 		return false
 	}
-	isKnown := command == e.Session.Run.Auto.Check || slices.ContainsFunc(e.Env.Plan.Tasks, func(t *plan.Task) bool { return t.Check == command })
+	auto := e.Session.Run.Auto
+	isKnown := auto != nil && command == auto.Check || slices.ContainsFunc(e.Env.Plan.Tasks, func(t *plan.Task) bool { return t.Check == command })
 	return isKnown && script.KeepStatus(command) == command
 }
 

@@ -133,7 +133,7 @@ func (e *Executor) begin(ctx context.Context, j *job) error {
 		j.yieldToSteering()
 	}
 	err := e.Session.Append(e.announcement(j))
-	for _, stage := range []func(context.Context, *job) error{e.passGuard, e.passBreaker, e.passMode, e.approve, e.passLimiter} {
+	for _, stage := range []func(context.Context, *job) error{e.passGuard, e.passBreaker, e.passMode, e.approve, e.passLimiter, e.inquire} {
 		if err == nil && !j.settled {
 			err = stage(ctx, j)
 		}

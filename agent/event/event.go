@@ -33,7 +33,18 @@ type Start struct {
 	Effort    string      `json:"effort,omitempty"` // empty for the model's own
 	Approval  string      `json:"approval,omitempty"`
 	Auto      *AutoLimits `json:"auto,omitempty"` // nil unless the run is autonomous
+	Kind      string      `json:"kind,omitempty"` // empty for a run that works on a task
 }
+
+// The kinds of run, beside one that works on a task.
+const (
+	Planning   = "plan"
+	Reviewing  = "review"
+	Compacting = "compact"
+)
+
+// IsSideRun reports whether the run is no part of the session's task, which stands afterwards as it did before.
+func (s Start) IsSideRun() bool { return s.Kind == Reviewing || s.Kind == Compacting }
 
 // AutoLimits are the limits of an autonomous run.
 type AutoLimits struct {
@@ -94,6 +105,7 @@ type Compaction struct {
 	Images  int    `json:"images,omitempty"`  // so many were dropped, the oldest first
 	Unseen  int    `json:"unseen,omitempty"`  // of them, before the model could see them
 	Listed  bool   `json:"listed,omitempty"`  // the summary failed, and a list of the steps stands in for it
+	Asked   bool   `json:"asked,omitempty"`   // the user wanted it
 }
 
 // The kinds of [Compaction].

@@ -34,6 +34,7 @@ const (
 	RecoveryQuestion = "recovery"
 	StuckQuestion    = "stuck"
 	LimitQuestion    = "limit"
+	Inquiry          = "inquiry" // the model's own, while it plans
 )
 
 // The choices of a [Question]. Plugins and scripts know these words.
@@ -47,6 +48,7 @@ const (
 	ChoiceRewind     = "Rewind"
 	ChoiceSkip       = "Skip This Step"
 	ChoiceSave       = "Save & Exit"
+	ChoiceYouDecide  = "You Decide"
 	ChoiceGuide      = "Give Guidance…" // a door adds it, if it can ask for text
 )
 

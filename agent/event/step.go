@@ -44,6 +44,14 @@ type Spending struct {
 	Estimated bool     `json:"estimated,omitempty"` // a call whose use was not reported is counted at its worst
 	Counted   float64  `json:"counted,omitempty"`   // against the limits, at a cautious price, if Cost is nil
 	Usage     Usage    `json:"usage"`
+
+	Context *Fullness `json:"context,omitempty"` // nil if it has not changed
+}
+
+// Fullness is how much of the model's context the conversation takes.
+type Fullness struct {
+	Tokens int `json:"tokens"`
+	Limit  int `json:"limit"`
 }
 
 // Dollars returns the cost, or 0 if it is unknown.
@@ -62,6 +70,7 @@ func (s Spending) Plus(more Spending) Spending {
 	if more.Cost != nil {
 		s.Cost = new(s.Dollars() + *more.Cost)
 	}
+	s.Context = nil
 	s.Counted += more.Counted
 	s.Estimated = s.Estimated || more.Estimated
 	s.Usage.PromptTokens += more.Usage.PromptTokens

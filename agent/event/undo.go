@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 
 	"agentd/internal/text"
 	"agentd/workspace/changes"
@@ -17,29 +16,26 @@ type Undo struct {
 	Prompt  string           `json:"prompt"` // the start of the turn's own
 	Files   []changes.Undone `json:"files"`
 
-	// FromStep is set if only the end of the turn was taken back, by a rewind.
+	// FromStep is set if only the end of the turn was taken back, as the way out of a loop.
 	FromStep int `json:"from_step,omitempty"`
 }
 
 func (Undo) Type() string { return "undo" }
 
-// Failed reports whether something went wrong that another try could mend.
-func (u Undo) Failed() bool {
-	return slices.ContainsFunc(u.Files, func(f changes.Undone) bool { return f.Outcome == changes.Failed })
+// Account says what was done.
+func (u Undo) Account() Account {
+	account := accountOf(u.Files)
+	account.Headline = u.headline(account.Done, account.LeftAlone)
+	return account
 }
 
-// Partial reports whether some file was left alone.
-func (u Undo) Partial() bool {
-	return slices.ContainsFunc(u.Files, func(f changes.Undone) bool { return f.Reason != "" })
-}
-
-// Account says what was done to each file, those that were left alone first. The user and the model both read it.
-func (u Undo) Account() (headline string, lines []string) {
+// accountOf returns an account without its headline.
+func accountOf(files []changes.Undone) Account {
 	const most = 200
 	var alone, done []string
 	var rescued string
 	var guessed bool
-	for _, f := range u.Files {
+	for _, f := range files {
 		rescued = cmp.Or(rescued, f.Rescued)
 		guessed = guessed || f.Guessed
 		switch f.Outcome {
@@ -51,7 +47,7 @@ func (u Undo) Account() (headline string, lines []string) {
 			done = append(done, describeDone(f))
 		}
 	}
-	lines = slices.Concat(alone, done[:min(len(done), most)])
+	lines := slices.Concat(alone, done[:min(len(done), most)])
 	if len(done) > most {
 		lines = append(lines, "and "+text.Count(len(done)-most, "more file"))
 	}
@@ -61,7 +57,7 @@ func (u Undo) Account() (headline string, lines []string) {
 	if rescued != "" && (guessed || len(alone) > 0) {
 		lines = append(lines, "What was removed or replaced is kept in "+rescued)
 	}
-	return u.headline(len(done), len(alone)), lines
+	return Account{Lines: lines, Done: len(done), LeftAlone: len(alone)}
 }
 
 func describeDone(f changes.Undone) string {
@@ -84,7 +80,7 @@ func (u Undo) headline(done, leftAlone int) string {
 		return "Rewound the conversation, but " + countNotRewound(leftAlone)
 	case u.FromStep > 0:
 		return "Rewound to before the loop, but " + countNotRewound(leftAlone)
-	case u.Failed():
+	case HasFailure(u.Files):
 		return fmt.Sprintf("Not all of %q could be undone.", u.Prompt)
 	case done == 0 && leftAlone > 0:
 		return fmt.Sprintf("Nothing of %q could be undone. The next undo takes back the turn before it.", u.Prompt)
@@ -100,7 +96,4 @@ func countNotRewound(files int) string {
 }
 
 // String returns the account as plain text.
-func (u Undo) String() string {
-	headline, lines := u.Account()
-	return strings.Join(slices.Insert(lines, 0, headline), "\n  ")
-}
+func (u Undo) String() string { return u.Account().String() }

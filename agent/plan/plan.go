@@ -1,4 +1,4 @@
-// Package plan owns the goal and the tasks of an autonomous run. It is pure: a plan is the fold
+// Package plan owns the goal and the tasks of a job. It is pure: a plan is the fold
 // of the changes in a session's log.
 package plan
 
@@ -68,6 +68,8 @@ type Change struct {
 	After  int     `json:"after,omitempty"`
 	Parent int     `json:"parent,omitempty"`
 
+	Proposal bool `json:"proposal,omitempty"` // the new plan is for the user to accept
+
 	Task        int     `json:"task,omitempty"`    // the one that the rest is about
 	Earlier     int     `json:"earlier,omitempty"` // or else its place, from 1, in [Plan.Earlier]; only its verdict changes
 	Status      Status  `json:"status,omitempty"`
@@ -82,10 +84,28 @@ type Change struct {
 	File        string  `json:"file,omitempty"`
 }
 
+// Clone returns a copy that shares nothing which a change alters.
+func (p *Plan) Clone() Plan {
+	return Plan{Goal: p.Goal, Tasks: cloneTasks(p.Tasks), Earlier: cloneTasks(p.Earlier)}
+}
+
+func cloneTasks(tasks []*Task) (copies []*Task) {
+	for _, t := range tasks {
+		copied := *t
+		copied.Notes = slices.Clip(t.Notes)
+		copied.Files = slices.Clip(t.Files)
+		copies = append(copies, &copied)
+	}
+	return copies
+}
+
 // Apply makes a change.
 func (p *Plan) Apply(c Change) {
 	if c.Goal != "" {
 		p.Goal = c.Goal
+		if c.Proposal { // a task that the user has had taken out is none that the agent gave up
+			p.Tasks = slices.DeleteFunc(p.Tasks, (*Task).Open)
+		}
 		p.Earlier = append(p.Earlier, p.Tasks...)
 		p.Tasks = nil
 	}

@@ -15,7 +15,10 @@ func init() {
 		if e.Unseen > 0 {
 			p.add(warningRow(fmt.Sprintf("The model did not get %s, for which a request has no room. Use fewer or smaller ones at a time.", text.Count(e.Unseen, "new image"))))
 		}
-		if e.Kind == event.DroppedImages {
+		if e.Asked {
+			p.add(compactionRow(fmt.Sprintf("Summarised the conversation, which had about %d tokens.", e.Tokens)))
+		}
+		if e.Asked || e.Kind == event.DroppedImages {
 			return
 		}
 		row := compactionRow("Dropped old tool output")

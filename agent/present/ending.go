@@ -2,6 +2,7 @@ package present
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentd/agent/event"
@@ -15,6 +16,7 @@ type Ending struct {
 	Answer  string     `json:"answer"`
 	Report  string     `json:"report,omitempty"`
 	Actions []string   `json:"actions"` // what the user may want to do next, the likeliest first
+	Plan    string     `json:"-"`       // the one that the run has proposed, as plain text
 	Steps   int        `json:"-"`
 }
 
@@ -23,11 +25,17 @@ const (
 	SetKey = "set_key"
 	Setup  = "setup"
 	Resume = "resume"
+
+	StartPlan      = "start_plan"
+	StartPlanAlone = "start_plan_alone"
 )
 
 func init() {
 	on(func(p *Presenter, e event.Start) {
 		p.Interrupt()
+		p.beforeRun = p.scene()
+		p.cuts = nil
+		p.proposed = false
 		p.workspace = e.Workspace
 		p.run = &activity{}
 		p.last = lastRun{start: e}
@@ -48,12 +56,46 @@ func (p *Presenter) end(result event.Result) {
 	row := rowOfResult(result)
 	if p.run != nil {
 		row.Ending.Report = p.run.report
+		p.endKind(&row, result)
 	}
 	p.add(row)
 	p.run = nil
 	p.last.outcome = row.Text
 	p.last.spending = result.Spending
 	p.earlier = p.earlier.Plus(result.Spending)
+}
+
+// endKind takes in the end of a run that did not work on a task, and says what it did instead.
+func (p *Presenter) endKind(row *Row, result event.Result) {
+	start := p.last.start
+	if start.Kind == "" {
+		return
+	}
+	if result.Evidence == nil || result.Evidence.Files == 0 {
+		row.Remark = "" // nobody expects a change of it
+	}
+	if start.IsSideRun() {
+		p.proposed = p.beforeRun.proposed
+		row.Ending.Actions = slices.DeleteFunc(row.Ending.Actions, func(action string) bool { return action == Resume })
+	}
+	if start.Kind == event.Reviewing {
+		p.context = p.beforeRun.context
+	}
+	if result.Stop != event.Completed {
+		return
+	}
+	steps := text.Count(result.Steps, "step")
+	switch start.Kind {
+	case event.Planning:
+		p.proposed = true
+		row.Ending.Plan = p.plan.WithChecks()
+		row.Text = text.Join(", ", "Planned in "+steps, costOf(result))
+		row.Ending.Actions = []string{StartPlan, StartPlanAlone}
+	case event.Reviewing:
+		row.Text = text.Join(", ", "Reviewed in "+steps, costOf(result))
+	case event.Compacting:
+		row.Text = text.Join(", ", "Done", costOf(result))
+	}
 }
 
 func rowOfResult(result event.Result) Row {
@@ -101,15 +143,18 @@ func summary(result event.Result) string {
 	case result.Steps > 0:
 		words += " after " + text.Count(result.Steps, "step")
 	}
-	cost := money(result.Spending)
-	if result.Cost == nil && result.Steps > 0 {
-		cost = "cost unknown"
-	}
 	discarded := ""
 	if result.Discarded.Count > 0 {
 		discarded = "discarded replies: " + Discarded(result.Discarded)
 	}
-	return text.Join(", ", words, cost, discarded)
+	return text.Join(", ", words, costOf(result), discarded)
+}
+
+func costOf(result event.Result) string {
+	if result.Cost == nil && result.Steps > 0 {
+		return "cost unknown"
+	}
+	return money(result.Spending)
 }
 
 // evidenceIn says what has changed and whether that is checked, so that no answer can claim more.

@@ -1,8 +1,6 @@
 package present
 
 import (
-	"strings"
-
 	"agentd/agent/event"
 	"agentd/internal/text"
 )
@@ -19,19 +17,8 @@ func init() {
 	on(func(p *Presenter, e event.Rollback) {
 		p.add(Row{Kind: "rollback", Text: text.Capitalize(e.Reason), Tone: Faint, Icon: "debug-step-back", Sign: "↶"})
 	})
-	on(func(p *Presenter, e event.Undo) { p.add(RowOfUndo(e)) })
 }
 
 func warningRow(words string) Row {
 	return Row{Kind: WarningRow, Text: words, Tone: Warning, Icon: "warning", Sign: "!"}
-}
-
-// RowOfUndo returns the row of an undo, for a door that has just made one.
-func RowOfUndo(e event.Undo) Row {
-	headline, lines := e.Account()
-	row := Row{Kind: UndoRow, Text: headline, Detail: strings.Join(lines, "\n"), Tone: Faint, Icon: "discard", Sign: "↶"}
-	if e.Partial() {
-		row.Tone = Warning
-	}
-	return row
 }

@@ -9,7 +9,7 @@ import (
 	"agentd/internal/text"
 )
 
-// A Plan is the checklist of an autonomous run. It is replaced, and never changed.
+// A Plan is the checklist of a job. It is replaced, and never changed.
 type Plan struct {
 	Goal     string `json:"goal"`
 	Progress string `json:"progress"` // such as "2 of 5 tasks"
@@ -36,7 +36,7 @@ var noPlan = &Plan{Current: -1, Tasks: []Task{}}
 func init() {
 	on(func(p *Presenter, e event.Plan) { p.plan = planOf(e) })
 	on(func(p *Presenter, _ event.Prompt) {
-		if p.plan.Closed == len(p.plan.Tasks) {
+		if p.plan.Closed == len(p.plan.Tasks) && !p.last.start.IsSideRun() {
 			p.plan = noPlan // a finished plan says nothing of the next job
 		}
 	})
@@ -81,6 +81,19 @@ func (p *Plan) String() string {
 	lines := []string{"Plan: " + text.Brief(p.Goal, 200)}
 	for _, task := range p.Tasks {
 		lines = append(lines, strings.Repeat("  ", task.Depth+1)+task.Line)
+	}
+	return strings.Join(lines, "\n")
+}
+
+// WithChecks is like String, with each task's check below it.
+func (p *Plan) WithChecks() string {
+	lines := []string{"Plan: " + p.Goal}
+	for _, task := range p.Tasks {
+		indent := strings.Repeat("  ", task.Depth+1)
+		lines = append(lines, indent+task.Line)
+		if task.Check != "" {
+			lines = append(lines, indent+"    check: "+task.Check)
+		}
 	}
 	return strings.Join(lines, "\n")
 }

@@ -26,6 +26,12 @@ type Presenter struct {
 	last      lastRun
 	queued    []string
 	plan      *Plan
+	proposed  bool // the plan waits to be started
+	context   *Context
+
+	beforeRun scene
+	points    []scene    // just before each of the user's messages
+	cuts      []cutScene // by the rewinds that a redo can take back
 
 	earlier event.Spending // of the runs that have ended
 

@@ -12,14 +12,22 @@ import (
 func init() {
 	on(func(p *Presenter, e event.Prompt) {
 		p.title = cmp.Or(p.title, text.Brief(e.Text, 300))
-		p.add(promptRow(e))
+		before := p.beforeRun
+		before.rows = len(p.rows.all)
+		p.addMessage(promptRow(e), before)
 	})
 	on(func(p *Presenter, e event.Steering) {
 		row := promptRow(event.Prompt(e))
 		row.Steers = true
-		p.add(row)
+		p.addMessage(row, p.scene())
 	})
 	on(func(p *Presenter, e event.Queued) { p.queued = e.Texts })
+}
+
+func (p *Presenter) addMessage(row Row, before scene) {
+	p.points = append(p.points, before)
+	row.Message = len(p.points)
+	p.add(row)
 }
 
 // placePattern matches one of the places that a prompt is about. Each ends in its lines or is marked as an image, so a name can have a comma.

@@ -60,6 +60,9 @@ func (p *Presenter) closeQuestion(choice string) {
 		row.Text = "The question got no answer."
 	case event.ChoiceGuide:
 		row.Text = "You gave guidance."
+		if closed.Kind == event.Inquiry {
+			row.Text = "You answered in words."
+		}
 	}
 	p.add(row)
 }

@@ -18,6 +18,7 @@ type Row struct {
 
 	// Each of these is for one kind.
 	About    []string           `json:"about,omitempty"`
+	Message  int                `json:"message,omitempty"` // the prompt's number, from 1
 	Call     *Call              `json:"call,omitempty"`
 	Question *Question          `json:"question,omitempty"`
 	Lines    []event.ReportLine `json:"lines,omitempty"`
@@ -87,10 +88,12 @@ func (r *rows) set(i int, row Row) {
 	r.changes = append(r.changes, change)
 }
 
-func (r *rows) dropLast() {
-	last := len(r.all) - 1
-	r.touch(last)
-	r.all = r.all[:last]
+func (r *rows) dropLast() { r.cut(len(r.all) - 1) }
+
+// cut keeps only the first n rows.
+func (r *rows) cut(n int) {
+	r.touch(n)
+	r.all = r.all[:n]
 }
 
 // grow gives the last row a text that is its old one and a piece more.

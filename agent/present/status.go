@@ -17,13 +17,15 @@ type Status struct {
 	Approval  string   `json:"approval"`
 	Elsewhere bool     `json:"elsewhere,omitempty"`
 	Queued    []string `json:"queued,omitempty"`
-	Outcome   string   `json:"outcome,omitempty"` // of the last run, if none is going
+	Outcome   string   `json:"outcome,omitempty"`  // of the last run, if none is going
+	Proposed  bool     `json:"proposed,omitempty"` // a plan waits to be started
 
 	// During a run:
 	Doing    string    `json:"doing,omitempty"`
 	Position string    `json:"position,omitempty"`
 	Step     int       `json:"step"`
 	Auto     bool      `json:"auto,omitempty"`
+	Planning bool      `json:"planning,omitempty"`
 	Retry    string    `json:"retry,omitempty"` // why the run waits to ask the model again
 	Question *Question `json:"question,omitempty"`
 }
@@ -98,7 +100,7 @@ func (a *activity) waitFor(c event.Countdown) {
 
 // Status returns how the session stands.
 func (p *Presenter) Status() Status {
-	status := Status{State: Idle, Title: p.title, Model: p.last.start.Model, Effort: p.last.start.Effort, Approval: p.last.start.Approval, Outcome: p.last.outcome}
+	status := Status{State: Idle, Title: p.title, Model: p.last.start.Model, Effort: p.last.start.Effort, Approval: p.last.start.Approval, Outcome: p.last.outcome, Proposed: p.proposed}
 	if len(p.queued) > 0 {
 		status.Queued = p.queued
 	}
@@ -109,6 +111,7 @@ func (p *Presenter) Status() Status {
 	status.State = Running
 	status.Elsewhere = p.Elsewhere
 	status.Auto = p.last.start.Auto != nil
+	status.Planning = p.last.start.Kind == event.Planning
 	status.Step = run.step
 	status.Position = run.turn
 	if run.step > 0 {
@@ -127,6 +130,8 @@ func (p *Presenter) Status() Status {
 		// Results come in order, so it is the oldest call that the run waits for.
 		row := p.rows.all[run.calls[0]]
 		status.Doing = text.Brief(text.Join(" ", row.Call.Verb, row.Text), 100)
+	case p.last.start.Kind == event.Compacting:
+		status.Doing = "Summarising"
 	case run.writing:
 		status.Doing = "Writing"
 	case run.step == 0:

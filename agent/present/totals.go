@@ -1,7 +1,9 @@
 package present
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"agentd/agent/event"
 	"agentd/internal/text"
@@ -11,6 +13,16 @@ import (
 type Totals struct {
 	Session Total `json:"session"`
 	Run     Total `json:"run"` // the one that is going, or else the last
+
+	Context *Context `json:"context,omitempty"` // nil until the model has answered
+}
+
+// A Context says how full the model's context is. It is replaced, and never changed.
+type Context struct {
+	Tokens  int    `json:"tokens"`
+	Limit   int    `json:"limit"`
+	Percent int    `json:"percent"`
+	Text    string `json:"text"`
 }
 
 // A Total is tokens and money, as figures and in words.
@@ -24,7 +36,37 @@ type Total struct {
 }
 
 func init() {
-	on(func(p *Presenter, e event.Spending) { p.last.spending = e })
+	on(func(p *Presenter, e event.Spending) {
+		p.last.spending = e
+		if e.Context != nil && e.Context.Limit > 0 {
+			p.context = contextOf(*e.Context)
+		}
+	})
+}
+
+func contextOf(f event.Fullness) *Context {
+	percent := min((100*f.Tokens+f.Limit-1)/f.Limit, 100) // rounded up, so that it is never nothing
+	return &Context{Tokens: f.Tokens, Limit: f.Limit, Percent: percent, Text: fmt.Sprintf("%d%% of context", percent)}
+}
+
+// Account returns the totals in full, a line for each.
+func (t Totals) Account() string {
+	lines := []string{"This session: " + t.Session.account(), "The last run: " + t.Run.account()}
+	if c := t.Context; c != nil {
+		lines = append(lines, fmt.Sprintf("Context: %s of %s (%d%%)", tokens(c.Tokens), tokens(c.Limit), c.Percent))
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (t Total) account() string {
+	if t.Input+t.Output == 0 && t.Money == "" {
+		return "nothing used"
+	}
+	cost := cmp.Or(t.Money, "no cost")
+	if t.Cost == nil {
+		cost = "cost unknown"
+	}
+	return fmt.Sprintf("%s, %s in, %s out", cost, cmp.Or(tokens(t.Input), "no tokens"), cmp.Or(tokens(t.Output), "no tokens"))
 }
 
 func (p *Presenter) totals() Totals {
@@ -32,7 +74,7 @@ func (p *Presenter) totals() Totals {
 	if p.run != nil {
 		session = session.Plus(p.last.spending)
 	}
-	return Totals{Session: totalOf(session), Run: totalOf(p.last.spending)}
+	return Totals{Session: totalOf(session), Run: totalOf(p.last.spending), Context: p.context}
 }
 
 func totalOf(s event.Spending) Total {

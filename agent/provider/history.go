@@ -54,6 +54,11 @@ type countedRequest struct {
 // Messages returns the messages, which the caller must not change.
 func (h *History) Messages() []message.Message { return h.messages }
 
+// Clone returns a copy that shares the messages so far, but no later one.
+func (h *History) Clone() History {
+	return History{messages: slices.Clip(h.messages), callIDs: h.callIDs, counted: h.counted}
+}
+
 // Append adds a message.
 func (h *History) Append(m message.Message) {
 	h.messages = append(h.messages, m)

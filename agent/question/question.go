@@ -36,6 +36,7 @@ type pending struct {
 type Reply struct {
 	Choice string // empty if they dismissed it, or if there is nobody to ask
 	Prefix string // with "Always Allow": the first words of the command, if they chose some
+	Guided bool   // they have answered in words, which are in the inbox
 }
 
 // NewAsker returns an asker. Unless it is attended, no question is ever asked.
@@ -81,6 +82,7 @@ func (a *Asker) Ask(ctx context.Context, q event.Question) (Reply, error) {
 	}
 	// The guidance is in the inbox, and takes the place of the call that was asked about.
 	if reply.Choice == event.ChoiceGuide {
+		reply.Guided = true
 		reply.Choice = event.ChoiceSkip
 		if q.Kind == event.ApprovalQuestion {
 			reply.Choice = event.ChoiceDeny
@@ -153,6 +155,16 @@ func (a *Asker) AllowPrefix(id, prefix string) error {
 func (a *Asker) Guided(id string) error {
 	return a.settle(id, func(q event.Question) (*Reply, error) {
 		if !q.TakesGuidance() {
+			return nil, nil
+		}
+		return &Reply{Choice: event.ChoiceGuide}, nil
+	})
+}
+
+// Told closes the model's own question, if that is open. Whatever message the user sends meanwhile is their answer.
+func (a *Asker) Told() {
+	_ = a.settle(a.Open(), func(q event.Question) (*Reply, error) {
+		if q.Kind != event.Inquiry {
 			return nil, nil
 		}
 		return &Reply{Choice: event.ChoiceGuide}, nil

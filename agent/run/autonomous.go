@@ -97,6 +97,9 @@ func (a *autonomous) open(r *Run, start *event.Start, prompted bool) ([]session.
 	if prompted || r.session.Run.Auto == nil {
 		records = append(records, session.Note{Text: autoPrompt})
 	}
+	if r.session.Planned && r.session.Plan.Current() != nil && r.session.Run.Auto == nil {
+		records = append(records, note("Planning is over. The user knows the plan that you made, so keep it, and go on with task %d.", r.session.Plan.Current().ID))
+	}
 	if a.limits.CheckMayChange && (prompted || r.session.Run.Auto == nil || !r.session.Run.Auto.CheckMayChange) {
 		records = append(records, note("The user allows changes to the tests and to the check, as far as the task needs them."))
 	}
@@ -198,8 +201,7 @@ func (*autonomous) briefing(r *Run, most int) string {
 }
 
 func (a *autonomous) close(r *Run, result *event.Result) []event.Event {
-	tasks := &r.session.Plan
-	result.Tasks = event.TaskCounts{Total: len(tasks.Tasks), Done: tasks.Count(plan.Done), Skipped: tasks.Count(plan.Skipped)}
+	result.Tasks = countTasks(r)
 	return []event.Event{a.report(r, *result)}
 }
 

@@ -71,7 +71,7 @@ func (r *Run) Begin(o Opening) error {
 	}
 	if prompted {
 		after = append(after, o.Prompt)
-	} else if r.session.Answered {
+	} else if r.session.Answered && start.Kind != event.Compacting {
 		after = append(after, note("The user resumed the session. Go on with whatever is left of the task."))
 	}
 	after = append(after, briefing...)

@@ -17,10 +17,13 @@ type chat struct {
 }
 
 func (*chat) open(r *Run, _ *event.Start, _ bool) ([]session.Record, error) {
-	if r.session.Run.Auto == nil {
-		return nil, nil
+	switch last := r.session.Run; {
+	case last.Auto != nil:
+		return []session.Record{note("The user is back, and this run is not autonomous: it has no plan tools.")}, nil
+	case last.Kind == event.Planning:
+		return []session.Record{note("Planning is over, and this run has no plan tools.")}, nil
 	}
-	return []session.Record{note("The user is back, and this run is not autonomous: it has no plan tools.")}, nil
+	return nil, nil
 }
 
 func (c *chat) beginTurn(r *Run) (int, error) { return c.allowed - r.session.Run.Steps, nil }

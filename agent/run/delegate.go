@@ -104,6 +104,7 @@ func (r *Run) hearHelper(e event.Event) {
 	case event.Countdown:
 		r.session.Emit(e)
 	case event.Spending: // of the ledger that the two share
+		e.Context = nil        // which is the helper's own
 		_ = r.session.Write(e) // if the store has failed, the run finds out at its next record
 		r.session.Emit(e)
 	}

@@ -60,11 +60,8 @@ type lineCount struct{ added, removed int }
 func (c lineCount) String() string { return fmt.Sprintf("+%d -%d", c.added, c.removed) }
 
 func countLines(checkout *workspace.Checkout, d changes.Difference) (count lineCount, isText bool) {
-	former, formerErr := checkout.Changes.Former(d)
-	present, presentErr := checkout.Changes.Present(d)
-	before, _, wasText := text.Decode(former.Content)
-	after, _, isText := text.Decode(present.Content)
-	if formerErr != nil || presentErr != nil || !wasText || !isText {
+	before, after, isText := checkout.Changes.Texts(d)
+	if !isText {
 		return count, false
 	}
 	for _, block := range text.Blocks(before, after) {

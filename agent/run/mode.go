@@ -53,10 +53,19 @@ func (basic) atLimit(_ context.Context, _ *Run, reached *event.Ending, _ string)
 	return reached
 }
 
+// A Review is what a run must know of the changes that it reviews.
+type Review struct {
+	Elsewhere bool // they are those of a branch that is not checked out
+}
+
 // A Wish is what a request says about the kind of run.
 type Wish struct {
 	Auto           bool
 	CheckMayChange bool
+	Plan           bool
+	Review         *Review // nil unless that is what it is for
+	Compact        bool
+	Keep           string                // what a summary is to keep
 	Prompted       bool                  // there is a new prompt, and so no earlier run is being resumed
 	Flagged        func(key string) bool // the user has given a setting for this very run
 }
@@ -64,7 +73,17 @@ type Wish struct {
 // ChooseMode returns the mode for a run that follows the last one of a session, and sets
 // the approval in settings to go with it. Unless a flag says otherwise, a run that is
 // resumed gets no looser an approval than it had.
-func ChooseMode(wish Wish, last session.Run, settings *config.Settings) Mode {
+func ChooseMode(wish Wish, state *session.State, settings *config.Settings) Mode {
+	last := state.Run
+	plain := chat{allowed: settings.Limits.Steps}
+	switch {
+	case wish.Compact:
+		return &compacting{wish: wish.Keep}
+	case wish.Review != nil:
+		return &reviewing{chat: plain, elsewhere: wish.Review.Elsewhere}
+	case wish.Plan:
+		return &planning{chat: plain}
+	}
 	resumesAuto := !wish.Prompted && last.Auto != nil
 	if wish.Auto || resumesAuto {
 		settings.Approval = settings.Auto.Approval
@@ -77,5 +96,8 @@ func ChooseMode(wish Wish, last session.Run, settings *config.Settings) Mode {
 	if !wish.Prompted && last.KeepsApproval() && !wish.Flagged("approval") {
 		settings.Approval = settings.Approval.AtMost(config.Approval(last.Approval))
 	}
-	return &chat{allowed: settings.Limits.Steps}
+	if state.Planned && state.Plan.Current() != nil {
+		return &following{plain}
+	}
+	return &plain
 }

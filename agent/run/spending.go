@@ -36,6 +36,12 @@ func (r *Run) spending() event.Spending {
 	return spending
 }
 
+// fullness returns how much of the context the history takes, with so many tokens that are about to join it.
+func (r *Run) fullness(ctx context.Context, more int) *event.Fullness {
+	used, _ := r.model.Room(ctx, &r.session.History)
+	return &event.Fullness{Tokens: used + max(more, 0), Limit: r.model.Context(ctx)}
+}
+
 // unrecordedSpending returns a record if a call that left no reply has cost something. A
 // crash must not make the session forget that.
 func (r *Run) unrecordedSpending() []session.Record {

@@ -28,11 +28,13 @@ func (r *Run) step(ctx context.Context) (provider.Reply, error) {
 
 	// The calls run as the model wrote them. All else goes on without its secrets.
 	reply.Message = r.withoutSignedSecrets(reply.Map(r.redactWords))
+	spending := r.spending()
+	spending.Context = r.fullness(ctx, reply.Usage.Completion-reply.Usage.Reasoning)
 	records := append(stream.finish(reply.Message), session.Reply{
 		Message:    reply.Map(r.redactArguments),
 		Usage:      reply.Usage,
 		FirstToken: reply.FirstToken.Seconds(),
-		Spending:   r.spending(),
+		Spending:   spending,
 	})
 	if r.model.Ledger.Spent() == nil && r.unpriced() {
 		records = append(records, r.priceWarning())

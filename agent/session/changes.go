@@ -1,33 +1,84 @@
 package session
 
 import (
-	"io"
 	"slices"
-	"time"
 
 	"agentd/agent/event"
 	"agentd/agent/session/internal/store"
 	"agentd/workspace/changes"
 )
 
-// covers reports whether an undo takes a change back.
-func covers(u event.Undo, c Change) bool { return c.Turn == u.Turn && c.Step >= u.FromStep }
+// covers reports whether a record, which may be an undo or a rewind, takes a change back.
+func covers(back Record, c Change) bool {
+	switch r := back.(type) {
+	case event.Undo:
+		return c.Turn == r.Turn && c.Step >= r.FromStep
+	case event.Rewind:
+		return r.TakesFiles() && (c.Turn > r.Turn || c.Turn == r.Turn && c.Step >= r.FromStep)
+	}
+	return false
+}
 
-// standing returns where in the log the changes are that have not been undone.
-func (l Log) standing() []int {
-	var places []int
+// A Setback is an undo or a rewind of the user's that no redo has reversed.
+type Setback struct {
+	Record   Record          // the [event.Undo] or [event.Rewind]
+	Deltas   []changes.Delta // what it did to the workspace
+	IsKept   bool            // Deltas are known
+	Followed bool            // a run has come after it
+
+	place  int   // in the log
+	places []int // of the changes that it took back
+}
+
+// reckon returns where in the log the changes are that stand, and the setbacks, the last at the end.
+func (l Log) reckon() (standing []int, setbacks []Setback) {
+	var pending Setback // an undo that failed in part is tried again, and the two are one
 	for i, record := range l {
 		switch r := record.(type) {
 		case Change:
-			places = append(places, i)
-		case event.Undo:
-			places = slices.DeleteFunc(places, func(i int) bool { return covers(r, l[i].(Change)) })
+			standing = append(standing, i)
+		case Reversal:
+			pending.Deltas = append(pending.Deltas, r.Deltas...)
+			pending.IsKept = true
+		case event.Undo, event.Rewind:
+			pending.Record = record
+			pending.place = i
+			standing = slices.DeleteFunc(standing, func(place int) bool {
+				if !covers(record, l[place].(Change)) {
+					return false
+				}
+				pending.places = append(pending.places, place)
+				return true
+			})
+			if undo, isUndo := r.(event.Undo); !isUndo || undo.FromStep == 0 {
+				setbacks = append(setbacks, pending)
+			}
+			pending = Setback{}
+		case event.Redo:
+			if last := len(setbacks) - 1; last >= 0 {
+				standing = append(standing, setbacks[last].places...)
+				slices.Sort(standing)
+				setbacks = setbacks[:last]
+			}
+		case event.Start:
+			pending = Setback{}
+			for i := range setbacks {
+				setbacks[i].Followed = true
+			}
+		case event.Fork:
+			setbacks = nil
 		}
 	}
+	return standing, setbacks
+}
+
+// standing returns where in the log the changes are that have not been taken back.
+func (l Log) standing() []int {
+	places, _ := l.reckon()
 	return places
 }
 
-// Standing returns the changes that have not been undone, in order.
+// Standing returns the changes that have not been taken back, in order.
 func (l Log) Standing() []Change {
 	var all []Change
 	for _, i := range l.standing() {
@@ -36,21 +87,56 @@ func (l Log) Standing() []Change {
 	return all
 }
 
-// DeltasOf returns what an undo is about to take back.
-func (l Log) DeltasOf(u event.Undo) []changes.Delta {
+// LastSetback returns what a redo would reverse.
+func (l Log) LastSetback() (last Setback, found bool) {
+	_, setbacks := l.reckon()
+	if len(setbacks) == 0 {
+		return Setback{}, false
+	}
+	return setbacks[len(setbacks)-1], true
+}
+
+// DeltasOf returns what an undo or a rewind is about to take back.
+func (l Log) DeltasOf(back Record) []changes.Delta {
 	var all []changes.Delta
+	var turn int
 	for _, change := range l.Standing() {
-		if covers(u, change) {
+		if covers(back, change) {
 			all = append(all, change.Deltas...)
+			turn = change.Turn
 		}
 	}
 	// A later turn may have pushed these commits, and undoing that did not bring them back.
 	for _, record := range l {
-		if change, ok := record.(Change); ok && change.Turn > u.Turn {
+		if change, ok := record.(Change); ok && change.Turn > turn {
 			all = append(all, changes.Pushes(change.Deltas, all)...)
 		}
 	}
 	return all
+}
+
+// NewestSetBack returns that one of some sessions which has the newest undo or rewind that stands.
+func (s *Store) NewestSetBack(candidates []Info) (best Info, found bool, err error) {
+	var newest int64
+	for _, candidate := range candidates {
+		stored, err := s.db.Setbacks(candidate.ID)
+		if err != nil {
+			return Info{}, false, storeError{err}
+		}
+		log, err := decode(candidate.ID, stored)
+		if err != nil {
+			return Info{}, false, err
+		}
+		_, setbacks := log.reckon()
+		if len(setbacks) == 0 {
+			continue
+		}
+		if id := stored[setbacks[len(setbacks)-1].place].ID; id > newest {
+			best = candidate
+			newest = id
+		}
+	}
+	return best, best.ID != "", nil
 }
 
 // NewestChanged returns that one of some sessions, listed newest first, which has the
@@ -66,6 +152,9 @@ func (s *Store) NewestChanged(candidates []Info) (best Info, found bool, err err
 			return Info{}, false, err
 		}
 		places := log.standing()
+		if len(candidates) > 1 { // a fork's copy of a change is not when that was made
+			places = slices.DeleteFunc(places, func(place int) bool { return log[place].(Change).Inherited })
+		}
 		if len(places) == 0 {
 			continue
 		}
@@ -84,29 +173,4 @@ func (s *Store) changesOf(id string) ([]store.Record, Log, error) {
 	}
 	log, err := decode(id, stored)
 	return stored, log, err
-}
-
-// A Journal keeps a session's content for undo in the store.
-type Journal struct {
-	db      *store.Store
-	session string
-	batch   string // names the folder of what one undo rescues
-}
-
-// Journal returns that of a session.
-func (s *Store) Journal(id string) Journal {
-	return Journal{db: s.db, session: id, batch: time.Now().Format("2006-01-02T150405.000")}
-}
-
-// Put keeps content of about some size for as long as the session is kept, and returns its id.
-func (j Journal) Put(content io.Reader, size int64) (string, error) {
-	return j.db.Put(j.session, content, size)
-}
-
-// WriteTo writes what Put has kept.
-func (j Journal) WriteTo(w io.Writer, id string) error { return j.db.WriteTo(w, id) }
-
-// Rescue keeps a file that undo is about to remove or replace, and returns the folder.
-func (j Journal) Rescue(name string, content io.Reader) (string, error) {
-	return j.db.Rescue(j.batch, name, content)
 }

@@ -17,6 +17,7 @@ type Conversation struct {
 	Turns    int
 	Answered bool // the last message is a final answer
 	ReadOnly bool // the last turn is
+	Planned  bool // the plan was proposed to the user, and is not one that an autonomous run made for itself
 
 	// Instructed has the folders and MCP servers whose instructions are in the history, and where.
 	Instructed map[string]int
@@ -32,6 +33,28 @@ type OpenCall struct {
 
 // Steps returns the number of the model's replies, those that were rolled back included.
 func (c *Conversation) Steps() int { return len(c.stepStarts) }
+
+// clone returns a copy that stays as it is when the conversation goes on.
+func (c *Conversation) clone() Conversation {
+	copied := *c
+	copied.History = c.History.Clone()
+	copied.Open = slices.Clone(c.Open)
+	copied.Said = slices.Clip(c.Said)
+	copied.Instructed = maps.Clone(c.Instructed)
+	copied.stepStarts = slices.Clone(c.stepStarts)
+	return copied
+}
+
+// returnTo makes the conversation another. Turns and steps go on counting, since changes are filed under them.
+func (c *Conversation) returnTo(other Conversation) {
+	turns := c.Turns
+	steps := c.Steps()
+	*c = other.clone()
+	c.Turns = turns
+	for c.Steps() < steps {
+		c.stepStarts = append(c.stepStarts, len(c.History.Messages()))
+	}
+}
 
 func (c *Conversation) add(m message.Message) {
 	c.History.Append(m)

@@ -68,7 +68,7 @@ func (s *State) showsPlan(record Record) bool {
 	case PlanChange:
 		return true
 	case event.Start:
-		return r.Auto != nil && s.Plan.Current() != nil
+		return (r.Auto != nil || s.Planned && r.Kind == "") && s.Plan.Current() != nil
 	}
 	return false
 }
@@ -76,7 +76,7 @@ func (s *State) showsPlan(record Record) bool {
 // eventOf returns the event that stands for a record, or nil.
 func eventOf(record Record) event.Event {
 	switch r := record.(type) {
-	case System, Note, Thought, Change, Intent, PlanChange, Reset, LostImages, Refuted:
+	case System, Note, Thought, Change, Intent, PlanChange, Reset, LostImages, Refuted, Sightings, Reversal:
 		return nil
 	case Prompt:
 		return r.Prompt

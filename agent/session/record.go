@@ -29,7 +29,7 @@ var decoders = index(
 	decoder[System], decoder[Prompt], decoder[Steering], decoder[Note], decoder[Reply],
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
 	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings], decoder[Thought], decoder[LostImages],
-	decoder[Refuted],
+	decoder[Refuted], decoder[Reversal], decoder[event.Rewind], decoder[event.Redo], decoder[event.Fork], decoder[event.Findings],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.
@@ -42,6 +42,7 @@ type Prompt struct {
 	event.Prompt
 	Attached message.Parts `json:"attached,omitempty"` // a part for each file or selection
 	ReadOnly bool          `json:"read_only,omitempty"`
+	Typed    string        `json:"typed,omitempty"` // the command that the text has come from, if any
 }
 
 // Steering is what the user said in mid-run.
@@ -113,6 +114,12 @@ type Change struct {
 	Step       int             `json:"step,omitempty"`
 	Deltas     []changes.Delta `json:"deltas"`
 	Background bool            `json:"background,omitempty"` // it is what a process did
+	Inherited  bool            `json:"inherited,omitempty"`  // from the session that this is a fork of
+}
+
+// A Reversal is what an undo or a rewind has itself done to the workspace. It comes just before that one's record.
+type Reversal struct {
+	Deltas []changes.Delta `json:"deltas"`
 }
 
 // An Intent is a change that a call is about to make. It counts only if the process dies
@@ -144,6 +151,7 @@ func (Thought) Type() string    { return "thought" }
 func (Check) Type() string      { return "check" }
 func (Refuted) Type() string    { return "refuted" }
 func (Change) Type() string     { return "change" }
+func (Reversal) Type() string   { return "reversal" }
 func (Intent) Type() string     { return "intent" }
 func (PlanChange) Type() string { return "plan" }
 func (Sightings) Type() string  { return "sightings" }

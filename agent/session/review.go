@@ -54,7 +54,7 @@ func (s *Store) Recall(id string, review func([]Unreviewed) error) error {
 	var all []Unreviewed
 	for _, place := range log.standing() {
 		deltas := slices.DeleteFunc(log[place].(Change).Deltas, func(d changes.Delta) bool { return d.Reviewed })
-		if record := stored[place]; record.ID > through && len(deltas) > 0 {
+		if record := stored[place]; record.ID > through && len(deltas) > 0 && !log[place].(Change).Inherited {
 			all = append(all, Unreviewed{Deltas: deltas, Made: time.UnixMilli(record.Time)})
 		}
 	}

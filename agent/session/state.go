@@ -9,7 +9,6 @@ import (
 	"agentd/agent/guard"
 	"agentd/agent/message"
 	"agentd/agent/plan"
-	"agentd/internal/text"
 	"agentd/workspace/files"
 )
 
@@ -31,6 +30,13 @@ type State struct {
 	Reverted []files.Amendment // what it has been told of, and Seen lacks
 	Started  int               // counts the background processes
 	Signals  []Signal          // for the guard
+
+	Points []Point // one for each of the user's messages
+
+	records   int        // that have been applied
+	previous  Run        // the one before the last
+	aside     *moment    // the conversation, while a review has a context of its own
+	comebacks []comeback // for each undo and rewind that stands, the last at the end
 }
 
 // A Run is what is known of one run of a session.
@@ -43,6 +49,16 @@ type Run struct {
 
 	Tightened    bool // its Approval was made stricter in mid-run, or that of a run which it resumes
 	FailedChecks int  // at its end, with those of a run that this one takes over
+
+	place     int  // the log had so many records before it
+	isCounted bool // its spending is in [State.Earlier]
+}
+
+// end gives a run that is taken out of its middle a result, so that it does not pass for one that crashed.
+func (r *Run) end() {
+	if r.Result == nil {
+		r.Result = &event.Result{Stop: event.Cancelled}
+	}
 }
 
 // CutShort reports whether a run that is not going was ended by a crash or a closed editor.
@@ -58,6 +74,10 @@ type Changed struct {
 	Rebuilt Turns // folders such as node_modules
 
 	InBackground map[string]bool // the files whose last change is a process's, of which the model has not been told
+}
+
+func (c Changed) clone() Changed {
+	return Changed{Files: maps.Clone(c.Files), InGit: maps.Clone(c.InGit), Rebuilt: maps.Clone(c.Rebuilt), InBackground: maps.Clone(c.InBackground)}
 }
 
 // Turns maps names to turns.
@@ -94,7 +114,12 @@ func newState() *State {
 }
 
 // Spending returns what all runs of the session have used.
-func (s *State) Spending() event.Spending { return s.Earlier.Plus(s.Run.Spending) }
+func (s *State) Spending() event.Spending {
+	if s.Run.isCounted {
+		return s.Earlier
+	}
+	return s.Earlier.Plus(s.Run.Spending)
+}
 
 // HasOpenCall reports whether a call or a check has begun, or is to, and has no result.
 func (s *State) HasOpenCall() bool { return len(s.Open) > 0 || len(s.Intents) > 0 }
@@ -103,12 +128,7 @@ func (s *State) HasOpenCall() bool { return len(s.Open) > 0 || len(s.Intents) > 
 func (s *State) apply(record Record) {
 	switch r := record.(type) {
 	case event.Start:
-		s.Work.follow(s.Run)
-		s.Earlier = s.Spending()
-		s.Run = Run{Start: r, Tightened: s.Run.Tightened, FailedChecks: s.Run.FailedChecks}
-		if r.Auto != nil {
-			s.Run.Turn = r.Auto.TurnsUsed
-		}
+		s.start(r)
 	case event.Tightened:
 		s.Run.Approval = r.Approval
 		s.Run.Tightened = true
@@ -117,17 +137,14 @@ func (s *State) apply(record Record) {
 	case event.Spending:
 		s.Run.Spending = r
 	case event.Result:
-		s.Run.Result = &r
-		s.Run.Spending = r.Spending
-		if !r.Abandoned {
-			s.Run.FailedChecks = 0
-		}
+		s.end(r)
 
 	case System:
 		s.add(message.New(message.System, r.Text))
 	case Prompt:
 		s.beginTurn(r)
 	case Steering:
+		s.mark(event.Prompt(r.Steering), "", false)
 		s.hear(r.Text, r.Attached)
 		s.Signals = append(s.Signals, Signal{Reset: true})
 	case event.Notice:
@@ -172,14 +189,55 @@ func (s *State) apply(record Record) {
 		s.rollBack(r.To)
 		s.Signals = append(s.Signals, Signal{Forget: true})
 	case event.Undo:
-		s.Work.undo(r)
-		if r.FromStep == 0 { // a rewind has a note of its own
-			s.tell("The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(r.String(), 4000))
-		}
+		s.undo(r)
+	case event.Rewind:
+		s.rewind(r)
+	case event.Redo:
+		s.redo(r)
+	case event.Fork:
+		s.forked()
+	}
+	s.records++
+}
+
+func (s *State) start(start event.Start) {
+	s.leaveSideRun("")
+	if !start.IsSideRun() {
+		s.Work.follow(s.Run)
+	}
+	for i := range s.comebacks {
+		s.comebacks[i] = comeback{}
+	}
+	s.Earlier = s.Spending()
+	s.previous = s.Run
+	s.Run = Run{Start: start, Tightened: s.Run.Tightened, FailedChecks: s.Run.FailedChecks, place: s.records}
+	if start.Auto != nil {
+		s.Run.Turn = start.Auto.TurnsUsed
 	}
 }
 
+func (s *State) end(result event.Result) {
+	s.Run.Result = &result
+	s.Run.Spending = result.Spending
+	if !result.Abandoned {
+		s.Run.FailedChecks = 0
+	}
+	if s.Run.Kind == event.Planning && s.Plan.Current() != nil {
+		s.Planned = true
+	}
+	s.leaveSideRun(result.Text)
+}
+
+// HasProposal reports whether the last run has proposed a plan, which now waits to be started.
+func (s *State) HasProposal() bool {
+	return s.Run.Kind == event.Planning && s.Run.Result != nil && s.Run.Result.Stop == event.Completed
+}
+
 func (s *State) beginTurn(p Prompt) {
+	s.mark(p.Prompt, p.Typed, true)
+	if s.Run.Kind == event.Reviewing {
+		s.setAside()
+	}
 	s.Turns++
 	s.ReadOnly = p.ReadOnly
 	s.LastDiff = ""
@@ -188,6 +246,7 @@ func (s *State) beginTurn(p Prompt) {
 	s.Run.FailedChecks = 0
 	if s.Plan.Current() == nil {
 		s.Plan = plan.Plan{} // a finished plan says nothing of the next job
+		s.Planned = false
 	}
 	s.hear(p.Text, p.Attached)
 	s.Signals = append(s.Signals, Signal{Reset: true})

@@ -38,7 +38,7 @@ func (s *Store) Stats(sessions ...Info) (Stats, error) {
 			return Stats{}, err
 		}
 		stats.Spending = stats.Plus(log.State().Spending())
-		for _, record := range log {
+		for _, record := range log.own() {
 			stats.count(record)
 		}
 	}

@@ -68,7 +68,7 @@ type Info struct {
 	Created   time.Time `json:"created"`
 	Updated   time.Time `json:"updated"`
 
-	State   string        `json:"state"`            // [Running], or the stop of its last run
+	State   string        `json:"state"`            // [Running], [Forked], or the stop of its last run
 	Outcome string        `json:"outcome"`          // the same in words
 	Result  *event.Result `json:"result,omitempty"` // of its last run, if that has ended
 }
@@ -103,6 +103,10 @@ func (s *Store) describe(row store.Session) Info {
 	} else if s.IsRunning(row.ID) {
 		info.State = Running
 		info.Outcome = Running
+		return info
+	} else if row.Last.Kind == (event.Fork{}).Type() {
+		info.State = Forked
+		info.Outcome = Forked
 		return info
 	}
 	info.State = string(stop)

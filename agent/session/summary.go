@@ -21,6 +21,7 @@ type Summariser struct {
 	Model    *provider.Client
 	Observer provider.Observer
 	Briefing func(most int) string // what the model must still know, in about so many bytes
+	Wish     string                // what the user wants the notes to keep, if they have said
 }
 
 // notes are what is kept of the model's own work in a summary.
@@ -40,9 +41,13 @@ func (with Summariser) takeNotes(ctx context.Context, messages []message.Message
 	with.Observer.Text = nil
 	with.Observer.Reasoning = nil
 	observer := &with.Observer
+	prompt := summaryPrompt
+	if with.Wish != "" {
+		prompt = "The user wants these notes to keep, above all: " + with.Wish + "\n" + prompt
+	}
 	for tries := 1; ; tries++ {
-		shown := digest(messages, max(readable-len(summaryPrompt), 0))
-		written, err := with.Model.Aside(ctx, summaryPrompt+shown, observer)
+		shown := digest(messages, max(readable-len(prompt), 0))
+		written, err := with.Model.Aside(ctx, prompt+shown, observer)
 		if err == nil && strings.TrimSpace(written) != "" {
 			return notes{text: written}, nil
 		}
@@ -57,7 +62,7 @@ func (with Summariser) takeNotes(ctx context.Context, messages []message.Message
 			return notes{text: digest(messages, most), failure: strings.TrimSuffix(text.Brief(failure.Message, 400), ".")}, nil
 		}
 		// Less input fits a smaller context, and takes less thought and a shorter answer.
-		readable = len(summaryPrompt) + len(shown)/2
+		readable = len(prompt) + len(shown)/2
 		if failure.Kind != provider.Overflow {
 			observer = nil // what waiting could mend has been waited for
 		}

@@ -77,8 +77,17 @@ func (w *Work) change(c Change) {
 	}
 }
 
-func (w *Work) undo(u event.Undo) {
-	isUndone := func(c Change) bool { return covers(u, c) }
+func (w *Work) clone() Work {
+	copied := *w
+	copied.changes = slices.Clone(w.changes)
+	copied.unfinished = slices.Clone(w.unfinished)
+	copied.failed = nil // files may change before the copy is used, and no check will have seen that
+	return copied
+}
+
+// undo takes in an undo or a rewind.
+func (w *Work) undo(back Record) {
+	isUndone := func(c Change) bool { return covers(back, c) }
 	w.changes = slices.DeleteFunc(w.changes, isUndone)
 	w.unfinished = slices.DeleteFunc(w.unfinished, isUndone)
 	w.failed = nil

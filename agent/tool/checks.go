@@ -9,7 +9,7 @@ import (
 	"agentd/workspace/changes"
 )
 
-// Checks is what the checks of an autonomous run have in common. It has their results for as long
+// Checks is what the checks of a run with a plan have in common. It has their results for as long
 // as nothing changes. Calls that use it never run side by side.
 type Checks struct {
 	MayChange bool // the task is to change the tests or the check

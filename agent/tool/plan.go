@@ -91,15 +91,20 @@ func (a *createPlanAction) Validate(Env) (string, error) {
 }
 
 func (a *createPlanAction) Run(_ context.Context, env Env) (Result, error) {
+	isProposal := env.Checks == nil
 	for _, t := range env.Plan.Tasks {
-		if t.Open() && t.Attempts > 0 {
+		if t.Open() && t.Attempts > 0 && !isProposal {
 			return Result{}, fault.New(fault.InvalidArgs, "task %d of the present plan has failed, and is still open. Revise that plan with add_task, or skip the task and say why", t.ID)
 		}
 	}
 	var created plan.Plan
-	change := plan.Change{Goal: a.Goal, Add: a.Tasks}
+	change := plan.Change{Goal: a.Goal, Add: a.Tasks, Proposal: isProposal}
 	created.Apply(change)
-	return Result{Text: created.Listing(MaxText/2) + "Now work on task 1.", Plan: &change}, nil
+	next := "Now work on task 1."
+	if isProposal {
+		next = "The user is shown this. Start none of it, and give your answer."
+	}
+	return Result{Text: created.Listing(MaxText/2) + next, Plan: &change}, nil
 }
 
 var addTask = Spec{

@@ -46,6 +46,7 @@ var builtIn = []Spec{
 	addTaskNote,
 	linkTaskFile,
 	listTasks,
+	askUser,
 	loadSkill,
 }
 
@@ -107,7 +108,8 @@ func Lookup(name string) Spec {
 type Kit struct {
 	AstGrep   string // the path of that program, if it is installed
 	Languages bool   // there is an [Env.Languages]
-	Plan      bool   // the run works through a plan
+	Plan      bool   // the run makes a plan, or works through one
+	Asks      bool   // it is planning, and has someone to ask
 	Patches   bool   // the model edits with apply_patch, in place of edit_file
 	Skills    []custom.Prompt
 }

@@ -39,7 +39,7 @@ func (a *updateTaskAction) Validate(env Env) (string, error) {
 		return "", fault.New(fault.InvalidArgs, "status must be pending, in_progress, done or skipped")
 	}
 	subject := fmt.Sprint(a.ID, " ", text.Spaced(a.Status))
-	if t := env.Plan.Find(a.ID); t != nil && t.Check != "" && plan.Status(a.Status) == plan.Done {
+	if t := env.Plan.Find(a.ID); t != nil && t.Check != "" && plan.Status(a.Status) == plan.Done && env.Checks != nil {
 		check, err := Check(CheckAgain, t.Check, env)
 		a.check = &check
 		return subject + ", if this passes: " + t.Check, err
@@ -78,6 +78,9 @@ func (a *updateTaskAction) Run(ctx context.Context, env Env) (out Result, err er
 		return out, err
 	}
 	change := plan.Change{Task: a.ID, Status: plan.Status(a.Status), Result: a.Result}
+	if env.Checks == nil && (change.Status == plan.Done || change.Status == plan.InProgress) {
+		return out, fault.New(fault.Denied, "the user has not started the plan, so no task can be %s. Give your answer", a.Status)
+	}
 	parts := env.Plan.Below(t)
 	if i := slices.IndexFunc(parts, (*plan.Task).Open); i >= 0 && change.Status == plan.Done {
 		return out, fault.New(fault.InvalidArgs, "task %d has an open part, task %d. Finish or skip that first", a.ID, parts[i].ID)

@@ -60,7 +60,8 @@ from your editor as a language server, or from the terminal.`,
 	})
 	root.AddCommand(
 		runCommand(), lspCommand(), acpCommand(), serveCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
-		steerCommand(), stopCommand(), statsCommand(), undoCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
+		steerCommand(), stopCommand(), statsCommand(), undoCommand(), rewindCommand(), redoCommand(), forkCommand(),
+		doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
 		mcpCommand(), manualCommand(), schemaCommand(),
 	)
 	addCompletionCommand(root)

@@ -7,8 +7,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
-	"agentd/internal/text"
-	"agentd/terminal"
 )
 
 func undoCommand() *cobra.Command {
@@ -27,17 +25,12 @@ is in use, and what a build or an install makes again.`,
 	session := cmd.Flags().String("session", "", "undo in the session `ID` only")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return withAgent(*dir, agent.Options{}, func(a *agent.Agent) error {
-			switch undone, err := a.Undo(cmd.Context(), *session); {
-			case errors.Is(err, agent.ErrNothingToUndo):
+			undone, err := a.Undo(cmd.Context(), *session)
+			if errors.Is(err, agent.ErrNothingToUndo) {
 				fmt.Println("There is nothing to undo.")
-			case err != nil && undone.Files != nil:
-				return terminal.Failure(err)
-			case err != nil:
-				return err
-			default:
-				fmt.Println(text.Visible(undone.String()))
+				return nil
 			}
-			return nil
+			return printAccount(undone.Account(), undone.Files != nil, err)
 		})
 	}
 	return cmd

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"agentd/internal/text"
 	"agentd/workspace/command"
 )
 
@@ -83,6 +84,15 @@ func (j *Journal) Present(d Difference) (command.Substitute, error) {
 		return command.Substitute{}, err
 	}
 	return j.substituteOf(d.Name, now)
+}
+
+// Texts returns a file as it was before the deltas and as the user sees it now, if both are text.
+func (j *Journal) Texts(d Difference) (before, after string, areText bool) {
+	former, formerErr := j.Former(d)
+	present, presentErr := j.Present(d)
+	before, _, wasText := text.Decode(former.Content)
+	after, _, isText := text.Decode(present.Content)
+	return before, after, formerErr == nil && presentErr == nil && wasText && isText
 }
 
 func (j *Journal) presentSnapshot(d Difference) (*snapshot, error) {

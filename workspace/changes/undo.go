@@ -38,11 +38,15 @@ func (u *Undone) isLeftAlone() bool { return u.Reason != "" }
 // Undo takes changes back, and keeps whatever others have changed since. Each file
 // is taken back wholly or left alone. The results for files come last, in order of name.
 func (j *Journal) Undo(ctx context.Context, deltas []Delta) []Undone {
-	repositories, deltas := j.gitReversals(deltas)
+	return j.undo(ctx, &course{}, deltas)
+}
+
+func (j *Journal) undo(ctx context.Context, c *course, deltas []Delta) []Undone {
+	repositories, deltas := j.gitReversals(c, deltas)
 	for _, repository := range repositories {
 		repository.restoreHistory(ctx)
 	}
-	reversals := j.undoFiles(ctx, deltas)
+	reversals := j.undoFiles(ctx, c, deltas)
 	filesAreBack := !slices.ContainsFunc(reversals, func(r *reversal) bool { return r.isFile && r.isLeftAlone() })
 	var all []Undone
 	for _, repository := range repositories {
@@ -61,12 +65,12 @@ func (j *Journal) Undo(ctx context.Context, deltas []Delta) []Undone {
 }
 
 // undoFiles returns a reversal for each path, in order.
-func (j *Journal) undoFiles(ctx context.Context, deltas []Delta) []*reversal {
+func (j *Journal) undoFiles(ctx context.Context, c *course, deltas []Delta) []*reversal {
 	byPath := map[string]*reversal{}
 	for _, d := range deltas {
 		path := j.pathOf(d.Path)
 		if byPath[path] == nil {
-			byPath[path] = &reversal{Undone: Undone{Name: j.files.NameOf(path), Outcome: Unchanged}, journal: j, path: path}
+			byPath[path] = &reversal{Undone: Undone{Name: j.files.NameOf(path), Outcome: Unchanged}, journal: j, course: c, path: path}
 		}
 		byPath[path].add(d)
 	}

@@ -34,7 +34,9 @@ const (
 type reversal struct {
 	Undone
 	journal      *Journal
+	course       *course
 	path         string // real
+	inGit        storedPath
 	history      []Delta
 	isFile       bool // at some time it was other than a folder
 	isNewRebuilt bool // it is a folder such as node_modules that the first change made
@@ -43,6 +45,7 @@ type reversal struct {
 func (r *reversal) add(d Delta) {
 	if len(r.history) == 0 {
 		r.isNewRebuilt = d.MadeFolder
+		r.inGit = d.InGit
 	}
 	r.history = append(r.history, d)
 	r.Guessed = r.Guessed || d.Guessed
@@ -149,9 +152,11 @@ func (r *reversal) remove(ctx context.Context, file *buffers.File, now, want *sn
 	if err := r.rescue(file, now); err != nil {
 		return err
 	}
+	made := r.prepare(now, nil, file.Buffer != nil)
 	if err := r.journal.files.Overlay().Remove(ctx, file); err != nil {
 		return err
 	}
+	made()
 	r.Outcome = Removed
 	r.history = []Delta{{Before: want}} // all that is left for the next pass
 	r.announce(now, nil)
@@ -163,18 +168,33 @@ func (r *reversal) restore(ctx context.Context, file *buffers.File, now, want *s
 		return err
 	}
 	r.Outcome = Restored
+	made := r.prepare(now, want, file.Buffer != nil)
 	if err := r.journal.putInPlace(ctx, file, want); err != nil {
 		return err
 	}
+	made()
 	r.announce(now, want)
 	return nil
+}
+
+// prepare comes before a change to the path, so that a redo can take it back.
+func (r *reversal) prepare(now, want *snapshot, inBuffer bool) (made func()) {
+	ignored := r.history[len(r.history)-1].Ignored
+	return r.course.prepare(r.journal, Delta{Path: r.journal.nameOf(r.path), Before: now, After: want, InBuffer: inBuffer, InGit: r.inGit, Ignored: ignored})
 }
 
 // announce tells the review of what has been taken back. The agent gets an account of the undo, so
 // to that it is no news.
 func (r *reversal) announce(was, is *snapshot) {
 	j := r.journal
-	j.reviewUndoing(Delta{Path: j.nameOf(r.path), Before: was, After: is})
+	d := Delta{Path: j.nameOf(r.path), Before: was, After: is}
+	if r.course.isRedo {
+		d.Ignored = r.history[0].Ignored
+		d.InGit = r.inGit
+		j.review(d)
+	} else {
+		j.reviewUndoing(d)
+	}
 	if j.files.LastSeen(r.path) == "" {
 		return
 	}
@@ -196,6 +216,7 @@ func (r *reversal) removeRebuilt(target disk.Target) error {
 		return errConflict
 	}
 	r.Outcome = Removed
+	r.course.note(Delta{Path: r.journal.nameOf(r.path), Uncovered: uncoveredRebuilt})
 	return files.RemoveAll(target.Path)
 }
 
@@ -219,7 +240,9 @@ func (r *reversal) restoreBeneathBuffer(file *buffers.File) {
 	if err != nil {
 		return
 	}
+	made := r.prepare(onDisk, before, false)
 	if err := file.Write(data, file.Info, before.Mode); err == nil {
+		made()
 		r.Outcome = Restored
 	}
 }

@@ -18,6 +18,7 @@ import (
 // A gitReversal is one repository on its way back.
 type gitReversal struct {
 	journal *Journal
+	course  *course
 	gitDir  string // real
 	name    string // of that
 	history []*git.Change
@@ -29,12 +30,12 @@ type gitReversal struct {
 
 // gitReversals takes the changes to repositories out of deltas. An inner repository comes
 // before the one that holds it.
-func (j *Journal) gitReversals(deltas []Delta) (repositories []*gitReversal, rest []Delta) {
+func (j *Journal) gitReversals(c *course, deltas []Delta) (repositories []*gitReversal, rest []Delta) {
 	byDir := map[string]*gitReversal{}
 	reversalOf := func(name storedPath) *gitReversal {
 		gitDir := j.pathOf(name)
 		if byDir[gitDir] == nil {
-			byDir[gitDir] = &gitReversal{journal: j, gitDir: gitDir, name: j.files.NameOf(gitDir)}
+			byDir[gitDir] = &gitReversal{journal: j, course: c, gitDir: gitDir, name: j.files.NameOf(gitDir)}
 		}
 		return byDir[gitDir]
 	}
@@ -70,12 +71,16 @@ func (g *gitReversal) restoreHistory(ctx context.Context) {
 		}
 	}
 	g.files = later
-	g.undoFiles(ctx, now)
+	// A redo leaves these, since the user's next commits may rest on them.
+	g.undoFiles(ctx, &course{}, now)
+	if deleted && g.restoredFiles {
+		g.course.note(Delta{Path: g.journal.nameOf(g.gitDir), Uncovered: uncoveredGit})
+	}
 }
 
 // undoFiles reports only what goes wrong, since the files of .git mean little to the user.
-func (g *gitReversal) undoFiles(ctx context.Context, deltas []Delta) {
-	for _, r := range g.journal.undoFiles(ctx, deltas) {
+func (g *gitReversal) undoFiles(ctx context.Context, c *course, deltas []Delta) {
+	for _, r := range g.journal.undoFiles(ctx, c, deltas) {
 		if r.Outcome == Restored || r.Outcome == Removed {
 			g.restoredFiles = true
 		}
@@ -110,7 +115,7 @@ func (g *gitReversal) finish(ctx context.Context, filesAreBack bool) {
 	}
 	// The state of a merge or a rebase would not fit a commit that stays.
 	if len(undone.Kept) == 0 {
-		g.undoFiles(ctx, g.files)
+		g.undoFiles(ctx, g.course, g.files)
 	}
 	if g.restoredFiles && len(undone.Outcomes) == 0 {
 		g.results = append(g.results, Undone{Name: "the files in " + g.name, Outcome: Restored})
@@ -129,6 +134,9 @@ func (g *gitReversal) undoHistory(filesAreBack bool) (git.Undone, error) {
 	if _, err := g.journal.files.Locate(g.gitDir, files.Undoing); err != nil {
 		return git.Undone{}, err
 	}
+	if !g.history[0].Created { // such a one is kept whole as it is removed
+		defer g.watchGit()()
+	}
 	return g.journal.git().Undo(g.gitDir, g.history, filesAreBack)
 }
 
@@ -139,10 +147,13 @@ func (g *gitReversal) remove(removable bool) Undone {
 	}
 	result := Undone{Name: g.name, Outcome: Removed}
 	err := filepath.WalkDir(g.gitDir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || !entry.Type().IsRegular() || strings.HasSuffix(path, ".sample") {
+		if err != nil || strings.HasSuffix(path, ".sample") {
 			return err
 		}
-		result.Rescued, err = g.journal.rescueFromDisk(disk.Target{Name: g.journal.files.NameOf(path), Path: path, Folder: g.gitDir})
+		g.keepForRedo(path)
+		if entry.Type().IsRegular() {
+			result.Rescued, err = g.journal.rescueFromDisk(disk.Target{Name: g.journal.files.NameOf(path), Path: path, Folder: g.gitDir})
+		}
 		return err
 	})
 	if err == nil {

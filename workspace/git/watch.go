@@ -68,6 +68,7 @@ func refName(ref string) string {
 type Watch struct {
 	repository repository
 	created    bool
+	isOwn      bool // so the commits that come back count as made, and may go again
 
 	// Each is read just before the command first touches it.
 	refs  map[string]string
@@ -82,6 +83,17 @@ type Watch struct {
 // Watch returns a watch on a git folder, which may be one that the command is making.
 func (g Client) Watch(gitDir string, created bool) *Watch {
 	return &Watch{repository: repository{g, gitDir}, created: created, locked: map[string]bool{}, written: map[string]bool{}}
+}
+
+// WatchAll returns a watch for agentd's own changes, in which every ref counts.
+func (g Client) WatchAll(gitDir string) (w *Watch, err error) {
+	w = g.Watch(gitDir, false)
+	w.allRefs = true
+	w.isOwn = true
+	if w.index, err = w.repository.index(); err != nil {
+		return nil, err
+	}
+	return w, w.readRefs()
 }
 
 // Before is called before each write to a file, by its name in the git folder. It reports
@@ -178,7 +190,7 @@ func (w *Watch) compareRefs(change *Change) error {
 	if err != nil {
 		return err
 	}
-	change.Made = slices.DeleteFunc(fresh, func(commit string) bool { return !w.written[commit] })
+	change.Made = slices.DeleteFunc(fresh, func(commit string) bool { return !w.written[commit] && !w.isOwn })
 	stash, err := w.repository.stash(now)
 	if (w.locked[stashRef] || w.allRefs) && !slices.Equal(stash, w.stash) {
 		change.StashBefore = w.stash

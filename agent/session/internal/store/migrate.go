@@ -80,6 +80,9 @@ var migrations = []migration{statements(`
 		usd    REAL NOT NULL,
 		holder TEXT -- the session whose call is under way, and can cost so much at most
 	);
+`), statements(`
+	DROP INDEX log_of_changes;
+	CREATE INDEX log_of_changes ON log (session, kind) WHERE kind IN ('change', 'undo', 'rewind', 'redo', 'fork');
 `)}
 
 // migrate brings the store to the last format, all the way or not at all.

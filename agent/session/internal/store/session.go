@@ -11,7 +11,7 @@ import (
 type Session struct {
 	ID, Workspace, Title string
 	Created              int64  // in Unix milliseconds
-	Last                 Record // other than those of undo, which may come after a run's end
+	Last                 Record // other than those of going back and late mail, which may come after a run's end
 }
 
 // A Record is one entry of a session's log.
@@ -33,6 +33,26 @@ func NewID() string {
 func (s *Store) Create(id, workspace, title string) error {
 	_, err := s.db.Exec(`INSERT OR IGNORE INTO sessions VALUES (?, ?, ?, ?)`, id, workspace, title, time.Now().UnixMilli())
 	return s.writeError(err)
+}
+
+// CreateFrom adds a session with its first records, all or none. It is in the workspace of another,
+// and keeps all the content that the other does.
+func (s *Store) CreateFrom(other, id, title string, records []Record) error {
+	now := time.Now().UnixMilli()
+	return s.writeError(s.transact(func(tx *sql.Tx) error {
+		if _, err := tx.Exec(`INSERT INTO sessions SELECT ?, workspace, ?, ? FROM sessions WHERE id = ?`, id, title, now, other); err != nil {
+			return err
+		}
+		if _, err := tx.Exec(`INSERT INTO holds SELECT blob, ? FROM holds WHERE session = ?`, id, other); err != nil {
+			return err
+		}
+		for _, r := range records {
+			if _, err := tx.Stmt(s.append).Exec(id, now, r.Kind, string(r.Data)); err != nil {
+				return err
+			}
+		}
+		return nil
+	}))
 }
 
 // Append adds records to a session's log, all or none. One that has an id is mail, and
@@ -64,7 +84,14 @@ func (s *Store) Records(session string, after int64) ([]Record, error) {
 
 // Changes returns the part of a session's log that undo needs.
 func (s *Store) Changes(session string) ([]Record, error) {
-	return collect(s, recordFields, `SELECT id, time, kind, data FROM log WHERE session = ? AND kind IN ('change', 'undo') ORDER BY id`, session)
+	return collect(s, recordFields, `SELECT id, time, kind, data FROM log WHERE session = ? AND kind IN ('change', 'undo', 'rewind', 'redo', 'fork') ORDER BY id`, session)
+}
+
+// Setbacks is like Changes, without the changes themselves.
+func (s *Store) Setbacks(session string) ([]Record, error) {
+	// The first condition on the kind is the one that the index has.
+	return collect(s, recordFields, `SELECT id, time, kind, data FROM log
+		WHERE session = ? AND kind IN ('change', 'undo', 'rewind', 'redo', 'fork') AND kind != 'change' ORDER BY id`, session)
 }
 
 func recordFields(r *Record) []any { return []any{&r.ID, &r.Time, &r.Kind, &r.Data} }
@@ -75,7 +102,8 @@ func (s *Store) Sessions(workspace, idPrefix string, limit int) ([]Session, erro
 	return collect(s, func(s *Session) []any {
 		return []any{&s.ID, &s.Workspace, &s.Title, &s.Created, &s.Last.ID, &s.Last.Time, &s.Last.Kind, &s.Last.Data}
 	}, `SELECT s.id, s.workspace, s.title, s.created, r.id, r.time, r.kind, r.data
-		FROM sessions s JOIN log r ON r.id = (SELECT max(id) FROM log WHERE session = s.id AND kind NOT IN ('undo', 'change', 'intent', 'sightings'))
+		FROM sessions s JOIN log r ON r.id = (SELECT max(id) FROM log WHERE session = s.id AND kind NOT IN
+			('undo', 'rewind', 'redo', 'reversal', 'change', 'intent', 'sightings', 'steer', 'note', 'notice', 'warning'))
 		WHERE ?1 IN ('', s.workspace) AND s.id >= ?2 AND s.id < ?2 || '~'
 		ORDER BY r.id DESC LIMIT ?3`, workspace, idPrefix, limit)
 }

@@ -1,0 +1,77 @@
+package agent
+
+import (
+	"context"
+	_ "embed"
+	"fmt"
+	"strings"
+
+	"agentd/agent/run"
+	"agentd/internal/text"
+	"agentd/workspace"
+)
+
+var (
+	//go:embed prompts/review.txt
+	reviewPrompt string
+	//go:embed prompts/init.txt
+	initPrompt string
+)
+
+// StartPlan is the message with which the work on a plan begins.
+const StartPlan = "Carry out the plan."
+
+// isBuiltIn reports whether a command is one whose prompt is agentd's own.
+func isBuiltIn(name string) bool {
+	return strings.EqualFold(name, "review") || strings.EqualFold(name, "init")
+}
+
+// expandBuiltIn gives such a command its briefing. The prompt stays as it was typed.
+func (a *Agent) expandBuiltIn(ctx context.Context, req *Request, dir, name, arguments string) error {
+	req.Plan = false
+	req.Auto = false
+	if strings.EqualFold(name, "init") {
+		req.briefing = initPrompt
+		return nil
+	}
+	settings, _, err := a.load(dir, req.Settings)
+	if err != nil {
+		return err
+	}
+	checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
+	defer checkout.Close()
+	subject, err := checkout.UnderReview(ctx, a.env().Get("HOME"), strings.Fields(arguments))
+	if err != nil {
+		return err
+	}
+	req.ReadOnly = true
+	req.review = &run.Review{Elsewhere: subject.Elsewhere != ""}
+	changes, quoted := describeChanges(subject)
+	req.briefing = reviewPrompt + a.Redact(dir, changes, quoted...)
+	return nil
+}
+
+// describeChanges returns the diffs that fit, and names the other files. It also returns the texts that it quotes from.
+func describeChanges(subject workspace.Subject) (changes string, quoted []string) {
+	const room = 60 << 10
+	var diffs strings.Builder
+	var unshown []string
+	for _, file := range subject.Files {
+		if file.Diff == "" || diffs.Len()+len(file.Diff) > room {
+			unshown = append(unshown, text.Join(" ", file.Name, file.Remark))
+			continue
+		}
+		diffs.WriteString(file.Diff)
+		quoted = append(quoted, file.Texts...)
+	}
+	var b strings.Builder
+	fmt.Fprintf(&b, "\nThese are %s.\n", subject.Title)
+	if subject.Elsewhere != "" {
+		fmt.Fprintf(&b, "That branch is not checked out, so read its files with `git show %s:PATH`.\n", subject.Elsewhere)
+	}
+	b.WriteString(text.Fence("diff", diffs.String()))
+	if len(unshown) > 0 {
+		fmt.Fprintf(&b, "\nThese have changed too, and are not shown. Read those that matter, or use `git diff %s -- PATH`, and say which you have left out: %s\n", subject.Range, text.Brief(strings.Join(unshown, ", "), 8000))
+	}
+	return b.String(), quoted
+}

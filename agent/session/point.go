@@ -1,0 +1,176 @@
+package session
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+
+	"agentd/agent/event"
+	"agentd/agent/message"
+	"agentd/agent/plan"
+	"agentd/internal/text"
+	"agentd/workspace/files"
+)
+
+// A Point is a message of the user's, as a place to go back to.
+type Point struct {
+	Text  string // as the user typed it
+	About string
+
+	// The changes from this turn and step on came after it.
+	Turn, FromStep int
+
+	Processes int // so many had been started before it
+
+	place  int // the log had so many records before it, and before any run that it began
+	before *moment
+}
+
+// A moment is the part of a [State] that can go back. Money, and the counts of turns and steps, only go on.
+// It shares its messages with the state, and is never changed.
+type moment struct {
+	conversation Conversation
+	run          Run
+	plan         plan.Plan
+	seen         map[string]string
+	reverted     []files.Amendment
+	aside        *moment
+
+	// These go back only together with the files.
+	changed Changed
+	work    Work
+}
+
+// A comeback is what a redo restores.
+type comeback struct {
+	moment *moment // nil once a run has come after it
+	points []Point
+}
+
+func (s *State) moment() *moment {
+	return &moment{
+		conversation: s.Conversation.clone(), run: s.Run, plan: s.Plan.Clone(),
+		seen: maps.Clone(s.Seen), reverted: slices.Clip(s.Reverted), aside: s.aside,
+		changed: s.Changed.clone(), work: s.Work.clone(),
+	}
+}
+
+// mark notes the point for a message that is about to be heard.
+func (s *State) mark(said event.Prompt, typed string, beginsTurn bool) {
+	point := Point{Text: cmp.Or(typed, said.Text), About: said.About, Turn: s.Turns, FromStep: s.Steps() + 1, Processes: s.Started, place: s.records, before: s.moment()}
+	point.before.run.end()
+	if beginsTurn {
+		point.Turn++
+		point.FromStep = 0
+		point.before.run = s.previous
+	}
+	// Mail that an earlier run left unread comes between a run's start and its prompt.
+	if beginsTurn && (len(s.Points) == 0 || s.Points[len(s.Points)-1].place < s.Run.place) {
+		point.place = s.Run.place
+	}
+	s.Points = append(slices.Clip(s.Points), point)
+}
+
+// returnTo takes the conversation to a moment.
+func (s *State) returnTo(m *moment) {
+	s.Conversation.returnTo(m.conversation)
+	s.Plan = m.plan.Clone()
+	s.Seen = maps.Clone(m.seen)
+	s.Reverted = m.reverted
+	s.aside = m.aside
+	s.LastDiff = ""
+	s.Signals = append(s.Signals, Signal{Reset: true}, Signal{Forget: true})
+}
+
+// returnToRun makes an earlier run the last again, so that it is the one which a resume takes up.
+func (s *State) returnToRun(run Run) {
+	s.Earlier = s.Spending()
+	s.Run = run
+	s.Run.isCounted = true
+}
+
+func (s *State) returnToWork(m *moment) {
+	s.Changed = m.changed.clone()
+	s.Work = m.work.clone()
+}
+
+func (s *State) undo(u event.Undo) {
+	if u.FromStep == 0 { // the way out of a loop has a note of its own, and no redo
+		s.comebacks = append(s.comebacks, comeback{moment: s.moment()})
+		s.tell("The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(u.String(), 4000))
+	}
+	s.Work.undo(u)
+}
+
+func (s *State) rewind(r event.Rewind) {
+	s.comebacks = append(s.comebacks, comeback{moment: s.moment(), points: s.Points})
+	if r.Message < 1 || r.Message > len(s.Points) {
+		return
+	}
+	before := s.Points[r.Message-1].before
+	if !r.TakesConversation() {
+		s.Work.undo(r)
+		s.tell("The user has taken back your changes since one of their messages. Do not make them again unless asked.\n" + text.Head(r.Account().String(), 4000))
+		return
+	}
+	s.Points = s.Points[:r.Message-1]
+	s.returnTo(before)
+	s.returnToRun(before.run)
+	if r.TakesFiles() {
+		s.returnToWork(before)
+	}
+}
+
+func (s *State) redo(r event.Redo) {
+	if len(s.comebacks) == 0 {
+		return
+	}
+	last := s.comebacks[len(s.comebacks)-1]
+	s.comebacks = s.comebacks[:len(s.comebacks)-1]
+	if last.moment != nil {
+		s.returnToWork(last.moment)
+	}
+	if r.Conversation && last.moment != nil {
+		s.Points = last.points
+		s.returnTo(last.moment)
+		s.returnToRun(last.moment.run)
+		return
+	}
+	s.tell("The user has brought back changes of yours that they had taken back.\n" + text.Head(r.Account().String(), 4000))
+}
+
+// forked starts the session's own life. What the other one had spent stays that one's.
+func (s *State) forked() {
+	s.leaveSideRun("")
+	s.Run.end()
+	s.Run.isCounted = true
+	s.Earlier = event.Spending{}
+	s.comebacks = nil
+}
+
+// setAside gives a review its fresh context: the system prompt, and nothing else.
+func (s *State) setAside() {
+	aside := s.moment()
+	system := s.History.Messages()
+	s.returnTo(&moment{conversation: Conversation{Instructed: map[string]int{}}, seen: map[string]string{}, aside: aside})
+	if len(system) > 0 {
+		s.add(system[0])
+	}
+}
+
+// leaveSideRun ends a review or a compaction. Neither takes the place of the run before it. Of a
+// review, the conversation keeps only what the user said, and the answer.
+func (s *State) leaveSideRun(answer string) {
+	if aside := s.aside; aside != nil {
+		said := s.Said
+		s.returnTo(aside)
+		s.returnToWork(aside)
+		for _, m := range said {
+			s.hear(wordsOf(m), nil)
+		}
+		s.add(message.New(message.Assistant, cmp.Or(answer, "The review was stopped before it had any findings.")))
+	}
+	if s.Run.IsSideRun() {
+		s.returnToRun(s.previous)
+	}
+}

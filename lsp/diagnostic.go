@@ -1,0 +1,33 @@
+package lsp
+
+import (
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+)
+
+// publishDiagnostics brings the editor's questions, findings and lenses up to date. The
+// caller holds the lock, which keeps the notifications in order.
+func (s *server) publishDiagnostics() {
+	placed := s.findingDiagnostics()
+	for u, questions := range s.inlineQuestions() {
+		for _, q := range questions {
+			placed[u] = append(placed[u], q.diagnostic)
+		}
+	}
+	if len(placed)+len(s.marked) == 0 {
+		return
+	}
+	for u := range s.marked {
+		placed[u] = append([]protocol.Diagnostic{}, placed[u]...)
+	}
+	s.marked = map[uri.URI]bool{}
+	for u, diagnostics := range placed {
+		if len(diagnostics) > 0 {
+			s.marked[u] = true
+		}
+		s.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: diagnostics})
+	}
+	if !s.closing {
+		s.refreshLenses()
+	}
+}

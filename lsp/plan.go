@@ -1,0 +1,58 @@
+package lsp
+
+import (
+	"context"
+	"strings"
+
+	"go.lsp.dev/protocol"
+
+	"agentd/agent"
+)
+
+func (s *server) plan(ctx context.Context, arg argument) (any, error) {
+	if strings.TrimSpace(arg.Prompt) == "" {
+		arg.Prompt = s.promptAt(arg)
+	}
+	if arg.Session == "" {
+		return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Plan: true})
+	}
+	req, err := s.request(arg)
+	if err != nil {
+		return nil, err
+	}
+	req.Plan = true
+	return s.deliver(ctx, arg, req)
+}
+
+// offerToStart asks the user of an editor without a plugin what is to become of a plan.
+func (s *server) offerToStart(id string) {
+	const (
+		start = "Start"
+		alone = "Start Alone"
+		hint  = "The plan is ready. The command agentd.resume starts it, or with a prompt revises it."
+	)
+	offered, err := s.agent.Session(id)
+	if err != nil {
+		return
+	}
+	picked, err := s.client.ShowMessageRequest(s.present, &protocol.ShowMessageRequestParams{
+		Type: protocol.MessageTypeInfo, Message: "agentd: " + hint,
+		Actions: []protocol.MessageActionItem{{Title: start}, {Title: alone}, {Title: "Not Now"}},
+	})
+	switch {
+	case s.present.Err() != nil:
+	case err != nil:
+		s.show(protocol.MessageTypeInfo, hint)
+	case picked != nil && (picked.Title == start || picked.Title == alone):
+		s.acceptOffer(offered, picked.Title == alone)
+	}
+}
+
+func (s *server) hasProposal(id string) bool {
+	info, err := s.agent.Session(id)
+	if err != nil {
+		return false
+	}
+	view, err := s.agent.View(info)
+	return err == nil && view.Status().Proposed
+}
