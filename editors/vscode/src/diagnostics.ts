@@ -1,6 +1,6 @@
 // Tells the server which errors the editor's other language servers report.
 
-import { DiagnosticSeverity, type Disposable, type Tab, TabInputText, Uri, commands, languages, window, workspace } from "vscode";
+import { type Diagnostic, DiagnosticSeverity, type Disposable, type Tab, TabInputText, Uri, commands, languages, window, workspace } from "vscode";
 import { source } from "./inline";
 import { extensionsFor } from "./language";
 import type { Place } from "./protocol";
@@ -34,7 +34,7 @@ export class Diagnostics {
     }
     const deadline = Date.now() + params.wait;
     const document = await workspace.openTextDocument(uri).then(undefined, () => undefined);
-    const cared = document && (extensionsFor(document.languageId).length > 0 || languages.getDiagnostics(uri).some((found) => found.source !== source));
+    const cared = document && (extensionsFor(document.languageId).length > 0 || languages.getDiagnostics(uri).some(isForeign));
     // Some servers, TypeScript's among them, check only what has a tab.
     const borrowed = cared && !tabOf(id);
     if (borrowed) {
@@ -77,11 +77,16 @@ export class Diagnostics {
       .sort(([a], [b]) => Number(b.toString() === first) - Number(a.toString() === first))
       .flatMap(([uri, all]) =>
         all
-          .filter((found) => found.severity === DiagnosticSeverity.Error && found.source !== source)
+          .filter((found) => found.severity === DiagnosticSeverity.Error && isForeign(found))
           .map((found) => ({ uri: uri.toString(), range: plain(found.range), message: found.message, source: found.source })),
       )
       .slice(0, mostErrors);
   }
+}
+
+/** agentd's own questions and the findings of its review are no news to it, and say nothing of an edit. */
+function isForeign(found: Diagnostic): boolean {
+  return found.source !== source && found.source !== `${source} review`;
 }
 
 function tabOf(id: string): Tab | undefined {

@@ -18,6 +18,9 @@ export async function showEnding(session: string, { text, remark, tone, detail, 
     const message = detail ? `${text}: ${brief(detail, 800)}` : `${text}.`;
     const level = tone === "error" || tone === "warning" ? tone : "info";
     notify(level, message + seen, commandButtons(remediesFor(ending), { session }));
+  } else if (ending.actions?.includes("start_plan")) {
+    // It is started where its checks can be read.
+    notify("info", "The agent proposes a plan.", commandButtons({ "Show the Plan": "sessions" }, { session }));
   } else if (!report && answer.length <= shortAnswer && !answer.includes("\n")) {
     // Without a button, VS Code would show only the start of the text.
     notify("info", (answer || `${text}.`) + seen, commandButtons({ "Follow Up…": "followUp" }, { session }));

@@ -2,6 +2,7 @@
 
 import { type ExtensionContext, workspace } from "vscode";
 import { type Middleware, ShowMessageNotification, ShowMessageRequest } from "vscode-languageclient/node";
+import { historyCommands } from "./commands/history";
 import { panelCommands } from "./commands/panel";
 import { register } from "./commands/register";
 import { reviewCommands } from "./commands/review";
@@ -17,6 +18,7 @@ import { Model } from "./model";
 import { Pace } from "./pace";
 import { Pages } from "./pages";
 import { Panel } from "./panel/panel";
+import { reportFocus } from "./presence";
 import { Program } from "./program";
 import type { Argument } from "./protocol";
 import { Questions } from "./questions";
@@ -38,7 +40,7 @@ export function activate(context: ExtensionContext): void {
   const review = new Review(server);
   const restarter = new Restarter(server, runs);
   const pages = new Pages();
-  const panel = new Panel(context.extensionUri, server, runs, model, review);
+  const panel = new Panel(context.extensionUri, server, runs, model, review, pages);
   const pace = new Pace(runs);
   const questions = new Questions(server, runs, pages, panel, pace);
   const relay = new Relay(runs, model, panel, pages);
@@ -61,9 +63,11 @@ export function activate(context: ExtensionContext): void {
     createStatusBar(runs, model),
     markQuestions(runs),
     markChanges(review),
+    reportFocus(server),
     register({
       ...runCommands(server, runs, questions, panel, pages, pace),
       ...panelCommands(server, runs, panel),
+      ...historyCommands(server, runs, panel),
       ...reviewCommands(server, review, runs),
       ...setupCommands(server, model, program, keys, restarter),
     }),

@@ -4,7 +4,7 @@ import { Disposable, EventEmitter, type QuickPickItem, type QuickPickOptions, Ur
 import { pickModel } from "./modelpick";
 import type { InUse, Setting } from "./panel/messages";
 import { type Problem, untrusted } from "./problem";
-import type { Argument, Configuration, Listing, Switchable } from "./protocol";
+import type { Argument, Configuration, Listing, Switchable, Switches } from "./protocol";
 import type { Runs } from "./runs";
 import type { Server } from "./server";
 import type { SessionView } from "./view";
@@ -19,6 +19,8 @@ const approvals: Record<string, string> = {
 
 /** Stands for the effort when none is set, and the model decides. */
 export const ownEffort = "default";
+
+const switchables: Switchable[] = ["model", "effort", "approval"];
 
 const backToSettings = { label: "$(discard) Back to the settings" };
 
@@ -98,6 +100,14 @@ export class Model {
     await this.switch("model", undefined);
   }
 
+  /** Takes over the switches as a slash command has left them. */
+  async adopt(switched: Switches): Promise<void> {
+    const changed = switchables.filter((name) => switched[name] !== this.configuration?.switched[name]);
+    if (changed.length > 0) {
+      await this.store(switched, changed);
+    }
+  }
+
   async switchModel(): Promise<void> {
     if (!(await this.server.start())) {
       return;
@@ -144,9 +154,13 @@ export class Model {
   private async switch(name: Switchable, value: string | undefined): Promise<void> {
     const result = await this.server.execute<Configuration>("agentd.configure", value === undefined ? { reset: [name] } : { [name]: value });
     if (result) {
-      this.switchedInRun.add(name);
-      await this.server.rememberSwitches(result.switched);
-      await this.refresh();
+      await this.store(result.switched, [name]);
     }
+  }
+
+  private async store(switched: Switches, changed: Switchable[]): Promise<void> {
+    changed.forEach((name) => this.switchedInRun.add(name));
+    await this.server.rememberSwitches(switched);
+    await this.refresh();
   }
 }

@@ -24,7 +24,15 @@ export class Pages {
 
   /** Shows a page beside the active editor. The same title and id name the same page. */
   async show(title: string, id: string, content: string, takeFocus = false): Promise<Uri> {
-    const uri = Uri.from({ scheme, path: `/${title}.agentd`, query: id });
+    return this.open(Uri.from({ scheme, path: `/${title}.agentd`, query: id }), content, takeFocus);
+  }
+
+  /** Shows a unified diff in the same way. */
+  async showDiff(diff: string): Promise<void> {
+    await this.open(Uri.from({ scheme, path: "/Changes.diff" }), diff, false);
+  }
+
+  private async open(uri: Uri, content: string, takeFocus: boolean): Promise<Uri> {
     this.contents.set(uri.toString(), visible(content));
     this.changed.fire(uri);
     const reading = window.activeTextEditor?.document.uri.scheme === scheme;

@@ -32,7 +32,16 @@ export interface Argument extends Partial<Place> {
   reset?: Switchable[];
   details?: boolean;
   name?: string;
+  /** The number of a message of the user's. */
+  message?: number;
+  only?: "files" | "conversation";
+  kind?: Kind;
+  builtins?: boolean;
+  focused?: boolean;
 }
+
+/** What a message starts. Empty stands for an ordinary run. */
+export type Kind = "" | "plan" | "auto";
 
 export type Switchable = "model" | "effort" | "approval";
 
@@ -62,8 +71,17 @@ export const guidance = "Give Guidance…";
 /** The server does not know this one. It gets "Always Allow", with the words that the user typed. */
 export const allowPrefix = "Always Allow Prefix…";
 
+/** Nor this one, which is what guidance is called if the model itself asks. */
+export const ownAnswer = "Type an Answer…";
+
+/** The model's own question. Any message to the run answers it. */
+export function isInquiry(question?: Question): boolean {
+  return question?.kind === "inquiry";
+}
+
 export function choicesOf(question: Question): string[] {
-  return [...question.choices, ...(question.guidance ? [guidance] : []), ...(question.prefix ? [allowPrefix] : [])];
+  const inWords = isInquiry(question) ? ownAnswer : guidance;
+  return [...question.choices, ...(question.guidance ? [inWords] : []), ...(question.prefix ? [allowPrefix] : [])];
 }
 
 /** Returns a choice as an argument for agentd.choose. The suggestion goes along only to be edited. */
@@ -80,6 +98,8 @@ export interface Row {
   remark?: string;
   detail?: string;
   about?: string[];
+  /** The number of a prompt, to go back to or fork from. */
+  message?: number;
   call?: Call;
   lines?: ReportLine[];
   ending?: Ending;
@@ -139,6 +159,10 @@ export interface Status {
   position?: string;
   step?: number;
   auto?: boolean;
+  /** The run only investigates, to propose a plan. */
+  planning?: boolean;
+  /** A plan waits to be started. */
+  proposed?: boolean;
   /** Why the model will be asked again. */
   retry?: string;
   question?: Question;
@@ -157,6 +181,15 @@ export interface Spending {
 export interface Totals {
   session: Spending;
   run: Spending;
+  context?: ContextUse;
+}
+
+/** How full the model's context is. */
+export interface ContextUse {
+  tokens: number;
+  limit: number;
+  percent: number;
+  text: string;
 }
 
 export interface Task {
@@ -217,6 +250,42 @@ export interface Session {
   title: string;
   updated: string;
   outcome: string;
+}
+
+/** An entry of agentd.commands. */
+export interface Command {
+  name: string;
+  description: string;
+  arguments?: string;
+}
+
+/** The result of agentd.slash. */
+export interface SlashOutcome {
+  /** Empty for a new conversation. */
+  session: string;
+  kind: Kind;
+  switched: Switches;
+  started?: boolean;
+  text?: string;
+  diff?: string;
+  pick?: Pick;
+  /** For the input box. */
+  input?: string;
+  exit?: boolean;
+}
+
+/** A list to choose from. The chosen item's line is the next command. */
+export interface Pick {
+  title: string;
+  items: { label: string; detail?: string; line: string }[];
+}
+
+/** The result of agentd.rewind, agentd.redo and agentd.fork. */
+export interface Revisited {
+  session: string;
+  /** The message that the conversation now ends before. */
+  input?: string;
+  text?: string;
 }
 
 export interface Provider {

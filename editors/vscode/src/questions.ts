@@ -5,7 +5,7 @@ import { notify, show } from "./notify";
 import type { Pace } from "./pace";
 import type { Pages } from "./pages";
 import type { Panel } from "./panel/panel";
-import { type Argument, type Question, answerOf, choicesOf } from "./protocol";
+import { type Argument, type Question, answerOf, choicesOf, isInquiry, ownAnswer } from "./protocol";
 import type { Runs } from "./runs";
 import type { Server } from "./server";
 import { brief, fence, inert, visible } from "./text";
@@ -41,8 +41,9 @@ export class Questions {
     }
     // The list stays while the user scrolls through the page.
     const options = { title: "agentd", placeHolder: visible(question.title), ignoreFocusOut: true };
-    const choice = await window.showQuickPick(choicesOf(question), options, closed.token);
-    return choice === undefined ? undefined : answerOf(question, choice);
+    const items = choicesOf(question).map((choice) => ({ label: inert(choice), choice }));
+    const picked = await window.showQuickPick(items, options, closed.token);
+    return picked && answerOf(question, picked.choice);
   }
 
   private async announce(question: Question): Promise<void> {
@@ -65,7 +66,8 @@ export class Questions {
     // VS Code cannot close one notification. Once the question has been answered elsewhere,
     // its dead buttons are put away with the other pop-ups, which stay under the bell.
     const listener = this.runs.whenClosed(question, () => void commands.executeCommand("notifications.hideToasts"));
-    const choice = await show.warning(notificationText(question), ...question.choices);
+    const choices = isInquiry(question) ? choicesOf(question) : question.choices;
+    const choice = await show.warning(notificationText(question), ...choices);
     listener.dispose();
 
     if (!this.runs.isOpen(question)) {
@@ -75,6 +77,8 @@ export class Questions {
     } else if (choice && this.pace.justAnswered) {
       // This notification has moved into the place of the one that was answered.
       await this.askInNotification(question);
+    } else if (choice === ownAnswer) {
+      await commands.executeCommand("agentd-vscode.choose", answerOf(question, choice));
     } else if (choice) {
       this.pace.answered();
       await this.server.execute("agentd.choose", answerOf(question, choice));

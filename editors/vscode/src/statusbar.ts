@@ -33,7 +33,7 @@ export function createStatusBar(runs: Runs, model: Model): Disposable {
 
 function describe({ status, totals, plan, reasoning }: SessionView): string {
   const doing = status.question ? "waiting for you" : brief(status.doing?.split("\n")[0] ?? "", 40);
-  const tasksDone = status.auto && plan?.tasks?.length ? plan.progress : undefined;
+  const tasksDone = !status.planning && plan?.tasks?.length ? plan.progress : undefined;
   const thought = reasoning && latestWords(reasoning, 30);
   const facts = joined(" · ", `step ${status.step ?? 0}`, tasksDone, totals.run.money, inert(joined(": ", doing, thought)));
   return `$(${status.question ? "debug-pause" : "loading~spin"}) agentd: ${facts}`;

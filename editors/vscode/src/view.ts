@@ -28,6 +28,11 @@ export class SessionView {
     return this.status.state !== "idle" && !this.status.elsewhere;
   }
 
+  /** A plan is being made, or waits to be started. */
+  get plans(): boolean {
+    return this.status.planning === true || this.status.proposed === true;
+  }
+
   /** The reasoning that is streaming now, if any. */
   get reasoning(): string | undefined {
     const last = this.rows.at(-1);
@@ -71,8 +76,8 @@ export class SessionView {
 
   /** The server is gone, so nothing is known to run any more. */
   disconnect(): void {
-    const { title, approval, queued, outcome } = this.status;
-    this.status = { state: "idle", title, approval, queued, outcome };
+    const { title, approval, queued, outcome, proposed } = this.status;
+    this.status = { state: "idle", title, approval, queued, outcome, proposed };
   }
 
   private replaceRows(from: number, rows: Row[]): Row[] {

@@ -8,6 +8,7 @@ import { performance } from "node:perf_hooks";
 /** Where things are on the screen, by the names that the tests use. */
 const places = {
   action: ".action-widget .monaco-list-row",
+  bulb: '.monaco-editor :is(.lightBulbWidget, [class*="codicon-gutter-lightbulb"])',
   button: ".notifications-toasts.visible .monaco-button",
   code: '.monaco-editor[data-uri^="vscode-remote:"] .view-lines, .monaco-editor[data-uri^="untitled:"] .view-lines',
   diff: ".monaco-diff-editor .view-lines",
@@ -16,6 +17,7 @@ const places = {
   explorer: ".explorer-folders-view .monaco-list-row",
   input: ".quick-input-widget .quick-input-title",
   lens: ".codelens-decoration a",
+  finding: ".squiggly-warning",
   link: ".notifications-toasts.visible .notification-list-item-message a",
   mark: ".view-overlays [class*=TextEditorDecorationType]",
   notice: ".notification-list-item",
@@ -41,6 +43,8 @@ const panelPlaces = {
   panelChanges: ".changes > summary",
   panelChip: ".chip",
   panelChoice: ".question button:enabled",
+  panelCommand: ".commands li",
+  panelContext: ".context",
   panelDetail: ".note .detail",
   panelDiff: ".diff .added",
   panelEnding: ".ending",
@@ -54,15 +58,19 @@ const panelPlaces = {
   panelMention: ".mentions li",
   panelPlan: ".plan",
   panelProblem: ".problem",
+  panelProposal: ".plan.proposed",
   panelQuestion: ".question",
   panelQueue: ".queued",
   panelReasoning: ".reasoning > summary",
   panelRemark: ".remark",
+  panelReply: ".reply",
   panelRow: ".rows > *",
   panelSwitch: ".switches button",
   panelTaskDone: ".plan .done",
   panelThoughts: ".reasoning[open] .thoughts",
   panelThumbnail: ".chip:has(img)",
+  panelToggle: ".toggle",
+  panelToggleOn: '.toggle[aria-pressed="true"]',
   panelWarning: ".note.warning",
 };
 
@@ -299,6 +307,12 @@ export class Workbench {
       }
       await this.press("Control+.");
     }
+    await this.pickAction(title);
+  }
+
+  /** Picks from that menu once it is open. */
+  async pickAction(title) {
+    await this.see("action", title);
     const focused = this.page.locator(`${places.action}.focused`);
     const isIt = (shown) => shown === title || shown.startsWith(`${title}: `);
     for (let left = await this.page.locator(places.action).count(); !isIt((await focused.innerText()).trim()); left--) {

@@ -1,24 +1,33 @@
 // The input box, with what is attached to the message and the switches around it.
 
 import type { Attachment, Setting, State } from "../src/panel/messages";
+import type { ContextUse, Kind } from "../src/protocol";
 import { joined } from "../src/words";
 import { Attachments } from "./attachments";
+import { Commands } from "./commands";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
 import { type Draft, command, host } from "./host";
 import { Intake } from "./intake";
 import { Intent } from "./intent";
 import { Mentions } from "./mentions";
 
+/** From this percentage on, the context is shown as nearly full. */
+const nearlyFull = 80;
+
 export class Composer {
   private readonly input = withProperties(h("textarea"), { rows: 2, ariaLabel: "Message to the agent" });
   readonly mentions = new Mentions(this.input, (file) => this.attach([file]));
+  readonly commands = new Commands(this.input, () => this.typed());
   readonly intent = new Intent(this.input, () => this.draw());
 
   private readonly attachments = new Attachments(() => this.changed(), () => this.focus());
   private readonly intake = new Intake(this.attachments);
   private readonly addFile = iconButton("mention", "Add a file or the selection (@)", () => this.mention());
   private readonly addImage = iconButton("file-media", "Attach an image, or paste or drop one", command("attachImage"));
-  private readonly alone = withProperties(button("plain toggle", () => this.setAuto(!this.auto), icon("rocket"), h("span", "", "Autonomous")), {
+  private readonly plan = withProperties(button("plain toggle", () => this.toggle("plan"), icon("checklist"), h("span", "clip", "Plan")), {
+    title: "Plan: the agent looks into the task, changes nothing, and proposes a plan",
+  });
+  private readonly alone = withProperties(button("plain toggle", () => this.toggle("auto"), icon("rocket"), h("span", "clip", "Autonomous")), {
     title: "Autonomous: the agent plans the task, and works through it without asking",
   });
   private readonly model = withProperties(button("plain", command("switchModel")), { title: "Switch the model" });
@@ -27,35 +36,30 @@ export class Composer {
   private readonly showModel = region(this.model, (model: Setting) => renderSetting("chip", "", model));
   private readonly showEffort = region(this.effort, (effort: Setting) => renderSetting("lightbulb", "Effort: ", effort));
   private readonly showApproval = region(this.approval, (approval: Setting) => renderSetting("shield", "Approval: ", approval));
+  private readonly context = h("span", "context");
+  private readonly showContext = region(this.context, renderContext);
   private readonly stop = iconButton("debug-stop", "Stop", () => command("stop", { session: this.state?.session?.id })());
   private readonly submit = iconButton("send", "Send (Enter)", () => this.send());
 
   readonly element = h(
     "footer",
     "composer",
-    this.mentions.element,
-    h("div", "box", this.intent.element, this.attachments.element, this.input, h("div", "line", this.addFile, this.addImage, this.alone, h("span", "grow"), this.stop, this.submit)),
-    h("div", "line switches", this.model, this.effort, this.approval),
+    this.mentions.list.element,
+    this.commands.list.element,
+    h("div", "box", this.intent.element, this.attachments.element, this.input, h("div", "line", this.addFile, this.addImage, this.plan, this.alone, h("span", "grow"), this.stop, this.submit)),
+    h("div", "line switches", this.model, this.effort, this.approval, this.context),
   );
 
-  private auto = false;
+  /** The earlier message that was last put in the box. */
+  private givenBack = "";
   private state?: State;
 
   constructor(private readonly onSend: () => void) {
     this.stop.classList.add("stop");
-    this.input.oninput = () => {
-      this.mentions.typed();
-      this.changed();
-    };
+    this.input.oninput = () => this.typed();
     this.input.onkeydown = (event) => {
-      if (event.isComposing) {
-        return;
-      }
-      if (this.mentions.press(event.key)) {
+      if (!event.isComposing && this.press(event)) {
         event.preventDefault();
-      } else if (event.key === "Enter" && !event.shiftKey) {
-        event.preventDefault();
-        this.send();
       }
     };
     this.restore(host.getState() ?? { prompt: "", context: [] });
@@ -64,7 +68,7 @@ export class Composer {
   update(state: State): void {
     this.state = state;
     const status = state.session?.status;
-    this.intent.update(status?.question?.guidance && !status.elsewhere ? status.question.id : undefined);
+    this.intent.update(status?.question?.guidance && !status.elsewhere ? status.question : undefined);
     this.draw();
   }
 
@@ -78,8 +82,43 @@ export class Composer {
     this.attach(context);
   }
 
+  /** Puts an earlier message in front of the draft. It takes the place of the one before, unless the user has edited that. */
+  giveBack(message: string): void {
+    const { value } = this.input;
+    const untouched = this.givenBack !== "" && `${value}\n`.startsWith(`${this.givenBack}\n`);
+    const draft = untouched ? value.slice(this.givenBack.length + 1) : value;
+    // The box would change the line ends anyway.
+    this.givenBack = message.replace(/\r\n?/g, "\n");
+    this.input.value = joined("\n", this.givenBack, draft);
+    this.input.setSelectionRange(this.givenBack.length, this.givenBack.length);
+    this.changed();
+  }
+
   attach(files: Attachment[]): void {
     this.attachments.add(files);
+  }
+
+  private typed(): void {
+    this.mentions.typed();
+    this.commands.typed();
+    this.changed();
+  }
+
+  /** Reports whether the key has a meaning of its own here. */
+  private press({ key, shiftKey }: KeyboardEvent): boolean {
+    const sends = key === "Enter" && !shiftKey;
+    if (this.mentions.list.press(key)) {
+      return true;
+    }
+    if (!(sends && this.commands.complete) && this.commands.list.press(key)) {
+      return true;
+    }
+    if (sends) {
+      this.send();
+    } else if (key === "Escape" && this.state?.reply) {
+      host.postMessage({ type: "closeReply" });
+    }
+    return sends;
   }
 
   private mention(): void {
@@ -97,32 +136,38 @@ export class Composer {
   private draw(): void {
     const { running } = this;
     const inUse = this.state?.inUse;
+    const kind = this.state?.kind;
     this.showModel(inUse?.model);
     this.showEffort(inUse?.effort);
-    this.showApproval(this.auto && !running ? inUse?.autoApproval : inUse?.approval);
+    this.showApproval(kind === "auto" && !running ? inUse?.autoApproval : inUse?.approval);
     this.submit.disabled = !this.canSend;
     this.stop.hidden = !running;
+    this.showContext(this.state?.session?.context);
+    this.plan.hidden = running;
+    this.plan.ariaPressed = String(kind === "plan");
     this.alone.hidden = running;
-    this.alone.ariaPressed = String(this.auto);
+    this.alone.ariaPressed = String(kind === "auto");
     this.input.placeholder = this.placeholder();
   }
 
   private placeholder(): string {
     if (this.intent.answers) {
-      return "Or tell the agent what to do instead";
+      return this.intent.inquired ? "Or type your own answer" : "Or tell the agent what to do instead";
     }
     if (this.running) {
-      return "Steer the run";
+      return this.state?.session?.status.planning ? "Steer the planning" : "Steer the run";
     }
-    if (this.auto) {
+    if (this.state?.kind === "plan") {
+      return this.state.session?.status.proposed ? "Say what to change in the plan" : "Describe the task to plan";
+    }
+    if (this.state?.kind === "auto") {
       return "Describe the task to work through alone";
     }
-    return this.state?.session ? "Follow up" : "Ask the agent, or @ to add a file";
+    return this.state?.session ? "Follow up" : "Ask the agent, or type @ or /";
   }
 
-  private setAuto(auto: boolean): void {
-    this.auto = auto;
-    this.draw();
+  private toggle(kind: Kind): void {
+    host.postMessage({ type: "toggle", kind });
     this.focus();
   }
 
@@ -139,11 +184,12 @@ export class Composer {
 
   private sendNow(question?: string): void {
     if (this.canSend) {
-      host.postMessage({ type: "send", prompt: this.input.value, context: this.attachments.all, auto: this.auto && !this.running, question });
+      host.postMessage({ type: "send", prompt: this.input.value, context: this.attachments.all, question });
       this.input.value = "";
+      this.givenBack = "";
       this.attachments.clear();
-      // Each run that asks nothing is a choice of its own.
-      this.setAuto(false);
+      this.typed();
+      this.focus();
       this.onSend();
     }
   }
@@ -153,6 +199,13 @@ export class Composer {
     host.setState({ prompt: this.input.value, context: this.attachments.all.filter((item) => "uri" in item) });
     this.submit.disabled = !this.canSend;
   }
+}
+
+function renderContext({ tokens, limit, percent, text }: ContextUse): Child[] {
+  const ring = h("span", percent >= nearlyFull ? "ring full" : "ring");
+  ring.style.setProperty("--filled", `${percent}%`);
+  const title = `${tokens.toLocaleString("en")} of ${limit.toLocaleString("en")} tokens. /compact makes room`;
+  return [withProperties(h("span", "line", ring, h("span", "wide", text), h("span", "narrow", `${percent}%`)), { title })];
 }
 
 function renderSetting(symbol: string, label: string, { now, next }: Setting): Child[] {

@@ -1,43 +1,40 @@
-// What stays in view above the input box: what the agent is doing, the open question, the plan and the changes to review.
+// What stays in view above the input box: what the agent is doing, the open question, the plan, the changes to review, and the reply to a command.
 
-import type { ChangedFile, State } from "../src/panel/messages";
-import type { Plan, Question, Status, Task } from "../src/protocol";
+import type { ChangedFile, Reply, State } from "../src/panel/messages";
+import { type Question, type Status, isInquiry } from "../src/protocol";
 import { count } from "../src/words";
 import { changeCounts } from "./diff";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
-import { command } from "./host";
+import { command, host } from "./host";
+import { createPlan } from "./plan";
 import { renderQuestion } from "./question";
-import { indent, taskIcon } from "./tasks";
 
 /** Of the changed files, the panel lists this many. */
 const mostFiles = 100;
 
 export function createDock(giveGuidance: () => void): { element: HTMLElement; update: (state: State) => void } {
-  const plan = h("details", "fold plan");
+  const plan = createPlan();
+  const replyCard = withProperties(h("section", "card reply"), { role: "status" });
   const changes = h("details", "fold changes");
   const question = withProperties(h("section", "card question"), { role: "alert" });
   const queue = h("div", "queue");
   const activity = h("div", "activity");
-  const showPlan = region(plan, renderPlan);
+  const showReply = region(replyCard, renderReply);
   const showChanges = region(changes, renderChanges);
   const showQuestion = region(question, ({ open, elsewhere }: { open: Question; elsewhere: boolean }) => renderQuestion(open, elsewhere, giveGuidance));
   const showQueue = region(queue, renderQueue);
   const showActivity = region(activity, renderActivity);
-  let planning = false;
   let asked: string | undefined;
   return {
-    element: h("div", "dock", queue, activity, question, plan, changes),
-    update({ session, changes: files }) {
+    element: h("div", "dock", replyCard, queue, activity, question, plan.element, changes),
+    update({ session, reply, changes: files }) {
       const status = session?.status;
       const running = status !== undefined && status.state !== "idle";
       const open = status?.question;
-      // The plan is unfolded while it is worked through, and the report then takes its place.
-      if (planning !== (running && status.auto === true)) {
-        planning = !planning;
-        plan.open = planning;
-      }
-      showPlan(session?.plan?.tasks?.length ? session.plan : undefined);
+      plan.update(session);
+      showReply(reply);
       showChanges(files.length > 0 ? files : undefined);
+      question.classList.toggle("inquiry", isInquiry(open));
       showQuestion(open && { open, elsewhere: status.elsewhere === true });
       showQueue(status?.queued?.length ? { messages: status.queued, running } : undefined);
       showActivity(running && !open ? status : undefined);
@@ -46,29 +43,19 @@ export function createDock(giveGuidance: () => void): { element: HTMLElement; up
         question.scrollIntoView({ block: "nearest" });
       }
       asked = open?.id;
-      const list = plan.querySelector("ol");
-      const current = list?.querySelector<HTMLElement>(".current");
-      if (list && current && !list.matches(":hover, :focus")) {
-        list.scrollTop = current.offsetTop - list.clientHeight / 2;
-      }
     },
   };
 }
 
-function renderPlan({ goal, progress, closed, current, tasks = [] }: Plan): Child[] {
-  const items = tasks.map(renderTask);
-  items[current]?.classList.add("current");
-  const bar = withProperties(h("progress"), { max: tasks.length, value: closed });
-  return [
-    h("summary", "line", icon("chevron-right"), withProperties(h("span", "grow clip", goal), { title: goal }), h("span", "faint", progress), bar),
-    h("ol", "", ...items),
-  ];
+function renderReply({ command: title, text }: Reply): Child[] {
+  const close = iconButton("close", "Close (Escape)", () => host.postMessage({ type: "closeReply" }));
+  return [h("div", "line", h("h2", "grow clip", title), close), h("div", "table", ...text.trimEnd().split("\n").flatMap(replyCells))];
 }
 
-function renderTask({ title, status, state, depth, remark, check = "", result = "" }: Task): HTMLElement {
-  const name = withProperties(h("span", "grow", title), { title: result });
-  const tag = remark && withProperties(h("span", "faint", remark), { title: check });
-  return indent(h("li", status, taskIcon(status, state), name, tag), depth);
+/** Columns that are lined up with spaces would fall apart where a narrow panel wraps them. */
+function replyCells(line: string): HTMLElement[] {
+  const [, term, meaning] = /^(\S+) {2,}(.*)$/.exec(line) ?? [];
+  return term ? [h("span", "verbatim", term), h("span", "faint verbatim", meaning)] : [h("span", "whole verbatim", line)];
 }
 
 function renderChanges(files: ChangedFile[]): Child[] {

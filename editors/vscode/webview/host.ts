@@ -19,7 +19,7 @@ declare function acquireVsCodeApi(): {
 export const host = acquireVsCodeApi();
 
 /** These open a list, after which VS Code gives the keyboard to the code. So does the box for a prefix. */
-const withList = ["switchModel", "switchEffort", "switchApproval", "sessions"];
+const withList = ["switchModel", "switchEffort", "switchApproval", "sessions", "rewind"];
 
 /** Returns a function that runs the command whose id is "agentd-vscode." and this name. */
 export function command(name: string, argument?: Argument): () => void {

@@ -1,7 +1,9 @@
 // Decides and shows what Enter does while a question is open: answer it, or steer the run.
 //
-// A message is an answer only if the user began it after seeing the question, or said so.
+// A message is an answer only if the user began it after seeing the question, or said so. The model's own
+// question is the exception: the server takes any message as its answer.
 
+import { type Question, isInquiry } from "../src/protocol";
 import { glance } from "../src/timing";
 import { button, fill, h, icon, withProperties } from "./dom";
 
@@ -11,7 +13,7 @@ export class Intent {
   readonly element = withProperties(h("div", "line intent", this.words, this.other), { hidden: true });
 
   /** The open question, if it takes guidance. */
-  private question?: string;
+  private question?: Question;
   private answering = false;
   private timer?: number;
 
@@ -21,15 +23,19 @@ export class Intent {
 
   /** The question that a message would answer now. */
   get answers(): string | undefined {
-    return this.answering ? this.question : undefined;
+    return this.answering ? this.question?.id : undefined;
   }
 
-  update(question?: string): void {
-    if (question === this.question) {
+  get inquired(): boolean {
+    return isInquiry(this.question);
+  }
+
+  update(question?: Question): void {
+    if (question?.id === this.question?.id) {
       return;
     }
     this.question = question;
-    this.set(false);
+    this.set(this.inquired);
     if (question && !this.input.value.trim()) {
       this.timer = setTimeout(() => this.set(true), glance);
     }
@@ -46,9 +52,11 @@ export class Intent {
     this.answering = answering;
     this.element.hidden = !this.question;
     this.input.setAttribute("aria-describedby", this.question ? this.words.id : "");
-    const words = answering ? "Enter answers the question, and skips the call" : "Enter steers the run. The question stays open";
+    const answer = this.inquired ? "Enter answers the question" : "Enter answers the question, and skips the call";
+    const words = answering ? answer : "Enter steers the run. The question stays open";
     fill(this.words, [icon(answering ? "reply" : "compass"), h("span", "", words)]);
     this.other.textContent = answering ? "Steer instead" : "Answer instead";
+    this.other.hidden = this.inquired;
     this.onChange();
   }
 }

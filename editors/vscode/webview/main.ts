@@ -84,6 +84,13 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
     case "files":
       composer.mentions.offer(data.query, data.files);
       break;
+    case "commands":
+      composer.commands.offer(data.commands);
+      break;
+    case "giveBack":
+      composer.giveBack(data.message);
+      log.toEnd();
+      break;
     case "found":
       filesFound(data.paths);
       break;

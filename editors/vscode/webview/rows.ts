@@ -4,7 +4,7 @@ import { remediesFor } from "../src/problem";
 import type { Call, Ending, ReportLine, Row } from "../src/protocol";
 import { joined } from "../src/words";
 import { changeCounts, diffBlock, parseDiff } from "./diff";
-import { type Child, button, h, icon, withProperties } from "./dom";
+import { type Child, button, h, icon, iconButton, withProperties } from "./dom";
 import { command } from "./host";
 import { markdown } from "./markdown";
 import { Reasoning } from "./reasoning";
@@ -21,6 +21,9 @@ export function renderRow(row: Row, session: string): HTMLElement {
   switch (row.kind) {
     case "prompt":
       return renderPrompt(row);
+    case "undo":
+      // The row of a redo is of this kind too.
+      return row.icon === "redo" ? renderNote(row) : renderUndo(row, session);
     case "answer":
       return renderAnswer(row);
     case "reasoning":
@@ -48,9 +51,25 @@ function renderNote({ text, tone, icon: symbol = "info", remark, detail }: Row):
   return note;
 }
 
-function renderPrompt({ text, about = [] }: Row): HTMLElement {
+function renderPrompt({ text, about = [], message }: Row): HTMLElement {
   const places = about.map(renderPlace);
-  return h("div", "prompt", h("div", "verbatim", text), ...places);
+  return h("div", "prompt", message !== undefined && renderWaysBack(message), h("div", "verbatim", text), ...places);
+}
+
+/** The style shows these only while no run is going. */
+function renderWaysBack(message: number): HTMLElement {
+  return h(
+    "div",
+    "ways-back",
+    iconButton("discard", `Go back to message ${message}…`, command("rewind", { message })),
+    iconButton("repo-forked", `Fork from message ${message}`, command("fork", { message })),
+  );
+}
+
+function renderUndo(row: Row, session: string): HTMLElement {
+  const redo = withProperties(button("small", command("redo", { session }), icon("redo"), "Redo"), { title: "Reverse this" });
+  // The style shows the button only while nothing follows it.
+  return h("div", "undo", renderNote(row), h("div", "buttons", redo));
 }
 
 function renderPlace(place: string): HTMLElement {

@@ -1,11 +1,11 @@
 // The commands that start, steer, answer and stop a run.
 
-import { window } from "vscode";
+import { window, workspace } from "vscode";
 import { commandButtons, notify } from "../notify";
 import type { Pace } from "../pace";
 import type { Pages } from "../pages";
 import type { Panel } from "../panel/panel";
-import { type Argument, type Standing, allowPrefix, answerOf, choicesOf, guidance } from "../protocol";
+import { type Argument, type Command, type Standing, allowPrefix, answerOf, choicesOf, guidance, ownAnswer } from "../protocol";
 import type { Questions } from "../questions";
 import type { Runs } from "../runs";
 import { codeEditor, selectionOf } from "../selection";
@@ -18,6 +18,7 @@ function promptBox(command: string, { session, choice }: Argument): [string, str
   const boxes: Record<string, [string, string] | undefined> = {
     "agentd.ask": session ? ["Follow up", "Your reply to the agent"] : ["Ask agent", "What should the agent do?"],
     "agentd.auto": ["Start an autonomous run", "The task. The agent plans it, and works through it without asking"],
+    "agentd.plan": session ? ["Revise the plan", "What should be different?"] : ["Plan first", "The task. The agent looks into it, changes nothing, and proposes a plan"],
     "agentd.steer": ["Steer the run", "What the agent should know or do, from its next step on"],
     "agentd.choose": choice === guidance ? ["Give guidance", "What should the agent do instead?"] : undefined,
   };
@@ -30,10 +31,18 @@ async function choosePrefix(server: Server, { question, prefix: value }: Argumen
   return prefix?.trim() ? server.execute("agentd.choose", { question, choice: "Always Allow", prefix }) : undefined;
 }
 
+async function typeAnswer(server: Server, { question }: Argument): Promise<unknown> {
+  const prompt = await window.showInputBox({ title: "Answer the agent", placeHolder: "Your answer", ignoreFocusOut: true });
+  return prompt?.trim() ? server.execute("agentd.choose", { question, choice: guidance, prompt }) : undefined;
+}
+
 /** Runs a server command. LSP cannot ask for text, so this adds the prompt or the prefix that some lack. */
 export async function execute(server: Server, command: string, argument: Argument | string = {}): Promise<unknown> {
   if (typeof argument !== "string" && argument.choice === allowPrefix) {
     return choosePrefix(server, argument);
+  }
+  if (typeof argument !== "string" && argument.choice === ownAnswer) {
+    return typeAnswer(server, argument);
   }
   const box = typeof argument === "string" || argument.prompt?.trim() ? undefined : promptBox(command, argument);
   if (!box || typeof argument === "string") {
@@ -64,6 +73,15 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       notify("info", "Open a file and select some code first.");
     }
   };
+  /** Without a proposal, these commands of the server would resume whatever ran last. */
+  const startPlan = (command: string) => async (argument?: Argument) => {
+    const session = argument?.session ?? (runs.shown?.status.proposed ? runs.shown.session : undefined);
+    if (session) {
+      await server.execute(command, { session });
+    } else {
+      notify("info", "No plan waits to be started.", commandButtons({ "Plan First…": "plan" }));
+    }
+  };
   const choose = (picked?: Argument) => {
     if (picked) {
       pace.answered();
@@ -77,11 +95,23 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       return execute(server, "agentd.ask", editor && selectionOf(editor));
     },
     auto: () => execute(server, "agentd.auto", selected()),
+    plan: () => execute(server, "agentd.plan", selected()),
+    startPlan: startPlan("agentd.resume"),
+    startPlanAlone: startPlan("agentd.auto"),
+    async codeReview() {
+      const branch = await window.showInputBox({ title: "Review with agent", placeHolder: "A branch, or just Enter for the uncommitted changes", ignoreFocusOut: true });
+      const uri = codeEditor()?.document.uri;
+      // The document only says which of several folders is meant.
+      const about = uri && (workspace.workspaceFolders?.length ?? 0) > 1 ? { uri: uri.toString() } : {};
+      return branch !== undefined && server.execute("agentd.slash", { ...about, prompt: `/review ${branch}`.trim() });
+    },
     async followUp(argument?: Argument) {
       const about = selected();
       const status = await statusOf(argument?.session);
       const running = status?.state === "running" || status?.state === "waiting";
-      return status && execute(server, running ? "agentd.steer" : "agentd.ask", { ...about, session: status.session });
+      const revises = runs.shown?.session === status?.session && runs.shown?.status.proposed;
+      const command = revises ? "agentd.plan" : "agentd.ask";
+      return status && execute(server, running ? "agentd.steer" : command, { ...about, session: status.session });
     },
     async steer() {
       if (await execute(server, "agentd.steer", { session: runs.running.at(-1)?.session })) {
@@ -127,7 +157,7 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
 }
 
 async function pickCustom(server: Server): Promise<string | undefined> {
-  const all = await server.execute<{ name: string; description: string }[]>("agentd.commands");
+  const all = await server.execute<Command[]>("agentd.commands");
   if (all?.length === 0) {
     notify("info", "There is no custom command yet. One is a Markdown file with a prompt, in the workspace's .agentd/commands folder.");
     return undefined;

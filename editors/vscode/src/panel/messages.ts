@@ -1,7 +1,7 @@
 // What the extension and the page in its panel say to each other.
 
 import type { Problem } from "../problem";
-import type { Argument, PastedImage, Place, Plan, Row, Session, Spending, Status } from "../protocol";
+import type { Argument, Command, ContextUse, Kind, PastedImage, Place, Plan, Row, Session, Spending, Status } from "../protocol";
 
 /** A file or a selection. */
 export interface NamedPlace extends Place {
@@ -21,7 +21,6 @@ export interface ChangedFile extends NamedPlace {
 export interface Message {
   prompt: string;
   context: Attachment[];
-  auto: boolean;
   /** The question that the message answers. Without one it answers none, whatever is open by then. */
   question?: string;
 }
@@ -41,14 +40,23 @@ export interface InUse {
   autoApproval: Setting;
 }
 
+/** What a slash command had to say. It is no part of the conversation. */
+export interface Reply {
+  command: string;
+  text: string;
+}
+
 /** All that the panel shows beside the rows. */
 export interface State {
   problem?: Problem;
   inUse?: InUse;
+  /** What the next message starts. */
+  kind: Kind;
+  reply?: Reply;
   recent: Session[];
   changes: ChangedFile[];
   /** The folder is named only if the window has several. */
-  session?: { id: string; folder?: string; status: Status; spent: Spending; plan?: Plan };
+  session?: { id: string; folder?: string; status: Status; spent: Spending; context?: ContextUse; plan?: Plan };
 }
 
 export type ToPage =
@@ -56,13 +64,17 @@ export type ToPage =
   | { type: "update"; state: State; from: number; rows: Row[]; keep: boolean; append?: string }
   | { type: "earlier"; from: number; rows: Row[] }
   | { type: "files"; query: string; files: NamedPlace[] }
+  | { type: "commands"; commands: Command[] }
+  /** An earlier message, to be edited. Empty takes the last such one away again. */
+  | { type: "giveBack"; message: string }
   | { type: "found"; paths: string[] }
   | { type: "attach"; attachments: Attachment[] }
   | { type: "unsent"; prompt: string; context: Attachment[] }
   | { type: "focus" | "comeBack" };
 
 export type ToExtension =
-  | { type: "ready" | "drawn" }
+  | { type: "ready" | "drawn" | "commands" | "closeReply" }
+  | { type: "toggle"; kind: Kind }
   | ({ type: "send" } & Message)
   /** With `comeBack`, the page wants the keyboard back afterwards. */
   | { type: "command"; name: string; argument?: Argument; comeBack: boolean }

@@ -6,16 +6,19 @@ import { Disposable, type Range, Uri, type Webview, type WebviewView, commands, 
 import { batched } from "../batched";
 import type { Model } from "../model";
 import { messageOf, notify } from "../notify";
-import type { Session } from "../protocol";
+import type { Pages } from "../pages";
+import type { Command, Session } from "../protocol";
 import { type Review, linesAdded, linesRemoved } from "../review";
 import type { Runs } from "../runs";
 import type { Server } from "../server";
 import type { SessionView } from "../view";
 import { count } from "../words";
 import { attachment, droppedFiles, offerFiles } from "./files";
-import type { State, ToExtension, ToPage } from "./messages";
+import type { Reply, State, ToExtension, ToPage } from "./messages";
+import { NextRun } from "./next";
 import { openReference, resolve } from "./places";
 import { Sender } from "./sender";
+import { Slash } from "./slash";
 
 const id = "agentd.conversation";
 
@@ -39,6 +42,9 @@ export class Panel {
   private running = 0;
   private revealing: Promise<unknown> = Promise.resolve();
   private appeared?: () => void;
+  /** It is shown only with the session that it came in. */
+  private reply?: Reply & { session?: string };
+  private readonly next: NextRun;
   private readonly sender: Sender;
 
   constructor(
@@ -47,14 +53,17 @@ export class Panel {
     private readonly runs: Runs,
     private readonly model: Model,
     private readonly review: Review,
+    pages: Pages,
   ) {
-    this.sender = new Sender(server, runs);
+    this.next = new NextRun(runs);
+    this.sender = new Sender(server, runs, this.next, new Slash(server, runs, model, pages, this.next, this));
   }
 
   register(): Disposable {
     return Disposable.from(
       window.registerWebviewViewProvider(id, { resolveWebviewView: this.resolve.bind(this) }, { webviewOptions: { retainContextWhenHidden: true } }),
-      ...[this.runs, this.model, this.review].map((source) => source.onChange(this.schedule)),
+      ...[this.runs, this.model, this.review, this.next].map((source) => source.onChange(this.schedule)),
+      this.next.register(),
       this.sender.register(),
     );
   }
@@ -85,6 +94,21 @@ export class Panel {
     }
     this.post({ type: "attach", attachments: files.map((uri) => attachment(uri, selection)) });
     await this.focus();
+  }
+
+  showReply(command: string, text: string): void {
+    this.reply = { command, text, session: this.runs.shown?.session };
+    this.schedule();
+  }
+
+  /** Puts an earlier message in the input box. An empty one takes the last out again, unless it has been edited. */
+  giveBack(message: string): void {
+    this.post({ type: "giveBack", message });
+  }
+
+  private closeReply(): void {
+    this.reply = undefined;
+    this.schedule();
   }
 
   private resolve(view: WebviewView): void {
@@ -123,7 +147,17 @@ export class Panel {
         }
         this.page = "idle";
         break;
+      case "toggle":
+        this.next.choose(this.next.kind === message.kind ? "" : message.kind);
+        break;
+      case "closeReply":
+        this.closeReply();
+        break;
+      case "commands":
+        this.post({ type: "commands", commands: (await this.server.query<Command[]>("agentd.commands", { builtins: true })) ?? [] });
+        break;
       case "send":
+        this.closeReply();
         if (!(await this.sender.send(message))) {
           this.post({ ...message, type: "unsent" });
         }
@@ -214,13 +248,15 @@ export class Panel {
     return {
       problem: this.model.problem,
       inUse: this.model.inUse(shown),
+      kind: this.next.kind,
+      reply: this.reply?.session === shown?.session ? this.reply : undefined,
       recent: this.recent,
       changes: this.review.all.map(({ uri, hunks }) => ({
         ...attachment(Uri.parse(uri)),
         added: hunks.reduce((n, hunk) => n + linesAdded(hunk), 0),
         removed: hunks.reduce((n, hunk) => n + linesRemoved(hunk).length, 0),
       })),
-      session: shown && { id: shown.session, folder, status: shown.status, spent: shown.totals.session, plan: shown.plan },
+      session: shown && { id: shown.session, folder, status: shown.status, spent: shown.totals.session, context: shown.totals.context, plan: shown.plan },
     };
   }
 

@@ -2,53 +2,92 @@
 
 import { type Disposable, workspace } from "vscode";
 import { namesImage } from "../images";
-import { type Argument, type PastedImage, type Place, guidance } from "../protocol";
+import { type Argument, type Kind, type PastedImage, type Place, guidance, isInquiry } from "../protocol";
 import type { Runs } from "../runs";
 import type { Server } from "../server";
 import type { Attachment, Message } from "./messages";
+import type { NextRun } from "./next";
+import type { Slash } from "./slash";
 
 /** Where messages go. A new conversation has no session until its first message has been sent. */
 interface Conversation {
   session?: string;
 }
 
+const commandFor: Record<Kind, string> = { "": "agentd.send", plan: "agentd.plan", auto: "agentd.auto" };
+
 export class Sender {
   private queue: Promise<unknown> = Promise.resolve();
-  /** Shared by all messages that are typed before the panel shows the session that the first one starts. */
-  private fresh: Conversation = {};
+  /** Shared by all messages that are typed until the panel shows another session, so that they follow one that starts or changes it. */
+  private conversation: Conversation = {};
+  private shownSession?: string;
 
-  constructor(private readonly server: Server, private readonly runs: Runs) {}
+  constructor(private readonly server: Server, private readonly runs: Runs, private readonly next: NextRun, private readonly slash: Slash) {}
 
   register(): Disposable {
     return this.runs.onChange(() => {
-      if (this.runs.shown) {
-        this.fresh = {};
+      const session = this.runs.shown?.session;
+      if (session !== this.shownSession) {
+        this.shownSession = session;
+        this.conversation = { session };
       }
     });
   }
 
   /** Reports whether the message was sent. If not, the user has been told why. */
   send(message: Message): Promise<boolean> {
-    const { shown } = this.runs;
-    const conversation = shown ? { session: shown.session } : this.fresh;
+    const { conversation } = this;
     const sent = this.queue.then(() => this.deliver(message, conversation));
     this.queue = sent.catch(() => undefined);
     return sent;
   }
 
-  private async deliver({ prompt, context, auto, question }: Message, conversation: Conversation): Promise<boolean> {
+  private async deliver({ prompt, context, question }: Message, conversation: Conversation): Promise<boolean> {
     const argument = { prompt, session: conversation.session, context: context.map(forServer) };
-    if (question) {
-      // Guidance takes no context, so that goes ahead of it.
-      const ready = context.length === 0 || (await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about what I have attached here." }));
-      return Boolean(ready) && (await this.server.execute("agentd.choose", { prompt, question, choice: guidance })) !== undefined;
+    // Otherwise the server tells a command from a path, but it would not make the path an answer.
+    if (question && !namesCommand(prompt)) {
+      return this.answer(question, argument);
     }
-    const result = await this.server.execute<{ session: string }>(auto ? "agentd.auto" : "agentd.send", inFolderOfFirstFile(argument));
+    if (prompt.startsWith("/")) {
+      const outcome = await this.slash.run({ ...inFolderOfFirstFile(argument), prompt });
+      if (outcome) {
+        conversation.session = outcome.session || undefined;
+      }
+      return outcome !== undefined;
+    }
+    const result = await this.server.execute<{ session: string }>(this.commandIn(conversation), inFolderOfFirstFile(argument));
     conversation.session ??= result?.session;
     // The message may have gone to a run that another window has started since.
     await this.runs.catchUp();
     return result !== undefined;
   }
+
+  private commandIn({ session }: Conversation): string {
+    const { shown } = this.runs;
+    const running = shown !== undefined && shown.session === session && shown.status.state !== "idle";
+    // A message that just misses the end of a planning run must not start a run that edits.
+    if (running) {
+      return commandFor[shown.status.planning ? "plan" : ""];
+    }
+    return commandFor[this.next.kind];
+  }
+
+  private async answer(question: string, argument: Argument): Promise<boolean> {
+    // Guidance takes no context. To the model's own question, a steering message is an answer. To any other, the context goes ahead.
+    if (argument.context?.length) {
+      if (isInquiry(this.runs.questions.find(({ id }) => id === question))) {
+        return (await this.server.execute("agentd.steer", argument)) !== undefined;
+      }
+      if (!(await this.server.execute("agentd.steer", { ...argument, prompt: "My next message is about what I have attached here." }))) {
+        return false;
+      }
+    }
+    return (await this.server.execute("agentd.choose", { prompt: argument.prompt, question, choice: guidance })) !== undefined;
+  }
+}
+
+function namesCommand(prompt: string): boolean {
+  return /^\/[\w:-]+(\s|$)/.test(prompt);
 }
 
 function forServer(item: Attachment): Place | PastedImage {
