@@ -90,7 +90,7 @@ func TestPromptsAndSessions(t *testing.T) {
 
 	rig.Contains(t, execute(e, "agentd.ask"), "needs a prompt")
 	rig.Contains(t, execute(e, "agentd.fix"), "needs the uri")
-	rig.Contains(t, execute(e, "agentd.ask", 7), "takes one argument")
+	rig.Contains(t, execute(e, "agentd.ask", true), "takes one argument")
 	rig.Contains(t, execute(e, "agentd.status", rig.Object{"session": "zz"}), "no session")
 	rig.Contains(t, execute(e, "agentd.dance"), "no command")
 }

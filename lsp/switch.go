@@ -57,15 +57,18 @@ func (s *server) applySwitch(arg argument) error {
 func (s *server) setSwitches(after slash.Switches, isNewMode bool) error {
 	s.stateMu.Lock()
 	s.switched = after
-	runs := slices.Clone(s.runs)
+	var runs []*agent.Run
+	for _, r := range s.runs {
+		runs = append(runs, r.Run)
+	}
 	s.stateMu.Unlock()
 
 	if !isNewMode {
 		return nil
 	}
 	var failures []error
-	for _, r := range runs {
-		failures = append(failures, s.tighten(r.Run))
+	for _, r := range append(runs, s.agent.Running()...) { // one that has just started is at work before it is shown
+		failures = append(failures, s.tighten(r))
 	}
 	return errors.Join(failures...)
 }
