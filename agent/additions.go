@@ -12,12 +12,12 @@ import (
 
 // A Finding is how one of the user's additions has stood a check.
 type Finding struct {
-	Topic string // mcp, commands or skills
+	Topic string // mcp, commands, skills or hooks
 	Text  string
 	Err   error // set in place of Text
 }
 
-// CheckAdditions starts each MCP server of the first folder, and reads its commands and skills.
+// CheckAdditions starts each MCP server of the first folder, and reads its commands, skills and hooks.
 func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	dir, err := a.folder("")
 	if err != nil {
@@ -49,7 +49,7 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	add("command", len(commands), problems)
 	skills, problems := a.skills(checkout.Files.Peek)
 	add("skill", len(skills), problems)
-	return findings, nil
+	return append(findings, a.checkHooks(settings, checkout)...), nil
 }
 
 func checkServer(ctx context.Context, server *mcp.Server) Finding {

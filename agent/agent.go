@@ -29,9 +29,10 @@ import (
 
 // An Agent starts runs in one workspace, and reads its stored sessions. It is safe for concurrent use.
 type Agent struct {
-	options Options
-	servers mcp.Pool
-	keyring keyring
+	options  Options
+	servers  mcp.Pool
+	keyring  keyring
+	notifier *notifier
 
 	settlingMu sync.Mutex // held while a crash is settled, so that no caller goes on before that is done
 
@@ -49,6 +50,7 @@ type Options struct {
 	Settings  config.Sources    // its Dir is set for each run
 	Transport http.RoundTripper // in place of the network, if not nil
 	Review    *changes.Review   // if set, it gets the changes of every run
+	Warn      func(string)      // if set, it hears at Close of what has failed too late for a run to show
 
 	// Languages are the editor's own language servers, or nil. With them, the model hears of
 	// the errors that its edits bring, and can ask for definitions, references and a rename.
@@ -57,7 +59,7 @@ type Options struct {
 
 // New returns an agent. It reads and opens nothing yet.
 func New(options Options) *Agent {
-	a := &Agent{options: options, sessions: map[string]*hosted{}, unpriced: map[string]bool{}}
+	a := &Agent{options: options, notifier: newNotifier(), sessions: map[string]*hosted{}, unpriced: map[string]bool{}}
 	if options.Review != nil {
 		options.Review.Use(shelf{a})
 	}
@@ -71,6 +73,7 @@ func (a *Agent) Close() error {
 		run.cancel(event.ErrShutDown)
 		<-run.Done()
 	}
+	a.notifier.close(a.options.Warn)
 	a.servers.Close()
 	a.endProcesses()
 

@@ -41,6 +41,7 @@ type launch struct {
 	secrets       *secret.Set
 	finder        *files.Finder
 	loop          *run.Run
+	began         time.Time
 }
 
 // chooseMode settles the kind of run and its approval, and whether anyone is asked.
@@ -76,7 +77,7 @@ func (l *launch) equip() {
 	secrets, finder := a.findSecrets(l.settings.Model)
 	l.secrets = secrets
 	l.finder = finder
-	l.session.Connect(l.run.events.add, secrets.Redact)
+	l.session.Connect(l.listener(), secrets.Redact)
 	l.hosted, l.lostProcesses = a.host(l.session, l.store)
 
 	rules := l.rules()
@@ -202,7 +203,7 @@ func (l *launch) work(ctx context.Context) {
 	helping.Wait()
 
 	l.strictness.Settle()
-	result := l.loop.Conclude(answer, err)
+	result := l.conclude(answer, err)
 	l.close() // whoever hears of the end must be able to continue the session at once
 	r.finish(result)
 }

@@ -153,8 +153,8 @@ func TestSandboxLetsTheUsualTestsRun(t *testing.T) {
 func TestOnAWeakerMachine(t *testing.T) {
 	needNamespaces(t)
 	for name, tests := range map[string]string{
-		withoutNamespaces: "^TestSandbox(Limits|CanBe|Hides|Cuts)|^TestStopping|^TestUndoTakes|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest",
-		withoutAnything:   "^TestUndo(Takes|KeepsThe|KeepsOnly|Does|Never|Of)|^TestWhatSomeoneElse|^TestHonestWorkGets|^TestStopping|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest",
+		withoutNamespaces: "^TestSandbox(Limits|CanBe|Hides|Cuts)|^TestStopping|^TestUndoTakes|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest|^TestAFormatterIs|^TestAHookRefuses",
+		withoutAnything:   "^TestUndo(Takes|KeepsThe|KeepsOnly|Does|Never|Of)|^TestWhatSomeoneElse|^TestHonestWorkGets|^TestStopping|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest|^TestAFormatterIs|^TestAHookRefuses",
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

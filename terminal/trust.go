@@ -21,6 +21,7 @@ func Trust(env config.Env, dir string) error {
 	hasSettings := err == nil
 	if hasSettings {
 		fmt.Printf("Trusted %s, until it changes:\n%s", filepath.Join(dir, config.WorkspaceFile), indented(settings))
+		printHooks(config.HooksIn(settings))
 	} else if !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
@@ -38,6 +39,21 @@ func Trust(env config.Env, dir string) error {
 		Complain(err.Error()) // it may be there only for another agent, and so fails no script
 	}
 	return nil
+}
+
+// printHooks spells out what a file may have hidden in escapes or among its other keys.
+func printHooks(hooks []config.Hook) {
+	var lines []string
+	for _, hook := range hooks {
+		where := ", in the sandbox: "
+		if hook.Event == config.Notify {
+			where = ", outside the sandbox: "
+		}
+		lines = append(lines, hook.Event+where+quoted(hook.Command))
+	}
+	if len(lines) > 0 {
+		fmt.Printf("These hooks run without asking:\n%s", indented(strings.Join(lines, "\n")))
+	}
 }
 
 func printServers(file *config.MCPFile) {

@@ -21,8 +21,9 @@ type Commands struct {
 // An Output is what a command did.
 type Output struct {
 	shell.Result
-	Text  string   // what it printed, as a terminal would show it
-	Notes []string // what else the model should know
+	Text   string   // what it printed, as a terminal would show it
+	Errors string   // its standard error, which is apart from Text only if it had a feed
+	Notes  []string // what else the model should know
 
 	Unrecorded uint64 // see [changes.Recording.Unrecorded]
 
@@ -44,7 +45,8 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 	}
 	result := running.Wait(ctx, cmd.Timeout)
 	printed := running.Output()
-	complaints := text.Ends(printed, 40<<10, "") // where it would say what stopped it
+	errors := running.Errors()
+	complaints := text.Ends(printed+errors, 40<<10, "") // where it would say what stopped it
 
 	// The confinement may still change a new repository, and undo must know the final state.
 	gitNotes := confinement.Finish()
@@ -55,6 +57,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 
 	out := Output{
 		Text:       printed,
+		Errors:     errors,
 		Result:     result,
 		Notes:      slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
 		Hindrance:  hindrance,

@@ -1,5 +1,5 @@
 // Package call owns the one way that every tool call takes, the model's and agentd's own
-// checks alike: decode, guard, breaker, approval, rate limit, execute, observe, record.
+// checks alike: decode, hooks, guard, breaker, approval, rate limit, execute, observe, record.
 package call
 
 import (
@@ -49,12 +49,13 @@ type Executor struct {
 	watchdog *watchdog
 	requests chan request // of commands that wait for a yes
 	refusals refusals
+	hooks    *hookRecord
 }
 
 // New returns an executor whose guard is as the session leaves it.
 func New(o Options) *Executor {
 	s := o.Settings
-	return &Executor{
+	e := &Executor{
 		Options:  o,
 		policy:   newPolicy(o.Strictness.Mode(), s, o.Env.Checkout),
 		limiter:  policy.NewLimiter(s.Rate.Rate, s.Rate.Tools),
@@ -62,12 +63,15 @@ func New(o Options) *Executor {
 		watchdog: newWatchdog(s.Guard.Limits(), o.Session.State),
 		requests: make(chan request),
 	}
+	e.hooks = newHookRecord(e)
+	return e
 }
 
 // ShareLimits has the calls of a helper count against the breakers and the rates of the run that started it.
 func (e *Executor) ShareLimits(parent *Executor) {
 	e.limiter = parent.limiter
 	e.circuits = parent.circuits
+	e.hooks = parent.hooks
 }
 
 // Run gives each call of a reply its result, in order. Calls that only read run side by
@@ -133,7 +137,7 @@ func (e *Executor) begin(ctx context.Context, j *job) error {
 		j.yieldToSteering()
 	}
 	err := e.Session.Append(e.announcement(j))
-	for _, stage := range []func(context.Context, *job) error{e.passGuard, e.passBreaker, e.passMode, e.approve, e.passLimiter, e.inquire} {
+	for _, stage := range []func(context.Context, *job) error{e.passHooks, e.passGuard, e.passBreaker, e.passMode, e.approve, e.passLimiter, e.inquire} {
 		if err == nil && !j.settled {
 			err = stage(ctx, j)
 		}
@@ -162,7 +166,7 @@ func (e *Executor) passLimiter(_ context.Context, j *job) error {
 // finishAll waits for calls that have begun, and records them in order. After an error it
 // only waits: [Interrupted] then gives the rest their results.
 func (e *Executor) finishAll(ctx context.Context, batch []*job) error {
-	var failure error
+	failure := e.awaitBeforeHooks(ctx, batch)
 	for _, j := range batch {
 		asking := e.await(ctx, j)
 		if failure != nil {

@@ -29,6 +29,7 @@ type job struct {
 	unanswered bool // the run was stopped while it waited for a yes
 	blocked    guard.Verdict
 	paused     string // the open circuit that kept it from running
+	hooked     hooked
 
 	done   chan struct{} // nil unless it was run
 	output tool.Result

@@ -65,6 +65,7 @@ func (e *Executor) addChange(o *guard.Observation, j *job, deltas []changes.Delt
 func (e *Executor) addResult(o *guard.Observation, j *job) {
 	// The name of a saved output changes with any noise in it.
 	raw := strings.Replace(j.result.Text, j.saved, "", 1)
+	raw = cmp.Or(j.hooked.refusedBy, raw) // in whatever words it says no
 	said := guard.WithoutNoise(raw, j.arguments())
 	o.Result = guard.DigestOf(said)
 	if o.Failed && o.Command != 0 {

@@ -1,6 +1,7 @@
 package call
 
 import (
+	"cmp"
 	"context"
 	"log/slog"
 	"path/filepath"
@@ -32,10 +33,8 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 	j.result = e.resultOf(j)
 	j.result.Text, j.saved = e.cut(j.result.Text)
 	slog.Info("tool", "session", e.Session.ID, "tool", text.Brief(j.raw.Name, 80), "error", j.result.Error, "took", j.took, "bytes", len(j.result.Text))
-	if len(deltas) > 0 {
-		if err := e.Session.Append(session.Change{Turn: e.Session.Turns, Step: e.Session.Steps(), Deltas: deltas}); err != nil {
-			return err
-		}
+	if err := e.recordChange(deltas); err != nil {
+		return err
 	}
 	opened := e.circuits.count(j, e.Session.Redact)
 	planChanges := e.noteForChecks(j, deltas)
@@ -43,9 +42,13 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 		return e.Session.Append(session.Check{ToolResult: j.result, Checked: e.checkedBy(j)})
 	}
 
+	hooking := e.followWithHooks(ctx, j, deltas)
 	outcome := session.Outcome{ToolResult: j.result, Images: e.imagesOf(j), Seen: e.Env.Files.Seen(), Opened: opened, Plan: j.output.Plan, Started: j.output.Started}
-	outcome.Checked = e.checkedBy(j)
-	verdict, ending := e.observe(ctx, j, &outcome, deltas)
+	outcome.Text = j.textWithHooks()
+	if len(work(j.hooked.deltas)) == 0 { // else it has checked files that are no longer so
+		outcome.Checked = e.checkedBy(j)
+	}
+	verdict, ending := e.observe(ctx, j, &outcome, j.asHooksLeftThem(deltas))
 	records := append([]session.Record{outcome}, planChanges...)
 	if verdict.New {
 		records = append(records, warningOf(verdict, j))
@@ -53,7 +56,14 @@ func (e *Executor) finish(ctx context.Context, j *job) error {
 	if err := e.Session.Append(records...); err != nil {
 		return err
 	}
-	return ending
+	return cmp.Or(hooking, ending)
+}
+
+func (e *Executor) recordChange(deltas []changes.Delta) error {
+	if len(deltas) == 0 {
+		return nil
+	}
+	return e.Session.Append(session.Change{Turn: e.Session.Turns, Step: e.Session.Steps(), Deltas: deltas})
 }
 
 func (e *Executor) resultOf(j *job) event.ToolResult {

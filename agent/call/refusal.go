@@ -29,6 +29,9 @@ func (r *refusals) addBarred(j *job) {
 	if len(j.output.Barred) > 0 {
 		r.note(event.Refusal{Reason: "it wants to write " + strings.Join(j.output.Barred, ", ")})
 	}
+	if j.hooked.refusedBy != "" {
+		r.note(event.Refusal{Reason: "a before_call hook said no to " + j.title()})
+	}
 	if kind := fault.KindOf(j.err); kind == fault.Protected || kind == fault.Denied && j.decision.Refusal != nil {
 		r.note(event.Refusal{Reason: text.FirstSentence(j.err.Error())})
 	}

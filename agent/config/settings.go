@@ -64,7 +64,8 @@ type Settings struct {
 		Rate
 		Tools map[string]Rate `key:"tools"`
 	} `key:"rate" trust:"needed"`
-	MCP map[string]MCP `key:"mcp" trust:"needed"`
+	Hooks Hooks          `key:"hooks" trust:"needed"`
+	MCP   map[string]MCP `key:"mcp" trust:"needed"`
 
 	chosen []string // the keys that some layer has set
 }
@@ -210,6 +211,8 @@ func defaults() *Settings {
 	s.Backtrack.MaxRetries = 5
 	s.Backtrack.InjectUserMessage = true
 	s.Editor.DiagnosticsWait = 1500 * time.Millisecond
+	s.Hooks.Timeout = time.Minute
+	s.Hooks.StopTimeout = 10 * time.Minute
 	s.Sandbox.Enabled = true
 	s.Sandbox.Network = NetworkHosts
 	s.Rate.Rate = Rate{Changes: 300, Window: time.Minute, Burst: 5000, PerSecond: 50}

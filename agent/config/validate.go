@@ -60,6 +60,8 @@ func validate(key string, value any) error {
 				return fmt.Errorf("%q %w", host, err)
 			}
 		}
+	case "hooks.before_call", "hooks.after_call", "hooks.before_stop", "hooks.notify":
+		return checkHooks(value.([]string))
 	case "sandbox.env":
 		return checkVariablePatterns(value.([]string))
 	case "permissions.protected":

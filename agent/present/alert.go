@@ -13,6 +13,9 @@ type Alert struct{ Title, Body string }
 // LongRun is how long a run must take for its end to be worth an alert.
 const LongRun = 30 * time.Second
 
+// WaitingTitle is that of the alert for any question.
+const WaitingTitle = "agentd is waiting for your answer"
+
 // AlertOf returns the alert for a patch, if a question has opened in it or a long run has ended.
 // took is how long the run has been going. A snapshot is no news, and has none.
 func AlertOf(patch Patch, took time.Duration) (Alert, bool) {
@@ -36,7 +39,7 @@ func AlertOf(patch Patch, took time.Duration) (Alert, bool) {
 
 // AlertOfQuestion returns the alert for an open question, for a door whose user leaves while it waits.
 func AlertOfQuestion(q *Question) Alert {
-	return Alert{Title: "agentd is waiting for your answer", Body: q.Title}
+	return Alert{Title: WaitingTitle, Body: q.Title}
 }
 
 func isUsersDoing(stop event.Stop) bool { return stop == event.Cancelled || stop == event.Saved }

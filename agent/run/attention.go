@@ -19,6 +19,9 @@ func (b *reporter) addAttention() {
 		b.add("failed", "auto.check, the last time that it ran")
 		b.addCode(0, original.Failures(users.Text))
 	}
+	if hooks := b.run.calls.StillObjecting(); hooks != "" {
+		b.add("failed", "the before_stop hook "+hooks+", the last time that it ran")
+	}
 	all := b.run.session.Plan.All()
 	for _, t := range all {
 		b.addTroubleOf(t)

@@ -180,6 +180,10 @@ func (a *autonomous) judge(ctx context.Context, r *Run, ended error) ([]session.
 	case ended != nil:
 		return []session.Record{note("No task is left. Give your final summary.")}, nil
 	}
+	// The hooks come first, so that the checks see what they change.
+	if objection, err := r.calls.BeforeStop(ctx, r.answer); objection != nil || err != nil {
+		return objection, err
+	}
 	return a.audit.run(ctx, r, a.limits.Check)
 }
 

@@ -29,6 +29,9 @@ func (*chat) open(r *Run, _ *event.Start, _ bool) ([]session.Record, error) {
 func (c *chat) beginTurn(r *Run) (int, error) { return c.allowed - r.session.Run.Steps, nil }
 
 func (c *chat) endTurn(ctx context.Context, r *Run, ended error) (sequel, error) {
+	if ended == nil {
+		return r.endUnlessHeld(ctx)
+	}
 	if !errors.Is(ended, errOutOfSteps) {
 		return end, ended
 	}

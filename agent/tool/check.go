@@ -26,6 +26,7 @@ var ownChecks = map[string]Spec{
 	UsersCheck:   {Name: UsersCheck, Verb: "Check", Kind: Runs},
 	CheckAgain:   {Name: CheckAgain, Verb: "Check again", Kind: Runs},
 	CheckAtStart: {Name: CheckAtStart, Verb: "Check beforehand", Kind: Runs},
+	HookTool:     {Name: HookTool, Verb: "Hook", Kind: Runs},
 }
 
 // checkTimeout is longer than a command's, since a check is often the whole test suite.

@@ -153,7 +153,8 @@ type Result struct {
 
 	Plan    *plan.Change
 	Verdict plan.Verdict // of a check that has passed, any doubt
-	Started string       // the id of a background process
+	Hook    HookVerdict
+	Started string // the id of a background process
 
 	// Of a command that ran to its end:
 	ExitCode      *int

@@ -99,6 +99,7 @@ func withAgent(dir string, options agent.Options, use func(*agent.Agent) error) 
 	if options.Settings.Env == nil {
 		options.Settings.Env = config.Env(os.Environ())
 	}
+	options.Warn = terminal.Complain
 	a := agent.New(options)
 	defer a.Close()
 	return use(a)

@@ -1,6 +1,7 @@
 package environ
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -33,28 +34,42 @@ func Apart(env []string, folders ...string) []string {
 	return apart
 }
 
-// LeadsInto reports whether an absolute path is in one of some folders, as it is written or after its links.
+// LeadsInto reports whether the way to an absolute path enters one of some folders. Where it ends
+// is not enough, since a link in such a folder can be made to lead anywhere.
 func LeadsInto(path string, folders []string) bool {
-	for _, folder := range folders {
-		for _, from := range []string{folder, resolved(folder)} {
-			for _, to := range []string{path, resolved(path)} {
-				if below, err := filepath.Rel(from, to); err == nil && filepath.IsLocal(below) {
-					return true
-				}
-			}
+	const mostLinks = 40
+	here, ahead := splitRoot(path)
+	for links := 0; !isOneOf(here, folders) && links <= mostLinks; {
+		if len(ahead) == 0 {
+			return false
 		}
+		next := filepath.Join(here, ahead[0])
+		ahead = ahead[1:]
+		target, err := os.Readlink(next)
+		if err != nil {
+			here = next
+			continue
+		}
+		links++
+		root, parts := splitRoot(target)
+		if filepath.IsAbs(target) {
+			here = root
+		}
+		ahead = append(parts, ahead...)
 	}
-	return false
+	return true
 }
 
-// resolved follows the links in as much of a path as exists.
-func resolved(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		return target
-	}
-	parent := filepath.Dir(path)
-	if parent == path {
-		return path
-	}
-	return filepath.Join(resolved(parent), filepath.Base(path))
+func splitRoot(path string) (root string, parts []string) {
+	volume := filepath.VolumeName(path)
+	return volume + string(filepath.Separator), strings.Split(filepath.ToSlash(path[len(volume):]), "/")
+}
+
+// isOneOf goes by identity too, since a folder can have several spellings.
+func isOneOf(path string, folders []string) bool {
+	info, _ := os.Lstat(path)
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		other, _ := os.Stat(folder)
+		return path == filepath.Clean(folder) || os.SameFile(info, other)
+	})
 }

@@ -64,6 +64,9 @@ func (r *Runner) confine(command Command, site site) *Confinement {
 		made: map[string]bool{}, linked: map[string]bool{}, committed: map[string]git.Tree{}, checkedOut: map[string]bool{},
 	}
 	c.permits = &permits{script: command.Script, granted: slices.Clone(command.Granted), ask: r.bounds.Ask}
+	if command.Unasked {
+		c.permits.ask = nil
+	}
 	c.spec = sandbox.Spec{
 		Dir: cmp.Or(command.Dir, r.files.Root()), Level: support.Level, Network: r.bounds.Network, Shadows: site.shadows.mounts,
 		Confined: support.Level > sandbox.None && !r.bounds.Unconfined && !c.permits.hasKind(permission.Outside),
@@ -111,6 +114,7 @@ func (c *Confinement) Start(observer sandbox.Observer) (*shell.Command, error) {
 	c.spec.Observer = observer
 	running, err := shell.Start(&c.runner.starter, shell.Job{
 		Script: c.command.Script, Spec: c.spec, Temporary: c.temporary(), Secrets: c.runner.bounds.Secrets, Waited: c.permits.waited,
+		Feed: c.command.Feed,
 	})
 	if err != nil {
 		return nil, fault.Breakdown(fault.Failed, "the command could not be started: %v", err)

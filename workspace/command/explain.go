@@ -21,6 +21,7 @@ type Hindrance struct {
 	Needs   []permission.Need  // with which a second run may get further
 	Barred  []string           // the files that it tried to write, and that no yes opens
 	Granted []permission.Grant // what it has been allowed so far
+	Refused []permission.Need  // what it asked for in vain while it ran
 }
 
 // An explanation is a hindrance that is being worked out, with notes for the model.
@@ -42,6 +43,7 @@ func (c *Confinement) Refusals() (notes []string) {
 func (c *Confinement) Explain(printed string, failed bool) (Hindrance, []string) {
 	h := &explanation{notes: c.Refusals()}
 	h.Granted = c.permits.all()
+	h.Refused = c.permits.allRefused()
 	// The first cause that is found is enough.
 	if len(h.notes) == 0 && c.spec.Confined {
 		c.explainFiles(h, printed, failed)

@@ -102,3 +102,9 @@ func (p *permits) all() []permission.Grant {
 	defer p.answersMu.Unlock()
 	return slices.Clone(p.granted)
 }
+
+func (p *permits) allRefused() []permission.Need {
+	p.answersMu.Lock()
+	defer p.answersMu.Unlock()
+	return slices.Clone(p.refused)
+}

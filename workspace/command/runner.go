@@ -20,6 +20,7 @@ import (
 	"agentd/internal/secret"
 	"agentd/workspace/command/network"
 	"agentd/workspace/command/sandbox"
+	"agentd/workspace/command/shell"
 	"agentd/workspace/command/web"
 	"agentd/workspace/files"
 	"agentd/workspace/git"
@@ -34,6 +35,9 @@ type Command struct {
 	Timeout time.Duration
 	Env     []string // more variables
 	In      *Copy    // if set, it runs there, and not in the root itself
+
+	Feed    *shell.Feed // nil for no input
+	Unasked bool        // what would take the user's yes is refused
 
 	ReadOnly bool     // it is known to change nothing, and is held to that
 	Masked   []string // secret files that it is to see as empty

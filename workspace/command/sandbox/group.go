@@ -14,6 +14,10 @@ func startGroup(spec Spec) (*Process, error) {
 	cmd.Env = spec.Env
 	cmd.Stdout = spec.Output
 	cmd.Stderr = spec.Output
+	if spec.Input != nil {
+		cmd.Stdin = spec.Input
+		cmd.Stderr = spec.Errors
+	}
 	kill, err := procgroup.Start(cmd)
 	if err != nil {
 		return nil, err

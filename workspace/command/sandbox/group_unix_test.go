@@ -70,3 +70,20 @@ func TestAGroupEndsWhenWeAreKilled(t *testing.T) {
 	rig.Must(t, writer.Close())
 	endFamily(t, reader, func() { _, _ = victim.Process.Kill(), victim.Wait() })
 }
+
+func TestAGroupCanHaveInputAndItsErrorsApart(t *testing.T) {
+	dir := t.TempDir()
+	open := func(name, content string) *os.File {
+		rig.Must(t, os.WriteFile(dir+"/"+name, []byte(content), 0o600))
+		file, err := os.OpenFile(dir+"/"+name, os.O_RDWR, 0)
+		rig.Must(t, err)
+		t.Cleanup(func() { _ = file.Close() })
+		return file
+	}
+	process, err := startGroup(Spec{Argv: []string{"/bin/sh", "-c", "echo out; read x; echo $x >&2"}, Input: open("in", "fed\n"), Output: open("out", ""), Errors: open("err", "")})
+	rig.Must(t, err)
+	<-process.Exited
+	process.End()
+	complained, _ := os.ReadFile(dir + "/err")
+	rig.Equal(t, string(complained), "fed\n")
+}

@@ -57,6 +57,9 @@ type Spec struct {
 	Env    []string
 	Output *os.File
 
+	// Both or neither. Without them there is no input, and errors go to Output.
+	Input, Errors *os.File
+
 	Level    Level
 	Confined bool // if unset, only Shadows and Observer apply
 	Network  Network

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"os"
 	"time"
 
 	"agentd/workspace/command/sandbox/helper"
@@ -19,7 +20,11 @@ func (s *Starter) Start(spec Spec) (*Process, error) {
 		release()
 		return nil, h.err
 	}
-	fds, err := h.begin(plan, spec.Output)
+	streams := []*os.File{spec.Output}
+	if spec.Input != nil {
+		streams = []*os.File{spec.Input, spec.Output, spec.Errors}
+	}
+	fds, err := h.begin(plan, streams...)
 	if err != nil {
 		h.discard()
 		release()

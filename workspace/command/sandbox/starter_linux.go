@@ -99,8 +99,8 @@ func startHelper(spec Spec, within *enclosure) child {
 }
 
 // begin sends the child its plan, and returns the descriptors that it answers with.
-func (h child) begin(plan *helper.Plan, output *os.File) ([]int, error) {
-	if err := helper.Send(h.control, plan, output); err != nil {
+func (h child) begin(plan *helper.Plan, streams ...*os.File) ([]int, error) {
+	if err := helper.Send(h.control, plan, streams...); err != nil {
 		return nil, fmt.Errorf("the sandbox's helper ended early: %w", err)
 	}
 	return h.awaitStart()

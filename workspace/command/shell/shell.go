@@ -36,7 +36,7 @@ const (
 	Exited    Ending = iota
 	Lingered         // it exited, but left children that held its output
 	TimedOut         // it, or such a child, ran past the timeout
-	Flooded          // it printed more than maxOutput
+	Flooded          // it printed more than it may
 	Cancelled        // the context ended
 )
 
@@ -82,18 +82,21 @@ type Job struct {
 	Spec      sandbox.Spec // without Argv and Output
 	Temporary string       // a folder that the script can write, or ""
 	Secrets   *secret.Set
+	Feed      *Feed // nil for no input
 
 	// Waited says for how long the script has been held up by the user, which does not count towards its timeout.
 	Waited func() time.Duration
 }
 
-// A Command is one that has started, with no input and no terminal.
+// A Command is one that has started, with no terminal.
 type Command struct {
 	process *sandbox.Process
 	reader  *os.File
 	out     *output
-	pipes   *pipeLog   // nil if it keeps none
-	drained chan int64 // yields the bytes printed, once the output is closed
+	pipes   *pipeLog // nil if it keeps none
+	fed     *feeding // nil without a [Feed]
+	linger  time.Duration
+	drained chan bool // yields true for each stream that floods, and is closed once all are read
 	waited  func() time.Duration
 }
 
@@ -108,22 +111,51 @@ func Start(starter *sandbox.Starter, job Job) (*Command, error) {
 		return nil, err
 	}
 	source, pipes := logPipes(job.Script, dialectOf(shell), job.Temporary)
-	c := &Command{reader: reader, out: newOutput(job.Secrets), pipes: pipes, drained: make(chan int64, 1), waited: job.Waited}
+	c := &Command{reader: reader, out: newOutput(job.Secrets), pipes: pipes, linger: lingerTime, drained: make(chan bool, 2), waited: job.Waited}
 	job.Spec.Argv = []string{shell, "-c", source}
 	job.Spec.Output = writer
-	c.process, err = starter.Start(job.Spec)
-	_ = writer.Close()
-	if err != nil {
+	defer writer.Close()
+	most := int64(maxOutput)
+	if job.Feed != nil {
+		if c.fed, err = job.Feed.connect(&job.Spec, job.Secrets); err != nil {
+			c.release()
+			return nil, err
+		}
+		defer job.Spec.Input.Close()
+		defer job.Spec.Errors.Close()
+		most = job.Feed.MostOutput
+		c.linger = job.Feed.Linger
+	}
+	if c.process, err = starter.Start(job.Spec); err != nil {
 		c.release()
 		return nil, err
 	}
-	go func() {
-		defer close(c.drained)
-		n, _ := io.CopyN(c.out, reader, maxOutput)
-		c.out.close()
-		c.drained <- n
-	}()
+	go c.drain(most)
 	return c, nil
+}
+
+// streams returns where each pipe from the command leads.
+func (c *Command) streams() map[*os.File]*output {
+	streams := map[*os.File]*output{c.reader: c.out}
+	if c.fed != nil {
+		streams[c.fed.reader] = c.fed.errors
+	}
+	return streams
+}
+
+func (c *Command) drain(most int64) {
+	defer close(c.drained)
+	var copying sync.WaitGroup
+	for reader, out := range c.streams() {
+		copying.Go(func() {
+			n, _ := io.CopyN(out, reader, most)
+			out.close()
+			if n == most {
+				c.drained <- true
+			}
+		})
+	}
+	copying.Wait()
 }
 
 func dialectOf(shell string) syntax.LangVariant {
@@ -135,6 +167,10 @@ func dialectOf(shell string) syntax.LangVariant {
 
 func (c *Command) release() {
 	_ = c.reader.Close()
+	if c.fed != nil {
+		_ = c.fed.input.Close()
+		_ = c.fed.reader.Close()
+	}
 	if c.pipes != nil {
 		c.pipes.remove()
 	}
@@ -145,7 +181,7 @@ func (c *Command) Output() string { return c.out.take() }
 
 // Wait waits for the command. However that ends, its children end with it.
 func (c *Command) Wait(ctx context.Context, timeout time.Duration) Result {
-	return c.end(c.await(ctx, time.After(timeout), lingerTime))
+	return c.end(c.await(ctx, time.After(timeout), c.linger))
 }
 
 // Serve is like Wait, but without an end to its patience, for the shell's children too.
@@ -155,10 +191,13 @@ func (c *Command) end(result Result) Result {
 	defer c.release()
 	c.process.End()
 	// What is in the pipe can still be read, but a child that got away must not hold us.
-	if c.reader.SetReadDeadline(time.Now().Add(100*time.Millisecond)) != nil {
-		_ = c.reader.Close()
+	for reader := range c.streams() {
+		if reader.SetReadDeadline(time.Now().Add(100*time.Millisecond)) != nil {
+			_ = reader.Close()
+		}
 	}
-	<-c.drained
+	for <-c.drained { //nolint:revive // until it is closed
+	}
 	if c.pipes != nil {
 		result.Piped = c.pipes.failures()
 	}
@@ -188,8 +227,8 @@ func (c *Command) await(ctx context.Context, deadline <-chan time.Time, patience
 		select {
 		case result.Status = <-exited:
 			exited, linger = nil, time.After(patience)
-		case printed := <-drained:
-			if drained = nil; printed >= maxOutput {
+		case flooded := <-drained:
+			if drained = nil; flooded {
 				result.Ending = Flooded
 			}
 		case <-linger:

@@ -36,7 +36,7 @@ func init() {
 
 // serve runs one command, and stays as the parent of all that it starts.
 func serve() error {
-	plan, output, err := receivePlan()
+	plan, streams, err := receivePlan()
 	if err != nil {
 		return err
 	}
@@ -49,13 +49,19 @@ func serve() error {
 	}
 	// A daemon that leaves its session still comes back to us when its parent ends.
 	_ = unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0)
+	files := []uintptr{0, uintptr(streams[0]), uintptr(streams[0])}
+	if len(streams) == 3 {
+		files = []uintptr{uintptr(streams[0]), uintptr(streams[1]), uintptr(streams[2])}
+	}
 	child, err := syscall.ForkExec(plan.Argv[0], plan.Argv, &syscall.ProcAttr{
-		Dir: plan.Dir, Env: plan.Env, Files: []uintptr{0, uintptr(output), uintptr(output)}, Sys: &syscall.SysProcAttr{Setpgid: true},
+		Dir: plan.Dir, Env: plan.Env, Files: files, Sys: &syscall.SysProcAttr{Setpgid: true},
 	})
 	if err != nil {
 		return fmt.Errorf("%s in %s: %w", plan.Argv[0], plan.Dir, err)
 	}
-	_ = unix.Close(output)
+	for _, stream := range streams {
+		_ = unix.Close(stream)
+	}
 	reply([]byte{Started}, rights)
 	go func() {
 		Receive(controlFD)

@@ -13,11 +13,11 @@ import (
 // keep sets up the namespaces that a run's commands have in common, and then starts a helper
 // in them for each descriptor that it is sent.
 func keep() error {
-	plan, output, err := receivePlan()
+	plan, streams, err := receivePlan()
 	if err != nil {
 		return err
 	}
-	_ = unix.Close(output) // it is the first command's, whose end must be seen
+	_ = unix.Close(streams[0]) // it is the first command's, whose end must be seen
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
 	}

@@ -10,9 +10,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// agentd sends the helper one message, with two descriptors: a file that holds the
-// plan, and the command's output. When it then shuts the socket, or dies, the helper
-// ends the command. These are the helper's messages, by their first byte.
+// agentd sends the helper one message, with descriptors: a file that holds the plan, and
+// the command's output or all three of its streams. When it then shuts the socket, or dies,
+// the helper ends the command. These are the helper's messages, by their first byte.
 const (
 	Failed  = 'F' // the reason follows
 	Started = 'S' // with the supervisor's descriptor, if there is one
@@ -27,7 +27,7 @@ const controlFD = 3
 
 // Receive returns the next message, or none at the end, and its descriptors.
 func Receive(socket int) (message []byte, fds []int) {
-	message, extra := make([]byte, 1024), make([]byte, unix.CmsgSpace(8))
+	message, extra := make([]byte, 1024), make([]byte, unix.CmsgSpace(16))
 	for {
 		n, extraSize, _, _, err := unix.Recvmsg(socket, message, extra, unix.MSG_CMSG_CLOEXEC)
 		if errors.Is(err, unix.EINTR) {
@@ -43,8 +43,8 @@ func Receive(socket int) (message []byte, fds []int) {
 	}
 }
 
-// Send sends a plan and a command's output. Unlike JSON, its form carries any path as it is.
-func Send(socket int, plan *Plan, output *os.File) error {
+// Send sends a plan and a command's streams. Unlike JSON, its form carries any path as it is.
+func Send(socket int, plan *Plan, streams ...*os.File) error {
 	var data []byte
 	for _, field := range plan.fields() {
 		data = binary.AppendUvarint(data, uint64(len(field)))
@@ -59,18 +59,22 @@ func Send(socket int, plan *Plan, output *os.File) error {
 	if _, err := file.WriteAt(data, 0); err != nil {
 		return err
 	}
-	return unix.Sendmsg(socket, []byte{0}, unix.UnixRights(fd, int(output.Fd())), nil, unix.MSG_NOSIGNAL)
+	fds := []int{fd}
+	for _, stream := range streams {
+		fds = append(fds, int(stream.Fd()))
+	}
+	return unix.Sendmsg(socket, []byte{0}, unix.UnixRights(fds...), nil, unix.MSG_NOSIGNAL)
 }
 
-func receivePlan() (plan *Plan, output int, err error) {
+func receivePlan() (plan *Plan, streams []int, err error) {
 	unix.CloseOnExec(controlFD)
 	_, fds := Receive(controlFD)
-	if len(fds) != 2 {
-		return nil, -1, io.EOF
+	if len(fds) != 2 && len(fds) != 4 {
+		return nil, nil, io.EOF
 	}
 	data, err := io.ReadAll(os.NewFile(uintptr(fds[0]), "plan"))
 	if err != nil {
-		return nil, -1, err
+		return nil, nil, err
 	}
 	var fields []string
 	for len(data) > 0 {
@@ -78,7 +82,7 @@ func receivePlan() (plan *Plan, output int, err error) {
 		fields = append(fields, string(data[size:][:length]))
 		data = data[size:][length:]
 	}
-	return planOf(fields), fds[1], nil
+	return planOf(fields), fds[1:], nil
 }
 
 func reply(message, rights []byte) { _ = unix.Sendmsg(controlFD, message, rights, nil, MessageFlags) }
