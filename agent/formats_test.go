@@ -75,6 +75,21 @@ func TestStoredChangesCanStillBeUndone(t *testing.T) {
 	rig.Equal(t, []any{h.Read("a.txt"), h.Has("made")}, []any{"one\nmine\n", false})
 }
 
+// The dump's second workspace has a session that was rewound to before "Add two", and a fork of it.
+func TestAStoredRewindCanStillBeRedone(t *testing.T) {
+	h := newHarness(t)
+	restore(h, "testdata/formats/9.sql")
+	rig.Must(t, os.CopyFS(filepath.Join(h.State, "copies"), os.DirFS("testdata/formats/9.copies")))
+	h.folders = []string{filepath.Dir(h.Write("../project-2/one", "1\n"))}
+	h.with(func(a *agent.Agent) {
+		sessions, err := a.Sessions(false)
+		rig.Must(t, err)
+		rig.Equal(t, []string{sessions[0].State, sessions[1].State}, []string{session.Forked, "completed"})
+	})
+	rig.Contains(t, h.redo(), `the rewind to before "Add two"`)
+	rig.Equal(t, h.Read("../project-2/two"), "2\n")
+}
+
 // The dump has a summary, a dropped reply, a rewound loop and signed reasoning.
 func TestAStoredHistoryFoldsAsItDid(t *testing.T) {
 	h := newHarness(t)

@@ -52,10 +52,16 @@ func (p parameter) retyped(value json.RawMessage) json.RawMessage {
 	return value
 }
 
-// decodeList fills a list of structs. Models also send the list in quotes, a single item without
+// decodeList fills a list of strings or of structs. Models also send the list in quotes, a single item without
 // the list, or a bare string for an item, which then stands for its first field.
 func (p parameter) decodeList(value string) (unknown []string, err error) {
 	_ = json.Unmarshal([]byte(value), &value)
+	if p.isListOfStrings() {
+		if json.Unmarshal([]byte(value), p.field.Addr().Interface()) != nil {
+			return nil, fmt.Errorf("%s must be an array of strings", p.name)
+		}
+		return nil, nil
+	}
 	if strings.HasPrefix(value, "{") {
 		value = "[" + value + "]"
 	}

@@ -42,6 +42,8 @@ func (p parameter) jsonType() string {
 	}
 }
 
+func (p parameter) isListOfStrings() bool { return p.field.Type() == reflect.TypeFor[[]string]() }
+
 // schema returns the JSON Schema of an action's parameters. They keep their
 // order, since models tend to write them in the order given.
 func schema(action any) any {
@@ -52,7 +54,9 @@ func schema(action any) any {
 		if p.doc != "" {
 			property += fmt.Sprintf(`,"description":%q`, p.doc)
 		}
-		if p.field.Kind() == reflect.Slice {
+		if p.isListOfStrings() {
+			property += `,"items":{"type":"string"}`
+		} else if p.field.Kind() == reflect.Slice {
 			items, _ := json.Marshal(schema(reflect.New(p.field.Type().Elem()).Interface()))
 			property += `,"items":` + string(items)
 		}
