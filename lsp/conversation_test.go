@@ -43,7 +43,7 @@ func TestPlanningAndGoingBackWithoutAPlugin(t *testing.T) {
 }
 
 func TestACommandFromTheBoxSwitchesAndStarts(t *testing.T) {
-	p, e := start(t, rig.EditorOptions{Plugin: true, View: true})
+	p, e := start(t, rig.EditorOptions{Plugin: true, View: true}, rig.Asking)
 	p.Write("src/main.go", "")
 	rig.Contains(t, result(e, "agentd.slash", "/model other"), `"switched":{"model":"other"}`)
 	rig.Contains(t, result(e, "agentd.configure"), `"model":"other"`)
