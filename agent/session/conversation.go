@@ -41,7 +41,7 @@ func (c *Conversation) clone() Conversation {
 	copied.Open = slices.Clone(c.Open)
 	copied.Said = slices.Clip(c.Said)
 	copied.Instructed = maps.Clone(c.Instructed)
-	copied.stepStarts = slices.Clone(c.stepStarts)
+	copied.stepStarts = slices.Clip(c.stepStarts)
 	return copied
 }
 
@@ -103,6 +103,7 @@ func (c *Conversation) compact(r Compaction) {
 		return
 	}
 	clear(c.Instructed)
+	c.stepStarts = slices.Clone(c.stepStarts) // a clone of the conversation may share them
 	for i, start := range c.stepStarts {
 		// After the system prompt and the summary, or where its place has gone.
 		c.stepStarts[i] = 2 + max(start-r.Before, 0)

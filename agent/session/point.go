@@ -27,18 +27,15 @@ type Point struct {
 }
 
 // A moment is the part of a [State] that can go back. Money, and the counts of turns and steps, only go on.
-// It shares its messages with the state, and is never changed.
+// It is never changed, and shares all that is large with the state, since there is one for every message.
 type moment struct {
 	conversation Conversation
 	run          Run
 	plan         plan.Plan
-	seen         map[string]string
+	sightings    []map[string]string
 	reverted     []files.Amendment
 	aside        *moment
-
-	// These go back only together with the files.
-	changed Changed
-	work    Work
+	work         Work // it goes back only together with the files
 }
 
 // A comeback is what a redo restores.
@@ -50,8 +47,7 @@ type comeback struct {
 func (s *State) moment() *moment {
 	return &moment{
 		conversation: s.Conversation.clone(), run: s.Run, plan: s.Plan.Clone(),
-		seen: maps.Clone(s.Seen), reverted: slices.Clip(s.Reverted), aside: s.aside,
-		changed: s.Changed.clone(), work: s.Work.clone(),
+		sightings: slices.Clip(s.sightings), reverted: slices.Clip(s.Reverted), aside: s.aside, work: s.Work.clone(),
 	}
 }
 
@@ -75,7 +71,11 @@ func (s *State) mark(said event.Prompt, typed string, beginsTurn bool) {
 func (s *State) returnTo(m *moment) {
 	s.Conversation.returnTo(m.conversation)
 	s.Plan = m.plan.Clone()
-	s.Seen = maps.Clone(m.seen)
+	s.sightings = m.sightings
+	s.Seen = map[string]string{}
+	for _, seen := range m.sightings {
+		maps.Copy(s.Seen, seen)
+	}
 	s.Reverted = m.reverted
 	s.aside = m.aside
 	s.LastDiff = ""
@@ -87,11 +87,6 @@ func (s *State) returnToRun(run Run) {
 	s.Earlier = s.Spending()
 	s.Run = run
 	s.Run.isCounted = true
-}
-
-func (s *State) returnToWork(m *moment) {
-	s.Changed = m.changed.clone()
-	s.Work = m.work.clone()
 }
 
 func (s *State) undo(u event.Undo) {
@@ -117,7 +112,7 @@ func (s *State) rewind(r event.Rewind) {
 	s.returnTo(before)
 	s.returnToRun(before.run)
 	if r.TakesFiles() {
-		s.returnToWork(before)
+		s.Work = before.work.clone()
 	}
 }
 
@@ -128,7 +123,7 @@ func (s *State) redo(r event.Redo) {
 	last := s.comebacks[len(s.comebacks)-1]
 	s.comebacks = s.comebacks[:len(s.comebacks)-1]
 	if last.moment != nil {
-		s.returnToWork(last.moment)
+		s.Work = last.moment.work.clone()
 	}
 	if r.Conversation && last.moment != nil {
 		s.Points = last.points
@@ -152,7 +147,7 @@ func (s *State) forked() {
 func (s *State) setAside() {
 	aside := s.moment()
 	system := s.History.Messages()
-	s.returnTo(&moment{conversation: Conversation{Instructed: map[string]int{}}, seen: map[string]string{}, aside: aside})
+	s.returnTo(&moment{conversation: Conversation{Instructed: map[string]int{}}, aside: aside})
 	if len(system) > 0 {
 		s.add(system[0])
 	}
@@ -164,7 +159,7 @@ func (s *State) leaveSideRun(answer string) {
 	if aside := s.aside; aside != nil {
 		said := s.Said
 		s.returnTo(aside)
-		s.returnToWork(aside)
+		s.Work = aside.work.clone()
 		for _, m := range said {
 			s.hear(wordsOf(m), nil)
 		}

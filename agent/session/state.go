@@ -33,10 +33,11 @@ type State struct {
 
 	Points []Point // one for each of the user's messages
 
-	records   int        // that have been applied
-	previous  Run        // the one before the last
-	aside     *moment    // the conversation, while a review has a context of its own
-	comebacks []comeback // for each undo and rewind that stands, the last at the end
+	sightings []map[string]string // what Seen was merged from, in order
+	records   int                 // that have been applied
+	previous  Run                 // the one before the last
+	aside     *moment             // the conversation, while a review has a context of its own
+	comebacks []comeback          // for each undo and rewind that stands, the last at the end
 }
 
 // A Run is what is known of one run of a session.
@@ -74,10 +75,6 @@ type Changed struct {
 	Rebuilt Turns // folders such as node_modules
 
 	InBackground map[string]bool // the files whose last change is a process's, of which the model has not been told
-}
-
-func (c Changed) clone() Changed {
-	return Changed{Files: maps.Clone(c.Files), InGit: maps.Clone(c.InGit), Rebuilt: maps.Clone(c.Rebuilt), InBackground: maps.Clone(c.InBackground)}
 }
 
 // Turns maps names to turns.
@@ -152,7 +149,7 @@ func (s *State) apply(record Record) {
 	case Note:
 		s.note(r)
 	case Sightings:
-		maps.Copy(s.Seen, r.Seen)
+		s.see(r.Seen)
 		s.Reverted = s.Reverted[min(r.Adopted, len(s.Reverted)):]
 	case Reply:
 		s.Run.Steps++
@@ -252,12 +249,19 @@ func (s *State) beginTurn(p Prompt) {
 	s.Signals = append(s.Signals, Signal{Reset: true})
 }
 
+func (s *State) see(seen map[string]string) {
+	if len(seen) > 0 {
+		s.sightings = append(s.sightings, seen)
+		maps.Copy(s.Seen, seen)
+	}
+}
+
 func (s *State) note(n Note) {
 	if n.Folder != "" {
 		s.Instructed[n.Folder] = len(s.History.Messages())
 	}
 	s.add(message.New(message.User, n.Text))
-	maps.Copy(s.Seen, n.Seen)
+	s.see(n.Seen)
 	s.Reverted = append(s.Reverted, n.Reverted...)
 	if n.Seen != nil || n.Reverted != nil {
 		s.Signals = append(s.Signals, Signal{Disturb: true})
@@ -272,7 +276,7 @@ func (s *State) finishCall(o Outcome) {
 	s.Intents = nil
 	s.Work.check(o.Checked)
 	s.LastDiff = cmp.Or(o.Diff, s.LastDiff)
-	maps.Copy(s.Seen, o.Seen)
+	s.see(o.Seen)
 	if o.Started != "" {
 		s.Started++
 	}
