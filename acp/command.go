@@ -1,17 +1,15 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
+	"strings"
 	"time"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
-	"agentd/agent/event"
-	"agentd/agent/present"
+	"agentd/agent/slash"
 )
 
 const resumeHint = "Send /resume to go on."
@@ -27,55 +25,88 @@ func (s *openSession) offerCommandsAfter(request context.Context) {
 	})
 }
 
-// offerCommands sends agentd's own commands and the user's, which the agent expands itself.
-// It returns what is wrong with any that is left out.
+// offerCommands sends the commands, and returns what is wrong with any that is left out.
 func (s *openSession) offerCommands() (problems []string) {
 	if s.lasting.Err() != nil {
 		return nil
 	}
-	commands := []sdk.AvailableCommand{
-		{Name: "undo", Description: "Take back the changes of the last turn"},
-		{Name: "resume", Description: "Go on with a run that was stopped"},
-	}
-	custom, problems := s.agent.CommandsWith(map[string]any{"mcp": s.mcp})
-	for _, c := range custom {
-		if slices.ContainsFunc(commands, func(own sdk.AvailableCommand) bool { return own.Name == c.Name }) {
-			problems = append(problems, "/"+c.Name+" is agentd's own command here. To use yours, rename its file.")
-			continue
+	commands, problems := s.commands()
+	var offered []sdk.AvailableCommand
+	for _, c := range commands {
+		one := sdk.AvailableCommand{Name: c.Name, Description: c.Description}
+		if c.Arguments != "" {
+			one.Input = &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: c.Arguments}}
 		}
-		input := &sdk.AvailableCommandInput{Unstructured: &sdk.UnstructuredCommandInput{Hint: cmp.Or(c.Arguments, "arguments, if any")}}
-		commands = append(commands, sdk.AvailableCommand{Name: c.Name, Description: c.Description, Input: input})
+		offered = append(offered, one)
 	}
-	s.update(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: commands}})
+	s.update(sdk.SessionUpdate{AvailableCommandsUpdate: &sdk.SessionAvailableCommandsUpdate{AvailableCommands: offered}})
 	return problems
 }
 
-// carryOut does what a prompt says, which may be a command. The caller holds promptMu.
-func (s *openSession) carryOut(ctx context.Context, req agent.Request) (sdk.StopReason, error) {
-	switch req.Prompt {
-	case "/undo":
-		return sdk.StopReasonEndTurn, s.undo(ctx)
-	case "/resume":
-		req.Prompt = ""
-		if !s.stored {
-			return "", errors.New("nothing has run in this session yet. Say what the agent should do")
-		}
+// commands returns the user's, and the built-in ones but for those that open or leave a session: only the client can do that.
+func (s *openSession) commands() (commands []agent.Command, problems []string) {
+	own, _ := s.agent.CommandsWith(s.settings())
+	isOwn := map[string]bool{}
+	for _, c := range own {
+		isOwn[c.Name] = true
 	}
-	return s.run(ctx, req)
+	all, problems := slash.Commands(s.agent, slash.State{Settings: s.settings()})
+	for _, c := range all {
+		switch {
+		case isOwn[c.Name] && c.Arguments == "":
+			c.Arguments = "arguments, if any"
+		case isOwn[c.Name]:
+		case c.Name == "new", c.Name == "exit":
+			continue
+		case c.Name == "resume":
+			c = agent.Command{Name: c.Name, Description: "Go on with a run that was stopped"}
+		}
+		commands = append(commands, c)
+	}
+	return commands, problems
 }
 
-func (s *openSession) undo(ctx context.Context) error {
-	undo, err := event.Undo{}, agent.ErrNothingToUndo
-	if s.stored {
-		undo, err = s.agent.Undo(ctx, string(s.id))
+// carryOut does what a message says, which may be a command. The caller holds promptMu.
+func (s *openSession) carryOut(ctx context.Context, m message) (sdk.StopReason, error) {
+	s.followSettings()
+	before := s.state()
+	outcome, err := s.interpret(ctx, before, m.text)
+	if err != nil {
+		return "", err
 	}
+	if outcome.Request == nil {
+		return sdk.StopReasonEndTurn, s.showOutcome(before, outcome)
+	}
+	s.adopt(before, outcome.State)
+	outcome.Request.Context = m.context
+	return s.run(ctx, *outcome.Request)
+}
+
+// interpret is [slash.Interpret], but for the two commands that differ in this door.
+func (s *openSession) interpret(ctx context.Context, state slash.State, typed string) (slash.Outcome, error) {
+	outcome := slash.Outcome{State: state}
 	switch {
-	case errors.Is(err, agent.ErrNothingToUndo):
-		s.note("There is nothing to undo.")
-	case err != nil:
-		return err
+	case s.callsBuiltIn(typed, "help"):
+		outcome.Pick = &slash.Pick{Title: "Commands"}
+		commands, _ := s.commands() // the problems are told after each message
+		for _, c := range commands {
+			outcome.Pick.Items = append(outcome.Pick.Items, slash.Item{Label: c.Description, Line: "/" + c.Name})
+		}
+	case !s.callsBuiltIn(typed, "resume"):
+		return slash.Interpret(ctx, s.agent, state, typed)
+	case state.Session == "":
+		return outcome, errors.New("nothing has run in this session yet. Say what the agent should do")
 	default:
-		s.note(present.RowOfUndo(undo).String())
+		outcome.Request = new(state.Request(""))
 	}
-	return nil
+	return outcome, nil
+}
+
+// callsBuiltIn reports whether a message is one command alone, and the user has none of that name.
+func (s *openSession) callsBuiltIn(typed, name string) bool {
+	if !strings.EqualFold(typed, "/"+name) {
+		return false
+	}
+	isOwn, err := s.agent.HasCommand(name, s.settings(), false)
+	return !isOwn && err == nil
 }

@@ -15,10 +15,16 @@ import (
 	"agentd/internal/text"
 )
 
-// request turns the blocks of a prompt into a request. A file is named where it stood
+// A message is what the user has sent.
+type message struct {
+	text    string
+	context []agent.Focus
+}
+
+// messageOf puts the blocks of a prompt together. A file is named where it stood
 // in the text. A link is no more than that: the agent reads it, within its boundary.
-func (s *openSession) request(blocks []sdk.ContentBlock) (agent.Request, error) {
-	req := agent.Request{Session: string(s.id), Attended: true, Settings: map[string]any{"mcp": s.mcp}}
+func (s *openSession) messageOf(blocks []sdk.ContentBlock) (message, error) {
+	var m message
 	var prompt, attached strings.Builder
 	hasImage := false
 	mention := func(uri string) (agent.Focus, bool) {
@@ -46,25 +52,25 @@ func (s *openSession) request(blocks []sdk.ContentBlock) (agent.Request, error) 
 			resource := block.Resource.Resource.TextResourceContents
 			if focus, isFile := mention(resource.Uri); isFile {
 				focus.Text, focus.Last = resource.Text, focus.First+len(text.Lines(resource.Text))-1
-				req.Context = append(req.Context, focus)
+				m.context = append(m.context, focus)
 			} else {
 				fmt.Fprintf(&attached, "\n\n%s:\n%s", text.CodeSpan(resource.Uri), text.Fence("", resource.Text))
 			}
 		case block.Image != nil || block.Resource != nil && block.Resource.Resource.BlobResourceContents != nil:
 			focus, err := imageIn(block)
 			if err != nil {
-				return req, err
+				return m, err
 			}
-			req.Context = append(req.Context, focus)
+			m.context = append(m.context, focus)
 			hasImage = true
 		default:
-			return req, errors.New("agentd takes only text and images. Remove the sound, and send the message again")
+			return m, errors.New("agentd takes only text and images. Remove the sound, and send the message again")
 		}
 	}
-	if req.Prompt = strings.TrimSpace(prompt.String()) + attached.String(); req.Prompt == "" && !hasImage {
-		return req, errors.New("the message is empty. Say what the agent should do")
+	if m.text = strings.TrimSpace(prompt.String()) + attached.String(); m.text == "" && !hasImage {
+		return m, errors.New("the message is empty. Say what the agent should do")
 	}
-	return req, nil
+	return m, nil
 }
 
 // imageIn returns the image of an image block or a binary resource. What it is goes by its

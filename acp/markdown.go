@@ -10,10 +10,15 @@ import (
 
 // note shows agentd's own words, set apart from the model's.
 func (s *openSession) note(words string) {
-	s.update(sdk.UpdateAgentMessageText("\n\n> " + strings.ReplaceAll(markdown(words), "\n", "\n> ") + "\n\n"))
+	s.say("> " + strings.ReplaceAll(markdown(words), "\n", "\n> "))
 }
 
-// think is like note, for a detail that a client may fold away.
+// say shows Markdown of agentd's own, as paragraphs by themselves.
+func (s *openSession) say(paragraphs string) {
+	s.update(sdk.UpdateAgentMessageText("\n\n" + paragraphs + "\n\n"))
+}
+
+// think is like [openSession.note], for a detail that a client may fold away.
 func (s *openSession) think(words string) {
 	s.update(sdk.UpdateAgentThoughtText(markdown(words) + "\n\n"))
 }

@@ -27,6 +27,9 @@ func (s *openSession) useServers(servers []sdk.McpServer, own map[string]config.
 	}
 }
 
+// settings returns what the session's runs have beside the user's.
+func (s *openSession) settings() map[string]any { return map[string]any{"mcp": s.mcp} }
+
 // describeServer returns a server's name and its table of settings, which is nil for a transport that agentd lacks.
 func describeServer(server sdk.McpServer) (name string, table map[string]any) {
 	values := map[string]any{}

@@ -3,49 +3,85 @@ package acp
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/agent/session"
+	"agentd/agent/slash"
 )
 
-const autonomous = "autonomous" // the one mode that is not an approval mode
+// The modes that are not approval modes. A client has one picker for both sorts.
+const (
+	planning   = "plan"
+	autonomous = "autonomous"
+)
+
+var modeOfKind = map[slash.Kind]string{slash.Plan: planning, slash.Auto: autonomous}
 
 // allModes are offered both as modes and as a config option, since some clients know only one of the two.
 func allModes() []sdk.SessionMode {
-	mode := func(id config.Approval, name, description string) sdk.SessionMode {
-		return sdk.SessionMode{Id: sdk.SessionModeId(id), Name: name, Description: &description}
+	approval := func(id config.Approval, name string) sdk.SessionMode {
+		return sdk.SessionMode{Id: sdk.SessionModeId(id), Name: name, Description: new(slash.DescribeMode(id))}
 	}
 	return []sdk.SessionMode{
-		mode(config.ReadOnly, "Read Only", "Reads and answers, and changes nothing"),
-		mode(config.Ask, "Ask", "Asks before each edit and command"),
-		mode(config.Edits, "Edits", "Edits at once, and asks before commands"),
-		mode(config.Contained, "Contained", "Edits and runs commands in the sandbox, and asks only to go beyond it"),
-		mode(config.Auto, "Auto", "Asks nothing, and runs commands in the sandbox"),
-		mode(autonomous, "Autonomous", "Plans, works and checks by itself, within auto.turns and auto.cost"),
+		approval(config.ReadOnly, "Read Only"),
+		approval(config.Ask, "Ask"),
+		approval(config.Edits, "Edits"),
+		approval(config.Contained, "Contained"),
+		approval(config.Auto, "Auto"),
+		{Id: planning, Name: "Plan", Description: new("Only reads, and proposes a plan for you to start")},
+		{Id: autonomous, Name: "Autonomous", Description: new("Plans, works and checks by itself, within auto.turns and auto.cost")},
 	}
 }
 
-func (s *openSession) currentMode() sdk.SessionModeId {
-	s.modeMu.Lock()
-	defer s.modeMu.Unlock()
-	return s.mode
+func (c *choices) setMode(mode sdk.SessionModeId) {
+	switch mode {
+	case planning:
+		c.kind = slash.Plan
+	case autonomous:
+		c.kind = slash.Auto
+	default:
+		c.kind = slash.Chat
+		c.Approval = string(mode)
+	}
 }
 
 func (s *openSession) modes() *sdk.SessionModeState {
-	return &sdk.SessionModeState{CurrentModeId: s.currentMode(), AvailableModes: allModes()}
+	return &sdk.SessionModeState{CurrentModeId: s.chosen().shown().mode, AvailableModes: allModes()}
 }
 
-// applyMode puts a request in the mode that the client shows. That goes for an
-// autonomous run that is resumed, too.
-func applyMode(req *agent.Request, mode sdk.SessionModeId) {
-	req.Auto = mode == autonomous
+func (s *openSession) tellMode() {
+	s.update(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: s.chosen().shown().mode}})
+}
+
+// applyApproval gives a request the session's approval mode. That goes for an autonomous run
+// that is resumed, too. One that is asked for as autonomous has auto.approval instead.
+func (c choices) applyApproval(req *agent.Request) {
+	flags := slash.Switches{Approval: c.Approval}.Flags()
 	if !req.Auto {
-		req.Settings["approval"] = string(mode)
-		req.Settings["auto.approval"] = string(mode)
+		maps.Copy(req.Settings, flags)
+		return
+	}
+	for key := range flags {
+		delete(req.Settings, key)
+	}
+}
+
+// showAutonomous has the client show that mode for one run, until the function that it returns is called.
+func (s *openSession) showAutonomous() (restore func()) {
+	before := s.chosen().kind
+	s.chooseAndTell(func(c *choices) { c.kind = slash.Auto })
+	return func() {
+		s.chooseAndTell(func(c *choices) {
+			if c.kind == slash.Auto { // else the user has picked another since
+				c.kind = before
+			}
+		})
 	}
 }
 
@@ -53,38 +89,36 @@ func applyMode(req *agent.Request, mode sdk.SessionModeId) {
 func (s *openSession) keepTightenedMode(stored session.Info) error {
 	tightened, err := s.agent.TightenedTo(stored)
 	if tightened != "" {
-		s.mode = sdk.SessionModeId(config.Approval(s.mode).AtMost(tightened))
+		s.choose(func(c *choices) { c.Approval = string(config.Approval(c.Approval).AtMost(tightened)) })
 	}
 	return err
 }
 
 func (s *openSession) setMode(mode sdk.SessionModeId) error {
-	if !slices.ContainsFunc(allModes(), func(m sdk.SessionMode) bool { return m.Id == mode }) {
-		return refusal(invalid, fmt.Errorf("%q is not one of the modes: read-only, ask, edits, contained, auto, autonomous", mode))
+	var known []string
+	for _, m := range allModes() {
+		known = append(known, string(m.Id))
 	}
-	s.modeMu.Lock()
-	changed := s.mode != mode
-	s.mode = mode
-	running := s.running
-	s.modeMu.Unlock()
-	if changed && running != nil {
-		return refusal(failed, s.switchInMidRun(running, mode))
+	if !slices.Contains(known, string(mode)) {
+		return refusal(invalid, fmt.Errorf("%q is not one of the modes: %s", mode, strings.Join(known, ", ")))
+	}
+	if run := s.choose(func(c *choices) { c.setMode(mode) }); run != nil {
+		return refusal(failed, s.switchInMidRun(run, mode))
 	}
 	return nil
 }
 
-// setRunning notes the session's run, or for nil that it has none. It returns the mode that the client shows now.
-func (s *openSession) setRunning(run *agent.Run) sdk.SessionModeId {
-	s.modeMu.Lock()
-	defer s.modeMu.Unlock()
-	s.running = run
-	return s.mode
-}
-
 // switchInMidRun applies a stricter mode at once, and says so of any other.
 func (s *openSession) switchInMidRun(run *agent.Run, mode sdk.SessionModeId) (err error) {
-	holds := mode == autonomous && run.IsAutonomous()
-	if mode != autonomous {
+	holds := false
+	switch mode {
+	case planning:
+		_, err = run.Tighten(config.ReadOnly)
+		s.note("From the next call on, the run only reads. Planning starts with your next message.")
+		return err
+	case autonomous:
+		holds = run.IsAutonomous()
+	default:
 		holds, err = run.Tighten(config.Approval(mode))
 	}
 	switch {

@@ -1,7 +1,6 @@
 package acp
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,53 +12,22 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/slash"
 	"agentd/internal/text"
 )
-
-// ownEffort is the choice that leaves the effort to the model.
-const ownEffort = "default"
-
-// A modelChoice is the model of a session and its effort. What the user has not picked follows the settings.
-type modelChoice struct {
-	configured config.Model
-	name       string // empty unless it was picked
-	effort     string // likewise
-	listed     []agent.Listing
-}
-
-func (c modelChoice) currentName() string { return cmp.Or(c.name, c.configured.Name) }
-
-func (s *openSession) currentModel() modelChoice {
-	s.modelMu.Lock()
-	defer s.modelMu.Unlock()
-	return s.model
-}
-
-// changeModel changes the choice, and reports whether the client now shows another than it should.
-func (s *openSession) changeModel(change func(*modelChoice)) (changed bool) {
-	s.modelMu.Lock()
-	defer s.modelMu.Unlock()
-	before := s.model
-	change(&s.model)
-	return before.currentName() != s.model.currentName() || before.currentEffort() != s.model.currentEffort()
-}
-
-func (c modelChoice) currentEffort() string {
-	return cmp.Or(c.effort, string(c.configured.Effort), ownEffort)
-}
 
 // listModels asks the server for its models. A session does not wait long for that: a list
 // that comes late reaches the client as an update, once the request has been answered.
 func (s *openSession) listModels(request context.Context) {
 	const patience = 500 * time.Millisecond
-	if s.currentModel().currentName() == "" {
+	if s.chosen().shown().model == "" {
 		return
 	}
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
 		listed, _ := s.agent.Models(s.lasting) // many a server has no list, and a prompt says what else is wrong
-		s.changeModel(func(c *modelChoice) { c.listed = listed })
+		s.choose(func(c *choices) { c.listed = listed })
 	}()
 	select {
 	case <-done:
@@ -77,26 +45,23 @@ func (s *openSession) followSettings() {
 	if err != nil {
 		return // the run says why
 	}
-	changed := s.changeModel(func(c *modelChoice) {
+	s.chooseAndTell(func(c *choices) {
 		if c.configured.URL() != settings.Model.URL() { // what was picked is another server's
-			c.name = ""
+			c.Model = ""
 			c.listed = nil
 		}
 		c.configured = settings.Model
 	})
-	if changed {
-		s.offerOptions()
-	}
 }
 
-// options returns the two pickers, or none if no model has been set up.
-func (c modelChoice) options() []sdk.SessionConfigOption {
-	current := c.currentName()
-	if current == "" {
+// modelOptions returns the pickers of the model and its effort, or none if no model has been set up.
+func (c choices) modelOptions() []sdk.SessionConfigOption {
+	current := c.shown()
+	if current.model == "" {
 		return nil
 	}
 	listed := c.listed
-	for _, name := range []string{c.configured.Name, current} {
+	for _, name := range []string{c.configured.Name, current.model} {
 		if name != "" && !slices.ContainsFunc(listed, func(l agent.Listing) bool { return l.Name == name }) {
 			listed = append([]agent.Listing{{Name: name}}, listed...)
 		}
@@ -105,27 +70,13 @@ func (c modelChoice) options() []sdk.SessionConfigOption {
 	for _, model := range listed {
 		models = append(models, value(model.Name, text.Visible(text.Brief(model.Name, 100)), model.Caption))
 	}
-	efforts = append(efforts, value(ownEffort, "Default", "As the model likes"))
+	efforts = append(efforts, value(slash.OwnEffort, "Default", "As the model likes"))
 	for _, effort := range config.Efforts() {
 		efforts = append(efforts, value(effort, text.Capitalize(effort), ""))
 	}
 	return []sdk.SessionConfigOption{
-		picker(modelOption, "Model", sdk.SessionConfigOptionCategoryModel, current, models),
-		picker(effortOption, "Effort", sdk.SessionConfigOptionCategoryThoughtLevel, c.currentEffort(), efforts),
-	}
-}
-
-// applyTo puts what has been picked into a request.
-func (c modelChoice) applyTo(req *agent.Request) {
-	if c.name != "" {
-		req.Settings["model.name"] = c.name
-	}
-	switch c.effort {
-	case "":
-	case ownEffort:
-		req.Settings["model.effort"] = ""
-	default:
-		req.Settings["model.effort"] = c.effort
+		picker(modelOption, "Model", sdk.SessionConfigOptionCategoryModel, current.model, models),
+		picker(effortOption, "Effort", sdk.SessionConfigOptionCategoryThoughtLevel, current.effort, efforts),
 	}
 }
 
@@ -134,24 +85,20 @@ func (s *openSession) setModel(name string) error {
 	if strings.TrimSpace(name) == "" {
 		return errors.New("the model needs a name")
 	}
-	s.pick("model", func(c *modelChoice) { c.name = name })
+	s.pick("model", func(c *choices) { c.Model = name })
 	return nil
 }
 
 func (s *openSession) setEffort(effort string) error {
-	if effort != ownEffort && !slices.Contains(config.Efforts(), effort) {
-		return fmt.Errorf("%q is not one of the efforts: %s, %s", effort, ownEffort, strings.Join(config.Efforts(), ", "))
+	if effort != slash.OwnEffort && !slices.Contains(config.Efforts(), effort) {
+		return fmt.Errorf("%q is not one of the efforts: %s, %s", effort, slash.OwnEffort, strings.Join(config.Efforts(), ", "))
 	}
-	s.pick("effort", func(c *modelChoice) { c.effort = effort })
+	s.pick("effort", func(c *choices) { c.Effort = effort })
 	return nil
 }
 
-func (s *openSession) pick(what string, change func(*modelChoice)) {
-	changed := s.changeModel(change)
-	s.modeMu.Lock()
-	inMidRun := s.running != nil
-	s.modeMu.Unlock()
-	if changed && inMidRun {
+func (s *openSession) pick(what string, change func(*choices)) {
+	if run := s.choose(change); run != nil {
 		s.note("The new " + what + fromNextMessage)
 	}
 }

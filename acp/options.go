@@ -23,8 +23,9 @@ func (s *openSession) options() []sdk.SessionConfigOption {
 	for _, m := range allModes() {
 		modes = append(modes, value(string(m.Id), m.Name, *m.Description))
 	}
-	mode := picker(modeOption, "Mode", sdk.SessionConfigOptionCategoryMode, string(s.currentMode()), modes)
-	return append([]sdk.SessionConfigOption{mode}, s.currentModel().options()...)
+	chosen := s.chosen()
+	mode := picker(modeOption, "Mode", sdk.SessionConfigOptionCategoryMode, string(chosen.shown().mode), modes)
+	return append([]sdk.SessionConfigOption{mode}, chosen.modelOptions()...)
 }
 
 func picker(id sdk.SessionConfigId, name string, category sdk.SessionConfigOptionCategory, current string, values sdk.SessionConfigSelectOptionsUngrouped) sdk.SessionConfigOption {
@@ -74,7 +75,7 @@ func (s *openSession) setOption(id sdk.SessionConfigId, chosen string) error {
 		if err := s.setMode(sdk.SessionModeId(chosen)); err != nil {
 			return err
 		}
-		s.update(sdk.SessionUpdate{CurrentModeUpdate: &sdk.SessionCurrentModeUpdate{CurrentModeId: s.currentMode()}})
+		s.tellMode()
 		return nil
 	}
 	return refusal(invalid, fmt.Errorf("%q is not one of the options: mode, model, effort", id))

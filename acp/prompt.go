@@ -13,14 +13,14 @@ import (
 	"agentd/internal/text"
 )
 
-// Prompt is one run. The connection ends ctx for a cancel, and for a newer prompt in the session.
+// Prompt is one turn: a run, or a command. The connection ends ctx for a cancel, and for a newer prompt in the session.
 func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.PromptResponse, error) {
 	blocks := s.input.blocksOf(prompt)
 	session, err := s.session(prompt.SessionId)
 	if err != nil {
 		return sdk.PromptResponse{}, err
 	}
-	req, err := session.request(blocks)
+	sent, err := session.messageOf(blocks)
 	if err != nil {
 		return sdk.PromptResponse{}, refusal(invalid, err)
 	}
@@ -37,7 +37,7 @@ func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.Prom
 	reason := sdk.StopReasonCancelled
 	if ctx.Err() == nil && turn.Err() == nil {
 		session.files.turn.Store(&turn)
-		reason, err = session.carryOut(turn, req)
+		reason, err = session.carryOut(turn, sent)
 		session.files.turn.Store(nil)
 		session.warn(session.offerCommands())
 	}
@@ -47,51 +47,71 @@ func (s *server) Prompt(ctx context.Context, prompt sdk.PromptRequest) (sdk.Prom
 	return sdk.PromptResponse{StopReason: reason}, refusal(failed, err)
 }
 
-// run sees a run through. The caller holds promptMu.
+// run sees a run through, and then the work on a plan that it proposes, if the user starts that. The caller holds promptMu.
 func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReason, error) {
-	if !s.stored {
-		req.NewID = req.Session
-		req.Session = ""
-	}
-	began := s.currentMode()
-	applyMode(&req, began)
-	s.followSettings()
-	s.currentModel().applyTo(&req)
-	run, err := s.agent.Start(ctx, req)
+	ended, err := s.relayRun(ctx, req)
 	if errors.Is(err, agent.ErrNoModel) {
 		return "", refusal(signInNeeded, err)
 	}
 	if err != nil {
 		return "", err
 	}
-	s.stored = true
-	defer s.setRunning(nil)
-	if mode := s.setRunning(run); mode != began { // it was changed while the run started
-		_ = s.switchInMidRun(run, mode) // if the store has failed, the run finds out at its next record
-	}
-	live := newRelay(s, run)
-	for e := range run.Events() {
-		live.tell(run.View(), e)
-	}
-	switch stop := run.Result().Stop; {
+	rows := ended.live.View().Rows()
+	last := rows[len(rows)-1]
+	switch stop := last.Ending.Stop; {
+	case stop == event.Cancelled && ended.awaitsWords.Load():
+		s.keepPlanning()
+		s.note("Send your answer as a message.")
 	case stop == event.Cancelled:
 		return sdk.StopReasonCancelled, nil
 	case stop.IsLimit():
 		return sdk.StopReasonMaxTurnRequests, nil
+	case stop == event.Auth:
+		return "", refusal(signInNeeded, errors.New(unfinished(last)))
 	case stop.IsFailure():
-		code := failed
-		if stop == event.Auth {
-			code = signInNeeded
+		return "", errors.New(unfinished(last))
+	case slices.Contains(last.Ending.Actions, present.StartPlan):
+		if start := s.propose(ctx, last.Ending.Plan); start != nil {
+			return s.run(ctx, *start)
 		}
-		rows := run.View().Rows()
-		return "", refusal(code, errors.New(unfinished(rows[len(rows)-1])))
 	}
 	return sdk.StopReasonEndTurn, nil
 }
 
+// relayRun starts a run, and passes its events on until it has ended. The caller holds promptMu.
+func (s *openSession) relayRun(ctx context.Context, req agent.Request) (*relay, error) {
+	req.Attended = true
+	if !s.stored {
+		req.NewID = string(s.id)
+	}
+	if req.Auto {
+		defer s.showAutonomous()()
+	}
+	began := s.chosen()
+	began.applyApproval(&req)
+	run, err := s.agent.Start(ctx, req)
+	if err != nil {
+		return nil, err
+	}
+	s.stored = true
+	defer s.setRunning(nil)
+	if mode := s.setRunning(run); mode != began.shown().mode { // it was changed while the run started
+		_ = s.switchInMidRun(run, mode) // if the store has failed, the run finds out at its next record
+	}
+	live := &relay{openSession: s, live: run}
+	for e := range run.Events() {
+		live.tell(e)
+	}
+	return live, nil
+}
+
 // unfinished says why a run did not complete, and how to go on.
 func unfinished(ending present.Row) string {
-	return text.Capitalize(ending.Outcome()) + "\n" + resumeHint
+	why := text.Capitalize(ending.Outcome())
+	if !slices.Contains(ending.Ending.Actions, present.Resume) {
+		return why
+	}
+	return why + "\n" + resumeHint
 }
 
 // warn tells the user what is wrong with the session's set-up, each thing once. The caller holds promptMu.

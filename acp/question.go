@@ -12,7 +12,10 @@ import (
 )
 
 // optionKind gives each choice of a question another kind, since clients bind a key to each kind.
-func optionKind(choice string) sdk.PermissionOptionKind {
+func optionKind(q *present.Question, choice string) sdk.PermissionOptionKind {
+	if q.Kind == event.Inquiry {
+		return sdk.PermissionOptionKindAllowOnce // none of the model's choices is a refusal
+	}
 	switch choice {
 	case event.ChoiceAllow, event.ChoiceContinue:
 		return sdk.PermissionOptionKindAllowOnce
@@ -24,18 +27,34 @@ func optionKind(choice string) sdk.PermissionOptionKind {
 	return sdk.PermissionOptionKindRejectOnce
 }
 
-// openQuestion asks for permission. An approval is shown on its call, which is the oldest
-// that is open. Any other question is shown as a call of its own.
-func (r *relay) openQuestion(q *present.Question) {
+func option(choice string, kind sdk.PermissionOptionKind) sdk.PermissionOption {
+	return sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice), Name: text.Visible(choice), Kind: kind}
+}
+
+// belongsToCall reports whether a question is about a call, or is one.
+func belongsToCall(q *present.Question) bool {
+	return q.Kind == event.ApprovalQuestion || q.Kind == event.Inquiry
+}
+
+// showQuestion settles which call shows a question: its own, which is the oldest that is open, or else one made for it.
+func (r *relay) showQuestion(q *present.Question) {
 	r.question = q
-	if q.Kind == event.ApprovalQuestion && len(r.calls) > 0 {
+	if belongsToCall(q) && len(r.calls) > 0 {
 		r.asking = r.calls[0].id
-	} else {
-		r.asking = newCallID()
-		r.update(sdk.StartToolCall(r.asking, text.Visible(q.Title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
-	}
-	if r.live == nil {
 		return
+	}
+	r.asking = newCallID()
+	r.update(sdk.StartToolCall(r.asking, text.Visible(q.Title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
+}
+
+// openQuestion asks the client, and does not wait for the answer.
+func (r *relay) openQuestion(q *present.Question) {
+	r.showQuestion(q)
+	title := text.Visible(q.Title)
+	ask := r.await
+	if q.Kind == event.Inquiry {
+		title = markdown(q.Title)
+		ask = r.inquire
 	}
 	var content []sdk.ToolCallContent
 	if q.Reason != "" {
@@ -47,14 +66,14 @@ func (r *relay) openQuestion(q *present.Question) {
 		content = append(content, block(q.Details))
 	}
 	req := sdk.RequestPermissionRequest{SessionId: r.id, ToolCall: sdk.ToolCallUpdate{
-		ToolCallId: r.asking, Title: sdk.PatchSet(text.Visible(q.Title)), Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content),
+		ToolCallId: r.asking, Title: sdk.PatchSet(title), Status: sdk.PatchSet(sdk.ToolCallStatusPending), Content: sdk.PatchSet(content),
 	}}
 	for _, choice := range q.Choices {
-		req.Options = append(req.Options, sdk.PermissionOption{OptionId: sdk.PermissionOptionId(choice), Name: choice, Kind: optionKind(choice)})
+		req.Options = append(req.Options, option(choice, optionKind(q, choice)))
 	}
 	var ctx context.Context
 	ctx, r.withdraw = context.WithCancel(context.Background())
-	go r.await(ctx, q, req)
+	go ask(ctx, q, req)
 }
 
 // await gives the run the client's answer. Without one the run is stopped: that is what a
@@ -65,6 +84,8 @@ func (r *relay) await(ctx context.Context, q *present.Question, req sdk.RequestP
 	case ctx.Err() != nil || gone(r.conn):
 	case err == nil && chosen == nil:
 		r.live.Stop()
+	case err == nil && q.Kind == event.Inquiry && chosen.OptionId == event.ChoiceGuide:
+		r.yieldForWords()
 	case err == nil && slices.Contains(q.Choices, string(chosen.OptionId)):
 		_ = r.live.Answer(q.ID, string(chosen.OptionId))
 	default:

@@ -3,12 +3,12 @@ package acp
 import (
 	"context"
 	"strings"
+	"sync/atomic"
 
 	sdk "github.com/coder/acp-go-sdk"
 
 	"agentd/agent"
 	"agentd/agent/event"
-	"agentd/agent/plan"
 	"agentd/agent/present"
 	"agentd/internal/text"
 )
@@ -26,17 +26,18 @@ type relay struct {
 	question *present.Question
 	asking   sdk.ToolCallId // the call that shows it
 	withdraw context.CancelFunc
-	hasPlan  bool
+
+	awaitsWords atomic.Bool // the run was stopped for the user to type an answer
 }
 
-func newRelay(s *openSession, live *agent.Run) *relay {
-	// A live run starts from a plan that the client may have, and that a new task ends.
-	return &relay{openSession: s, live: live, hasPlan: live != nil && len(live.View().Plan().Tasks) > 0}
-}
-
-// tell shows an event to a presenter, and passes on what comes of it.
-func (r *relay) tell(view *present.Presenter, e event.Event) {
-	patch := view.Show(e)
+// tell shows an event of the run to its presenter, and passes on what comes of it.
+func (r *relay) tell(e event.Event) {
+	if review, isReview := e.(event.Findings); isReview {
+		for _, finding := range review.Findings {
+			r.showFinding(finding)
+		}
+	}
+	patch := r.live.View().Show(e)
 	unseen, wasReasoning := r.recast.Follow(e)
 	if _, isThought := e.(event.Reasoning); !isThought {
 		r.pass(patch)
@@ -63,9 +64,11 @@ func (r *relay) pass(patch present.Patch) {
 	if patch.Append != "" {
 		r.update(sdk.UpdateAgentMessageText(patch.Append))
 	}
-	if plan := patch.Plan; plan != nil && (r.hasPlan || len(plan.Tasks) > 0) {
-		r.hasPlan = len(plan.Tasks) > 0
-		r.update(sdk.UpdatePlan(entries(plan)...))
+	if patch.Plan != nil {
+		r.showPlan(patch.Plan)
+	}
+	if patch.Totals != nil {
+		r.showUsage(patch.Totals)
 	}
 	if status := patch.Status; status != nil && status.Question != nil && status.Question != r.question {
 		r.openQuestion(status.Question)
@@ -91,7 +94,7 @@ func (r *relay) show(change present.Change) {
 	case present.ChoiceRow:
 		r.closeQuestion(row)
 	case present.ReportRow:
-		r.update(sdk.UpdateAgentMessageText("\n\n" + row.Report() + "\n\n"))
+		r.say(row.Report())
 	case present.EndingRow:
 		r.showEnding(row)
 	case present.LimitsRow, present.RetryRow, present.UndoRow:
@@ -136,23 +139,4 @@ func (r *relay) showEnding(row present.Row) {
 	default:
 		r.note(unfinished(row))
 	}
-}
-
-// entries returns a plan in the protocol's terms, which have no subtask and no skipped one.
-func entries(shown *present.Plan) []sdk.PlanEntry {
-	all := []sdk.PlanEntry{}
-	for _, task := range shown.Tasks {
-		entry := sdk.PlanEntry{Content: markdown(task.Title), Priority: sdk.PlanEntryPriorityMedium, Status: sdk.PlanEntryStatus(task.Status)}
-		if task.Status == plan.Done || task.Status == plan.Skipped {
-			entry.Status = sdk.PlanEntryStatusCompleted
-		}
-		if task.Status == plan.Skipped {
-			entry.Content += " (skipped)"
-		}
-		if task.Depth > 0 {
-			entry.Content = "↳ " + entry.Content
-		}
-		all = append(all, entry)
-	}
-	return all
 }

@@ -85,7 +85,7 @@ func (s *server) Initialize(_ context.Context, req sdk.InitializeRequest) (sdk.I
 			PromptCapabilities: sdk.PromptCapabilities{EmbeddedContext: true, Image: true},
 			SessionCapabilities: sdk.SessionCapabilities{
 				List: &sdk.SessionListCapabilities{}, Resume: &sdk.SessionResumeCapabilities{}, Close: &sdk.SessionCloseCapabilities{},
-				AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{},
+				AdditionalDirectories: &sdk.SessionAdditionalDirectoriesCapabilities{}, Fork: &sdk.SessionForkCapabilities{},
 			},
 		},
 	}, nil

@@ -2,10 +2,8 @@ package acp
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
@@ -13,7 +11,6 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
-	"agentd/agent/present"
 	"agentd/agent/session"
 	"agentd/workspace"
 )
@@ -33,17 +30,16 @@ type openSession struct {
 	lasting context.Context
 	end     context.CancelFunc
 
-	promptMu sync.Mutex // held for a prompt, and guards these:
-	stored   bool       // a run has started in it
-	warnings []string   // about the session's set-up
-	told     int        // how many of them the user has had
+	promptMu  sync.Mutex // held for a prompt, and guards these:
+	stored    bool       // a run has started in it
+	warnings  []string   // about the session's set-up
+	told      int        // how many of them the user has had
+	sentPlan  []sdk.PlanEntry
+	sentUsage sdk.SessionUsageUpdate
 
-	modeMu  sync.Mutex
-	mode    sdk.SessionModeId
-	running *agent.Run // which a change of mode may apply to; nil between prompts
-
-	modelMu sync.Mutex
-	model   modelChoice
+	choicesMu sync.Mutex // guards the rest
+	choices   choices
+	running   *agent.Run // which a change of mode may apply to; nil between prompts
 }
 
 // newSession prepares a session in folders, of which the first is the main one.
@@ -71,8 +67,8 @@ func (s *server) newSession(id sdk.SessionId, folders []string, servers []sdk.Mc
 		n.close()
 		return nil, refusal(failed, err)
 	}
-	n.mode = sdk.SessionModeId(agent.ApprovalHere(settings))
-	n.model.configured = settings.Model
+	n.choices.Approval = string(agent.ApprovalHere(settings))
+	n.choices.configured = settings.Model
 	n.useServers(servers, settings.MCP)
 	return n, nil
 }
@@ -127,64 +123,6 @@ func (s *server) NewSession(ctx context.Context, req sdk.NewSessionRequest) (sdk
 	n.listModels(ctx)
 	n.offerCommandsAfter(ctx)
 	return sdk.NewSessionResponse{SessionId: n.id, Modes: n.modes(), ConfigOptions: n.options()}, nil
-}
-
-// reopen opens a stored session. If it was open already, its run has ended by the return.
-func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string, servers []sdk.McpServer) (*openSession, session.Info, error) {
-	n, err := s.newSession(id, folders, servers)
-	if err != nil {
-		return nil, session.Info{}, err
-	}
-	stored, err := n.agent.Session(string(id))
-	switch {
-	case errors.Is(err, session.ErrStore):
-		err = refusal(failed, err)
-	case err != nil || stored.ID != string(id):
-		err = refusal(notFound, fmt.Errorf("there is no session %q. One is stored from its first prompt on", id))
-	case !slices.Contains(n.ws.Folders(), stored.Workspace):
-		err = refusal(invalid, fmt.Errorf("session %s belongs to %s. Open it there", id, stored.Workspace))
-	default:
-		err = refusal(failed, n.keepTightenedMode(stored))
-	}
-	if err != nil {
-		n.close()
-		return nil, stored, err
-	}
-	n.dir = stored.Workspace
-	n.stored = true
-	s.put(id, n)
-	n.listModels(ctx)
-	n.offerCommandsAfter(ctx)
-	return n, stored, nil
-}
-
-func (s *server) LoadSession(ctx context.Context, req sdk.LoadSessionRequest) (sdk.LoadSessionResponse, error) {
-	n, stored, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
-	if err != nil {
-		return sdk.LoadSessionResponse{}, err
-	}
-	events, err := n.agent.Events(stored)
-	if err != nil {
-		return sdk.LoadSessionResponse{}, refusal(failed, err)
-	}
-	view := present.New(stored.ID)
-	past := newRelay(n, nil)
-	for _, e := range events {
-		past.tell(view, e)
-	}
-	if !stored.IsRunning() {
-		view.Interrupt()
-		past.pass(view.Patch())
-	}
-	return sdk.LoadSessionResponse{Modes: n.modes(), ConfigOptions: n.options()}, nil
-}
-
-func (s *server) ResumeSession(ctx context.Context, req sdk.ResumeSessionRequest) (sdk.ResumeSessionResponse, error) {
-	n, _, err := s.reopen(ctx, req.SessionId, append([]string{req.Cwd}, req.AdditionalDirectories...), req.McpServers)
-	if err != nil {
-		return sdk.ResumeSessionResponse{}, err
-	}
-	return sdk.ResumeSessionResponse{Modes: n.modes(), ConfigOptions: n.options()}, nil
 }
 
 func (s *server) CloseSession(_ context.Context, req sdk.CloseSessionRequest) (sdk.CloseSessionResponse, error) {

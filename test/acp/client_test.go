@@ -45,6 +45,8 @@ type client struct {
 	onWrite   func(text string) (string, error)
 	answers   []string // to the next questions; without one it does not answer
 	questions []sdk.RequestPermissionRequest
+	filled    []object // the answers to the next forms; without one it answers with an error
+	forms     []string
 	updates   []sdk.SessionUpdate
 }
 
@@ -156,6 +158,21 @@ func (c *client) complete(script ...scripted.Reply) []string {
 	return c.Results()
 }
 
+// command sends a line that is to end its turn well, and returns what agentd said to it.
+func (c *client) command(line string) string {
+	c.t.Helper()
+	before := c.screen().agent
+	rig.Equal(c.t, c.send(line), "end_turn")
+	return strings.TrimPrefix(c.screen().agent, before)
+}
+
+// load opens the session anew on an empty screen, and returns the mode that it is in.
+func (c *client) load() (mode any) {
+	c.t.Helper()
+	c.with(func() { c.updates = nil })
+	return c.must("session/load", object{"cwd": c.Dir, "mcpServers": []any{}})["modes"].(object)["currentModeId"]
+}
+
 // sendBehind sends a prompt, and yields what came of it.
 func (c *client) sendBehind(prompt string) <-chan string {
 	stop := make(chan string, 1)
@@ -210,6 +227,13 @@ func (c *client) handle(ctx context.Context, method string, params json.RawMessa
 		choice := c.answers[0]
 		c.answers = c.answers[1:]
 		return object{"outcome": object{"outcome": "selected", "optionId": choice}}, nil
+	case "elicitation/create":
+		if c.forms = append(c.forms, string(params)); len(c.filled) == 0 {
+			return nil, sdk.NewMethodNotFound(method)
+		}
+		answer := c.filled[0]
+		c.filled = c.filled[1:]
+		return answer, nil
 	case "fs/read_text_file":
 		c.reads = append(c.reads, file.Path)
 		if hook, n := c.onRead, len(c.reads); hook != nil {
@@ -252,6 +276,9 @@ type screen struct {
 	calls       []*shown
 	plans       []string
 	commands    []string
+	modes       []string // each that it was told of
+	options     string   // the values of the last update of them
+	usage       sdk.SessionUsageUpdate
 }
 
 func (c *client) screen() (s screen) {
@@ -295,6 +322,16 @@ func (c *client) screen() (s screen) {
 				tasks = append(tasks, fmt.Sprint(entry.Content, ": ", entry.Status))
 			}
 			s.plans = append(s.plans, strings.Join(tasks, ", "))
+		case u.UsageUpdate != nil:
+			s.usage = *u.UsageUpdate
+		case u.CurrentModeUpdate != nil:
+			s.modes = append(s.modes, string(u.CurrentModeUpdate.CurrentModeId))
+		case u.ConfigOptionUpdate != nil:
+			var values []string
+			for _, option := range u.ConfigOptionUpdate.ConfigOptions {
+				values = append(values, string(option.Select.CurrentValue))
+			}
+			s.options = strings.Join(values, " ")
 		case u.AvailableCommandsUpdate != nil:
 			s.commands = nil
 			for _, command := range u.AvailableCommandsUpdate.AvailableCommands {

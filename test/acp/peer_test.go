@@ -49,8 +49,8 @@ func TestTheOfficialTypeScriptLibrary(t *testing.T) {
 	p.Model.Play(Edit("a", "old", "new"), Say("Finished."))
 	printed := runPeer(t, p, "", node, script, rig.Program(), p.Write("a", "old\n"), "old\ntyped\n")
 	live, replay, _ := strings.Cut(printed, "end_turn\n")
-	both := []string{"tool_call Edit a in_progress", `tool_call_update completed ["old\ntyped\n","new\ntyped\n"]`, "agent_message_chunk Finished."}
-	rig.Contains(t, live, append(both, "asked Edit a?")...)
+	both := []string{"tool_call Edit a in_progress", `tool_call_update completed ["old\ntyped\n","new\ntyped\n"]`, "agent_message_chunk Finished.", "usage_update"}
+	rig.Contains(t, live, append(both, "asked Edit a?", "sign in: terminal setup")...)
 	rig.Contains(t, replay, append(both, "user_message_chunk fix it", `buffer "new\ntyped\n"`)...)
 	rig.Equal(t, p.Read("a"), "old\n")
 }

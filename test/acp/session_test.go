@@ -120,7 +120,9 @@ func TestModes(t *testing.T) {
 		Call("update_task", "id", 2, "status", "skipped", "result", "not needed"))
 	s := c.screen()
 	rig.Equal(t, []string{s.plans[0], s.plans[1], s.plans[len(s.plans)-1]}, []string{
-		"Make c: pending, Polish: pending", "Make c: in_progress, Polish: pending", "Make c: completed, Polish (skipped): completed"})
+		"Make c · check: `test -f c`: pending, Polish: pending",
+		"Make c · check: `test -f c`: in_progress, Polish: pending",
+		"Make c · check: `test -f c`: completed, Polish (skipped): completed"})
 	rig.Contains(t, s.agent, "Autonomous run: at most 50 turns", "[x]")
 	rig.Equal(t, len(c.questions), 0)
 }

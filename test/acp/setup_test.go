@@ -14,26 +14,6 @@ import (
 	"agentd/test/rig"
 )
 
-func TestCustomCommands(t *testing.T) {
-	t.Parallel()
-	p := rig.NewProject(t)
-	p.Write(".agentd/commands/review.md", "Review $ARGUMENTS with care.\n")
-	p.Write(".agentd/commands/undo.md", "Something else.\n")
-	p.Write(".agentd/commands/broken.md", "\x00\x01\x02")
-	c := connect(t, p, true, true).open(p.Dir)
-	rig.Await(t, "the commands", func() bool { return len(c.screen().commands) > 0 })
-	rig.Equal(t, c.screen().commands, []string{"undo", "resume", "review"})
-
-	c.Model.Play(Write(".agentd/commands/added.md", "More."))
-	c.answer("Allow")
-	rig.Equal(t, c.send("/review ", object{"type": "resource_link", "name": "a.go", "uri": "file://" + p.Path("a.go")}), "end_turn")
-	rig.Equal(t, c.Model.Requests()[0].Texts("user"), []string{"Review `a.go` with care."})
-	rig.Equal(t, c.screen().commands, []string{"undo", "resume", "added", "review"})
-	c.complete()
-	said := c.screen().agent
-	rig.Equal(t, []int{strings.Count(said, "binary"), strings.Count(said, "rename its file")}, []int{1, 1})
-}
-
 func TestTheClientsMCPServers(t *testing.T) {
 	c := start(t, `mcp.mine.command = []`)
 	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
@@ -68,7 +48,7 @@ func TestTheClientsMCPServers(t *testing.T) {
 	rig.Contains(t, c.screen().agent, `"nowhere" is not used`)
 	rig.Equal(t, c.Has("mine"), false)
 
-	rig.Equal(t, c.screen().commands, []string{"undo", "resume", "mcp_The_IDE_greet", "mcp_old_greet"})
+	rig.Contains(t, strings.Join(c.screen().commands, " "), "mcp_The_IDE_greet mcp_old_greet")
 	rig.Equal(t, c.send("/mcp_old_greet"), "end_turn")
 	requests := c.Model.Requests()
 	rig.Contains(t, string(requests[len(requests)-1].Body), "Say hello.")

@@ -30,7 +30,9 @@ await acp
   })
   .connectWith(acp.ndJsonStream(Writable.toWeb(child.stdin), Readable.toWeb(child.stdout)), async (to) => {
     const place = { cwd: process.cwd(), mcpServers: [] };
-    await to.request(agent.initialize, { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities: { fs: { readTextFile: true, writeTextFile: true } } });
+    const clientCapabilities = { fs: { readTextFile: true, writeTextFile: true }, auth: { terminal: true } };
+    const { authMethods } = await to.request(agent.initialize, { protocolVersion: acp.PROTOCOL_VERSION, clientCapabilities });
+    print("sign in:", authMethods[0].type, ...authMethods[0].args);
     const { sessionId } = await to.request(agent.session.new, place);
     await to.request(agent.session.setMode, { sessionId, modeId: "ask" });
     print((await to.request(agent.session.prompt, { sessionId, prompt: [{ type: "text", text: "fix it" }] })).stopReason);
