@@ -1,13 +1,16 @@
 package vscode
 
 import (
+	"os"
+	"strings"
 	"testing"
 
 	"agentd/internal/scripted"
 	"agentd/test/rig"
 )
 
-// TestConversation checks slash commands, planning first, going back and a review. Each part can run alone.
+// TestConversation checks slash commands, planning first, going back, a review and being called back.
+// Each part can run alone.
 func TestConversation(t *testing.T) {
 	if !isolate(t) {
 		return
@@ -22,6 +25,7 @@ func TestConversation(t *testing.T) {
 		{"plan and start alone", planAndStartAlone},
 		{"go back", goBack},
 		{"review findings", reviewFindings},
+		{"called back", calledBack},
 	})
 }
 
@@ -218,4 +222,23 @@ func reviewFindings(t *testing.T, e *editor) {
 	rig.Contains(t, e.lastRequest(), tooFew)
 	rig.Lacks(t, e.lastRequest(), tooLong)
 	e.do("count", "finding", "", 1)
+}
+
+// calledBack leaves the window for good, so it comes last.
+func calledBack(t *testing.T, e *editor) {
+	raised := e.Write("../raised.txt", "")
+	notifier := e.Write("../bin/notify-send", "#!/bin/sh\necho \"$@\" >> '"+raised+"'\n")
+	wrapper := e.Write("../bin/agentd", "#!/bin/sh\nDISPLAY=made-up PATH='"+e.Path("../bin")+"':$PATH exec '"+program+"' \"$@\"\n")
+	rig.Must(t, os.Chmod(notifier, 0o755))
+	rig.Must(t, os.Chmod(wrapper, 0o755))
+	e.Configure(askAboutCommands)
+	e.reconfigure(object{"agentd.path": wrapper})
+
+	e.begin("Make two files", scripted.Bash("touch watched"), scripted.Bash("touch missed"))
+	e.do("click", "panelChoice", "Deny")
+	e.do("see", "panelQuestion", "touch missed")
+	e.do("goTo", "retry.txt")
+	e.do("leaveWindow")
+	rig.Await(t, "the notification", func() bool { return strings.Contains(e.Read("../raised.txt"), "touch missed") })
+	rig.Lacks(t, e.Read("../raised.txt"), "touch watched")
 }

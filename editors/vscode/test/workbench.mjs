@@ -116,6 +116,14 @@ export class Workbench {
     this.page.setDefaultTimeout(60_000);
   }
 
+  /** Plays the user's turning to another program. A browser under test keeps every page focused. */
+  async leaveWindow() {
+    await this.page.evaluate(() => {
+      globalThis.document.hasFocus = () => false;
+      globalThis.dispatchEvent(new globalThis.Event("blur"));
+    });
+  }
+
   async reload() {
     await Promise.all([this.page.waitForEvent("load"), this.palette("Developer: Reload Window")]);
   }

@@ -42,7 +42,7 @@ export class Panel {
   private running = 0;
   private revealing: Promise<unknown> = Promise.resolve();
   private appeared?: () => void;
-  /** It is shown only with the session that it came in. */
+  /** It lasts only while the panel shows the session that it came in. */
   private reply?: Reply & { session?: string };
   private readonly next: NextRun;
   private readonly sender: Sender;
@@ -63,6 +63,7 @@ export class Panel {
     return Disposable.from(
       window.registerWebviewViewProvider(id, { resolveWebviewView: this.resolve.bind(this) }, { webviewOptions: { retainContextWhenHidden: true } }),
       ...[this.runs, this.model, this.review, this.next].map((source) => source.onChange(this.schedule)),
+      this.runs.onStart(this.closeReply.bind(this)),
       this.next.register(),
       this.sender.register(),
     );
@@ -231,6 +232,9 @@ export class Panel {
       this.recent = (await this.server.query<Session[]>("agentd.sessions"))?.slice(0, 4) ?? [];
     }
     const { shown } = this.runs;
+    if (this.reply?.session !== shown?.session) {
+      this.reply = undefined;
+    }
     const rows = shown?.rows ?? [];
     const sameSession = shown?.session === this.drawn?.session;
     const unchanged = sameSession ? (shown?.unchanged ?? 0) : 0;
@@ -249,7 +253,7 @@ export class Panel {
       problem: this.model.problem,
       inUse: this.model.inUse(shown),
       kind: this.next.kind,
-      reply: this.reply?.session === shown?.session ? this.reply : undefined,
+      reply: this.reply,
       recent: this.recent,
       changes: this.review.all.map(({ uri, hunks }) => ({
         ...attachment(Uri.parse(uri)),
