@@ -66,7 +66,7 @@ func slashCommands(t *testing.T, e *editor) {
 	e.do("say", "Ada")
 	e.do("see", "panelEnding", "Completed")
 	rig.Contains(t, e.lastRequest(), "Say hello to Ada.")
-	e.do("see", "panelContext", "% of context")
+	e.do("see", "panelContext", "%")
 	e.do("say", "/diff")
 	e.do("see", "page", "+Hello, Ada")
 

@@ -204,8 +204,8 @@ export class Composer {
 function renderContext({ tokens, limit, percent, text }: ContextUse): Child[] {
   const ring = h("span", percent >= nearlyFull ? "ring full" : "ring");
   ring.style.setProperty("--filled", `${percent}%`);
-  const title = `${tokens.toLocaleString("en")} of ${limit.toLocaleString("en")} tokens. /compact makes room`;
-  return [withProperties(h("span", "line", ring, h("span", "wide", text), h("span", "narrow", `${percent}%`)), { title })];
+  const title = `${text}: ${tokens.toLocaleString("en")} of ${limit.toLocaleString("en")} tokens. /compact makes room`;
+  return [withProperties(h("span", "line", ring, h("span", "wide", text), h("span", "narrow", `${percent}%`)), { title, role: "img", ariaLabel: text })];
 }
 
 function renderSetting(symbol: string, label: string, { now, next }: Setting): Child[] {
