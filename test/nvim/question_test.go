@@ -209,3 +209,14 @@ func TestAStaleOfferStartsNothing(t *testing.T) {
 	e.play(e.Write("notes", notes))
 	rig.Equal(t, len(e.Model.Requests()), 2)
 }
+
+func TestNotifiedWhileAway(t *testing.T) {
+	e := newEditor(t)
+	e.Configure(askAboutCommands)
+	desktop := e.Desktop()
+	e.Model.Play(scripted.Bash("touch early"), scripted.Bash("touch watched"), scripted.Bash("touch late"))
+	e.play(e.Write("notes", notes))
+	desktop.Await("touch early")
+	all := desktop.Await("touch late")
+	rig.Equal(t, len(all), 2)
+}

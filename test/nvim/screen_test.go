@@ -93,7 +93,53 @@ func (t tour) play() {
 	t.conversation()
 	t.autonomous()
 	t.thinking()
+	t.planning()
+	t.goingBack()
 	t.crash()
+}
+
+func (t tour) planning() {
+	t.Model.Play(
+		askUser("Where does the discount apply?", "To the total of the items, before shipping is added to it", "To each item"),
+		scripted.MakePlan("Add Discount to cart.go: grep -q 'func Discount' cart.go", "Mention it in the notes"),
+		scripted.Say("I would add one function, and leave `Total` as it is."),
+		scripted.Edit("cart.go", "// Shipping is", "func Discount(total int) int { return total / 10 }\n\n// Shipping is"),
+		scripted.Mark(1, "done"), scripted.Say("The function is there."),
+	)
+	t.screen.Type("/")
+	t.state("commands", "List the commands")
+	t.screen.Type("new")
+	t.screen.Press("C-s")
+	t.screen.See("Ask the agent…")
+	t.screen.Press("BTab")
+	t.screen.See("Plan first", "Say what to plan…")
+	t.screen.Type("Add a discount to @cart")
+	t.state("files", "cart.png")
+	t.screen.Type(".go")
+	t.screen.Gone("cart.png")
+	t.screen.Press("C-s")
+	t.state("inquiry", "g2 To each item", "Answer in your own words…")
+	t.normal("g1i")
+	t.state("proposal", "check: grep -q", "/start alone", "Say what to change in the plan…")
+	t.screen.Type("/start")
+	t.screen.Press("C-s")
+	t.state("started", "[x] Add Discount", "The function is there.", "Follow up…")
+	t.screen.Gone("Plan first")
+}
+
+func (t tour) goingBack() {
+	t.normal("\x17ku")
+	t.screen.See("Go back to before", "Only the files")
+	t.screen.Picture("neovim-" + t.look + "-ways-back")
+	t.screen.Type("1\r")
+	t.state("rewound", "↶", "-- INSERT --")
+	t.screen.Press("C-u")
+	t.screen.Type("/help")
+	t.screen.Press("C-s")
+	t.state("help", "Leave the conversation")
+	t.screen.Type("/plan")
+	t.screen.Press("C-s")
+	t.screen.See("Planning is off.")
 }
 
 func (t tour) thinking() {
@@ -164,7 +210,7 @@ func (t tour) conversation() {
 	t.screen.Press("C-s")
 	t.screen.See("Completed in 4 steps")
 	t.normal("\x0c")
-	t.state("conversation", "Each price is multiplied", "tokens · $0.0", "2 changes to review")
+	t.state("conversation", "Each price is multiplied", "tokens · $0.0", "% of context", "2 changes to review")
 
 	t.normal(":Agentd next\r:Agentd diff\r")
 	t.state("diff", "agentd://original")

@@ -17,12 +17,14 @@ return {
   on_init = function(client)
     require("agentd.action").forward_diagnostics(client)
     require("agentd.choice").restore(client)
+    require("agentd.focus").tell(client)
     require("agentd.panel.session").restore(client)
     require("agentd.client").started(client)
   end,
   on_exit = vim.schedule_wrap(function(status, signal, id)
     require("agentd.updates").server_gone(id)
     require("agentd.review").server_gone(id)
+    require("agentd.findings").server_gone(id)
     require("agentd.client").exited(id, status, signal)
     require("agentd.notice").mute("^Client agentd quit")
   end),

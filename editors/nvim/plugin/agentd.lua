@@ -20,7 +20,7 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test", "run", "add", "keep", "revert" }) do
+for name in ("ask auto plan reply steer fix explain test run add keep revert"):gmatch("%S+") do
   vim.api.nvim_set_keymap(
     "x",
     "<Plug>(agentd-" .. name .. ")",
@@ -29,6 +29,7 @@ for _, name in ipairs({ "ask", "auto", "reply", "steer", "fix", "explain", "test
   )
 end
 local names = [[ask auto reply steer fix explain test run add answer answer-1 answer-2 answer-3 answer-4 answer-5
+  plan start start-alone rewind redo fork
   stop resume status transcript undo save chat new sessions model effort approval setup
   review next previous diff keep keep-file keep-all revert revert-file revert-all]]
 for name in names:gmatch("%S+") do
@@ -61,6 +62,13 @@ vim.api.nvim_create_autocmd("BufFilePre", {
     if package.loaded["agentd.client"] then
       require("agentd.client").detach(event.buf)
     end
+  end,
+})
+
+vim.api.nvim_create_autocmd({ "FocusGained", "FocusLost", "VimResume", "VimSuspend" }, {
+  group = group,
+  callback = function(event)
+    require("agentd.focus").set(event.event == "FocusGained" or event.event == "VimResume")
   end,
 })
 

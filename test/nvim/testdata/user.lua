@@ -164,6 +164,26 @@ function M.open_panel(keys)
   end)
 end
 
+-- Waits until the box holds some lines.
+function M.await_box(...)
+  M.await_lines({ ... }, M.page("input"))
+end
+
+-- Waits until the box is empty, and says what it is for.
+function M.await_hint(hint)
+  M.await("the hint " .. hint, function()
+    local mark = vim.api.nvim_buf_get_extmarks(M.page("input"), -1, 0, -1, { details = true, type = "virt_text" })[1]
+    return mark and mark[4].virt_text[1][1] == hint
+  end)
+end
+
+-- Waits until some text is shown so many times.
+function M.see_times(times, text)
+  M.await(("%s %d times"):format(vim.inspect(text), times), function()
+    return M.count(text) == times
+  end)
+end
+
 -- Puts the cursor on some text of the conversation.
 function M.go_to(text)
   M.press("<Esc>")

@@ -49,7 +49,7 @@ end
 ---The commands of the server's code actions.
 ---@type table<string, fun(command: lsp.Command, context: table)>
 M.commands = {}
-for _, name in ipairs({ "ask", "fix", "explain", "test", "custom", "choose", "keep", "revert" }) do
+for _, name in ipairs({ "ask", "plan", "fix", "dismiss", "explain", "test", "custom", "choose", "keep", "revert" }) do
   M.commands["agentd." .. name] = carry_out
 end
 

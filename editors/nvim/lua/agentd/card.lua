@@ -6,6 +6,7 @@ local M = {}
 
 M.guidance = "Give Guidance…"
 M.allow_prefix = "Always Allow Prefix…"
+M.own_words = "Answer in Words…"
 
 ---The question that the keys answer now. No other card shows them.
 ---@type agentd.Question?
@@ -27,7 +28,7 @@ end
 function M.choices(question)
   local choices = vim.list_slice(question.choices)
   if question.guidance then
-    table.insert(choices, M.guidance)
+    table.insert(choices, question.kind == "inquiry" and M.own_words or M.guidance)
   end
   if question.prefix then
     table.insert(choices, M.allow_prefix)
@@ -43,7 +44,19 @@ function M.key(number)
   local taken = vim.iter(vim.api.nvim_get_keymap("n")):any(function(mapping)
     return vim.startswith(mapping.lhs, key)
   end)
-  return require("agentd.options").get().question_keys and not taken and key or nil
+  return require("agentd.options").get().question_keys and number <= 9 and not taken and key or nil
+end
+
+---Returns a choice on lines of its own. Those of the model can be sentences that differ only at their ends.
+---@param key string
+---@param choice string
+---@param width integer
+---@return agentd.Line[]
+local function in_full(key, choice, width)
+  local words = { { { text.brief(choice, math.huge), "AgentdTitle" } } }
+  local lines = styled.indent(styled.wrap(words, math.max(width - #key - 1, 2)), (" "):rep(#key + 1))
+  lines[1][1] = { key .. " ", "AgentdKey" }
+  return lines
 end
 
 ---Returns the choices with their keys, on as many lines as they need.
@@ -59,13 +72,15 @@ function M.menu(question, width)
     end
     local item = { { key .. " ", "AgentdKey" }, { text.brief(choice, 40), "AgentdTitle" } }
     local line = lines[#lines]
-    if line[1] and vim.api.nvim_strwidth(styled.plain(line) .. styled.plain(item)) + 2 > width then
+    if question.kind == "inquiry" and width < math.huge then
+      vim.list_extend(lines, in_full(key, choice, width))
+    elseif line[1] and vim.api.nvim_strwidth(styled.plain(line) .. styled.plain(item)) + 2 > width then
       table.insert(lines, item)
     else
       vim.list_extend(vim.list_extend(line, number > 1 and { { "  " } } or {}), item)
     end
   end
-  return lines
+  return lines[1][1] and lines or vim.list_slice(lines, 2)
 end
 
 ---Returns the title alone, to stand over a card whose start is out of view.

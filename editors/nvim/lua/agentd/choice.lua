@@ -67,6 +67,16 @@ function M.restore(client)
   configure(client, switches.of(client.root_dir))
 end
 
+---Takes over the switches as a slash command has left them.
+---@param client vim.lsp.Client
+---@param switched agentd.Switches
+function M.adopt(client, switched)
+  if not vim.deep_equal(switched, switches.of(client.root_dir)) then
+    switches.store(client.root_dir, switched)
+    M.ask(client)
+  end
+end
+
 ---Returns what a switch means for a run that is going, if there is one.
 ---@param client vim.lsp.Client
 ---@param key agentd.Switchable

@@ -114,6 +114,18 @@ function M.at(dir, use)
   return client
 end
 
+---Like `at`, but only for a server that is there or on its way.
+---@param dir string?
+---@param use fun(client: vim.lsp.Client)
+function M.if_started(dir, use)
+  for _, client in ipairs(vim.lsp.get_clients({ name = "agentd", _uninitialized = true })) do
+    if client.root_dir == dir and not client:is_stopped() then
+      M.at(client.root_dir, use)
+      return
+    end
+  end
+end
+
 ---Returns a buffer's workspace, or says why it has none.
 ---@param buf integer
 ---@return string?

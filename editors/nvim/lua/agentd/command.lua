@@ -4,6 +4,7 @@ local choice = require("agentd.choice")
 local notice = require("agentd.notice")
 local panel = require("agentd.panel")
 local review = require("agentd.review")
+local rewind = require("agentd.rewind")
 local root = require("agentd.root")
 local runs = require("agentd.runs")
 local selection = require("agentd.selection")
@@ -61,7 +62,8 @@ local function asking(name, label, session_of)
       server.with(call.buf, function(client)
         local argument = has_file and (call.span or not session_of) and about(client, call) or { prompt = call.prompt }
         argument.session = session_of and (in_panel(client) or session_of(client))
-        require("agentd.action").send(client, name, label, argument)
+        local revises = session_of and argument.session == session.shown.id and session.shown.kind == "plan"
+        require("agentd.action").send(client, revises and "agentd.plan" or name, label, argument)
       end)
     end,
   }
@@ -97,6 +99,44 @@ end
 local function undo(call)
   server.with(call.buf, function(client)
     server.execute(client, "agentd.undo", { session = in_panel(client) })
+  end)
+end
+
+---@param act fun(client: vim.lsp.Client, session: string?, words: string?)
+---@return fun(call: agentd.Call)
+local function on_session(act)
+  return function(call)
+    server.with(call.buf, function(client)
+      act(client, in_panel(client), call.prompt)
+    end)
+  end
+end
+
+---@param client vim.lsp.Client
+---@param id string?
+---@param how string?
+local function start_plan(client, id, how)
+  if how and how ~= "alone" then
+    return notice.warn("use it as :Agentd start [alone]")
+  end
+  require("agentd.views").fetch(client, id or runs.last_session[client.id], function(view)
+    if not view.status.proposed or view.status.state ~= "idle" then -- the same commands would resume any session
+      return notice.info("no plan waits to be started. :Agentd plan makes one")
+    end
+    require("agentd.page").close("answer")
+    server.execute(client, how and "agentd.auto" or "agentd.resume", { session = view.session })
+  end)
+end
+
+---Gives a slash command as from the panel's box.
+---@param call agentd.Call
+local function slash(call)
+  server.with(call.buf, function(client)
+    if session.shown.root ~= client.root_dir then
+      session.return_to(client.root_dir)
+    end
+    local argument = call.span and root.has_file(call.buf) and about(client, call) or { prompt = call.prompt }
+    require("agentd.slash").run(client, session.shown, argument)
   end)
 end
 
@@ -177,6 +217,14 @@ end
 local subcommands = {
   ask = asking("agentd.ask", "Ask agent: "),
   auto = asking("agentd.auto", "Task for the agent: "),
+  plan = asking("agentd.plan", "Task to plan: "),
+  start = {
+    run = on_session(start_plan),
+    prompt = true,
+    complete = function()
+      return { "alone" }
+    end,
+  },
   reply = asking("agentd.ask", "Reply to agent: ", function(client)
     return runs.last_session[client.id] or "last"
   end),
@@ -188,6 +236,9 @@ local subcommands = {
   resume = { run = resume, prompt = true },
   transcript = { run = transcript },
   undo = { run = undo },
+  rewind = { run = on_session(rewind.rewind), prompt = true, complete = rewind.parts },
+  redo = { run = on_session(rewind.redo) },
+  fork = { run = on_session(rewind.fork), prompt = true },
   stop = { run = stop },
   status = { run = status },
   answer = {
@@ -230,7 +281,13 @@ local subcommands = {
 function M.complete(lead, line)
   local name, rest = line:match("Ag%a*%s+(%S+)%s+(.*)")
   local complete = subcommands[name] and subcommands[name].complete
+  if name == "rewind" then
+    rest = rest:gsub("^%d+%s+", "")
+  end
   local names = not name and vim.tbl_keys(subcommands) or complete and rest == lead and complete(lead) or {}
+  if not name and vim.startswith(lead, "/") then
+    names = require("agentd.custom").slash_names()
+  end
   names = vim.tbl_filter(function(candidate)
     return vim.startswith(candidate, lead)
   end, names)
@@ -242,6 +299,10 @@ end
 function M.run(call)
   local name, prompt = vim.trim(call.args):match("^(%S*)%s*(.*)$")
   local subcommand = subcommands[name == "" and "ask" or name]
+  if vim.startswith(name, "/") then
+    subcommand = { run = slash, prompt = true }
+    prompt = vim.trim(call.args)
+  end
   if not subcommand then
     notice.warn(("there is no command %q. There are: %s"):format(name, table.concat(M.complete("", ""), ", ")))
   elseif prompt ~= "" and not subcommand.prompt then

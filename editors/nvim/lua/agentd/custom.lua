@@ -5,16 +5,29 @@ local text = require("agentd.text")
 local M = {}
 
 ---Returns their names, for completion, which cannot wait for a server to start.
+---@param prefix string
+---@param builtins boolean Whether the built-in commands count too.
 ---@return string[]
-function M.names()
+local function names(prefix, builtins)
   local root = require("agentd.root").of(vim.api.nvim_get_current_buf())
   local client = vim.iter(vim.lsp.get_clients({ name = "agentd" })):find(function(candidate)
     return candidate.root_dir == root
   end)
-  local answer = client and client:request_sync("workspace/executeCommand", { command = "agentd.commands" }, 2000)
+  local params = { command = "agentd.commands", arguments = { { builtins = builtins } } }
+  local answer = client and client:request_sync("workspace/executeCommand", params, 2000)
   return vim.tbl_map(function(command)
-    return command.name
+    return prefix .. command.name
   end, answer and answer.result or {})
+end
+
+---@return string[]
+function M.names()
+  return names("", false)
+end
+
+---@return string[]
+function M.slash_names()
+  return names("/", true)
 end
 
 ---Runs the command that the prompt starts with, or else lets the user pick one.

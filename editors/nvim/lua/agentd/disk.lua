@@ -57,6 +57,15 @@ function M.refresh(buf)
   end
 end
 
+---Reloads the buffers of a workspace, likewise.
+---@param client vim.lsp.Client
+function M.refresh_all(client)
+  for _, buf in ipairs(vim.tbl_keys(client.attached_buffers)) do
+    M.refresh(buf)
+  end
+  require("agentd.language.buffers").refresh()
+end
+
 ---Does what this plugin and the language servers need of the autocommands of a write that ran none.
 ---@param buf integer
 local function announce_write(buf)

@@ -7,21 +7,13 @@ local M = {}
 
 local user_events = { start = "AgentdStarted", question = "AgentdQuestion", result = "AgentdFinished" }
 
----Not only commands change files: an edit goes to disk while its buffer is being opened.
----@param client vim.lsp.Client
-local function refresh_buffers(client)
-  for _, buf in ipairs(vim.tbl_keys(client.attached_buffers)) do
-    require("agentd.disk").refresh(buf)
-  end
-  require("agentd.language.buffers").refresh()
-end
-
 ---@param client vim.lsp.Client
 ---@param notification agentd.Notification
 function M.receive(client, notification)
   local event = notification.event
   if event.type == "tool_result" then
-    refresh_buffers(client)
+    -- Not only commands change files: an edit goes to disk while its buffer is being opened.
+    require("agentd.disk").refresh_all(client)
     require("agentd.unsaved").offer(event.unsaved or {})
   end
   for _, name in ipairs({ "AgentdEvent", user_events[event.type] }) do

@@ -59,11 +59,22 @@ M["workspace/executeCommand"] = function(err, _, context)
   end
 end
 
--- The server's only diagnostics are the marks of its questions.
+-- The server's diagnostics are the findings of a review, and the marks of its questions.
 M["textDocument/publishDiagnostics"] = function(err, params, context)
+  local client = vim.lsp.get_client_by_id(context.client_id)
+  if not client then
+    return
+  end
+  local findings, marks = {}, {}
+  for _, diagnostic in ipairs(params.diagnostics) do
+    table.insert(diagnostic.source == require("agentd.findings").source and findings or marks, diagnostic)
+  end
+  params.diagnostics = marks
   local namespace = vim.lsp.diagnostic.get_namespace(context.client_id)
   vim.diagnostic.config({ virtual_text = false, virtual_lines = false, underline = false }, namespace)
-  require("agentd.language.diagnostics").unnoticed(vim.lsp.diagnostic.on_publish_diagnostics, err, params, context)
+  local unnoticed = require("agentd.language.diagnostics").unnoticed
+  unnoticed(vim.lsp.diagnostic.on_publish_diagnostics, err, params, context)
+  unnoticed(require("agentd.findings").set, client, params.uri, findings)
   require("agentd.question").update()
 end
 

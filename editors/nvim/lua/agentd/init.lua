@@ -12,7 +12,7 @@ end
 ---@field session string
 ---@field step integer
 ---@field cost? number In USD, if the price is known.
----@field tasks? string Such as "2 of 5 tasks", in an autonomous run.
+---@field tasks? string Such as "2 of 5 tasks", if the run follows a plan.
 
 ---Returns the run that waits for the user, or else the newest that is going.
 ---@return agentd.Status?

@@ -1,4 +1,5 @@
--- How the plan of an autonomous run looks.
+-- How a plan looks.
+local styled = require("agentd.styled")
 local text = require("agentd.text")
 
 local M = {}
@@ -31,8 +32,9 @@ end
 ---Returns the plan as a checklist of at most so many tasks, around the one in hand.
 ---@param plan agentd.Plan
 ---@param most number
+---@param with_checks? boolean
 ---@return agentd.Line[]
-function M.checklist(plan, most)
+function M.checklist(plan, most, with_checks)
   local centre = M.current(plan) and plan.current + 1 or #plan.tasks
   local first = math.max(math.min(centre - 2, #plan.tasks - most + 1), 1)
   local last = math.min(first + most - 1, #plan.tasks)
@@ -44,6 +46,10 @@ function M.checklist(plan, most)
       table.insert(line, { " " .. text.brief(task.remark, 200), "AgentdFaint" })
     end
     table.insert(lines, line)
+    if with_checks and task.check then -- in full, since starting the plan runs it
+      local margin = ("  "):rep(task.depth + 2)
+      vim.list_extend(lines, styled.indent(styled.lines("check: " .. task.check, "AgentdFaint"), margin))
+    end
   end
   local hidden = #plan.tasks - (last - first + 1)
   if hidden > 0 then

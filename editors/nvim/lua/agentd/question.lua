@@ -56,15 +56,22 @@ function M.guide(client, run, question, prompt, done, failed)
 end
 
 ---@param a agentd.Asking
+---@param words string? They are asked for if there are none.
+local function answer_in_words(a, words)
+  local label = a.question.kind == "inquiry" and "Your answer: " or "Guidance for the agent: "
+  require("agentd.action").prompt(label, words, function(prompt)
+    server.at(a.run.root, function(present)
+      M.guide(present, a.run, a.question, prompt)
+    end)
+  end)
+end
+
+---@param a agentd.Asking
 ---@param choice string?
 local function choose(a, choice)
   local client = vim.lsp.get_client_by_id(a.run.client)
-  if choice == card.guidance then
-    require("agentd.action").prompt("Guidance for the agent: ", nil, function(prompt)
-      server.at(a.run.root, function(present)
-        M.guide(present, a.run, a.question, prompt)
-      end)
-    end)
+  if choice == card.guidance or choice == card.own_words then
+    answer_in_words(a)
   elseif choice == card.allow_prefix and client then
     require("agentd.action").prompt("Always allow commands that start with: ", nil, function(prefix)
       server.execute(client, "agentd.choose", { question = a.question.id, choice = "Always Allow", prefix = prefix })
@@ -107,9 +114,14 @@ local function show_page(a)
   for _, piece in ipairs(card.menu(a.question, math.huge)[1]) do
     table.insert(menu, ("%%#%s#%s"):format(piece[2] or "AgentdTitle", piece[1]:gsub("%%", "%%%%")))
   end
+  local details = a.question.details
+  if a.question.kind == "inquiry" then -- its choices are too long for the bar
+    menu = { "The agent asks" }
+    details = table.concat(vim.tbl_map(require("agentd.styled").plain, card.menu(a.question, vim.o.columns)), "\n")
+  end
   page.show({
     name = "question",
-    text = text.join("\n\n", text.join("\n", a.question.title, a.question.reason), a.question.details),
+    text = text.join("\n\n", text.join("\n", a.question.title, a.question.reason), details),
     filetype = a.question.diff and "diff" or nil,
     bar = table.concat(menu) .. "%<",
     root = a.run.root,
@@ -195,14 +207,16 @@ end
 ---Answers with a choice, or lets the user pick one. Cancelling leaves the question open.
 ---A number, which is what the keys give, means something else for each question. So it
 ---counts only for one that the user has had before their eyes.
----@param given? string A choice, or its number.
+---@param given? string A choice, its number, or the answer to a question of the model's.
 function M.answer(given)
   local a, choices = asking, M.choices()
   if not a then
     return notice.info("there is no question to answer")
   elseif given then
     local choice = choices[tonumber(given)] or vim.list_contains(choices, given) and given
-    if not choice then
+    if not choice and a.question.kind == "inquiry" and not tonumber(given) then
+      return answer_in_words(a, given)
+    elseif not choice then
       return notice.warn(("%q is not one of the choices: %s"):format(given, table.concat(choices, ", ")))
     elseif tonumber(given) and not (card.is_armed(a.question) and M.in_view(a.run)) then
       present(a)
@@ -213,7 +227,7 @@ function M.answer(given)
   present(a)
   vim.cmd.redraw()
   local prompt = text.brief(a.question.title, math.max(vim.o.columns - 2, 20))
-  vim.ui.select(choices, { prompt = prompt, kind = "agentd" }, function(choice)
+  vim.ui.select(choices, { prompt = prompt, kind = "agentd", format_item = text.visible }, function(choice)
     choose(a, choice)
   end)
 end

@@ -37,12 +37,26 @@ local function describe(row)
 end
 
 ---@param run agentd.View
+---@param answer string
+local function show_proposal(run, answer)
+  local lines = vim.tbl_map(require("agentd.styled").plain, require("agentd.plan").checklist(run.plan, math.huge, true))
+  require("agentd.page").show({
+    name = "answer",
+    text = text.join("\n\n", table.concat(lines, "\n"), answer),
+    bar = ":Agentd start [alone] starts this plan. :Agentd reply revises it",
+    root = run.root,
+  })
+end
+
+---@param run agentd.View
 ---@param row agentd.Row Its ending.
 function M.show(run, row)
   local report = row.ending.report
   local answer = row.ending.answer
   local seen = row.remark and "[" .. row.remark .. "]"
-  if not report and row.ending.stop ~= "completed" then
+  if run.plan and vim.list_contains(row.ending.actions, "start_plan") then
+    show_proposal(run, answer)
+  elseif not report and row.ending.stop ~= "completed" then
     local trouble = row.tone == "warning" or row.tone == "error"
     local level = trouble and vim.log.levels.WARN or vim.log.levels.INFO
     notice.until_next_run(run.root, text.join(" ", describe(row), seen), level)

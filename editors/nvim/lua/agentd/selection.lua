@@ -85,7 +85,7 @@ function M.range_of(client, d)
   return M.range(client, d.bufnr, { d.lnum, math.max(d.col, 0), d.end_lnum, math.max(d.end_col, 0) })
 end
 
----Returns the diagnostics on the lines of a range, from any server or linter but agentd.
+---Returns the diagnostics on the lines of a range, from any server, linter or review. A question's mark is none.
 ---@param client vim.lsp.Client
 ---@param buf integer
 ---@param range lsp.Range

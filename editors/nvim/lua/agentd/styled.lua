@@ -19,6 +19,7 @@ for name, link in pairs({
   AgentdWarning = "DiagnosticWarn",
   AgentdError = "DiagnosticError",
   AgentdKey = "Special",
+  AgentdSwitch = "PmenuSel",
   AgentdReference = "Underlined",
   AgentdCode = "CursorLine",
   AgentdAdded = "Added",

@@ -43,6 +43,7 @@ end
 ---@param patch agentd.Patch
 function M.receive(client, patch)
   local asked = question_id(views.all[patch.session])
+  local planned = views.plans(views.all[patch.session])
   local view, news = views.apply(client, patch)
   if not view then
     return
@@ -54,9 +55,16 @@ function M.receive(client, patch)
     corner.drop_advice(view.root)
     require("agentd.offer").decline(client)
     session.show(view.root, view.session)
+    session.shown.said = nil
   elseif was_running and not is_running then
     finish(view)
     require("agentd.choice").refresh(view.root)
+  end
+  if view == session.view() then
+    session.follow_plan(planned)
+    if patch.snapshot and not is_running then
+      session.forget_folds_from(#view.rows)
+    end
   end
   if question_id(view) ~= asked then
     question.update()

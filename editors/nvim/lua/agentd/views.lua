@@ -8,6 +8,7 @@ local M = {}
 ---@field sign? string
 ---@field remark? string
 ---@field detail? string
+---@field message? integer The number of a prompt, to go back to.
 ---@field about? string[] The places that came with a prompt.
 ---@field call? agentd.ToolCall
 ---@field lines? agentd.ReportLine[]
@@ -39,6 +40,7 @@ local M = {}
 
 ---@class agentd.Question
 ---@field id string
+---@field kind string The model's own is an "inquiry".
 ---@field title string
 ---@field reason? string
 ---@field path? string The file that it is about.
@@ -59,6 +61,8 @@ local M = {}
 ---@field position? string
 ---@field step? integer
 ---@field auto? boolean
+---@field planning? boolean The run only plans.
+---@field proposed? boolean A plan waits to be started.
 ---@field retry? string Why the model will be asked again.
 ---@field question? agentd.Question
 
@@ -70,12 +74,14 @@ local M = {}
 ---@class agentd.Totals
 ---@field session agentd.Total
 ---@field run agentd.Total
+---@field context? { text: string } How full the model's context is.
 
 ---@class agentd.Task
 ---@field title string
 ---@field status string
 ---@field depth integer
 ---@field remark? string
+---@field check? string The command that shows it to be done.
 
 ---@class agentd.Plan
 ---@field goal string
@@ -185,6 +191,28 @@ function M.apply(client, patch)
   return view, patch.snapshot and {} or added
 end
 
+---Calls back with the view of a session, after asking the server for it if need be.
+---@param client vim.lsp.Client
+---@param session string? None for the newest.
+---@param use fun(view: agentd.View)
+function M.fetch(client, session, use)
+  if M.all[session] then
+    return use(M.all[session])
+  end
+  require("agentd.client").execute(client, "agentd.view", { session = session }, function(result)
+    if M.all[result.session] then
+      use(M.all[result.session])
+    end
+  end)
+end
+
+---Reports whether a session is making a plan, or has one that waits to be started.
+---@param view agentd.View?
+---@return boolean
+function M.plans(view)
+  return view ~= nil and (view.status.planning or view.status.proposed) == true
+end
+
 ---Forgets the sessions that have no run here, but for one.
 ---@param wanted string?
 function M.forget_all_but(wanted)
@@ -211,13 +239,28 @@ function M.reasoning(view)
   return thinks and last.text or nil
 end
 
----Returns the plan that is being worked on, or was when its run was cut short. Any other is in a report.
+---Reports whether a plan was proposed, and no autonomous run has reported on it since.
+---@param rows agentd.Row[]
+---@return boolean
+local function follows_proposal(rows)
+  for index = #rows, 1, -1 do
+    local ending = rows[index].ending
+    if ending and (ending.report or vim.list_contains(ending.actions, "start_plan")) then
+      return not ending.report
+    end
+  end
+  return false
+end
+
+---Returns the plan that is proposed or being worked on, or was when its run was cut short. Any other is in a report.
 ---@param view agentd.View
 ---@return agentd.Plan?
 function M.open_plan(view)
   local last = view.rows[#view.rows]
   local cut_short = view.status.state == "idle" and last and last.ending and last.ending.stop == "interrupted"
-  return (view.status.auto or cut_short) and view.plan or nil
+  if view.plan and (view.status.auto or M.plans(view) or cut_short or follows_proposal(view.rows)) then
+    return view.plan
+  end
 end
 
 return M

@@ -159,4 +159,18 @@ function M.TestTwoEditorsOnOneDaemon()
   end
 end
 
+function M.TestNotifiedWhileAway()
+  user.press(":doautocmd FocusLost<CR>") -- perhaps before the server has started
+  user.press(":Agentd ask go<CR>")
+  user.see("touch early")
+  user.press(":doautocmd FocusGained<CR>")
+  user.press(":Agentd answer Deny<CR>")
+  user.see("touch watched")
+  user.press(":Agentd answer Deny<CR>")
+  user.see("touch late")
+  user.press(":doautocmd FocusLost<CR>")
+  user.press(":Agentd answer Deny<CR>")
+  user.gone("touch late")
+end
+
 return M

@@ -74,7 +74,8 @@ function M.answer(client, params)
   for _, d in ipairs(errors) do
     local uri = vim.api.nvim_buf_is_valid(d.bufnr) and vim.uri_from_bufnr(d.bufnr)
     local list = uri == params.uri and own or others -- the file's own are the last to be cut
-    if uri and #list < most then
+    local is_opinion = d.source == require("agentd.findings").source -- the model's own, and no compiler's
+    if uri and #list < most and not is_opinion then
       table.insert(list, { uri = uri, range = selection.range_of(client, d), message = d.message, source = d.source })
     end
   end

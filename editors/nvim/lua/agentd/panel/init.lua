@@ -1,5 +1,6 @@
 -- The conversation panel: a window for the conversation, above one to type in.
 local blocks = require("agentd.panel.blocks")
+local completion = require("agentd.panel.completion")
 local input = require("agentd.panel.input")
 local live = require("agentd.panel.live")
 local pin = require("agentd.panel.pin")
@@ -59,11 +60,16 @@ function M.update()
   end
 end
 
+---@return boolean
+function M.is_open()
+  return window.of(buffers.conversation) ~= nil
+end
+
 ---Reports whether the user has a session before their eyes.
 ---@param id string
 ---@return boolean
 function M.shows(id)
-  return session.shown.id == id and window.of(buffers.conversation) ~= nil
+  return session.shown.id == id and M.is_open()
 end
 
 ---Reports whether the panel shows a session, and is large enough for its question.
@@ -98,7 +104,8 @@ local function buffer(name)
   if not (buffers[name] and vim.api.nvim_buf_is_loaded(buffers[name])) then
     local buf = window.scratch(name, "hide")
     buffers[name], vim.bo[buf].modifiable = buf, name == "input"
-    vim.bo[buf].formatlistpat = [[^\s*\(\d\+\.\|\[.\]\|[-*·!?↻↶■●»─]\) ]] -- what a wrapped line hangs from
+    -- What a wrapped line hangs from.
+    vim.bo[buf].formatlistpat = [[^\s*\(\d\+\.\|\[.\]\|/\S\+ \+\|[-*·!?↻↶↷⑂■●»─]\) ]]
     require("agentd.panel.keys")[name](buf)
     vim.bo[buf].filetype = "agentd-" .. name
   end
@@ -125,7 +132,10 @@ local function open_windows()
     -- The margin is no 'statuscolumn', whose width Neovim leaves out when it scrolls before a redraw.
     window.set(either, { foldcolumn = "1", winhighlight = "EndOfBuffer:,FoldColumn:" })
   end
-  window.set(win, { conceallevel = 2, breakindentopt = "list:-1", statusline = " <CR> unfold or jump%<  i type" })
+  window.set(
+    win,
+    { conceallevel = 2, breakindentopt = "list:-1", statusline = " <CR> unfold or jump%<  u go back  i type" }
+  )
   window.set(box, { winfixheight = true })
 end
 
@@ -146,6 +156,22 @@ function M.open(focus)
     vim.api.nvim_set_current_win(window.of(buffers.input) --[[@as integer]])
     vim.cmd("startinsert!")
   end
+end
+
+---Puts a message in the box, and takes the user there to edit it.
+---@param message string If empty, it only takes out the last such message.
+function M.hand_back(message)
+  if message ~= "" then
+    M.open(true)
+  end
+  input.hand_back(buffer("input"), message)
+  M.update()
+end
+
+---Turns planning on or off for the next message.
+function M.switch_plan()
+  session.shown.kind = session.shown.kind == "" and "plan" or ""
+  M.update()
 end
 
 ---Sends what is in the input box.
@@ -188,6 +214,16 @@ vim.api.nvim_create_autocmd({ "TextChanged", "TextChangedI", "TextChangedP" }, {
   callback = function()
     input.draw(vim.api.nvim_get_current_win())
   end,
+})
+vim.api.nvim_create_autocmd({ "TextChangedI", "TextChangedP" }, {
+  group = group,
+  pattern = "agentd://input",
+  callback = completion.update,
+})
+vim.api.nvim_create_autocmd({ "InsertLeave", "BufLeave" }, {
+  group = group,
+  pattern = "agentd://input",
+  callback = completion.leave,
 })
 vim.api.nvim_create_autocmd("WinScrolled", {
   group = group,

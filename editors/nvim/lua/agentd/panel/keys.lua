@@ -70,12 +70,61 @@ local function fold_or_jump()
   end
 end
 
+---Offers to go back to the message under the cursor, or the one that led to what is there.
+local function go_back()
+  local view, block = session.view(), blocks.at(vim.fn.line(".") - 1)
+  local above = view and block and vim.list_slice(view.rows, 1, block.index) or {}
+  local row = vim.iter(above):rfind(function(candidate)
+    return candidate.kind == "prompt"
+  end)
+  if not (view and row) then
+    return notice.info("there is no message to go back to")
+  end
+  require("agentd.client").at(view.root, function(client)
+    require("agentd.rewind").offer(client, view.session, row)
+  end)
+end
+
+---Maps an arrow key to go through the history where it cannot move the cursor.
+---@param buf integer
+---@param key string
+---@param direction 1|-1
+---@param description string
+local function map_history(buf, key, direction, description)
+  local recall = ("<Cmd>lua require('agentd.panel.input').recall(%d, %d)<CR>"):format(buf, direction)
+  vim.keymap.set({ "n", "i" }, key, function()
+    local edge = direction == 1 and vim.fn.line("$") or 1
+    return vim.fn.pumvisible() == 0 and vim.fn.line(".") == edge and recall or key
+  end, { buffer = buf, expr = true, desc = description })
+end
+
+local function search_history()
+  local messages = vim.iter(require("agentd.panel.history").all(session.shown.root)):rev():totable()
+  if not messages[1] then
+    return notice.info("you have sent nothing in this workspace yet")
+  end
+  vim.ui.select(messages, {
+    prompt = "Earlier messages",
+    kind = "agentd",
+    format_item = function(message)
+      return require("agentd.text").brief(message, math.max(vim.o.columns - 8, 20))
+    end,
+  }, function(message)
+    if message then
+      panel.hand_back(message)
+    end
+  end)
+end
+
 ---@param buf integer
 ---@param keys [string, string|function, string][] The key, what it does, and its description.
 local function map(buf, keys)
   vim.list_extend(keys, {
     { "q", panel.close, "Close the panel" },
     { "<C-c>", "<Cmd>Agentd stop<CR>", "Stop the run" },
+    { "<S-Tab>", panel.switch_plan, "Turn planning on or off" },
+    { "gs", "<Cmd>Agentd start<CR>", "Start the proposed plan" },
+    { "gS", "<Cmd>Agentd start alone<CR>", "Start the proposed plan as an autonomous run" },
     { "g?", "<Cmd>help agentd-panel<CR>", "Show the panel's keys" },
   })
   for _, key in ipairs(keys) do
@@ -91,6 +140,8 @@ function M.conversation(buf)
   map(buf, {
     { "<CR>", fold_or_jump, "Unfold a call or reasoning, or go to a file" },
     { "za", fold, "Fold or unfold" },
+    { "u", go_back, "Go back to this message" },
+    { "<C-r>", "<Cmd>Agentd redo<CR>", "Take back the last rewind or undo" },
     { "i", type_here, "Type a message" },
     { "a", type_here, "Type a message" },
     {
@@ -109,6 +160,7 @@ end
 function M.input(buf)
   map(buf, {
     { "<CR>", panel.send, "Send" },
+    { "g/", search_history, "Pick an earlier message" },
     {
       "gx",
       function()
@@ -119,6 +171,9 @@ function M.input(buf)
     },
   })
   vim.keymap.set({ "n", "i" }, "<C-s>", panel.send, { buffer = buf, desc = "Send" })
+  vim.keymap.set("i", "<S-Tab>", panel.switch_plan, { buffer = buf, desc = "Turn planning on or off" })
+  map_history(buf, "<Up>", -1, "Go up, or recall an earlier message")
+  map_history(buf, "<Down>", 1, "Go down, or recall a later message")
   vim.keymap.set("i", "<C-c>", function()
     return session.run() and "<Cmd>Agentd stop<CR>" or "<C-c>"
   end, { buffer = buf, expr = true, desc = "Stop the run, or else leave Insert mode" })

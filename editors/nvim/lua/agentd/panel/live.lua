@@ -10,10 +10,18 @@ local most_tasks = 7
 local welcome = {
   { { "Ask about this workspace, or have it changed." } },
   {},
+  { { "@                 ", "AgentdKey" }, { "mention a file", "AgentdFaint" } },
+  { { "/                 ", "AgentdKey" }, { "give a command", "AgentdFaint" } },
+  { { "<S-Tab>           ", "AgentdKey" }, { "have it propose a plan", "AgentdFaint" } },
   { { ":Agentd add       ", "AgentdKey" }, { "add a file, image or selection", "AgentdFaint" } },
   { { ":Agentd auto      ", "AgentdKey" }, { "leave it alone with a task", "AgentdFaint" } },
   { { ":Agentd sessions  ", "AgentdKey" }, { "open an earlier session", "AgentdFaint" } },
   { { ":Agentd model     ", "AgentdKey" }, { "switch the model", "AgentdFaint" } },
+}
+
+local ways_to_start = {
+  { { "gs  /start        ", "AgentdKey" }, { "start it", "AgentdFaint" } },
+  { { "gS  /start alone  ", "AgentdKey" }, { "start it as an autonomous run", "AgentdFaint" } },
 }
 
 ---@param choice { effort?: string }
@@ -52,7 +60,9 @@ local function status_lines(view, width)
   if pending ~= "" then
     table.insert(lines, { { text.brief("next run: " .. pending, width), "AgentdFaint" } })
   end
-  if status.state == "idle" then
+  if status.state == "idle" and status.proposed then
+    vim.list_extend(lines, ways_to_start)
+  elseif status.state == "idle" then
     local last = vim.iter(view.rows):rfind(function(row)
       return row.ending ~= nil
     end)
@@ -79,19 +89,24 @@ function M.blocks(width)
     end
   end
   local view = session.view()
+  local said = session.shown.said and require("agentd.styled").lines(session.shown.said) or {}
   if view then
     local plan = views.open_plan(view)
     if plan then
-      local most = session.shown.unfolded.plan and math.huge or most_tasks
-      table.insert(live, { kind = "plan", lines = require("agentd.plan").checklist(plan, most) })
+      local in_full = session.shown.unfolded.plan or views.plans(view)
+      local lines = require("agentd.plan").checklist(plan, in_full and math.huge or most_tasks, in_full)
+      table.insert(live, { kind = "plan", lines = lines })
     end
     add_status(status_lines(view, width))
+    add_status(said)
     if view.status.question then
       local lines = require("agentd.card").lines(view.status.question, width, math.huge)
       table.insert(live, { kind = "question", lines = lines })
     end
-  elseif not session.shown.id then
+  elseif not session.shown.id and not session.shown.said then
     add_status(welcome)
+  else
+    add_status(said)
   end
   local changes = not session.run() and require("agentd.review").summary()
   if changes then

@@ -6,7 +6,7 @@ local M = {}
 
 ---@class agentd.Message
 ---@field shown agentd.Shown The session that it was typed for.
----@field send fun(client: vim.lsp.Client, done: fun(result: { session: string }?), failed: fun())
+---@field send fun(client: vim.lsp.Client, shown: agentd.Shown, done: fun(result: { session: string }?), failed: fun())
 ---@field put_back fun()
 ---@field client? integer The server that it has gone to, or waits for.
 
@@ -39,7 +39,7 @@ local function send_first()
   end
   local client = server.at(message.shown.root, function(ready)
     if waiting[1] == message then
-      message.send(ready, done, failed)
+      message.send(ready, message.shown, done, failed)
     end
   end)
   if client then
@@ -54,6 +54,17 @@ function M.add(message)
   table.insert(waiting, message)
   if #waiting == 1 then
     send_first()
+  end
+end
+
+---Has the messages that were typed after a command go to the session that it turned to.
+---@param from agentd.Shown
+---@param to agentd.Shown
+function M.redirect(from, to)
+  for _, message in ipairs(waiting) do
+    if message.shown == from then
+      message.shown = to
+    end
   end
 end
 

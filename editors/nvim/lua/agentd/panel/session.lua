@@ -4,13 +4,18 @@ local views = require("agentd.views")
 
 local M = {}
 
+---What a message starts: an ordinary run, one that only plans, or an autonomous one.
+---@alias agentd.Kind ""|"plan"|"auto"
+
 ---@class agentd.Shown
 ---@field root? string The workspace.
 ---@field id? string None until the first message of a new session is sent.
+---@field kind agentd.Kind
+---@field said? string What the last slash command had to say.
 ---@field unfolded table<integer|"plan", boolean> What the user has unfolded or folded: a row's index, or the plan.
 
 ---@type agentd.Shown
-M.shown = { unfolded = {} }
+M.shown = { kind = "", unfolded = {} }
 
 ---The session that was last shown in each workspace.
 ---@type table<string, string?>
@@ -33,7 +38,7 @@ end
 ---@param id? string None for a session that is yet to start.
 function M.show(root, id)
   if root ~= M.shown.root or id ~= M.shown.id or not id then
-    M.shown = { root = root, id = id, unfolded = {} }
+    M.shown = { root = root, id = id, kind = views.plans(views.all[id]) and "plan" or "", unfolded = {} }
   end
   last_shown[root] = id
   views.forget_all_but(id)
@@ -45,6 +50,39 @@ end
 function M.load(client, id)
   M.show(client.root_dir, id)
   server.execute(client, "agentd.view", { session = id })
+end
+
+---Shows the session that a command has ended in. The server has usually sent it by then.
+---@param client vim.lsp.Client
+---@param id? string
+function M.turn_to(client, id)
+  if id and not views.all[id] then
+    M.load(client, id)
+  else
+    M.show(client.root_dir, id)
+  end
+end
+
+---Forgets the folds of rows that a rewind has cut, since other rows will take their places.
+---@param rows integer How many there are now. The last tells of the rewind.
+function M.forget_folds_from(rows)
+  for key in pairs(M.shown.unfolded) do
+    if key ~= "plan" and key >= rows then
+      M.shown.unfolded[key] = nil
+    end
+  end
+end
+
+---Turns the plan switch on when the shown session begins to plan, and off once its plan is started.
+---After a planning run that was stopped it stays on, or the user's next words would change files.
+---@param planned boolean Whether the session did so before its last patch.
+function M.follow_plan(planned)
+  local plans = views.plans(M.view())
+  if plans and not planned then
+    M.shown.kind = "plan"
+  elseif planned and not plans and M.run() then
+    M.shown.kind = ""
+  end
 end
 
 ---Shows what was last shown in a workspace.
