@@ -172,6 +172,21 @@ func TestHooksStayInTheSandbox(t *testing.T) {
 	rig.Equal(t, len(h.hookWarnings()), 1)
 }
 
+func TestAHookGetsWhatTheSettingsAllowAndNoMore(t *testing.T) {
+	needTracing(t)
+	needNamespaces(t)
+	hook := hooks("after_call", "git config core.pager mine")
+	h := newRepository(t, hook)
+	h.complete(Write("one", ""))
+	rig.Lacks(t, h.Read(".git/config"), "mine")
+	const allowing = `permissions.allow = ["git config core.pager"]`
+	rig.Contains(t, h.hookWarnings()[0], allowing)
+
+	h.Configure(hook, allowing)
+	h.complete(Write("two", ""))
+	rig.Contains(t, h.Read(".git/config"), "mine")
+}
+
 func TestHooksChangeNothingWhileTheRunOnlyReads(t *testing.T) {
 	needNamespaces(t)
 	guard := hooks("before_call", `if grep -q private; then echo Keep out >&2; exit 2; fi`, "exit 7")

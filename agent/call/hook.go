@@ -11,8 +11,10 @@ import (
 	"agentd/agent/config"
 	"agentd/agent/event"
 	"agentd/agent/message"
+	"agentd/agent/policy"
 	"agentd/agent/session"
 	"agentd/agent/tool"
+	"agentd/internal/permission"
 	"agentd/internal/text"
 	"agentd/workspace"
 	"agentd/workspace/changes"
@@ -87,7 +89,7 @@ func (e *Executor) runHook(ctx context.Context, hook config.Hook, j *job) ([]cha
 		return nil, err
 	}
 	if !j.settled {
-		j.env.Granted = command.Lasting(slices.Concat(remembered, e.policy.Standing()))
+		j.env.Granted = e.grantsFor(j.decision, remembered)
 		j.start(ctx)
 	}
 	asking := e.await(ctx, j)
@@ -102,6 +104,21 @@ func (e *Executor) runHook(ctx context.Context, hook config.Hook, j *job) ([]cha
 	}
 	e.noteTrouble(hook, j)
 	return deltas, e.showHookWarnings()
+}
+
+// grantsFor returns what the settings and earlier answers allow a command, with no further yes.
+func (e *Executor) grantsFor(d policy.Decision, remembered []permission.Grant) []permission.Grant {
+	granted := command.Lasting(slices.Concat(remembered, e.policy.Standing()))
+	if e.isReadOnly() {
+		return granted
+	}
+	unmet := e.policy.Unmet(d, remembered)
+	for _, need := range d.Needs {
+		if !slices.ContainsFunc(unmet, func(other permission.Need) bool { return other.Grant == need.Grant }) {
+			granted = append(granted, need.Grant)
+		}
+	}
+	return granted
 }
 
 // noteTrouble has the user warned of a hook that has failed, once for each way in which it does.

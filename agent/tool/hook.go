@@ -60,13 +60,11 @@ func (h Hook) Call(env Env) (Call, error) {
 	return validated(ownChecks[HookTool], action, env)
 }
 
-// Decide drops the needs, and grants none: the sandbox refuses what would take a yes.
+// Decide returns needs that do not keep the hook from running: the sandbox refuses what is not granted.
 func (a *hookAction) Decide(p *policy.Policy) policy.Decision {
 	d := p.Command(a.script)
-	d.Needs = nil
-	d.ReadOnly = d.ReadOnly || a.hook.ReadOnly
-	d.Command.Git = min(d.Command.Git, command.GitWrites)
 	if a.hook.ReadOnly {
+		d.ReadOnly = true
 		d.Command.Git = min(d.Command.Git, command.GitReads)
 	}
 	a.decision = d
@@ -80,6 +78,10 @@ func (a *hookAction) Run(ctx context.Context, env Env) (Result, error) {
 	cmd.ReadOnly = a.decision.ReadOnly
 	cmd.Granted = env.Granted
 	cmd.Unasked = true
+	isUnmet := func(need permission.Need) bool { return !slices.Contains(env.Granted, need.Grant) }
+	if slices.ContainsFunc(a.decision.Needs, isUnmet) {
+		cmd.Git = min(cmd.Git, command.GitWrites) // any more opens git's configuration, and takes a yes
+	}
 	cmd.Feed = &shell.Feed{Input: a.hook.Input, MostOutput: MaxHookOutput, Linger: HookLinger}
 	ran, err := env.Commands.Run(ctx, cmd)
 

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"log/slog"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"runtime"
@@ -28,7 +29,11 @@ const patience = 30 * time.Second
 //
 // Only env says whether there is a desktop, so a clean environment, as in a test, raises nothing.
 // Give the workspace's folders too: no program is taken from them, since the agent can write there.
+// Without any, the working folder counts as one.
 func Notify(env []string, title, body string, workspace ...string) error {
+	if dir, err := os.Getwd(); err == nil && len(workspace) == 0 && dir != filepath.Dir(dir) {
+		workspace = []string{dir}
+	}
 	env = environ.Apart(env, workspace...)
 	ways := waysOn(runtime.GOOS, env, plain(title, 100), plain(body, 300))
 	if len(ways) == 0 {
