@@ -17,13 +17,13 @@ import (
 )
 
 // say follows up in the newest session, or starts the first.
-func (h *harness) say(words string, script ...Reply) event.Result {
+func (h *harness) say(words string, script ...Reply) {
 	h.t.Helper()
 	req := agent.Request{Prompt: words}
 	if h.view != nil {
 		req.Session = agent.Last
 	}
-	return h.run(req, script...)
+	h.run(req, script...)
 }
 
 // rewind returns what the user is told, and the message that comes back.
@@ -57,8 +57,8 @@ func (h *harness) opened(id string) (view *present.Presenter) {
 	return view
 }
 
-func paintedShip(t *testing.T, settings ...string) *harness {
-	h := newAuto(t, settings...)
+func paintedShip(t *testing.T) *harness {
+	h := newAuto(t)
 	h.Write("a.txt", "zero\n\n\n\nend\n")
 	h.say("Paint the bow", Edit("a.txt", "zero", "one"))
 	h.say("Paint the stern", Bash("sed -i.bak s/one/two/ a.txt; rm a.txt.bak; mkdir d; echo b > d/b.txt"))
