@@ -17,8 +17,13 @@ linters:
       # Each layer uses only those below it, as docs/architecture.md lists them. A rule names
       # the packages of agentd that its files may import.
       rules:
+        terminal:
+          files: ["${base-path}/terminal/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
+          allow: [agentd/terminal, agentd/agent$, agentd/agent/slash, agentd/agent/present, agentd/agent/event, agentd/agent/session$, agentd/agent/config, agentd/agent/plan, agentd/agent/tool, agentd/workspace, agentd/internal/]
         doors:
-          files: ["${base-path}/terminal/**", "${base-path}/lsp/**", "${base-path}/acp/**", "!$test"]
+          files: ["${base-path}/lsp/**", "${base-path}/acp/**", "!$test"]
           list-mode: lax
           deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
           allow: [agentd/agent$, agentd/agent/slash, agentd/agent/present, agentd/agent/event, agentd/agent/session$, agentd/agent/config, agentd/agent/plan, agentd/agent/tool, agentd/workspace, agentd/internal/]

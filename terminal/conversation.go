@@ -8,41 +8,47 @@ import (
 	"os/signal"
 
 	"agentd/agent"
-	"agentd/agent/config"
 	"agentd/agent/session"
+	"agentd/agent/slash"
 )
 
-// Converse takes one task after another from the terminal, all in one session. The sources are
-// those of the agent's settings.
-func Converse(ctx context.Context, a *agent.Agent, sources config.Sources, req agent.Request, view Printer) error {
+// Converse is the conversation in plain lines, for where package chat has no screen to draw on: a
+// dumb terminal, or output that goes to a pipe or is not for a person. Each run gets the timeout
+// of the first request, and the first its attachments.
+func Converse(ctx context.Context, a *agent.Agent, state slash.State, first agent.Request, view Printer) error {
 	signal.Reset(os.Interrupt) // from here on, Ctrl+C ends only what is going on
 	// A line that is begun during a run can still be erased after it.
 	defer standardInput().leaveTerminal()
 	style := styleFor(os.Stderr)
 	fmt.Fprintln(os.Stderr, style.paint(faint, "Say what to do. Type while the agent works to steer it. Ctrl+C stops it; Ctrl+D leaves."))
-	fmt.Fprintln(os.Stderr, style.paint(faint, "To add an image, drop it here or type /attach FILE."))
-	fmt.Fprintln(os.Stderr, style.paint(faint, "To switch, type /model NAME or /effort LEVEL."))
-	attached := &tray{files: req.Context}
-	switched := &switches{agent: a, sources: sources}
-	for ok := true; ok; {
+	fmt.Fprintln(os.Stderr, style.paint(faint, "/help lists the commands. To add an image, drop it here or type /attach FILE."))
+	attached := &tray{files: first.Context}
+	typedCommands := &commands{agent: a, state: state}
+	typed := ""
+	for ok := true; ok && !typedCommands.exit; {
 		turn, stop := signal.NotifyContext(ctx, os.Interrupt)
-		if req.Prompt == "" {
-			req.Prompt, ok = readLine(turn, "\n"+style.paint(bold, "> "))
-			req.Prompt = attached.take(switched.take(withRest(req.Prompt)))
+		typedCommands.ctx = turn
+		if typed == "" {
+			typed, ok = readLine(turn, "\n"+style.paint(bold, "> "))
+			typed = attached.take(withRest(typed))
 		}
-		if ok && req.Prompt != "" {
-			req.Context = attached.files
-			req.Settings = switched.chosen
-			attached.empty()
-			result, late, err := attend(turn, a, req, view, &keyboard{tray: attached, switches: switched})
-			req.Prompt = late
-			switch {
-			case err == nil:
-				req.Session = result.Session
-			case req.Session == "" || errors.Is(err, session.ErrStore):
+		req := typedCommands.take(typed)
+		typed = ""
+		if ok && req != nil {
+			req.Attended = true
+			req.Timeout = first.Timeout
+			req.CheckMayChange = req.CheckMayChange || req.Auto && first.CheckMayChange
+			if !req.Compact {
+				req.Context = attached.files
+				attached.empty()
+			}
+			var err error
+			_, typed, err = attend(turn, a, *req, view, &keyboard{tray: attached, commands: typedCommands})
+			if err != nil && (req.Session == "" || errors.Is(err, session.ErrStore)) {
 				stop()
 				return err
-			default:
+			}
+			if err != nil {
 				Complain(err.Error())
 			}
 		}
@@ -52,11 +58,11 @@ func Converse(ctx context.Context, a *agent.Agent, sources config.Sources, req a
 		}
 		stop()
 		if ctx.Err() != nil {
-			return errCancelled
+			return ErrCancelled
 		}
 	}
-	if req.Session != "" {
-		fmt.Fprintln(os.Stderr, style.paint(faint, "To go on later: agentd run --resume "+req.Session+" TASK"))
+	if id := typedCommands.state.Session; id != "" {
+		fmt.Fprintln(os.Stderr, style.paint(faint, "To go on later: agentd --resume "+id))
 	}
 	return nil
 }

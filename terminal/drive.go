@@ -36,6 +36,9 @@ func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer
 		return nil, "", err
 	}
 	keys.run = run
+	if keys.commands != nil {
+		keys.commands.state.Session = run.Session()
+	}
 	if req.Attended {
 		keys.lines = typedLines()
 	}

@@ -26,7 +26,8 @@ type exitError struct {
 
 func (e exitError) Error() string { return fmt.Sprint(e.err) }
 
-var errCancelled = exitError{status: exitStatus(event.Cancelled)}
+// ErrCancelled ends the program as Ctrl+C does.
+var ErrCancelled = exitError{status: exitStatus(event.Cancelled)}
 
 // Failure marks an error as no fault of the command line or the settings.
 func Failure(err error) error {

@@ -28,7 +28,7 @@ type keyboard struct {
 	composing bool     // the next line was begun before the question was shown
 	late      []string // typed when the run was just over
 	tray      *tray
-	switches  *switches // nil outside a conversation
+	commands  *commands // nil outside a conversation
 
 	answered   *present.Question // the last that a choice was made for
 	answeredAt time.Time
@@ -80,7 +80,7 @@ func (k *keyboard) catchUp() (begun string) {
 func (k *keyboard) inRepeatWindow() bool { return time.Since(k.answeredAt) < repeatWindow }
 
 func (k *keyboard) wouldAnswerAgain(line string) bool {
-	return pick(k.answered.Choices, strings.TrimSpace(line)) != ""
+	return ChoiceNamed(k.answered.Choices, strings.TrimSpace(line)) != ""
 }
 
 // chosen notes that the open question has had its choice.
@@ -124,7 +124,7 @@ func (k *keyboard) typed(line string, ok bool) {
 		k.answeredAt = time.Now() // the keys may go on repeating
 	case q == nil:
 		k.steer(withRest(line))
-	case k.composing && standardInput().wasEmptied() && pick(q.Choices, strings.TrimSpace(line)) != "":
+	case k.composing && standardInput().wasEmptied() && ChoiceNamed(q.Choices, strings.TrimSpace(line)) != "":
 		k.answer(q, line) // other words are the message, typed anew
 	case k.composing:
 		k.steer(withRest(line))
@@ -136,7 +136,7 @@ func (k *keyboard) typed(line string, ok bool) {
 
 func (k *keyboard) answer(q *present.Question, line string) {
 	prefix, allowsPrefix := strings.CutPrefix(strings.TrimSpace(line), "2 ")
-	switch choice := pick(q.Choices, strings.TrimSpace(line)); {
+	switch choice := ChoiceNamed(q.Choices, strings.TrimSpace(line)); {
 	case allowsPrefix && q.Prefix != "":
 		if err := k.run.AllowPrefix(q.ID, prefix); err != nil {
 			fmt.Fprintf(os.Stderr, "  %s.\n", text.Visible(err.Error()))
@@ -155,9 +155,9 @@ func (k *keyboard) answer(q *present.Question, line string) {
 	}
 }
 
-// guide answers a question in words. What only attaches a file or switches leaves it open.
+// guide answers a question in words. What only attaches a file or is a command leaves it open.
 func (k *keyboard) guide(q *present.Question, typed string) {
-	words := k.tray.take(k.switches.take(typed))
+	words := k.commands.takeInMidRun(k.tray.take(typed))
 	if words == "" {
 		k.prompt()
 		return
@@ -168,7 +168,7 @@ func (k *keyboard) guide(q *present.Question, typed string) {
 }
 
 func (k *keyboard) steer(typed string) {
-	message := k.tray.take(k.switches.take(typed))
+	message := k.commands.takeInMidRun(k.tray.take(typed))
 	if message == "" {
 		return
 	}
@@ -184,8 +184,8 @@ func (k *keyboard) steer(typed string) {
 	}
 }
 
-// pick returns the choice that was typed by its number or its name, or "".
-func pick(choices []string, typed string) string {
+// ChoiceNamed returns the choice that was typed by its number or its name, or "".
+func ChoiceNamed(choices []string, typed string) string {
 	typed = strings.ToLower(typed)
 	if n, err := strconv.Atoi(typed); err == nil && 1 <= n && n <= len(choices) {
 		return choices[n-1]

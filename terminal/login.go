@@ -25,7 +25,7 @@ func LogIn(ctx context.Context, a *agent.Agent, name string) error {
 	}
 	switch {
 	case ctx.Err() != nil:
-		return errCancelled
+		return ErrCancelled
 	case err != nil:
 		Complain(err.Error())
 		return exitError{status: exitFailure}

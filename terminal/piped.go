@@ -79,7 +79,7 @@ func readPiped(ctx context.Context, asked bool) ([]byte, error) {
 		case <-beginning:
 			beginning, patience = nil, nil
 		case <-ctx.Done():
-			return nil, errCancelled
+			return nil, ErrCancelled
 		case <-done:
 			if err != nil {
 				return nil, fmt.Errorf("cannot read standard input: %w", err)

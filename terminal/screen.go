@@ -26,7 +26,8 @@ type Screen struct {
 	out       strings.Builder // what one patch comes to
 	midLine   bool            // the model's text has not ended its line
 	openCalls []present.Row   // those without a result; only the first has been printed
-	plan      *present.Plan   // as it was printed last
+	plan      *present.Plan   // as it was last
+	planning  bool
 	question  *present.Question
 }
 
@@ -172,7 +173,9 @@ func (s *Screen) row(change present.Change, patch present.Patch) {
 		s.line(plain, "\n"+row.Report())
 	case present.EndingRow:
 		if row.Ending.Stop == event.Completed {
+			s.proposal(row)
 			s.line(faint, row.Outcome()+" (session "+patch.Session+")")
+			s.nextSteps(row, patch.Session)
 		} else if s.replay {
 			s.line(yellow, cmp.Or(troubleIn(row, patch.Session), row.Outcome()))
 		}
@@ -210,6 +213,7 @@ func (s *Screen) prompt(row present.Row) {
 
 // status prints a question of a stored session. In a live one, the keyboard asks it.
 func (s *Screen) status(status *present.Status) {
+	s.planning = status.Planning
 	q := status.Question
 	if q == s.question {
 		return
@@ -230,6 +234,9 @@ func (s *Screen) planNews(now *present.Plan) {
 	before := s.plan
 	s.plan = now
 	if len(now.Tasks) == 0 {
+		return
+	}
+	if s.planning { // it is printed whole at the end
 		return
 	}
 	s.endLine()

@@ -51,7 +51,7 @@ func Setup(ctx context.Context, c ModelChoice, more map[string]any, check bool) 
 		failure, failed := errors.AsType[trialFailure](err)
 		switch {
 		case ctx.Err() != nil && err != nil:
-			return errCancelled
+			return ErrCancelled
 		case !failed:
 			return err
 		case !c.asks || !IsTerminal(os.Stdin):
@@ -147,7 +147,7 @@ func ask(ctx context.Context, flag, question, suggestion string) (string, error)
 		line = cmp.Or(line, suggestion)
 		switch {
 		case ctx.Err() != nil:
-			return "", errCancelled
+			return "", ErrCancelled
 		case line != "":
 			return line, nil
 		case !ok:
@@ -170,7 +170,7 @@ func (c *ModelChoice) askProvider(ctx context.Context) error {
 			return err
 		}
 		preset, _ := config.FindPreset(typed)
-		c.Provider = cmp.Or(preset.Name, pick(names, typed))
+		c.Provider = cmp.Or(preset.Name, ChoiceNamed(names, typed))
 		if c.Provider != "" {
 			return nil
 		}

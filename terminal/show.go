@@ -46,7 +46,7 @@ func Show(ctx context.Context, a *agent.Agent, info session.Info, options ShowOp
 			break
 		}
 		if replay.Wait(ctx) != nil {
-			return errCancelled
+			return ErrCancelled
 		}
 	}
 	died := !replay.Running && view.Status().State != present.Idle

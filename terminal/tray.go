@@ -22,11 +22,7 @@ func (t *tray) empty() { t.files = nil }
 // take attaches the files that something typed names, and returns the message that is left to
 // send. There is none if it only names files, or if one of them is refused.
 func (t *tray) take(typed string) (message string) {
-	paths, message, err := attachmentsIn(typed)
-	var files []agent.Focus
-	if err == nil {
-		files, err = ReadFiles(paths)
-	}
+	files, message, err := ReadAttachments(typed)
 	if err != nil {
 		Complain(err.Error())
 		if message != "" {
@@ -44,6 +40,15 @@ func (t *tray) take(typed string) (message string) {
 		fmt.Fprintln(os.Stderr, styleFor(os.Stderr).paint(faint, words))
 	}
 	return message
+}
+
+// ReadAttachments returns the files that something typed attaches, and the message that is left.
+func ReadAttachments(typed string) (files []agent.Focus, message string, err error) {
+	paths, message, err := attachmentsIn(typed)
+	if err == nil {
+		files, err = ReadFiles(paths)
+	}
+	return files, message, err
 }
 
 // attachmentsIn returns the files that the lines of a message attach, and the rest of it.

@@ -8,8 +8,9 @@ import (
 	"agentd/test/rig"
 )
 
-func TestAttachingInAConversation(t *testing.T) {
+func TestAttachingInADumbTerminal(t *testing.T) {
 	p := rig.NewProject(t)
+	p.Env = append(p.Env, "TERM=dumb")
 	p.Configure(rig.Seeing)
 	shots := [][]byte{rig.PNG(40, 40, 1), rig.PNG(40, 40, 2), rig.PNG(40, 40, 3)}
 	p.Write("first one.png", string(shots[0]))

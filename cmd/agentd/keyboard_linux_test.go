@@ -48,7 +48,7 @@ func TestADoubledAnswerIsNeitherTheNextAnswerNorAMessage(t *testing.T) {
 func TestCtrlCDropsALineThatWasBegunBeforeAQuestion(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Configure(rig.Asking)
-	p.Env = append(p.Env, "NO_COLOR=1")
+	p.Env = append(p.Env, "TERM=dumb")
 	typed := make(chan struct{})
 	p.Model.Play(Bash("touch a").After(func() { <-typed }))
 	term := inTerminal(t, p, "run")

@@ -43,14 +43,19 @@ func rootCommand() *cobra.Command {
 		Use:   "agentd",
 		Short: "A coding agent for your editor and your terminal",
 		Long: `agentd is a coding agent. It reads, edits and runs tests until a task is done,
-from your editor as a language server, or from the terminal.`,
+from your editor as a language server, or from the terminal.
+
+Alone, in a terminal, it opens a conversation about the current folder.`,
 		Example: `  agentd demo                              see it work, with no key or network
   agentd setup                             choose a model
-  agentd run "make the failing test pass"  work in the current folder`,
+  agentd                                   open a conversation in the current folder
+  agentd --continue                        go on with the last one
+  agentd run "make the failing test pass"  work on one task`,
 		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
+	addConversation(root)
 	root.SetVersionTemplate("agentd {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		if _, unknown := errors.AsType[*pflag.NotExistError](err); unknown && cmd.Name() == "run" {

@@ -40,9 +40,10 @@ func manual(root *cobra.Command) string {
 	var p page
 	fmt.Fprintf(&p, ".TH AGENTD 1 %q %q\n.nh\n.ad l\n", commitDate(), "agentd "+release)
 	p.put(".SH NAME", "agentd - "+strings.ToLower(root.Short[:1])+root.Short[1:])
-	p.put(".SH SYNOPSIS", "agentd COMMAND [flags]")
+	p.put(".SH SYNOPSIS", "agentd [COMMAND] [flags]")
 	p.put(".SH DESCRIPTION", root.Long)
 	p.example(root.Example)
+	root.Flags().VisitAll(p.flag)
 	p.WriteString(".SH COMMANDS\n")
 	p.commands(root)
 	p.WriteString(".SH ENVIRONMENT\n")

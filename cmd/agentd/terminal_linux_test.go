@@ -164,10 +164,10 @@ func TestTheCountdownInATerminal(t *testing.T) {
 	rig.Equal(t, []int{term.status(), len(p.Model.Requests())}, []int{130, 1})
 }
 
-func TestAConversation(t *testing.T) {
+func TestAConversationInADumbTerminal(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Configure(rig.Asking)
-	p.Env = append(p.Env, "NO_COLOR=1")
+	p.Env = append(p.Env, "TERM=dumb")
 	steered := make(chan struct{})
 	p.Model.Play(Say("Hello."), Say("Spaces it is.").After(func() { <-steered }), Bash("touch a"), Say("Tabs it is."), silence, Say("Bye."))
 	term := inTerminal(t, p, "run")
@@ -191,7 +191,11 @@ func TestAConversation(t *testing.T) {
 	term.await("\n> ", 4)
 	term.press("bye\n")
 	term.await("\n> ", 5)
-	term.press("\x04")
+	term.press("/hlep\n")
+	term.await("Did you mean /help?", 1)
+	term.press("/effort\n")
+	rig.Lacks(t, term.await("/effort high", 1), "\x1b")
+	term.press("/exit\n")
 	rig.Equal(t, []any{term.status(), p.Has("a")}, []any{0, false})
 	rig.Equal(t, p.Model.Requests()[5].Texts("user"), []string{"first line\n  second line", "indent it", "with tabs", "use the editor instead", "hang", "bye"})
 }

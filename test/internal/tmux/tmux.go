@@ -1,4 +1,4 @@
-// Package tmux runs an editor on a real screen, for tests that type into it and read it.
+// Package tmux runs a program on a real screen, for tests that type into it and read it.
 package tmux
 
 import (
@@ -71,6 +71,14 @@ func (s *Screen) Press(keys ...string) {
 	s.tmux(append([]string{"send-keys", "--"}, keys...)...)
 }
 
+// Paste pastes text, as a terminal does for a program that has asked to be told of that.
+func (s *Screen) Paste(text string) {
+	s.t.Helper()
+	file := filepath.Join(filepath.Dir(s.socket), "paste")
+	rig.Must(s.t, os.WriteFile(file, []byte(text), 0o600))
+	s.tmux("load-buffer", file, ";", "paste-buffer", "-p", "-r")
+}
+
 // Resize changes the size of the terminal.
 func (s *Screen) Resize(columns, rows int) {
 	s.t.Helper()
@@ -81,6 +89,24 @@ func (s *Screen) Resize(columns, rows int) {
 func (s *Screen) Text() string {
 	s.t.Helper()
 	return s.tmux("capture-pane", "-p")
+}
+
+// Scrollback returns what has scrolled away, and then what is on the screen.
+func (s *Screen) Scrollback() string {
+	s.t.Helper()
+	return s.tmux("capture-pane", "-p", "-S", "-")
+}
+
+// Styled returns what is on the screen, with the escape codes of its colours.
+func (s *Screen) Styled() string {
+	s.t.Helper()
+	return s.tmux("capture-pane", "-p", "-e")
+}
+
+// Ask returns what tmux makes of a format, such as #{cursor_x}.
+func (s *Screen) Ask(format string) string {
+	s.t.Helper()
+	return strings.TrimSpace(s.tmux("display", "-p", format))
 }
 
 // See waits until all the parts are on the screen at once.

@@ -1,0 +1,84 @@
+package chat
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"time"
+
+	"agentd/internal/text"
+)
+
+// A job is the work for one thing that the user has entered. There is one at a time, so that
+// each finds the session as the one before has left it.
+type job struct {
+	doing  string
+	began  time.Time
+	cancel context.CancelFunc
+	output *shellOutput // nil unless it is a command of the user's
+}
+
+// begin starts a job. Its work must not touch the model, and its ctx ends with it.
+func (m *model) begin(doing string, work func(context.Context) step) {
+	ctx, cancel := context.WithCancel(m.ctx)
+	m.job = &job{doing: doing, began: time.Now(), cancel: cancel}
+	m.beside(func() step {
+		defer cancel()
+		then := work(ctx)
+		return func(m *model) {
+			m.job = nil
+			then(m)
+		}
+	})
+}
+
+// stop ends the job, or else the run, and reports whether there was one. What was waiting
+// for that to end goes back into the box.
+func (m *model) stop() bool {
+	switch {
+	case m.job != nil && (m.job.output != nil || !m.shown.isRunning()):
+		m.job.cancel()
+	case m.shown.run != nil:
+		m.shown.run.Stop()
+		m.shown.stopped = true
+	default:
+		return false
+	}
+	m.giveBack(strings.Join(slices.Concat(m.afterRun, m.outbox), "\n"))
+	m.afterRun = nil
+	m.outbox = nil
+	return true
+}
+
+// stopElsewhere ends the run of another process.
+func (m *model) stopElsewhere() {
+	a, id := m.agent, m.state.Session
+	m.beside(func() step {
+		if _, err := a.Stop(id); err != nil {
+			return func(m *model) { m.complain(err) }
+		}
+		return redraw
+	})
+}
+
+// giveBack puts what was not sent before whatever has been typed since.
+func (m *model) giveBack(typed string) {
+	if typed != "" {
+		m.input.Set(text.Join("\n", typed, m.input.Text()))
+		m.completion.dismissed = m.input.Text()
+	}
+}
+
+// leave ends the conversation, once what is going on here has stopped.
+func (m *model) leave() {
+	m.leaving = true
+	m.outbox = nil
+	m.afterRun = nil
+	if m.job != nil {
+		m.job.cancel()
+	}
+	if m.shown.run != nil {
+		m.shown.run.Stop()
+		m.shown.stopped = true
+	}
+}
