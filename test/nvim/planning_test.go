@@ -28,6 +28,14 @@ func TestPlanInThePanel(t *testing.T) {
 	rig.Equal(t, e.Read("notes"), "one\nII\nthree\n")
 }
 
+// The user's next words must not change files.
+func TestStoppedPlanning(t *testing.T) {
+	e := newEditor(t)
+	e.Model.Play(askUser("Which digits?", "Arabic"), scripted.Edit("notes", "one", "1"), scripted.MakePlan("Spell them out"))
+	e.play(e.Write("notes", notes))
+	rig.Equal(t, e.Read("notes"), notes)
+}
+
 func TestPlanByCommand(t *testing.T) {
 	e := newEditor(t)
 	e.Model.Play(

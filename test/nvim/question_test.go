@@ -217,6 +217,5 @@ func TestNotifiedWhileAway(t *testing.T) {
 	e.Model.Play(scripted.Bash("touch early"), scripted.Bash("touch watched"), scripted.Bash("touch late"))
 	e.play(e.Write("notes", notes))
 	desktop.Await("touch early")
-	all := desktop.Await("touch late")
-	rig.Equal(t, len(all), 2)
+	rig.Lacks(t, strings.Join(desktop.Await("touch late"), "\n"), "touch watched")
 }

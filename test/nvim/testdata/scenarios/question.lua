@@ -162,15 +162,15 @@ end
 function M.TestNotifiedWhileAway()
   user.press(":doautocmd FocusLost<CR>") -- perhaps before the server has started
   user.press(":Agentd ask go<CR>")
-  user.see("touch early")
+  user.see("Run `touch early`")
   user.press(":doautocmd FocusGained<CR>")
   user.press(":Agentd answer Deny<CR>")
-  user.see("touch watched")
+  user.see("Run `touch watched`")
   user.press(":Agentd answer Deny<CR>")
-  user.see("touch late")
+  user.see("Run `touch late`")
   user.press(":doautocmd FocusLost<CR>")
   user.press(":Agentd answer Deny<CR>")
-  user.gone("touch late")
+  user.gone("Run `touch late`")
 end
 
 return M
