@@ -18,7 +18,7 @@ type Row struct {
 
 	// Each of these is for one kind.
 	About    []string           `json:"about,omitempty"`
-	Message  int                `json:"message,omitempty"` // the prompt's number, from 1
+	Message  int                `json:"message,omitzero"` // the prompt's number, from 1
 	Call     *Call              `json:"call,omitempty"`
 	Question *Question          `json:"question,omitempty"`
 	Lines    []event.ReportLine `json:"lines,omitempty"`
