@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -19,7 +20,7 @@ func addConversation(root *cobra.Command) {
 	last := root.Flags().BoolP("continue", "c", false, "do the same with the folder's newest session")
 	root.RunE = func(cmd *cobra.Command, _ []string) error {
 		switch {
-		case !isAttended() && cmd.Flags().NFlag() == 0:
+		case cmd.Flags().NFlag() == 0 && (!isAttended() || !terminal.IsTerminal(os.Stdout)):
 			return cmd.Help()
 		case !isAttended():
 			return errors.New(`a conversation needs a terminal. Without one, give a task, as in: agentd run --resume last "now add a test"`)
@@ -59,7 +60,7 @@ func converse(ctx context.Context, run *runFlags, view terminal.Printer) error {
 		_, forPerson := view.(*terminal.Screen)
 		onScreen := forPerson && chat.Fits()
 		if req.Session != "" {
-			info, err := a.Session(req.Session)
+			info, err := a.OwnSession(req.Session)
 			if err == nil && !onScreen {
 				err = terminal.Show(ctx, a, info, terminal.ShowOptions{})
 			}

@@ -36,6 +36,10 @@ func (m *model) interpret(msg message) {
 				m.complain(err)
 				return
 			}
+			if r.Request != nil && ctx.Err() != nil {
+				m.refuse(msg, nil)
+				return
+			}
 			m.carryOut(r, msg)
 		}
 	})

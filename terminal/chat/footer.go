@@ -13,13 +13,16 @@ import (
 
 const dot = " · "
 
+// kindNames cannot be taken for those of approval modes, one of which is auto too.
+var kindNames = map[slash.Kind]string{slash.Plan: "planning", slash.Auto: "autonomous"}
+
 func (m *model) printBanner() {
 	width := m.window.room()
 	m.print(styled.Bold.Paint("agentd") + " " + styled.Faint.Paint(m.options.Version))
 	for _, fact := range [][2]string{
 		{"folder  ", fromHome(m.setup.Folder)},
 		{"model   ", m.modelName()},
-		{"mode    ", text.Join(dot, m.setup.Approval, string(m.state.Kind))},
+		{"mode    ", text.Join(dot, m.setup.Approval, kindNames[m.state.Kind])},
 	} {
 		m.scrollback.add(block{lines: styled.Hang(styled.Faint.Paint(fact[0]), width, styled.Plain.Span(fact[1])), continues: true})
 	}
@@ -67,7 +70,7 @@ func (m *model) footer() []string {
 	}
 	setup := styled.Faint.Paint(text.Join(dot, m.modelName(), m.setup.Approval))
 	if m.state.Kind != slash.Chat {
-		setup = styled.Magenta.With(styled.Bold).Paint(string(m.state.Kind)) + styled.Faint.Paint(dot) + setup
+		setup = styled.Magenta.With(styled.Bold).Paint(kindNames[m.state.Kind]) + styled.Faint.Paint(dot) + setup
 	}
 	context := ""
 	if m.shown.totals.Context != nil {

@@ -18,14 +18,15 @@ type job struct {
 	output *shellOutput // nil unless it is a command of the user's
 }
 
-// begin starts a job. Its work must not touch the model, and its ctx ends with it.
+// begin starts a job. Its work must not touch the model, and its ctx ends after the step that it
+// returns. So that step can tell whether the user has stopped the job, however late.
 func (m *model) begin(doing string, work func(context.Context) step) {
 	ctx, cancel := context.WithCancel(m.ctx)
 	m.job = &job{doing: doing, began: time.Now(), cancel: cancel}
 	m.beside(func() step {
-		defer cancel()
 		then := work(ctx)
 		return func(m *model) {
+			defer cancel()
 			m.job = nil
 			then(m)
 		}

@@ -74,8 +74,14 @@ func (m *model) recall(older int) {
 
 // setInput fills the box, without the menu that typing the same would open.
 func (m *model) setInput(text string) {
-	m.input.Set(text)
-	m.completion.dismissed = text
+	const mostShown = 16 << 10
+	if len(text) > mostShown {
+		m.input.Set("")
+		m.input.Paste(text)
+	} else {
+		m.input.Set(text)
+	}
+	m.completion.dismissed = m.input.Text()
 }
 
 func (m *model) searchPast() {

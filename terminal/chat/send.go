@@ -56,12 +56,11 @@ func (m *model) send(typed, question string) {
 	m.begin("Reading files", func(ctx context.Context) step {
 		files, words, err := terminal.ReadAttachments(typed)
 		mentioned := readMentions(folder, words)
-		stopped := ctx.Err() != nil
 		return func(m *model) {
 			if err != nil && words != "" {
 				err = fmt.Errorf("%w\nThe message was not sent. To only mention an image, put its path in `backticks`", err)
 			}
-			if err != nil || stopped {
+			if err != nil || ctx.Err() != nil {
 				m.refuse(message{typed: typed}, err)
 				return
 			}
@@ -120,7 +119,7 @@ func (m *model) steer(msg message, deliver func() error) {
 			switch tooLate := errors.Is(err, session.ErrNotRunning); {
 			case tooLate && m.shown.isRunning():
 				m.afterRun = append(m.afterRun, msg.typed)
-			case tooLate:
+			case tooLate && !m.leaving:
 				m.deliver(msg)
 			case err != nil:
 				m.refuse(msg, err)
@@ -132,9 +131,6 @@ func (m *model) steer(msg message, deliver func() error) {
 }
 
 func (m *model) start(req agent.Request, msg message) {
-	if m.leaving {
-		return
-	}
 	req.Attended = true
 	req.Timeout = m.options.Timeout
 	req.CheckMayChange = req.CheckMayChange || req.Auto && m.options.CheckMayChange
@@ -158,7 +154,7 @@ func (m *model) start(req agent.Request, msg message) {
 			if len(msg.attached) > 0 {
 				m.tray = nil
 			}
-			if m.leaving {
+			if ctx.Err() != nil {
 				run.Stop()
 			}
 		}

@@ -20,7 +20,7 @@ func TestEditingAMessageOfSeveralLines(t *testing.T) {
 	screen.Type("fix the sze")
 	screen.Press("Left", "Left", "i", "End", "C-j")
 	screen.Type("two\\\rthree wrong")
-	screen.Press("C-w", "BSpace", "M-Enter")
+	screen.Press("M-b", "M-d", "C-_", "C-e", "C-w", "BSpace", "M-Enter")
 	screen.Type("four\x1b[13;2u日本語") // Shift+Enter
 	screen.Press("Left")
 	screen.See("> fix the size\n  two\n  three\n  four\n  日本語\n")

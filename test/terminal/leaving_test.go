@@ -56,21 +56,44 @@ func TestSuspending(t *testing.T) {
 	screen.See("> still here")
 }
 
+// What a terminal sends when its window gains and loses the focus.
+const focusIn, focusOut = "\x1b[I", "\x1b[O"
+
 func TestAQuestionCallsBackOnlyAUserWhoIsAway(t *testing.T) {
-	const focusIn, focusOut = "\x1b[I", "\x1b[O"
 	p := rig.NewProject(t)
 	p.Configure(rig.Asking)
 	for _, name := range []string{"notify-send", "osascript"} {
 		rig.Must(t, os.Chmod(p.Write("../bin/"+name, "#!/bin/sh\necho \"$@\" >> "+p.Path("../notified")+"\n"), 0o700))
 	}
-	p.Model.Play(Bash("touch seen"), Bash("touch unseen"))
+	left := make(chan struct{})
+	p.Model.Play(Bash("touch seen"), Bash("touch unseen").After(func() { <-left }))
 	screen := tmux.Start(t, p, 80, 40, "DISPLAY=:99", "sh", "-c", `PATH=`+p.Path("../bin")+`:$PATH exec agentd`)
 	screen.See(idle)
 	screen.Type(focusIn + "go\r")
 	screen.See(ready)
 	screen.Type("1" + focusOut)
+	screen.Paste("a mark")
+	screen.See("> a mark")
+	close(left)
 	rig.Await(t, "a notification", func() bool { return p.Has("../notified") && strings.Contains(p.Read("../notified"), "touch unseen") })
 	rig.Lacks(t, p.Read("../notified"), "touch seen")
+}
+
+func TestWithoutADesktopTheTerminalNotifiesOrRings(t *testing.T) {
+	for name, want := range map[string]string{"iTerm.app": "\x1b]9;agentd is waiting", "another": "\a"} {
+		p := rig.NewProject(t)
+		p.Configure(rig.Asking)
+		left := make(chan struct{})
+		p.Model.Play(Bash("touch a").After(func() { <-left }))
+		screen := tmux.Start(t, p, 80, 40, "-u", "TMUX", "TERM_PROGRAM="+name, "agentd")
+		screen.See(idle)
+		screen.Record(p.Write("../recorded", ""))
+		screen.Type("go\r" + focusOut)
+		screen.Paste("a mark") // unlike a key, it does not show that the user is there
+		screen.See("> a mark")
+		close(left)
+		rig.Await(t, "a notification", func() bool { return strings.Contains(p.Read("../recorded"), want) })
+	}
 }
 
 func TestWithoutATerminalOrAModel(t *testing.T) {

@@ -79,7 +79,7 @@ func TestAllOfALongDiffCanBeSeenBeforeItIsAllowed(t *testing.T) {
 	p.Model.Play(Write("long.txt", content.String()), Say("Written."))
 	screen := converse(t, p, "--approval", "ask")
 	screen.Type("go\r")
-	screen.See(ready)
+	screen.See("row 99.", ready)
 	once(t, screen.Scrollback(), "row 0.", "row 50.", "row 99.")
 	screen.Type("1")
 	screen.See("60 more lines (Ctrl+O shows all)", "Written.", idle)

@@ -29,7 +29,7 @@ func TestALongAnswerReachesTheScrollbackOnceWhileItStreams(t *testing.T) {
 	stream("A **paragraph** with %s.\n\n")
 	pieces <- "```go\n"
 	stream("call(%s)\n\n")
-	once(t, screen.Scrollback(), "n000", "n026")
+	rig.Await(t, "the start of the code", func() bool { return strings.Contains(screen.Scrollback(), "n026") })
 	pieces <- "```\n\n| name | what |\n|---|---|\n"
 	stream("| %s | a row |\n")
 	pieces <- "\n"
@@ -70,7 +70,7 @@ func TestAResizeLeavesNothingBehind(t *testing.T) {
 	screen.Resize(100, 30)
 	screen.See("Alpha is the first word of a line that is nearly as wide as the window: omega.")
 	close(pieces)
-	screen.See("Completed")
+	screen.See("Completed", "> a draft")
 	once(t, screen.Scrollback(), "> the task", "Alpha", "omega", "a draft")
 }
 

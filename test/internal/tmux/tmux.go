@@ -103,6 +103,12 @@ func (s *Screen) Styled() string {
 	return s.tmux("capture-pane", "-p", "-e")
 }
 
+// Record adds all that the program prints from now on to a file.
+func (s *Screen) Record(path string) {
+	s.t.Helper()
+	s.tmux("pipe-pane", "cat >> '"+path+"'")
+}
+
 // Ask returns what tmux makes of a format, such as #{cursor_x}.
 func (s *Screen) Ask(format string) string {
 	s.t.Helper()
