@@ -205,6 +205,10 @@ func reviewFindings(t *testing.T, e *editor) {
 	}
 	e.Write("limits.txt", "attempts: 1\ndelay: 3600000\n")
 	e.Model.Play(scripted.Say("- limits.txt:1: " + tooFew + ".\n- limits.txt:2: " + tooLong + "."))
+	// Opening a file publishes its diagnostics anew, at which VS Code drops the actions of a menu that is open.
+	// So the file is open from the start, and the bulb appears only when the cursor leaves the empty last line.
+	e.do("goTo", e.Path("limits.txt"))
+	e.do("press", "Control+End")
 	e.do("palette", "agentd: Review Code with Agent")
 	e.do("enter", "Review with agent", "")
 	e.do("see", "panelEnding", "Reviewed")
@@ -213,6 +217,8 @@ func reviewFindings(t *testing.T, e *editor) {
 	e.Model.Play(scripted.Edit("limits.txt", "attempts: 1", "attempts: 5"), scripted.Say("Five now."))
 	e.do("goTo", e.Path("limits.txt"))
 	e.do("see", "finding", "")
+	e.do("gone", "bulb", "")
+	e.do("press", "Control+Home")
 	e.do("click", "bulb", "")
 	e.do("see", "action", "Dismiss finding")
 	e.do("screenshot", "findings")
