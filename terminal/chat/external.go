@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"os"
+	"os/exec"
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
@@ -45,7 +47,7 @@ func (m *model) lend(program, content string, then func(m *model, content string
 	}
 	m.lent = true
 	m.hidden = true
-	m.do(tea.ExecProcess(commandFor(m.ctx, program, path), func(failure error) tea.Msg {
+	m.do(tea.Exec(guest{commandFor(m.ctx, program, path)}, func(failure error) tea.Msg {
 		left, err := os.ReadFile(path)
 		_ = os.Remove(path)
 		return step(func(m *model) {
@@ -58,6 +60,19 @@ func (m *model) lend(program, content string, then func(m *model, content string
 			}
 		})
 	}))
+}
+
+// A guest is a program that has the terminal for a while.
+type guest struct{ cmd *exec.Cmd }
+
+func (g guest) SetStdin(r io.Reader)  { g.cmd.Stdin = r }
+func (g guest) SetStdout(w io.Writer) { g.cmd.Stdout = w }
+func (g guest) SetStderr(w io.Writer) { g.cmd.Stderr = w }
+
+// Run leaves the cursor at the left edge, where Bubble Tea takes it to be. An echoed ^C has moved it, for one.
+func (g guest) Run() error {
+	defer fmt.Fprint(g.cmd.Stdout, "\r"+ansi.EraseLineRight)
+	return g.cmd.Run()
 }
 
 // writeDraft uses the state folder, where no command of the agent's can read or change the file.

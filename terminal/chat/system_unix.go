@@ -16,7 +16,7 @@ import (
 
 const (
 	usualEditor = "vi"
-	usualPager  = "less -R +G"
+	usualPager  = "less -R +G '-Psq closes'"
 )
 
 // shellCommand returns a line of the user's, for their own shell to run.

@@ -96,6 +96,20 @@ func TestWritingInAnEditor(t *testing.T) {
 	once(t, screen.Scrollback(), "begun", "model   scripted")
 }
 
+func TestCtrlCInTheEditorEndsOnlyThat(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Env = append(p.Env, "EDITOR=echo waiting; exec cat -")
+	screen := tmux.Start(t, p, 80, 24, "agentd")
+	screen.See(idle)
+	screen.Type("begun")
+	screen.Press("C-g")
+	screen.See("waiting")
+	screen.Press("C-c")
+	screen.See("\n! echo waiting; exec cat - has failed", "\n\n"+strings.Repeat("─", 79)+"\n> begun\n")
+	screen.Type(" again")
+	screen.See("> begun again")
+}
+
 func TestMentionedFilesAreCompletedAndAttached(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Write("src/my parser.go", "package parser")
