@@ -50,7 +50,7 @@ func (l *launch) prompt() (prompt session.Prompt) {
 	prompt.ReadOnly = l.req.onlyReads()
 	prompt.About, prompt.Attached = l.attach(l.req.Foci())
 	if l.req.briefing != "" {
-		l.secrets.Add(files.SecretsInOutput(l.req.briefing)...)
+		l.secrets.Add(l.req.secrets...)
 		prompt.Attached = append(prompt.Attached, message.Text{Text: "\n\n" + l.session.Redact(l.req.briefing)})
 	}
 	return prompt

@@ -46,23 +46,27 @@ func (a *Agent) expandBuiltIn(ctx context.Context, req *Request, dir, name, argu
 	}
 	req.ReadOnly = true
 	req.review = &run.Review{Elsewhere: subject.Elsewhere != ""}
-	changes, quoted := describeChanges(subject)
-	req.briefing = reviewPrompt + a.Redact(dir, changes, quoted...)
+	req.review.Subject = fmt.Sprintf("%s, in %s", subject.Title, text.Count(len(subject.Files), "file"))
+	req.secrets = subject.Secrets
+	// The run's own search for secrets may not be over when it records its prompt.
+	req.briefing = reviewPrompt + a.Redact(dir, describeChanges(subject))
 	return nil
 }
 
-// describeChanges returns the diffs that fit, and names the other files. It also returns the texts that it quotes from.
-func describeChanges(subject workspace.Subject) (changes string, quoted []string) {
+// describeChanges returns the diffs that fit, and names the other files.
+func describeChanges(subject workspace.Subject) string {
 	const room = 60 << 10
 	var diffs strings.Builder
-	var unshown []string
+	var unshown, remarks []string
 	for _, file := range subject.Files {
-		if file.Diff == "" || diffs.Len()+len(file.Diff) > room {
-			unshown = append(unshown, text.Join(" ", file.Name, file.Remark))
-			continue
+		if file.Remark != "" {
+			remarks = append(remarks, file.Name+" ("+file.Remark+")")
 		}
-		diffs.WriteString(file.Diff)
-		quoted = append(quoted, file.Texts...)
+		if file.Diff+file.Remark == "" || diffs.Len()+len(file.Diff) > room {
+			unshown = append(unshown, file.Name)
+		} else {
+			diffs.WriteString(file.Diff)
+		}
 	}
 	var b strings.Builder
 	fmt.Fprintf(&b, "\nThese are %s.\n", subject.Title)
@@ -70,8 +74,11 @@ func describeChanges(subject workspace.Subject) (changes string, quoted []string
 		fmt.Fprintf(&b, "That branch is not checked out, so read its files with `git show %s:PATH`.\n", subject.Elsewhere)
 	}
 	b.WriteString(text.Fence("diff", diffs.String()))
+	if len(remarks) > 0 {
+		fmt.Fprintf(&b, "\nWhat no diff shows: %s\n", text.Brief(strings.Join(remarks, ", "), 8000))
+	}
 	if len(unshown) > 0 {
 		fmt.Fprintf(&b, "\nThese have changed too, and are not shown. Read those that matter, or use `git diff %s -- PATH`, and say which you have left out: %s\n", subject.Range, text.Brief(strings.Join(unshown, ", "), 8000))
 	}
-	return b.String(), quoted
+	return b.String()
 }

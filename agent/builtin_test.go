@@ -2,6 +2,7 @@ package agent_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"agentd/agent"
@@ -94,4 +95,50 @@ func TestInitAndAUsersCommandOfItsName(t *testing.T) {
 	h.run(agent.Request{Prompt: "/init the boat"})
 	rig.Equal(t, h.lastRequest("user"), "Prepare the boat my way.")
 	rig.Contains(t, h.rewind(1, ""), "> /init the boat")
+}
+
+func TestAReviewSendsNoSecretOfAnySide(t *testing.T) {
+	h := newAuto(t)
+	h.Write("gone.env", "DB_PASSWORD=oldmadeup77xyz1\n")
+	h.Write("moved.env", "DB_PASSWORD=movedmadeup77xyz2\n")
+	h.gitInit()
+	h.sh("git branch -M main; git checkout -qb leak; echo STRIPE_KEY=branchmadeup123456 > prod.env; git add -A; git commit -qm leak; git checkout -q main")
+	h.sh("rm gone.env; git mv moved.env moved.txt")
+	for _, prompt := range []string{"/review", "/review leak"} {
+		h.run(agent.Request{Prompt: prompt}, Read("moved.txt"))
+		rig.Contains(t, h.lastRequest("user"), "(closed to you)")
+		rig.Lacks(t, h.lastRequest("user"), "madeup")
+		if prompt == "/review" {
+			rig.Lacks(t, h.lastRequest(""), "madeup")
+		}
+	}
+}
+
+func TestAReviewNamesWhatNoDiffShows(t *testing.T) {
+	h := newAuto(t)
+	for _, name := range []string{"run.sh", "crlf.txt", "staged.txt", "old.txt"} {
+		h.Write(name, name+"\none\ntwo\nthree\nfour\nfive\nsix\n")
+	}
+	h.link("run.sh", "link")
+	h.gitInit()
+	h.sh(`chmod +x run.sh; touch empty; ln -sf crlf.txt link; git mv old.txt new.txt; echo seven >> new.txt
+		cp staged.txt ../was; echo more >> staged.txt; git add staged.txt; cp ../was staged.txt`)
+	h.Write("crlf.txt", strings.ReplaceAll(h.Read("crlf.txt"), "\n", "\r\n"))
+	h.run(agent.Request{Prompt: "/review"})
+	rig.Contains(t, h.lastRequest("user"), "run.sh (its mode was", "empty (new and empty)", "link (now a link to crlf.txt)", "new.txt (renamed from old.txt)",
+		"+seven", "crlf.txt (only its line endings", "staged.txt (the same text")
+	rig.Lacks(t, h.lastRequest("user"), "-one")
+}
+
+func TestAReviewTellsABaseFromABranchBesideTheUsers(t *testing.T) {
+	h := newAuto(t)
+	h.gitInit()
+	h.sh(`add() { touch $1.txt; git add -A; git commit -qm $1; }; git branch -M main
+		git checkout -qb beside; add theirs; git checkout -qb develop main; add shared
+		git checkout -qb mine; add own; git checkout -q develop; add colleague; git checkout -q mine`)
+	h.run(agent.Request{Prompt: "/review develop"})
+	rig.Contains(t, h.lastRequest("user"), "own.txt")
+	rig.Contains(t, rowsOf(h.view), "the changes since develop, committed or not, in 1 file")
+	h.run(agent.Request{Prompt: "/review beside"})
+	rig.Contains(t, h.lastRequest("user"), "theirs.txt")
 }

@@ -10,6 +10,7 @@ import (
 	"agentd/internal/text"
 	"agentd/workspace"
 	"agentd/workspace/changes"
+	"agentd/workspace/files"
 )
 
 // FindFiles returns the names of at most so many files that are like what the user has typed of one.
@@ -80,10 +81,10 @@ func diffOf(checkout *workspace.Checkout, d changes.Difference) (diff, why strin
 	if d.Ignored {
 		return "", "ignored by git"
 	}
-	if checkout.Files.CheckRead(d.Name) != nil {
+	before, after, isText := checkout.Changes.Texts(d)
+	if _, wasSecret := files.SecretsInVersion(checkout.Files.Abs(d.Name), before); wasSecret || checkout.Files.CheckRead(d.Name) != nil {
 		return "", "it may hold secrets"
 	}
-	before, after, isText := checkout.Changes.Texts(d)
 	if !isText {
 		return "", "binary or large"
 	}

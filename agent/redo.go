@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"agentd/agent/event"
 	"agentd/agent/session"
@@ -47,25 +48,50 @@ func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Check
 		return event.Redo{}, ErrNothingToRedo // another process was quicker
 	}
 	redo := event.Redo{Session: s.ID, Of: setback.Record.Type(), Files: []changes.Undone{}}
+	var rescued string
 	switch back := setback.Record.(type) {
 	case event.Undo:
 		redo.Prompt = back.Prompt
+		rescued = rescueFolder(back.Files)
 	case event.Rewind:
 		redo.Prompt = back.Prompt
+		rescued = rescueFolder(back.Files)
 		redo.Conversation = back.TakesConversation()
+	}
+	kept := ""
+	if rescued != "" {
+		kept = ". The files that it replaced are kept in " + rescued
 	}
 	switch {
 	case !setback.IsKept:
-		return event.Redo{}, fmt.Errorf("the undo of %q was made by an agentd that had no redo. What it replaced is in the folder undone, in the state folder", redo.Prompt)
+		return event.Redo{}, fmt.Errorf("the undo of %q was made by an agentd that had no redo%s", redo.Prompt, kept)
 	case redo.Conversation && setback.Followed:
-		return event.Redo{}, fmt.Errorf("the conversation has gone on since the rewind to before %q, so that cannot be taken back. `agentd show --json` still has the old messages", redo.Prompt)
+		return event.Redo{}, fmt.Errorf("the conversation has gone on since the rewind to before %q, so that cannot be taken back. `agentd show --json` still has the old messages%s", redo.Prompt, kept)
 	}
-	redo.Files = append(redo.Files, checkout.Changes.Redo(ctx, setback.Deltas)...)
+	for _, file := range checkout.Changes.Redo(ctx, setback.Deltas) {
+		if file.Outcome == changes.Conflict {
+			file.Rescued = rescued // what the user wants is the version that did not come back
+		}
+		redo.Files = append(redo.Files, file)
+	}
+	account := redo.Account()
+	isConflict := func(f changes.Undone) bool { return f.Outcome == changes.Conflict }
 	switch {
+	case account.Done == 0 && !redo.Conversation && slices.ContainsFunc(redo.Files, isConflict):
+		account.Headline = fmt.Sprintf("Nothing of %q could be brought back.", redo.Prompt)
+		return redo, errors.New(account.String() + "\nTake those changes out, and redo again")
 	case event.HasFailure(redo.Files):
-		return redo, errors.New(redo.Account().String() + "\nMend the cause, and redo again")
+		return redo, errors.New(account.String() + "\nMend the cause, and redo again")
 	case redo.Conversation:
 		return redo, s.Append(redo)
 	}
 	return redo, s.Append(append(closingRecords(s, checkout), redo)...)
+}
+
+// rescueFolder returns where an undo has kept what it replaced, or "".
+func rescueFolder(files []changes.Undone) (folder string) {
+	for _, file := range files {
+		folder = cmp.Or(folder, file.Rescued)
+	}
+	return folder
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"agentd/agent/event"
@@ -48,7 +49,7 @@ func (a *Agent) Rewind(ctx context.Context, id string, message int, only string)
 				return err
 			}
 		}
-		return rewind(ctx, s, checkout, &rewound.Rewind)
+		return rewind(ctx, s, checkout, point, &rewound.Rewind)
 	})
 	return rewound, err
 }
@@ -64,25 +65,23 @@ func (a *Agent) leaveBehind(s *session.Session, point session.Point) error {
 	return err
 }
 
-func rewind(ctx context.Context, s *session.Session, checkout *workspace.Checkout, back *event.Rewind) error {
+func rewind(ctx context.Context, s *session.Session, checkout *workspace.Checkout, point session.Point, back *event.Rewind) error {
 	log, err := s.Log()
 	if err != nil {
 		return err
 	}
-	var reversal session.Reversal
 	if back.TakesFiles() {
-		var results []changes.Undone
-		results, reversal.Deltas = checkout.Changes.UndoReversibly(ctx, log.DeltasOf(*back))
-		back.Files = append(back.Files, results...)
+		back.Files = append(back.Files, takeBack(ctx, s, checkout, log.DeltasOf(*back))...)
 	}
 	// After a failure the message stays in the conversation, so that the same rewind can be tried again.
 	if event.HasFailure(back.Files) {
-		return errors.Join(errors.New(back.Account().String()+"\nMend the cause, and rewind again"), s.Append(reversal))
+		return errors.New(back.Account().String() + "\nMend the cause, and rewind again")
 	}
+	records := []session.Record{session.Reversal{}, *back}
 	if !back.TakesConversation() {
-		return s.Append(append(closingRecords(s, checkout), reversal, *back)...)
+		return s.Append(slices.Concat(closingRecords(s, checkout), records, undoneTasks(s, back.Files))...)
 	}
-	return s.Append(append([]session.Record{reversal, *back}, noteOfChangesThatStay(log, *back)...)...)
+	return s.Append(slices.Concat(records, log.NewsAt(point), noteOfChangesThatStay(log, *back))...)
 }
 
 // noteOfChangesThatStay tells the model of its changes that outlast the messages which led to them.
@@ -114,6 +113,7 @@ type Forked struct {
 // Fork makes a new session with the conversation of another up to just before one of the user's
 // messages, or for 0 with all of it. The other session and the files stay as they are.
 func (a *Agent) Fork(id string, message int) (Forked, error) {
+	a.settleCrash(id)
 	info, err := a.OwnSession(id)
 	if err != nil {
 		return Forked{}, err

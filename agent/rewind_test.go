@@ -309,3 +309,75 @@ func TestGoingBackAndForthKeepsFilesAndMessagesInStep(t *testing.T) {
 		}
 	})
 }
+
+func TestARewindBringsBackWhatTheUserWroteBetweenTwoMessages(t *testing.T) {
+	for _, command := range []string{"git stash -q", "git reset -q --hard", "git checkout a.txt", "rm a.txt"} {
+		h := newAuto(t)
+		h.Write("a.txt", "zero\n\n\n\nend\n")
+		h.gitInit()
+		h.say("first", Edit("a.txt", "zero", "one"))
+		h.sh("echo mine >> a.txt")
+		h.say("second", Bash(command))
+		h.rewind(1, "")
+		rig.Equal(t, h.Read("a.txt"), "zero\n\n\n\nend\nmine\n")
+	}
+
+	h := newAuto(t)
+	h.say("first", Write("new.txt", "the agent's\n"))
+	h.sh("echo mine >> new.txt")
+	h.say("second", Bash("rm new.txt"))
+	rig.Contains(t, h.rewind(1, ""), "new.txt is only partly taken back")
+	rig.Equal(t, h.Read("new.txt"), "the agent's\nmine\n")
+}
+
+func TestASwitchOfBranchGoesBackWithItsFilesOrNotAtAll(t *testing.T) {
+	for _, since := range []string{"true", "touch u && git add u && git commit -qm mine", "git checkout -qb mine"} {
+		h := newAuto(t)
+		h.Write("a", "main\n")
+		h.gitInit()
+		h.sh("git branch -M main; git checkout -qb dev; echo dev > a; touch d; git add -A; git commit -qm dev; git checkout -q main")
+		h.say("switch", Bash("git checkout -q dev"))
+		h.sh(since)
+		told := h.rewind(1, "")
+		rig.Equal(t, h.sh("git status --short"), "")
+		rig.Equal(t, []bool{h.Read("a") == "main\n", !strings.Contains(told, "switch stays")}, []bool{since == "true", since == "true"})
+	}
+}
+
+func TestAFailedRewindAndARedoThatMeetsAConflictCanBeTriedAgain(t *testing.T) {
+	h := newAuto(t)
+	h.Write("d", "a file\n")
+	h.say("go", Bash("rm d; mkdir d; echo x > d/x"))
+	h.Write("d/mine", "")
+	rig.Contains(t, h.rewind(1, event.OnlyFiles), "rewind again")
+	h.sh("rm -r d")
+	h.rewind(1, event.OnlyFiles)
+	rig.Equal(t, h.Read("d"), "a file\n")
+
+	h = paintedShip(t)
+	h.undo()
+	h.Write("a.txt", "mine\n\n\n\nend\n")
+	rig.Contains(t, h.redo(), "redo again", "is kept in")
+	h.Write("a.txt", "two\n\n\n\nend\n")
+	h.redo()
+	rig.Contains(t, h.Read("a.txt"), "three")
+}
+
+func TestTheModelStillHearsOfAnUndoWhoseNoteWasRewound(t *testing.T) {
+	h := newAuto(t)
+	h.say("first", Bash("touch b"))
+	h.say("second")
+	h.undo()
+	h.rewind(2, "")
+	h.say("other")
+	rig.Contains(t, h.lastRequest("user"), "taken back earlier changes of yours to: b.")
+}
+
+func TestATaskWhoseFilesHaveGoneBackIsNotDone(t *testing.T) {
+	h := newAuto(t)
+	h.fly(MakePlan("Write a: test -f a"), Write("a", ""), Mark(1, "done"))
+	h.undo()
+	rig.Equal(t, h.opened("").Plan().Tasks[0].Remark, "skipped")
+	h.redo()
+	rig.Equal(t, h.opened("").Plan().Tasks[0].Remark, "verified")
+}

@@ -13,6 +13,7 @@ import (
 	"agentd/agent/present"
 	"agentd/agent/run"
 	"agentd/agent/session"
+	"agentd/internal/secret"
 	"agentd/workspace"
 )
 
@@ -51,9 +52,10 @@ type Request struct {
 	Settings map[string]any // for this run, like flags but stronger
 
 	// Set by expand:
-	typed    string      // the command that the prompt has come from
-	briefing string      // what goes with the prompt of a built-in command
-	review   *run.Review // if that is /review
+	typed    string         // the command that the prompt has come from
+	briefing string         // what goes with the prompt of a built-in command
+	secrets  []secret.Value // that the briefing may have
+	review   *run.Review    // if that is /review
 }
 
 func (req Request) onlyReads() bool { return req.ReadOnly || req.Plan }
@@ -125,6 +127,8 @@ func (req *Request) takeUp(state *session.State) error {
 	case req.Compact || req.Prompt != "":
 	case len(state.Points) == 0:
 		return errors.New("the conversation has no message, so there is nothing to go on with. Say what the agent should do")
+	case state.Run.Kind == event.Reviewing:
+		return errors.New("the review was cut short, and cannot go on. Start it again with /review")
 	case req.Plan && state.HasProposal():
 		return errors.New("the plan is ready. Say how to change it, or start it")
 	case state.HasProposal() || wasPlanning && req.Auto:

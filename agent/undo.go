@@ -5,12 +5,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"agentd/agent/call"
 	"agentd/agent/event"
+	"agentd/agent/plan"
 	"agentd/agent/session"
 	"agentd/internal/text"
 	"agentd/workspace"
+	"agentd/workspace/changes"
 )
 
 // ErrNothingToUndo means that no turn has changes that are still to be taken back.
@@ -82,13 +85,31 @@ func undoLastTurn(ctx context.Context, s *session.Session, checkout *workspace.C
 	}
 	turn := standing[len(standing)-1].Turn
 	undo := event.Undo{Session: s.ID, Turn: turn, Prompt: text.Brief(log.PromptOf(turn), 60)}
-	var reversal session.Reversal
-	undo.Files, reversal.Deltas = checkout.Changes.UndoReversibly(ctx, log.DeltasOf(undo))
+	undo.Files = takeBack(ctx, s, checkout, log.DeltasOf(undo))
 	// After a failure the turn stays the last, so that undo can be tried again.
 	if event.HasFailure(undo.Files) {
-		return undo, errors.Join(errors.New(undo.String()+"\nMend the cause, and undo again"), s.Append(reversal))
+		return undo, errors.New(undo.String() + "\nMend the cause, and undo again")
 	}
-	return undo, s.Append(append(closingRecords(s, checkout), reversal, undo)...)
+	return undo, s.Append(slices.Concat(closingRecords(s, checkout), []session.Record{session.Reversal{}, undo}, undoneTasks(s, undo.Files))...)
+}
+
+// takeBack undoes changes so that a redo can bring them back.
+func takeBack(ctx context.Context, s *session.Session, checkout *workspace.Checkout, deltas []changes.Delta) []changes.Undone {
+	return checkout.Changes.UndoReversibly(ctx, deltas, func(d changes.Delta) error {
+		return s.Write(session.Reversal{Deltas: []changes.Delta{d}})
+	})
+}
+
+// undoneTasks returns the records by which no task counts as done whose files have gone back. It is
+// skipped and not opened again, or the next autonomous run would do what the user has just undone.
+func undoneTasks(s *session.Session, files []changes.Undone) (records []session.Record) {
+	for _, task := range s.Plan.Tasks {
+		wentBack := func(f changes.Undone) bool { return f.Reason == "" && slices.Contains(task.Files, f.Name) }
+		if task.Status == plan.Done && slices.ContainsFunc(files, wentBack) {
+			records = append(records, session.PlanChange{Change: plan.Change{Task: task.ID, Status: plan.Skipped, Result: "The user took its changes back."}})
+		}
+	}
+	return records
 }
 
 // closingRecords returns those that come before the model is told of files that have gone back.

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"agentd/internal/fault"
+	"agentd/internal/secret"
 	"agentd/internal/text"
+	"agentd/workspace/files"
 	"agentd/workspace/git"
 )
 
@@ -19,6 +20,7 @@ type Subject struct {
 	Range     string // as git diff takes it
 	Elsewhere string // the branch that has them, if that is not checked out
 	Files     []ChangedFile
+	Secrets   []secret.Value // that are on either side, also in files which the workspace no longer has
 
 	from, to string // commits; an empty to is the files as the user sees them
 }
@@ -26,9 +28,8 @@ type Subject struct {
 // A ChangedFile is one file of a [Subject].
 type ChangedFile struct {
 	Name   string
-	Diff   string // empty if there is a remark instead
-	Remark string
-	Texts  []string // that the diff is from, which may show where a secret in it begins
+	Diff   string // empty if there is none to show
+	Remark string // what the diff does not say
 }
 
 // UnderReview returns the changes that some words mean. If the first is a branch or a commit, they
@@ -42,25 +43,27 @@ func (c *Checkout) UnderReview(ctx context.Context, home string, words []string)
 	if err != nil {
 		return subject, err
 	}
-	names, err := c.Commands.Git().Differing(ctx, c.Root, subject.from, subject.to)
+	differences, err := c.Commands.Git().Differing(ctx, c.Root, subject.from, subject.to)
 	if err != nil {
 		return subject, err
 	}
 	if subject.to == "" {
-		names = slices.Compact(slices.Sorted(slices.Values(append(names, c.unsavedNames()...))))
+		differences = c.withUnsaved(differences)
 	}
 	const mostCompared = 300
-	for i, name := range names {
-		file, differs := ChangedFile{Name: name}, true
-		if i < mostCompared {
-			file, differs = c.compare(ctx, subject, name)
+	folders := c.Files.Folders()
+	for i, d := range differences {
+		file := ChangedFile{Name: d.Name}
+		if c.Files.IsClosed(folders, c.Files.Abs(d.Name)) || c.Files.IsClosed(folders, c.Files.Abs(d.OldName)) {
+			continue
 		}
-		if differs && !c.Files.IsClosed(c.Files.Folders(), c.Files.Abs(name)) {
-			subject.Files = append(subject.Files, file)
+		if i < mostCompared || files.MayBeSecret(c.Files.Abs(d.OldName)) {
+			file = c.compare(ctx, &subject, d)
 		}
+		subject.Files = append(subject.Files, file)
 	}
 	if len(subject.Files) == 0 {
-		return subject, fmt.Errorf("there is nothing to review among %s. For the commits of a branch, name it or its base, as in /review main", subject.Title)
+		return subject, fmt.Errorf("there is nothing to review: this folder has none of %s. For the commits of a branch, name it or its base, as in /review main", subject.Title)
 	}
 	return subject, ctx.Err()
 }
@@ -81,58 +84,38 @@ func (c *Checkout) subjectOf(ctx context.Context, repository git.Location, words
 		return uncommitted, nil
 	}
 	main := client.MainBranch(ctx, c.Root)
-	isMain := strings.TrimPrefix(name, "origin/") == strings.TrimPrefix(main, "origin/")
-	if name == client.Branch(ctx, repository) && main != "" {
+	branch := client.Branch(ctx, repository)
+	if name == branch && main != "" {
 		name = main
 		named = client.Commit(ctx, c.Root, main)
-		isMain = true
+	}
+	isMain := func(name string) bool {
+		return strings.TrimPrefix(name, "origin/") == strings.TrimPrefix(main, "origin/")
 	}
 	base := client.MergeBase(ctx, c.Root, here, named)
 	switch {
 	case base == "":
 		return Subject{}, fmt.Errorf("%s has no commit in common with what is checked out", name)
-	case isMain || base == named:
+	case base == named, isMain(name), !isMain(branch) && base != here && c.isBase(ctx, name, base, main):
 		return Subject{Title: "the changes since " + name + ", committed or not", Range: base, from: base}, nil
 	}
 	return Subject{Title: "the changes of " + name, Range: base + " " + named, Elsewhere: name, from: base, to: named}, nil
 }
 
-// unsavedNames returns the files whose text in the editor git cannot see.
-func (c *Checkout) unsavedNames() (names []string) {
-	for _, path := range slices.Sorted(maps.Keys(c.Files.Overlay().Unsaved(c.Files.Folders()))) {
-		if c.Files.CheckRead(path) == nil {
-			names = append(names, c.Files.NameOf(path))
-		}
-	}
-	return names
+// isBase reports whether a branch is one that the user's own was made from, and not one beside it. The two part at a commit.
+func (c *Checkout) isBase(ctx context.Context, name, parting, main string) bool {
+	name, _, _ = strings.Cut(strings.TrimPrefix(name, "origin/"), "/")
+	isLasting := slices.Contains([]string{"main", "master", "trunk", "develop", "development", "dev", "next", "staging", "release"}, name)
+	return isLasting || c.Commands.Git().MergeBase(ctx, c.Root, parting, main) != parting
 }
 
-// compare makes the diff itself, so that it has unsaved text, no secret file, and nothing of a filter's or a diff driver's.
-func (c *Checkout) compare(ctx context.Context, subject Subject, name string) (file ChangedFile, differs bool) {
-	file.Name = name
-	if c.Files.CheckRead(name) != nil {
-		file.Remark = "(closed to you)"
-		return file, true
-	}
-	committed := func(commit string) (string, bool) {
-		if commit == "" {
-			return "", true
+// withUnsaved adds the files whose text in the editor git cannot see.
+func (c *Checkout) withUnsaved(differences []git.Difference) []git.Difference {
+	for _, path := range slices.Sorted(maps.Keys(c.Files.Overlay().Unsaved([]string{c.Root}))) {
+		name := c.Files.NameOf(path)
+		if !slices.ContainsFunc(differences, func(d git.Difference) bool { return d.Name == name }) {
+			differences = append(differences, git.Difference{Name: name, OldName: name})
 		}
-		content, _, isText := text.Decode([]byte(c.Commands.Git().Content(ctx, c.Root, commit, name)))
-		return content, isText
 	}
-	before, wasText := committed(subject.from)
-	after, isText := committed(subject.to)
-	if subject.to == "" {
-		var err error
-		after, err = c.Files.Peek(name)
-		isText = err == nil || fault.KindOf(err) == fault.NotFound
-	}
-	if !wasText || !isText {
-		file.Remark = "(binary or large)"
-		return file, true
-	}
-	file.Texts = []string{before, after}
-	file.Diff = text.Unified(name, text.LF(before), text.LF(after))
-	return file, file.Diff != ""
+	return differences
 }

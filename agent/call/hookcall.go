@@ -35,7 +35,7 @@ func (e *Executor) passHooks(ctx context.Context, j *job) error {
 		}
 		if run.output.Hook.Objects {
 			j.hooked.refusedBy = hook.Command
-			j.refuse(fault.New(fault.Denied, "a hook of the user's refused this call. Do as it says, and do not work around it:\n%s", e.reasonOf(run)))
+			j.refuse(fault.New(fault.Denied, "a hook refused this call: %s\nThe hook is the user's. Do as it says, and do not work around it", strings.TrimSpace(e.reasonOf(run))))
 			return nil
 		}
 		if ctx.Err() != nil {
@@ -81,6 +81,7 @@ func (e *Executor) followWithHooks(ctx context.Context, j *job, own []changes.De
 		made.add(run, deltas)
 		if run.output.Hook.Objects && !e.wasHeldReadOnly(hook, run) {
 			objections = append(objections, "The call was made, and then a hook of the user's said:\n"+e.reasonOf(run))
+			j.result.Objections = append(j.result.Objections, strings.TrimSpace(e.reasonOf(run)))
 		}
 	}
 	made.known = ChangedPaths(own)

@@ -101,7 +101,8 @@ func (e *Executor) textsOf(d changes.Difference) (edit event.Edit, ok bool) {
 		e.Env.Secrets.Add(files.SecretsInOutput(content)...)
 		return e.Session.Redact(content), err == nil && isText
 	}
-	if e.Env.Files.CheckRead(d.Name) != nil {
+	former, _ := e.Env.Changes.Former(d) // it may be gone now
+	if _, wasSecret := files.SecretsInVersion(e.Env.Files.Abs(d.Name), string(former.Content)); wasSecret || e.Env.Files.CheckRead(d.Name) != nil {
 		return edit, false
 	}
 	before, hasBefore := textOf(e.Env.Changes.Former(d))

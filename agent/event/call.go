@@ -35,6 +35,9 @@ type ToolResult struct {
 	// Invalid has a sentence for each file whose syntax it has broken.
 	Invalid []string `json:"invalid,omitempty"`
 
+	// Objections are what each after_call hook that said no has given as its reason.
+	Objections []string `json:"objections,omitempty"`
+
 	// Unsaved are the paths of open documents whose unsaved text a command did not see.
 	Unsaved []string `json:"unsaved,omitempty"`
 

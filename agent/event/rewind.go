@@ -48,7 +48,7 @@ func (r Rewind) Account() Account {
 	case HasFailure(r.Files):
 		account.Headline = fmt.Sprintf("Not all files could be rewound to before %q.", r.Prompt)
 	case account.LeftAlone > 0:
-		account.Headline += " " + countNotRewound(account.LeftAlone)
+		account.Headline += " Not all of it could be taken back."
 	case r.TakesFiles() && len(r.Files) == 0:
 		account.Headline += " No change of the agent's was left to take back."
 	}
@@ -74,6 +74,9 @@ func (r Redo) Account() Account {
 		account.Headline = fmt.Sprintf("Redid %q.", r.Prompt)
 	default:
 		account.Headline = fmt.Sprintf("Took back the rewind to before %q.", r.Prompt)
+	}
+	if account.LeftAlone > 0 && !HasFailure(r.Files) {
+		account.Headline += " Not all of it came back."
 	}
 	return account
 }

@@ -41,6 +41,8 @@ func accountOf(files []changes.Undone) Account {
 		switch f.Outcome {
 		case changes.Conflict, changes.Failed:
 			alone = append(alone, fmt.Sprintf("%s: %s is left alone: %s", f.Outcome, f.Name, f.Reason))
+		case changes.Partly:
+			alone = append(alone, fmt.Sprintf("conflict: %s is only partly taken back: %s", f.Name, f.Reason))
 		case changes.Uncovered:
 			alone = append(alone, fmt.Sprintf("not covered: %s: %s", f.Name, f.Reason))
 		default:
@@ -82,7 +84,7 @@ func (u Undo) headline(done, leftAlone int) string {
 		return "Rewound to before the loop, but " + countNotRewound(leftAlone)
 	case HasFailure(u.Files):
 		return fmt.Sprintf("Not all of %q could be undone.", u.Prompt)
-	case done == 0 && leftAlone > 0:
+	case done == 0 && leftAlone > 0 && !slices.ContainsFunc(u.Files, func(f changes.Undone) bool { return f.Outcome == changes.Partly }):
 		return fmt.Sprintf("Nothing of %q could be undone. The next undo takes back the turn before it.", u.Prompt)
 	}
 	return fmt.Sprintf("Undid %q.", u.Prompt)

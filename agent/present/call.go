@@ -117,6 +117,9 @@ func (p *Presenter) endCall(e event.ToolResult) {
 		// A WarningRow would pop up, although the model's next step is likely to mend the file.
 		p.add(Row{Kind: "syntax", Text: sentence, Tone: Warning, Icon: "warning", Sign: "!"})
 	}
+	for _, reason := range e.Objections {
+		p.add(Row{Kind: "objection", Text: "A hook told the model:", Detail: text.Ends(reason, 600, Shortened), Tone: Warning, Icon: "warning", Sign: "!"})
+	}
 }
 
 // abandonCalls ends the calls that will get no result.

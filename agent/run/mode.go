@@ -55,7 +55,8 @@ func (basic) atLimit(_ context.Context, _ *Run, reached *event.Ending, _ string)
 
 // A Review is what a run must know of the changes that it reviews.
 type Review struct {
-	Elsewhere bool // they are those of a branch that is not checked out
+	Subject   string // in a few words
+	Elsewhere bool   // they are those of a branch that is not checked out
 }
 
 // A Wish is what a request says about the kind of run.
@@ -80,7 +81,7 @@ func ChooseMode(wish Wish, state *session.State, settings *config.Settings) Mode
 	case wish.Compact:
 		return &compacting{wish: wish.Keep}
 	case wish.Review != nil:
-		return &reviewing{chat: plain, elsewhere: wish.Review.Elsewhere}
+		return &reviewing{chat: plain, Review: *wish.Review}
 	case wish.Plan:
 		return &planning{chat: plain}
 	}

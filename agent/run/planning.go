@@ -14,7 +14,6 @@ var planPrompt string
 // planning is the mode of a run that only reads, and ends with a plan for the user to judge.
 type planning struct {
 	chat
-	moves    int  // of the plan, when the run began
 	reminded bool // that there is no plan
 }
 
@@ -25,7 +24,6 @@ func (*planning) equip(setup *Setup) {
 
 func (p *planning) open(r *Run, start *event.Start, prompted bool) ([]session.Record, error) {
 	start.Kind = event.Planning
-	p.moves = r.session.PlanMoves
 	switch {
 	case r.session.Run.Kind != event.Planning:
 		return []session.Record{p.briefingNote(r)}, nil
@@ -43,9 +41,8 @@ func (*planning) briefingNote(r *Run) session.Note {
 }
 
 func (p *planning) endTurn(ctx context.Context, r *Run, ended error) (sequel, error) {
-	isProposed := r.session.Planned || r.session.PlanMoves > p.moves // or else an autonomous run has left it
 	switch {
-	case ended != nil || isProposed && r.session.Plan.Current() != nil:
+	case ended != nil || r.session.Planned && r.session.Plan.Current() != nil:
 		return p.chat.endTurn(ctx, r, ended)
 	case p.reminded:
 		return end, &event.Ending{Stop: event.NoPlan, Detail: "the model proposed no plan, even when it was reminded to"}

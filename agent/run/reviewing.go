@@ -14,12 +14,12 @@ import (
 // reviewing is the mode of /review. The session gives such a run a fresh context.
 type reviewing struct {
 	chat
-	elsewhere bool // the changes are not those of the files in the workspace, so its lines are not theirs
+	Review
 }
 
-func (*reviewing) open(_ *Run, start *event.Start, _ bool) ([]session.Record, error) {
+func (v *reviewing) open(_ *Run, start *event.Start, _ bool) ([]session.Record, error) {
 	start.Kind = event.Reviewing
-	return nil, nil
+	return []session.Record{notice("Under review are %s.", v.Subject)}, nil
 }
 
 func (v *reviewing) close(r *Run, result *event.Result) []event.Event {
@@ -31,7 +31,7 @@ func (v *reviewing) close(r *Run, result *event.Result) []event.Event {
 	tree := r.checkout().Files
 	for _, finding := range findingsIn(result.Text) {
 		content, err := tree.Peek(finding.Path)
-		if err != nil || v.elsewhere || len(found.Findings) == most {
+		if err != nil || v.Elsewhere || len(found.Findings) == most {
 			continue
 		}
 		finding.Path = tree.Name(finding.Path)

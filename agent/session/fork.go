@@ -34,6 +34,7 @@ func (s *Store) Fork(from Info, message int) (id string, point Point, err error)
 	}
 	id = NewID()
 	records := append(log.inherited(point.place, id), event.Fork{From: from.ID, Message: message})
+	records = append(records, log.NewsAt(point)...)
 	title := text.Brief("Fork of "+from.Title, 100)
 	return id, point, asStoreError(s.db.CreateFrom(from.ID, id, title, encode(records...)))
 }

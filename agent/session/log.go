@@ -67,6 +67,8 @@ func (s *State) showsPlan(record Record) bool {
 		return r.Plan != nil
 	case PlanChange:
 		return true
+	case event.Redo:
+		return len(s.Plan.Tasks) > 0
 	case event.Start:
 		return (r.Auto != nil || s.Planned && r.Kind == "") && s.Plan.Current() != nil
 	}

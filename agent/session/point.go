@@ -124,6 +124,7 @@ func (s *State) redo(r event.Redo) {
 	s.comebacks = s.comebacks[:len(s.comebacks)-1]
 	if last.moment != nil {
 		s.Work = last.moment.work.clone()
+		s.Plan = last.moment.plan.Clone()
 	}
 	if r.Conversation && last.moment != nil {
 		s.Points = last.points

@@ -117,9 +117,9 @@ type Change struct {
 	Inherited  bool            `json:"inherited,omitempty"`  // from the session that this is a fork of
 }
 
-// A Reversal is what an undo or a rewind has itself done to the workspace. It comes just before that one's record.
+// A Reversal is a part of what an undo or a rewind itself does to the workspace. At least one comes before that one's record.
 type Reversal struct {
-	Deltas []changes.Delta `json:"deltas"`
+	Deltas []changes.Delta `json:"deltas,omitempty"`
 }
 
 // An Intent is a change that a call is about to make. It counts only if the process dies

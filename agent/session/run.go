@@ -52,9 +52,6 @@ func (s *State) end(result event.Result) {
 	if !result.Abandoned {
 		s.Run.FailedChecks = 0
 	}
-	if s.Run.Kind == event.Planning && s.Plan.Current() != nil {
-		s.Planned = true
-	}
 	s.leaveSideRun(result.Text)
 }
 

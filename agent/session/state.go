@@ -229,6 +229,7 @@ func (s *State) finishCall(o Outcome) {
 
 func (s *State) changePlan(c plan.Change) {
 	s.Plan.Apply(c)
+	s.Planned = s.Planned || c.Proposal
 	if len(c.Add) > 0 || c.Failed || c.Status == plan.Done || c.Status == plan.Skipped {
 		s.PlanMoves++
 	}

@@ -70,7 +70,7 @@ gone on since.`,
 				fmt.Println("There is nothing to redo.")
 				return nil
 			}
-			return printAccount(redone.Account(), event.HasFailure(redone.Files), err)
+			return printAccount(redone.Account(), redone.Files != nil, err)
 		})
 	}
 	return cmd
@@ -124,6 +124,9 @@ func listMessages(a *agent.Agent, id string) error {
 	view, err := a.View(info)
 	if err != nil {
 		return err
+	}
+	if len(view.Messages()) == 0 {
+		fmt.Println("The conversation has no message.")
 	}
 	for _, row := range view.Messages() {
 		fmt.Println(text.Visible(row.Caption()))

@@ -41,6 +41,8 @@ const (
 	uncoveredRepository = "it was moved with a repository in it"
 	uncoveredUserSaved  = "someone else saved it too while the command ran"
 	uncoveredCrash      = "a command was writing it when agentd died, and it has changed since"
+	uncoveredGitCrash   = "a command was changing its branches when agentd died. Look at `git reflog`"
+	uncoveredCheckedOut = "it came with a switch of branch that stays"
 	uncoveredUnseen     = "some of a command's writes could not be watched"
 )
 
@@ -59,7 +61,7 @@ func (d Delta) IsFile() bool {
 	switch d.Uncovered {
 	case "":
 		return d.Before != nil && !d.Before.Mode.IsDir() || d.After != nil && !d.After.Mode.IsDir()
-	case uncoveredRebuilt, uncoveredGit, uncoveredMany, uncoveredRepository, uncoveredUnseen:
+	case uncoveredRebuilt, uncoveredGit, uncoveredGitCrash, uncoveredMany, uncoveredRepository, uncoveredUnseen:
 		return false
 	}
 	return true

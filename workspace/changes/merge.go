@@ -8,24 +8,35 @@ import (
 	"agentd/internal/text"
 )
 
-// rewind returns what a path becomes if its changes are taken out of now.
-func (j *Journal) rewind(now *snapshot, history []Delta) (*snapshot, error) {
-	if len(history) > 1 && same(now, history[0].Before) {
-		return now, nil // all of it has been taken back already
+// rewind returns what a path becomes if its changes are taken out of now. Someone else may have changed it
+// between two of them. If that keeps the earlier one in, the later one still goes, or their work would be lost with it.
+func (j *Journal) rewind(now *snapshot, history []Delta) (want *snapshot, isPartial bool, err error) {
+	if len(history) > 1 && same(now, history[0].Before) && !sameContent(now, history[len(history)-1].After) {
+		return now, false, nil // all of it has been taken back already
 	}
-	for _, d := range slices.Backward(history) {
-		var err error
-		if now, err = j.rewindOne(now, d); err != nil {
-			return nil, err
+	var theirs *snapshot // the path as someone else left it
+	var isBroken bool
+	for i, d := range slices.Backward(history) {
+		if i+1 < len(history) && !sameContent(d.After, history[i+1].Before) {
+			theirs = now
+			isBroken = true
+		}
+		now, err = j.rewindOne(now, d)
+		if errors.Is(err, errConflict) && isBroken {
+			return theirs, true, nil
+		}
+		if err != nil {
+			return nil, false, err
 		}
 	}
-	return now, nil
+	return now, false, nil
 }
 
 func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
 	want := d.Before
 	switch {
 	case sameContent(now, d.After):
+	case now == nil && d.After.Mode.IsDir(): // to have removed a folder is to have done a part of the undo
 	case sameContent(now, d.Before): // it has been taken back already, but maybe not its mode
 		if now == nil || d.After == nil {
 			return now, nil

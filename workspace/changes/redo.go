@@ -10,15 +10,13 @@ import (
 type course struct {
 	isRedo bool // what comes back is the agent's work, and so is for review
 
-	keeps  bool
-	deltas []Delta // its own changes, if it keeps those
+	keep func(Delta) error // if set, it gets the undo's own changes
 }
 
-// UndoReversibly is like [Journal.Undo], and also returns its own changes, for [Journal.Redo].
-func (j *Journal) UndoReversibly(ctx context.Context, deltas []Delta) (results []Undone, made []Delta) {
-	c := &course{keeps: true}
-	results = j.undo(ctx, c, deltas)
-	return results, c.deltas
+// UndoReversibly is like [Journal.Undo], and gives its own changes to keep, for [Journal.Redo]. That has
+// each change to a file before it is made, so that a crash loses none.
+func (j *Journal) UndoReversibly(ctx context.Context, deltas []Delta, keep func(Delta) error) []Undone {
+	return j.undo(ctx, &course{keep: keep}, deltas)
 }
 
 // Redo takes back the changes of an undo, and keeps whatever others have changed since.
@@ -26,26 +24,26 @@ func (j *Journal) Redo(ctx context.Context, made []Delta) []Undone {
 	return j.undo(ctx, &course{isRedo: true}, made)
 }
 
-// prepare keeps what a change is about to replace. The function that it returns notes that the change was made.
-func (c *course) prepare(j *Journal, d Delta) (made func()) {
-	if !c.keeps {
-		return func() {}
+// prepare keeps what a change is about to replace.
+func (c *course) prepare(j *Journal, d Delta) error {
+	if c.keep == nil {
+		return nil
 	}
 	d.Before = d.Before.clone()
 	d.After = d.After.clone()
-	d = j.keep(d)
-	return func() { c.note(d) }
+	return c.keep(j.keep(d))
 }
 
-func (c *course) note(d Delta) {
-	if c.keeps {
-		c.deltas = append(c.deltas, d)
+func (c *course) note(d Delta) error {
+	if c.keep == nil {
+		return nil
 	}
+	return c.keep(d)
 }
 
 // watchGit reads a repository's refs, index and stash. The function that it returns notes how they have changed.
 func (g *gitReversal) watchGit() (done func()) {
-	if !g.course.keeps {
+	if g.course.keep == nil {
 		return func() {}
 	}
 	name := g.journal.nameOf(g.gitDir)
@@ -55,22 +53,20 @@ func (g *gitReversal) watchGit() (done func()) {
 		if err == nil {
 			change, err = watch.Finish(false)
 		}
+		// If the store has failed, the undo finds out at its own record.
 		switch {
 		case err != nil:
-			g.course.note(Delta{Path: name, Uncovered: uncoveredGit})
+			_ = g.course.note(Delta{Path: name, Uncovered: uncoveredGit})
 		case change != nil:
-			g.course.note(Delta{Path: name, Git: change})
+			_ = g.course.note(Delta{Path: name, Git: change})
 		}
 	}
 }
 
 // keepForRedo keeps a file or a folder of a repository that is about to be removed.
-func (g *gitReversal) keepForRedo(path string) {
-	if !g.course.keeps {
-		return
-	}
+func (g *gitReversal) keepForRedo(path string) error {
 	j := g.journal
 	d := Delta{Path: j.nameOf(path), InGit: j.nameOf(g.gitDir)}
 	d.Before, d.Uncovered = diskSnapshot(j.targetOf(d))
-	g.course.note(j.keep(d))
+	return g.course.prepare(j, d)
 }

@@ -37,6 +37,7 @@ type tracker struct {
 	ignores    map[string]*search.Lookup  // by root
 	gitTracked map[string]map[string]bool // what git tracks, by rebuilt folder
 	gitWatches map[string]*git.Watch      // by git folder
+	movesRefs  bool                       // that has been announced, since a crash would lose the watches
 	databases  databaseFinder
 
 	writer sandbox.Caller // of the attempt that is being dealt with

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/git"
@@ -23,6 +24,10 @@ func (t *tracker) beforeWriteInGit(ctx context.Context, dotGit, resolved string,
 	// A worktree has its HEAD and its index to itself, and shares the refs.
 	if name != "HEAD.lock" && name != "index.lock" {
 		gitDir = t.confinement.OwnGitDir(gitDir, t.writer)
+	}
+	if !created && !t.movesRefs && (name == "HEAD.lock" || strings.HasPrefix(name, "refs/heads/")) {
+		t.movesRefs = true
+		t.intend(Delta{Path: t.journal.nameOf(gitDir), Uncovered: uncoveredGitCrash})
 	}
 	destroys := removes(op) && !t.isNew[resolved]
 	inWatch, err := t.watch(gitDir, created).Before(name, destroys)

@@ -18,11 +18,12 @@ type Undone struct {
 	Rescued string `json:"rescued,omitempty"` // the folder that holds what was there
 }
 
-// The outcomes of an undo. In the last three the path was left alone.
+// The outcomes of an undo. The last four have a reason, and in the last three the path was left alone.
 const (
 	Restored  = "restored"
 	Removed   = "removed"
 	Unchanged = "unchanged"
+	Partly    = "partly"
 	Conflict  = "conflict"
 	Uncovered = "uncovered"
 	Failed    = "failed" // to try again may help
@@ -36,7 +37,7 @@ func (u *Undone) leaveAlone(outcome, reason string) {
 func (u *Undone) isLeftAlone() bool { return u.Reason != "" }
 
 // Undo takes changes back, and keeps whatever others have changed since. Each file
-// is taken back wholly or left alone. The results for files come last, in order of name.
+// is taken back wholly, or as far as someone else's change, or left alone. The results for files come last, in order of name.
 func (j *Journal) Undo(ctx context.Context, deltas []Delta) []Undone {
 	return j.undo(ctx, &course{}, deltas)
 }
@@ -45,6 +46,7 @@ func (j *Journal) undo(ctx context.Context, c *course, deltas []Delta) []Undone 
 	repositories, deltas := j.gitReversals(c, deltas)
 	for _, repository := range repositories {
 		repository.restoreHistory(ctx)
+		repository.spareCheckedOut(deltas)
 	}
 	reversals := j.undoFiles(ctx, c, deltas)
 	filesAreBack := !slices.ContainsFunc(reversals, func(r *reversal) bool { return r.isFile && r.isLeftAlone() })
@@ -83,6 +85,9 @@ func (j *Journal) undoFiles(ctx context.Context, c *course, deltas []Delta) []*r
 	}
 	for _, r := range all {
 		r.run(ctx, restoring)
+		if r.isPartial && !r.isLeftAlone() {
+			r.leaveAlone(Partly, "someone else had changed it in the same place as an earlier change, which stays")
+		}
 	}
 	return all
 }

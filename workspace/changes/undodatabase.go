@@ -58,5 +58,5 @@ func (r *reversal) mustStay() bool {
 		return true
 	}
 	_, _, _, err := r.plan()
-	return err != nil
+	return err != nil || r.isPartial
 }

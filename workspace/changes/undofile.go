@@ -39,6 +39,7 @@ type reversal struct {
 	inGit        storedPath
 	history      []Delta
 	isFile       bool // at some time it was other than a folder
+	isPartial    bool // it goes back only as far as a change of someone else's
 	isNewRebuilt bool // it is a folder such as node_modules that the first change made
 }
 
@@ -53,7 +54,7 @@ func (r *reversal) add(d Delta) {
 	r.isNewRebuilt = r.isNewRebuilt && d.IsRebuilt()
 	switch {
 	case r.isNewRebuilt, d.Covered():
-	case d.Uncovered == uncoveredUserSaved:
+	case d.Uncovered == uncoveredUserSaved, d.Uncovered == uncoveredCheckedOut:
 		r.leaveAlone(Conflict, d.Uncovered)
 	default:
 		r.leaveAlone(Uncovered, d.Uncovered)
@@ -132,7 +133,8 @@ func (r *reversal) plan() (file *buffers.File, now, want *snapshot, err error) {
 	if uncovered != "" {
 		return nil, nil, nil, errConflict
 	}
-	want, err = r.journal.rewind(now, r.history)
+	want, isPartial, err := r.journal.rewind(now, r.history)
+	r.isPartial = r.isPartial || isPartial
 	return file, now, want, err
 }
 
@@ -152,11 +154,12 @@ func (r *reversal) remove(ctx context.Context, file *buffers.File, now, want *sn
 	if err := r.rescue(file, now); err != nil {
 		return err
 	}
-	made := r.prepare(now, nil, file.Buffer != nil)
+	if err := r.prepare(now, nil, file.Buffer != nil); err != nil {
+		return err
+	}
 	if err := r.journal.files.Overlay().Remove(ctx, file); err != nil {
 		return err
 	}
-	made()
 	r.Outcome = Removed
 	r.history = []Delta{{Before: want}} // all that is left for the next pass
 	r.announce(now, nil)
@@ -167,18 +170,19 @@ func (r *reversal) restore(ctx context.Context, file *buffers.File, now, want *s
 	if err := r.rescue(file, now); err != nil {
 		return err
 	}
+	if err := r.prepare(now, want, file.Buffer != nil); err != nil {
+		return err
+	}
 	r.Outcome = Restored
-	made := r.prepare(now, want, file.Buffer != nil)
 	if err := r.journal.putInPlace(ctx, file, want); err != nil {
 		return err
 	}
-	made()
 	r.announce(now, want)
 	return nil
 }
 
 // prepare comes before a change to the path, so that a redo can take it back.
-func (r *reversal) prepare(now, want *snapshot, inBuffer bool) (made func()) {
+func (r *reversal) prepare(now, want *snapshot, inBuffer bool) error {
 	ignored := r.history[len(r.history)-1].Ignored
 	return r.course.prepare(r.journal, Delta{Path: r.journal.nameOf(r.path), Before: now, After: want, InBuffer: inBuffer, InGit: r.inGit, Ignored: ignored})
 }
@@ -215,8 +219,10 @@ func (r *reversal) removeRebuilt(target disk.Target) error {
 	if len(r.journal.trackedIn(target.Path)) > 0 {
 		return errConflict
 	}
+	if err := r.course.note(Delta{Path: r.journal.nameOf(r.path), Uncovered: uncoveredRebuilt}); err != nil {
+		return err
+	}
 	r.Outcome = Removed
-	r.course.note(Delta{Path: r.journal.nameOf(r.path), Uncovered: uncoveredRebuilt})
 	return files.RemoveAll(target.Path)
 }
 
@@ -232,7 +238,7 @@ func (r *reversal) restoreBeneathBuffer(file *buffers.File) {
 		return
 	}
 	// The user may have saved between two commands.
-	before, err := r.journal.rewind(onDisk, history)
+	before, _, err := r.journal.rewind(onDisk, history)
 	if err != nil || !before.isRegular() {
 		return
 	}
@@ -240,9 +246,10 @@ func (r *reversal) restoreBeneathBuffer(file *buffers.File) {
 	if err != nil {
 		return
 	}
-	made := r.prepare(onDisk, before, false)
+	if err := r.prepare(onDisk, before, false); err != nil {
+		return
+	}
 	if err := file.Write(data, file.Info, before.Mode); err == nil {
-		made()
 		r.Outcome = Restored
 	}
 }

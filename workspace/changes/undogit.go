@@ -74,7 +74,21 @@ func (g *gitReversal) restoreHistory(ctx context.Context) {
 	// A redo leaves these, since the user's next commits may rest on them.
 	g.undoFiles(ctx, &course{}, now)
 	if deleted && g.restoredFiles {
-		g.course.note(Delta{Path: g.journal.nameOf(g.gitDir), Uncovered: uncoveredGit})
+		_ = g.course.note(Delta{Path: g.journal.nameOf(g.gitDir), Uncovered: uncoveredGit})
+	}
+}
+
+// spareCheckedOut marks the changes to the files that a switch of branch brought, if HEAD cannot go back.
+// Otherwise the files of one branch would stand as changes to another.
+func (g *gitReversal) spareCheckedOut(deltas []Delta) {
+	names := g.journal.git().CheckedOutForGood(g.gitDir, g.history)
+	for i, d := range deltas {
+		// The names start at the top of the work tree, which a git folder does not always tell.
+		for rest := filepath.ToSlash(g.journal.pathOf(d.Path)); rest != "" && len(names) > 0; {
+			if _, rest, _ = strings.Cut(rest, "/"); names[rest] {
+				deltas[i].uncover(uncoveredCheckedOut)
+			}
+		}
 	}
 }
 
@@ -150,8 +164,7 @@ func (g *gitReversal) remove(removable bool) Undone {
 		if err != nil || strings.HasSuffix(path, ".sample") {
 			return err
 		}
-		g.keepForRedo(path)
-		if entry.Type().IsRegular() {
+		if err = g.keepForRedo(path); err == nil && entry.Type().IsRegular() {
 			result.Rescued, err = g.journal.rescueFromDisk(disk.Target{Name: g.journal.files.NameOf(path), Path: path, Folder: g.gitDir})
 		}
 		return err

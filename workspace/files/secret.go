@@ -83,24 +83,34 @@ func MayBeSecret(path string) bool { return secrecyOf(path) != ordinary }
 // IsSecret reports whether the file at an absolute path is one that holds secrets. This is
 // the one idea of that for the file tools, for search and for commands.
 func IsSecret(path string) bool {
-	switch secrecyOf(path) {
+	kind := secrecyOf(path)
+	switch kind {
+	case ordinary, alwaysSecret:
+		return kind == alwaysSecret
+	case unmarked:
+		const smallest, largest = 100, 16 << 10
+		if info, err := os.Stat(path); err != nil || info.Size() < smallest || info.Size() > largest {
+			return false
+		}
+	}
+	return kind.holdsSecrets(disk.ReadSettings(path))
+}
+
+// holdsSecrets reports whether a file of this kind is secret with some content.
+func (kind secrecy) holdsSecrets(content string) bool {
+	switch kind {
 	case alwaysSecret:
 		return true
 	case mayHaveToken:
-		return secret.Holds(disk.ReadSettings(path))
+		return secret.Holds(content)
 	case mayBeKey:
-		content := disk.ReadSettings(path)
 		if strings.Contains(content, "-----BEGIN ") {
 			return strings.Contains(content, "PRIVATE KEY")
 		}
 		// It is a key in binary or on one line, or has nothing to do with keys.
 		return content == "" || secret.Holds(content) || len(secret.InSecretFile("", content)) > 0
 	case unmarked:
-		const smallest, largest = 100, 16 << 10
-		if info, err := os.Stat(path); err != nil || info.Size() < smallest || info.Size() > largest {
-			return false
-		}
-		first, _, _ := strings.Cut(strings.TrimSpace(disk.ReadSettings(path)), "\n")
+		first, _, _ := strings.Cut(strings.TrimSpace(content), "\n")
 		return strings.HasPrefix(first, "-----BEGIN ") && strings.Contains(first, "PRIVATE KEY")
 	default:
 		return false
@@ -113,4 +123,12 @@ func SecretsIn(path string) []secret.Value {
 		return secret.InSecretFile(filepath.Base(path), disk.ReadSettings(path))
 	}
 	return secret.InSettings(filepath.Base(path), disk.ReadSettings(path))
+}
+
+// SecretsInVersion is like [SecretsIn] and [IsSecret] for a version of any file that is not on disk, such as a commit's.
+func SecretsInVersion(path, content string) (values []secret.Value, isSecret bool) {
+	if content == "" || !secrecyOf(path).holdsSecrets(content) {
+		return SecretsInOutput(content), false
+	}
+	return secret.InSecretFile(filepath.Base(path), content), true
 }

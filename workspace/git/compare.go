@@ -29,28 +29,83 @@ func (g Client) MainBranch(ctx context.Context, dir string) string {
 	return ""
 }
 
-// Differing returns the files at or below a folder that differ between two commits, by their names in that
-// folder. An empty from is nothing at all, and an empty to is the work tree, with the files that are not tracked yet.
-func (g Client) Differing(ctx context.Context, dir, from, to string) ([]string, error) {
+// A Difference is a file that is not the same on both sides of a comparison.
+type Difference struct {
+	Name    string
+	OldName string // the same, unless git has seen a rename
+
+	// As git has them, such as 100755. Both are empty for a file that is not tracked.
+	OldMode, NewMode string
+}
+
+// The modes of what is no regular file.
+const (
+	ModeAbsent    = "000000"
+	ModeLink      = "120000"
+	ModeSubmodule = "160000"
+)
+
+// Differing returns the files at or below a folder that differ between two commits, by their names in that folder.
+// An empty from is nothing at all. An empty to is the index and the work tree, with the files that are not tracked yet.
+func (g Client) Differing(ctx context.Context, dir, from, to string) ([]Difference, error) {
 	options, err := g.withoutFilters(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	args := append(options, "diff", "--name-only", "-z", "--relative", "--no-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=all")
+	var all []Difference
+	listed := map[string]bool{}
+	add := func(d Difference) {
+		if !listed[d.Name] {
+			all = append(all, d)
+		}
+		listed[d.Name] = true
+		listed[d.OldName] = true
+	}
+	comparisons := [][]string{{from}, {"--cached", from}}
+	untracked := []string{"ls-files", "-z", "--others", "--exclude-standard"}
 	switch {
 	case from == "":
-		args = []string{"ls-files", "-z"}
-	case to == "":
-		args = append(args, from, "--")
-	default:
-		args = append(args, from, to, "--")
+		comparisons = nil
+		untracked = append(untracked, "--cached")
+	case to != "":
+		comparisons = [][]string{{from, to}}
 	}
-	listing, err := g.runUntil(ctx, dir, "", args...)
-	if err != nil || to != "" {
-		return fields(listing), err
+	for _, sides := range comparisons {
+		// To look into a submodule would run the filters of its own configuration.
+		diff := []string{"diff", "--raw", "-z", "--relative", "--find-renames", "--no-ext-diff", "--no-textconv", "--ignore-submodules=dirty"}
+		listing, err := g.runUntil(ctx, dir, "", slices.Concat(options, diff, sides, []string{"--"})...)
+		if err != nil {
+			return nil, err
+		}
+		for _, d := range parseRaw(fields(listing)) {
+			add(d)
+		}
 	}
-	untracked, err := g.runUntil(ctx, dir, "", "ls-files", "-z", "--others", "--exclude-standard")
-	return slices.Compact(slices.Sorted(slices.Values(fields(listing + untracked)))), err
+	if to != "" {
+		return all, nil
+	}
+	listing, err := g.runUntil(ctx, dir, "", untracked...)
+	for _, name := range fields(listing) {
+		add(Difference{Name: name, OldName: name})
+	}
+	return all, err
+}
+
+// parseRaw reads entries of the form ":MODE MODE OBJECT OBJECT STATUS", each followed by a name, or for a rename by two.
+func parseRaw(fields []string) (all []Difference) {
+	for len(fields) >= 2 {
+		words := strings.Fields(strings.TrimPrefix(fields[0], ":"))
+		names := 1
+		if len(words) == 5 && words[4][0] == 'R' {
+			names = 2
+		}
+		if len(words) != 5 || len(fields) <= names {
+			break
+		}
+		all = append(all, Difference{OldName: fields[1], Name: fields[names], OldMode: words[0], NewMode: words[1]})
+		fields = fields[names+1:]
+	}
+	return all
 }
 
 // Content returns a file as a commit has it, by its name in a folder, or "" if that has none.

@@ -17,11 +17,12 @@ type Undone struct {
 }
 
 const (
-	keptMoved  = "it has been moved since, so its commits stay"
-	keptPushed = "its commit was pushed, so that stays"
-	keptTheirs = "it leads to a commit that the agent did not make, so that stays"
-	keptInUse  = "it has been checked out since"
-	keptBranch = "it goes with a commit that stays"
+	keptMoved   = "it has been moved since, so its commits stay"
+	keptPushed  = "its commit was pushed, so that stays"
+	keptTheirs  = "it leads to a commit that the agent did not make, so that stays"
+	keptInUse   = "it has been checked out since"
+	keptBuiltOn = "work has gone on from the branch that was switched to, so the switch stays"
+	keptBranch  = "it goes with a commit that stays"
 )
 
 // A reversal takes the changes of one turn out of one repository, from the last.
@@ -51,6 +52,9 @@ func (g Client) Undo(gitDir string, history []*Change, filesAreBack bool) (Undon
 		if change.Created {
 			u.Removable = len(u.Kept) == 0 && u.holdsOnly(change.Refs)
 			continue
+		}
+		if change.isBuiltOn(u.refs) {
+			u.keep(head, keptBuiltOn)
 		}
 		if err := u.undoRefs(change.Refs); err != nil {
 			return u.Undone, err

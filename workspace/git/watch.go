@@ -12,6 +12,7 @@ type Change struct {
 	Created bool        `json:"created,omitempty"` // the command made the repository
 	Refs    []RefChange `json:"refs,omitempty"`
 	Made    []string    `json:"made,omitempty"` // the commits that it wrote
+	Tip     string      `json:"tip,omitempty"`  // the commit that it left checked out, if it switched to one that was there
 
 	// Pushed is set if it pushed and no remote branch was moved, which would say what.
 	Pushed bool `json:"pushed,omitempty"`
@@ -191,6 +192,9 @@ func (w *Watch) compareRefs(change *Change) error {
 		return err
 	}
 	change.Made = slices.DeleteFunc(fresh, func(commit string) bool { return !w.written[commit] && !w.isOwn })
+	if len(change.Made) == 0 && now[head] != w.refs[head] && tip(now) != tip(w.refs) && (w.locked[head] || w.allRefs) {
+		change.Tip = tip(now)
+	}
 	stash, err := w.repository.stash(now)
 	if (w.locked[stashRef] || w.allRefs) && !slices.Equal(stash, w.stash) {
 		change.StashBefore = w.stash

@@ -103,7 +103,7 @@ func (s *Store) Sessions(workspace, idPrefix string, limit int) ([]Session, erro
 		return []any{&s.ID, &s.Workspace, &s.Title, &s.Created, &s.Last.ID, &s.Last.Time, &s.Last.Kind, &s.Last.Data}
 	}, `SELECT s.id, s.workspace, s.title, s.created, r.id, r.time, r.kind, r.data
 		FROM sessions s JOIN log r ON r.id = (SELECT max(id) FROM log WHERE session = s.id AND kind NOT IN
-			('undo', 'rewind', 'redo', 'reversal', 'change', 'intent', 'sightings', 'steer', 'note', 'notice', 'warning'))
+			('undo', 'rewind', 'redo', 'reversal', 'change', 'intent', 'sightings', 'plan', 'steer', 'note', 'notice', 'warning'))
 		WHERE ?1 IN ('', s.workspace) AND s.id >= ?2 AND s.id < ?2 || '~'
 		ORDER BY r.id DESC LIMIT ?3`, workspace, idPrefix, limit)
 }
