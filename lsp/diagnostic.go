@@ -1,6 +1,9 @@
 package lsp
 
 import (
+	"reflect"
+	"slices"
+
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 )
@@ -20,10 +23,15 @@ func (s *server) publishDiagnostics() {
 	for u := range s.marked {
 		placed[u] = append([]protocol.Diagnostic{}, placed[u]...)
 	}
-	s.marked = map[uri.URI]bool{}
+	shown := s.marked
+	s.marked = map[uri.URI][]protocol.Diagnostic{}
 	for u, diagnostics := range placed {
 		if len(diagnostics) > 0 {
-			s.marked[u] = true
+			s.marked[u] = diagnostics
+		}
+		// VS Code voids an open menu of fixes at each publication. Eglot needs one after it has opened a file.
+		if s.can.plugin() && slices.ContainsFunc(diagnostics, isFinding) && reflect.DeepEqual(diagnostics, shown[u]) {
+			continue
 		}
 		s.notify(protocol.MethodTextDocumentPublishDiagnostics, &protocol.PublishDiagnosticsParams{URI: u, Diagnostics: diagnostics})
 	}

@@ -74,10 +74,10 @@ type server struct {
 	stateMu    sync.Mutex // guards the rest
 	closing    bool
 	documents  map[uri.URI]*document
-	touches    int              // counts opens and changes
-	jobs       []*job           // started here, and still going
-	runs       []*run           // shown here
-	marked     map[uri.URI]bool // documents that show a question or a finding
+	touches    int                               // counts opens and changes
+	jobs       []*job                            // started here, and still going
+	runs       []*run                            // shown here
+	marked     map[uri.URI][]protocol.Diagnostic // the questions and findings that documents show
 	findings   []finding
 	watches    map[string]func()
 	switched   slash.Switches // by agentd.configure

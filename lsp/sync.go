@@ -77,7 +77,7 @@ func (s *server) DidChange(_ context.Context, params *protocol.DidChangeTextDocu
 	}
 	s.followTyping(d, params.ContentChanges)
 	s.update(d, params.TextDocument.Version, d.text)
-	if s.marked[d.uri] || s.hasFindingIn(d) {
+	if s.marked[d.uri] != nil || s.hasFindingIn(d) {
 		s.publishDiagnostics()
 	}
 	return nil

@@ -14,8 +14,7 @@ import (
 
 // A Point is a message of the user's, as a place to go back to.
 type Point struct {
-	Text  string // as the user typed it
-	About string
+	Text string // as the user typed it
 
 	// The changes from this turn and step on came after it.
 	Turn, FromStep int
@@ -52,8 +51,8 @@ func (s *State) moment() *moment {
 }
 
 // mark notes the point for a message that is about to be heard.
-func (s *State) mark(said event.Prompt, typed string, beginsTurn bool) {
-	point := Point{Text: cmp.Or(typed, said.Text), About: said.About, Turn: s.Turns, FromStep: s.Steps() + 1, Processes: s.Started, place: s.records, before: s.moment()}
+func (s *State) mark(typed string, beginsTurn bool) {
+	point := Point{Text: typed, Turn: s.Turns, FromStep: s.Steps() + 1, Processes: s.Started, place: s.records, before: s.moment()}
 	point.before.run.end()
 	if beginsTurn {
 		point.Turn++

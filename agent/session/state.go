@@ -113,7 +113,7 @@ func (s *State) apply(record Record) {
 	case Prompt:
 		s.beginTurn(r)
 	case Steering:
-		s.mark(event.Prompt(r.Steering), "", false)
+		s.mark(r.Text, false)
 		s.hear(r.Text, r.Attached)
 		s.Signals = append(s.Signals, Signal{Reset: true})
 	case event.Notice:
@@ -170,7 +170,7 @@ func (s *State) apply(record Record) {
 }
 
 func (s *State) beginTurn(p Prompt) {
-	s.mark(p.Prompt, p.Typed, true)
+	s.mark(cmp.Or(p.Typed, p.Text), true)
 	if s.Run.Kind == event.Reviewing {
 		s.setAside()
 	}
