@@ -44,9 +44,16 @@ func (v *reviewing) close(r *Run, result *event.Result) []event.Event {
 // findingPattern matches the line that the model is asked to begin a finding with, in the Markdown
 // that models dress it in: a bullet or a number, perhaps a severity, the place, and the words.
 var findingPattern = sync.OnceValue(func() *regexp.Regexp {
-	const severity = `(?:[\[(]?(high|medium|low)[\])]?[*_]*[\s:,—–-]*[*_]*\s*)?`
-	return regexp.MustCompile(`(?i)^\s*(?:[-*+•]|\d+[.)]|#+)?\s*[*_]*` + strings.Replace(severity, `[\s:,—–-]*`, `[\s:]+[—–-]?`, 1) +
-		"[*_`]*?`?([^`*:]+?):(\\d+)(?:[-–:]\\d+)?[`*_]*[\\s:,—–-]*[*_]*" + strings.Replace(severity, `[\])]?[*_]*[\s:,—–-]*`, `[*_]*(?:[\])][*_]*:?|\s*[:—–]|\s-)`, 1) + `(.*)$`)
+	const (
+		bullet   = `^\s*(?:[-*+•]|\d+[.)]|#+)?\s*`
+		level    = `[*_]*[\[(]?(high|medium|low)`
+		before   = `(?:` + level + `[\])]?[*_]*[\s:]+[—–-]?[*_\s]*)?`
+		place    = "\\**`?([^`*:]+?):(\\d+)(?:[-–:]\\d+)?[`*_]*"
+		gap      = `[\s:,—–-]*`
+		after    = `(?:` + level + `[*_]*(?:[\])][*_]*:?|\s*[:—–]|\s-)[*_]*)?` // so "High scores are lost" has no severity
+		sentence = `(.*)$`
+	)
+	return regexp.MustCompile(`(?i)` + bullet + before + place + gap + after + sentence)
 })
 
 // findingsIn returns the findings of an answer. The indented lines under one belong to it.

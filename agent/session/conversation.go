@@ -34,8 +34,8 @@ type OpenCall struct {
 // Steps returns the number of the model's replies, those that were rolled back included.
 func (c *Conversation) Steps() int { return len(c.stepStarts) }
 
-// clone returns a copy that stays as it is when the conversation goes on.
-func (c *Conversation) clone() Conversation {
+// snapshot returns a copy that stays as it is when the conversation goes on.
+func (c *Conversation) snapshot() Conversation {
 	copied := *c
 	copied.History = c.History.Clone()
 	copied.Open = slices.Clone(c.Open)
@@ -49,7 +49,7 @@ func (c *Conversation) clone() Conversation {
 func (c *Conversation) returnTo(other Conversation) {
 	turns := c.Turns
 	steps := c.Steps()
-	*c = other.clone()
+	*c = other.snapshot()
 	c.Turns = turns
 	for c.Steps() < steps {
 		c.stepStarts = append(c.stepStarts, len(c.History.Messages()))
@@ -103,7 +103,7 @@ func (c *Conversation) compact(r Compaction) {
 		return
 	}
 	clear(c.Instructed)
-	c.stepStarts = slices.Clone(c.stepStarts) // a clone of the conversation may share them
+	c.stepStarts = slices.Clone(c.stepStarts) // a snapshot of the conversation may share them
 	for i, start := range c.stepStarts {
 		// After the system prompt and the summary, or where its place has gone.
 		c.stepStarts[i] = 2 + max(start-r.Before, 0)

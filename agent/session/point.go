@@ -45,7 +45,7 @@ type comeback struct {
 
 func (s *State) moment() *moment {
 	return &moment{
-		conversation: s.Conversation.clone(), run: s.Run, plan: s.Plan.Clone(),
+		conversation: s.snapshot(), run: s.Run, plan: s.Plan.Clone(),
 		sightings: slices.Clip(s.sightings), reverted: slices.Clip(s.Reverted), aside: s.aside, work: s.Work.clone(),
 	}
 }

@@ -97,14 +97,15 @@ func (s *Store) describe(row store.Session) Info {
 	info := Info{ID: row.ID, Workspace: row.Workspace, Title: row.Title, Created: time.UnixMilli(row.Created), Updated: time.UnixMilli(row.Last.Time)}
 	stop := event.Interrupted
 	var result event.Result
-	if row.Last.Kind == result.Type() && json.Unmarshal(row.Last.Data, &result) == nil {
+	switch {
+	case row.Last.Kind == result.Type() && json.Unmarshal(row.Last.Data, &result) == nil:
 		info.Result = &result
 		stop = result.Stop
-	} else if s.IsRunning(row.ID) {
+	case s.IsRunning(row.ID):
 		info.State = Running
 		info.Outcome = Running
 		return info
-	} else if row.Last.Kind == (event.Fork{}).Type() {
+	case row.Last.Kind == (event.Fork{}).Type():
 		info.State = Forked
 		info.Outcome = Forked
 		return info

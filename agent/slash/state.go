@@ -22,7 +22,7 @@ type Switches struct {
 	Approval string `json:"approval,omitempty"`
 }
 
-// OwnEffort, as a switch, leaves the effort to the model whatever the settings say.
+// OwnEffort is the switch that leaves the effort to the model whatever the settings say.
 const OwnEffort = "default"
 
 // A Kind says which kind of run a message starts.
