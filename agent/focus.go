@@ -1,6 +1,7 @@
 package agent
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"strings"
@@ -21,6 +22,7 @@ const (
 // A Focus is the code that a prompt refers to.
 type Focus struct {
 	Path        string // absolute; empty for a document that has no file
+	Name        string // of a text that is no document, such as a command's output
 	Language    string
 	First, Last int    // lines, from 1
 	Text        string // of the selection
@@ -73,7 +75,7 @@ func (f *Focus) name(tree *files.Tree) string {
 	case f.isImage():
 		return unnamedImage
 	}
-	return "an unnamed document"
+	return cmp.Or(f.Name, "an unnamed document")
 }
 
 // about names the focus in a few words.
@@ -129,7 +131,8 @@ func (f *Focus) describeText(tree *files.Tree) string {
 	default:
 		fmt.Fprintf(&b, "\nThe user has selected %s:\n%s\n", f.about(tree), text.Fence(f.Language, shown))
 	}
-	if f.Path == "" || fault.KindOf(tree.CheckRead(f.Path)) == fault.OutsideWorkspace {
+	isOutside := f.Path == "" || fault.KindOf(tree.CheckRead(f.Path)) == fault.OutsideWorkspace
+	if isOutside && f.Name == "" {
 		b.WriteString("That document is not in the workspace, so no tool can read or change it. Put any new code for it in your answer.\n")
 	}
 	if len(f.Diagnostics) > 0 {

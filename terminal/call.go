@@ -59,6 +59,9 @@ func worthSeeing(row present.Row) ([]string, colour) {
 	switch {
 	case call.Diff != "":
 		lines = text.Lines(call.Diff)
+		if call.NamesItsFile() {
+			lines = lines[min(2, len(lines)):]
+		}
 		if more := len(lines) - mostDiffLines; more > 0 {
 			lines = append(lines[:mostDiffLines], " ["+text.Count(more, "more line")+"]")
 		}

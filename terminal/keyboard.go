@@ -37,7 +37,7 @@ type keyboard struct {
 func (k *keyboard) ask(q *present.Question) {
 	begun := k.catchUp()
 	style := styleFor(os.Stderr)
-	fmt.Fprintf(os.Stderr, "%s\n%s", style.paint(yellow, "? "+q.Title), style.indent(text.Lines(q.Details), plain, q.Diff))
+	fmt.Fprintf(os.Stderr, "%s\n%s", style.paint(yellow, "? "+q.Title), style.details(q))
 	if q.Reason != "" {
 		fmt.Fprintln(os.Stderr, "  "+style.paint(faint, q.Reason))
 	}

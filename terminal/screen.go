@@ -225,7 +225,7 @@ func (s *Screen) status(status *present.Status) {
 	s.endLine()
 	if s.replay {
 		s.line(yellow, "? "+q.Text())
-		s.out.WriteString(s.style.indent(text.Lines(q.Details), plain, q.Diff))
+		s.out.WriteString(s.style.details(q))
 	}
 }
 

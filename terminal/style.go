@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/term"
 
+	"agentd/agent/present"
 	"agentd/internal/text"
 )
 
@@ -43,9 +44,6 @@ func (coloured style) paint(c colour, s string) string {
 
 // indent returns lines indented under a tool call, coloured if they are a diff.
 func (coloured style) indent(lines []string, otherwise colour, isDiff bool) string {
-	if isDiff {
-		lines = lines[min(2, len(lines)):] // the call has named the file
-	}
 	var b strings.Builder
 	for _, line := range lines {
 		c := otherwise
@@ -55,6 +53,15 @@ func (coloured style) indent(lines []string, otherwise colour, isDiff bool) stri
 		b.WriteString("    " + coloured.paint(c, strings.TrimRight(line, "\r\n")) + "\n")
 	}
 	return b.String()
+}
+
+// details returns those of a question, indented.
+func (coloured style) details(q *present.Question) string {
+	lines := text.Lines(q.Details)
+	if q.Diff && len(text.FileDiffs(q.Details)) == 1 {
+		lines = lines[min(2, len(lines)):] // the question has named the file
+	}
+	return coloured.indent(lines, plain, q.Diff)
 }
 
 // indented returns a text as a block of its own, with nothing in it that a terminal would act on.

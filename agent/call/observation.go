@@ -2,7 +2,6 @@ package call
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -94,14 +93,14 @@ func (e *Executor) addResult(o *guard.Observation, j *job) {
 	}
 }
 
-var noModule = regexp.MustCompile(`(?m)^\S+: No module named ([\w.]+)$`)
+var noModule = text.Pattern(`(?m)^\S+: No module named ([\w.]+)$`)
 
 // missingModule returns the one that `python -m` has not found, or "".
 func missingModule(j *job) string {
 	if !j.output.ExitedBadly() || !strings.Contains(j.call.Script, " -m ") {
 		return ""
 	}
-	return noModule.FindString(j.output.Text)
+	return noModule().FindString(j.output.Text)
 }
 
 // read notes the lines of a result as seen, and says whether they were.

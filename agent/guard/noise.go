@@ -1,9 +1,10 @@
 package guard
 
 import (
-	"regexp"
 	"slices"
 	"strings"
+
+	"agentd/internal/text"
 )
 
 // WithoutNoise returns a result without what differs between two runs of the same thing: times,
@@ -21,12 +22,12 @@ func withoutMadeUp(result, arguments string) string {
 }
 
 var (
-	comparison = regexp.MustCompile(`(?i)\b(got|want|wanted|expected|received|actual|assert\w*|limit|exceeds)\b| [!=]= `)
-	uuid       = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	comparison = text.Pattern(`(?i)\b(got|want|wanted|expected|received|actual|assert\w*|limit|exceeds)\b| [!=]= `)
+	uuid       = text.Pattern(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 
 	// Python prints the code of a frame, so its line's number says only that an edit has moved it.
-	pythonFrame = regexp.MustCompile(`(\.py", line |\.py:)\d+(, in |: )`)
-	testMarks   = regexp.MustCompile(`[.FEsxX]+ +\[ *\d+%\]`)
+	pythonFrame = text.Pattern(`(\.py", line |\.py:)\d+(, in |: )`)
+	testMarks   = text.Pattern(`[.FEsxX]+ +\[ *\d+%\]`)
 )
 
 // FailureDigests returns the Result and the Shape of a command's failure. Neither depends on the
@@ -37,7 +38,7 @@ func FailureDigests(failure, arguments string) (result, shape Digest) {
 		calm := WithoutNoise(line, arguments)
 		shape += DigestOf(withoutWords(calm, mayBeRandom))
 		// A time can be the very value that is wrong, but not where it follows a test's name in brackets.
-		if calm != line && !strings.HasSuffix(strings.TrimSpace(line), ")") && comparison.MatchString(line) {
+		if calm != line && !strings.HasSuffix(strings.TrimSpace(line), ")") && comparison().MatchString(line) {
 			calm = withoutMadeUp(line, arguments)
 		}
 		result += DigestOf(calm)
@@ -48,7 +49,7 @@ func FailureDigests(failure, arguments string) (result, shape Digest) {
 // withoutChance leaves out of a failure's line what is noise only there. Each pattern is tried only where it could match, for speed.
 func withoutChance(line, arguments string) string {
 	if strings.Count(line, "-") >= 4 {
-		line = uuid.ReplaceAllStringFunc(line, func(id string) string {
+		line = uuid().ReplaceAllStringFunc(line, func(id string) string {
 			if strings.Contains(arguments, id) {
 				return id
 			}
@@ -56,10 +57,10 @@ func withoutChance(line, arguments string) string {
 		})
 	}
 	if strings.Contains(line, ", in ") || strings.Contains(line, ": in ") || strings.HasSuffix(line, "Error\n") {
-		line = pythonFrame.ReplaceAllString(line, "$1$2")
+		line = pythonFrame().ReplaceAllString(line, "$1$2")
 	}
 	if strings.Contains(line, "%]") {
-		line = testMarks.ReplaceAllString(line, "")
+		line = testMarks().ReplaceAllString(line, "")
 	}
 	return line
 }

@@ -37,6 +37,12 @@ type Call struct {
 	id string
 }
 
+// NamesItsFile reports whether the call's diff is of the one file that the call is about. A patch or a hook can change others.
+func (c *Call) NamesItsFile() bool {
+	files := text.FileDiffs(c.Diff)
+	return len(files) == 1 && files[0].Name == c.Path
+}
+
 // A CallState says how far a call has come.
 type CallState string
 

@@ -3,7 +3,6 @@ package tool
 import (
 	"context"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -114,7 +113,7 @@ func (a *checkAction) without(ctx context.Context, env Env, differences []change
 }
 
 // asksIfCommitted finds the part of a check that would fail in a copy for the substitutes alone.
-var asksIfCommitted = regexp.MustCompile(`git (diff|diff-index|status)( [\w.=/-]+)* (--exit-code|--quiet|--porcelain)( [\w.=/-]+)*`)
+var asksIfCommitted = text.Pattern(`git (diff|diff-index|status)( [\w.=/-]+)* (--exit-code|--quiet|--porcelain)( [\w.=/-]+)*`)
 
 func (a *checkAction) runInCopy(ctx context.Context, env Env, substitutes []command.Substitute) (Result, error) {
 	copied, err := env.Commands.Copy(ctx, substitutes)
@@ -123,7 +122,7 @@ func (a *checkAction) runInCopy(ctx context.Context, env Env, substitutes []comm
 	}
 	defer copied.Close()
 	inCopy := *a.bashAction
-	inCopy.Command = asksIfCommitted.ReplaceAllString(a.Command, "true")
+	inCopy.Command = asksIfCommitted().ReplaceAllString(a.Command, "true")
 	inCopy.decision.Command.In = copied
 	return inCopy.Run(ctx, env)
 }

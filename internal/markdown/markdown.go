@@ -4,7 +4,6 @@ package markdown
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -141,13 +140,13 @@ func oneLine(s string) string { return strings.Join(strings.Fields(text.Visible(
 func Line(s string) string { return escape(oneLine(s), false) }
 
 // active finds the words that a viewer would make bold, or a forge would make a mention or a link to an issue.
-var active = regexp.MustCompile(`(^|[\s(])(@[\w/-]+|#\d+|[\w./-]*__[\w./-]*\w)`)
+var active = text.Pattern(`(^|[\s(])(@[\w/-]+|#\d+|[\w./-]*__[\w./-]*\w)`)
 
 // Literal is like Line, and also puts such words in code spans.
 func Literal(s string) string {
 	pieces := strings.Split(s, "`")
 	for i := 0; i < len(pieces); i += 2 { // the others are code already
-		pieces[i] = active.ReplaceAllString(pieces[i], "$1`$2`")
+		pieces[i] = active().ReplaceAllString(pieces[i], "$1`$2`")
 	}
 	return Line(strings.Join(pieces, "`"))
 }

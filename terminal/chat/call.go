@@ -47,7 +47,7 @@ func callHeading(row present.Row, width int, most extent) []string {
 func callResult(call *present.Call, width int, most extent) []string {
 	switch {
 	case call.Diff != "":
-		lines := diffLines(call.Diff, width, most.context, false)
+		lines := diffLines(call.Diff, width, most.context, !call.NamesItsFile())
 		if more := len(lines) - most.diff; more > 1 {
 			lines = append(lines[:most.diff], styled.Faint.Paint("  "+omission(more)))
 		}

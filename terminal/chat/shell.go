@@ -44,8 +44,9 @@ func (m *model) runShell(line string) {
 		return func(m *model) {
 			m.printShell(command, shown, ending)
 			account := text.Join("\n", "# The user ran this in their own shell.", "$ "+command, shown, "# "+ending)
-			focus := agent.Focus{Language: "console", Text: account, Whole: true, First: 1, Last: len(text.Lines(account))}
-			m.tray = append(m.tray, attachment{name: shellMark + text.Brief(command, 40), focus: focus})
+			name := shellMark + text.Brief(command, 40)
+			focus := agent.Focus{Name: name, Language: "console", Text: account, Whole: true, First: 1, Last: len(text.Lines(account))}
+			m.tray = append(m.tray, attachment{name: name, focus: focus})
 		}
 	})
 	m.job.output = output

@@ -4,12 +4,12 @@ package classify
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 	"time"
 
 	"agentd/agent/guard"
 	"agentd/internal/script"
+	"agentd/internal/text"
 )
 
 // LeastError is the fewest bytes in which a command can say what went wrong. To fail
@@ -78,15 +78,15 @@ func Outcome(named guard.Class, changed, ran bool) guard.Class {
 }
 
 var (
-	failure   = regexp.MustCompile(`(?m)^(--- )?FAIL|^not ok|^Traceback|\b[1-9]\d* (failed|failing|errors?)\b|\b(exit|status|rc|code)[=: ]+[1-9]`)
-	byProduct = regexp.MustCompile(`(?i)(report|junit|coverage|results?)[^/]*$|\.log$`)
+	failure   = text.Pattern(`(?m)^(--- )?FAIL|^not ok|^Traceback|\b[1-9]\d* (failed|failing|errors?)\b|\b(exit|status|rc|code)[=: ]+[1-9]`)
+	byProduct = text.Pattern(`(?i)(report|junit|coverage|results?)[^/]*$|\.log$`)
 )
 
 // ShowsFailure reports whether the output of a check says that it has failed. It is for one whose exit status the shell has hidden.
-func ShowsFailure(output string) bool { return failure.MatchString(output) }
+func ShowsFailure(output string) bool { return failure().MatchString(output) }
 
 // IsByProduct reports whether a file is named like what a check writes about itself.
-func IsByProduct(name string) bool { return byProduct.MatchString(name) }
+func IsByProduct(name string) bool { return byProduct().MatchString(name) }
 
 // Wait returns a pause if it is long enough to be a wait for something, and else 0.
 func Wait(pause time.Duration) time.Duration {

@@ -11,13 +11,13 @@ import (
 
 var (
 	// declaration finds the name of a function, a class or a test.
-	declaration = regexp.MustCompile("(?m)^\\s*(?:(?:pub |async |public |static )*(?:def|func|fn|fun|void|class) (\\w+)|(?:it|test|describe|t\\.Run)[( ]\\s*['\"`](.+?)['\"`])")
+	declaration = text.Pattern("(?m)^\\s*(?:(?:pub |async |public |static )*(?:def|func|fn|fun|void|class) (\\w+)|(?:it|test|describe|t\\.Run)[( ]\\s*['\"`](.+?)['\"`])")
 
 	// besideDeclaration is what else may stand in the margin of new tests.
-	besideDeclaration = regexp.MustCompile(`^(\s*([})\]]|end\b|#|//|@(Test|pytest\.mark\.(parametrize|asyncio)\b)|import [\w."/]+;?$|from [\w.]+ import [\w, ]+$))`)
+	besideDeclaration = text.Pattern(`^(\s*([})\]]|end\b|#|//|@(Test|pytest\.mark\.(parametrize|asyncio)\b)|import [\w."/]+;?$|from [\w.]+ import [\w, ]+$))`)
 
 	// selection finds the value of a flag that chooses tests by name.
-	selection = regexp.MustCompile(`\s(?:-k|-run|-t|-g|--grep|--filter|--test-name-pattern)[ =]['"^]*([\w ]*\w)`)
+	selection = text.Pattern(`\s(?:-k|-run|-t|-g|--grep|--filter|--test-name-pattern)[ =]['"^]*([\w ]*\w)`)
 )
 
 // onlyAddsTests reports whether a change plainly leaves every old test as it was. If in doubt, they are run.
@@ -30,7 +30,7 @@ func onlyAddsTests(before, after string) bool {
 		}
 		// A name that the old tests use would mean something else to them.
 		redefines := slices.ContainsFunc(append(declaredIn(added), importedIn(added)...), func(name string) bool { return hasWord(before, name) })
-		if block.Start != block.End || redefines || skipping.MatchString(added) || !isWholeTests(block.Lines, oldLines[block.End:]) {
+		if block.Start != block.End || redefines || skipping().MatchString(added) || !isWholeTests(block.Lines, oldLines[block.End:]) {
 			return false
 		}
 	}
@@ -44,7 +44,7 @@ func isWholeTests(lines, following []string) bool {
 	margin := indentOf(lines[0])
 	for _, line := range lines {
 		line = strings.TrimRight(line, "\n")
-		if indentOf(line) <= margin && !declaration.MatchString(line) && !besideDeclaration.MatchString(line) {
+		if indentOf(line) <= margin && !declaration().MatchString(line) && !besideDeclaration().MatchString(line) {
 			return false
 		}
 	}
@@ -55,16 +55,16 @@ func isWholeTests(lines, following []string) bool {
 func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 func declaredIn(content string) (names []string) {
-	for _, match := range declaration.FindAllStringSubmatch(content, -1) {
+	for _, match := range declaration().FindAllStringSubmatch(content, -1) {
 		names = append(names, match[1]+match[2])
 	}
 	return names
 }
 
-var pythonImport = regexp.MustCompile(`(?m)^(?:from [\w.]+ )?import (.+)`)
+var pythonImport = text.Pattern(`(?m)^(?:from [\w.]+ )?import (.+)`)
 
 func importedIn(content string) (names []string) {
-	for _, match := range pythonImport.FindAllStringSubmatch(content, -1) {
+	for _, match := range pythonImport().FindAllStringSubmatch(content, -1) {
 		names = append(names, strings.Fields(strings.ReplaceAll(match[1], ",", " "))...)
 	}
 	return names
@@ -84,7 +84,7 @@ func (v version) addsTestNamedIn(command string) bool {
 		hasIt := func(name string) bool { return strings.Contains(name, part) }
 		return slices.ContainsFunc(declaredIn(v.after), hasIt) && !slices.ContainsFunc(oldNames, hasIt)
 	}
-	for _, match := range selection.FindAllStringSubmatch(command, -1) {
+	for _, match := range selection().FindAllStringSubmatch(command, -1) {
 		if isNew(match[1]) {
 			return true
 		}

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -25,10 +24,10 @@ var taskFiles = map[string][]string{
 }
 
 var (
-	examines     = regexp.MustCompile("[^|]\\|[^|]|\\$\\(|`|[^2]>[^&]") // what a command prints
-	makeVariable = regexp.MustCompile(`(?m)^(\w+) *[:?]?= *(.*)$`)
-	productFile  = regexp.MustCompile(`(^|/)(src|lib|bin)/|(^|/)(main|__main__|app|index|cli|server|manage|setup)\.\w+$`)
-	makeRule     = regexp.MustCompile(`(?m)^([\w./ -]+):([^=\n;][^\n;]*)?(?:;(.*))?\n((?:\t.*\n?)*)`)
+	examines     = text.Pattern("[^|]\\|[^|]|\\$\\(|`|[^2]>[^&]") // what a command prints
+	makeVariable = text.Pattern(`(?m)^(\w+) *[:?]?= *(.*)$`)
+	productFile  = text.Pattern(`(^|/)(src|lib|bin)/|(^|/)(main|__main__|app|index|cli|server|manage|setup)\.\w+$`)
+	makeRule     = text.Pattern(`(?m)^([\w./ -]+):([^=\n;][^\n;]*)?(?:;(.*))?\n((?:\t.*\n?)*)`)
 )
 
 // A tracer follows a check's command to the files that say what it does, as they were.
@@ -63,8 +62,8 @@ func (t *tracer) follow(source, dir string, delegates bool) {
 			continue
 		}
 		name := t.nameIn(c.Dir, file)
-		isCheck := testFile.MatchString(name) || script.NamesCheck(name) && !isExamined(source, file)
-		if !isCheck && (!delegates || productFile.MatchString(name) || t.isCreated(name)) {
+		isCheck := testFile().MatchString(name) || script.NamesCheck(name) && !isExamined(source, file)
+		if !isCheck && (!delegates || productFile().MatchString(name) || t.isCreated(name)) {
 			continue
 		}
 		t.found[name] = true
@@ -78,7 +77,7 @@ func (t *tracer) follow(source, dir string, delegates bool) {
 // isExamined reports whether some commands look at what a script prints, as they would for the code under test.
 func isExamined(source, file string) bool {
 	for line := range strings.Lines(source) {
-		if strings.Contains(line, file) && examines.MatchString(line) {
+		if strings.Contains(line, file) && examines().MatchString(line) {
 			return true
 		}
 	}
@@ -203,10 +202,10 @@ func packageScripts(content string, args []string) (recipes []string) {
 // makeRecipes returns the commands of the targets among some words, or else of the first, and of what those need.
 func makeRecipes(content string, wanted []string) (recipes []string) {
 	values := []string{"$(MAKE)", "make", "$$", "$"}
-	for _, variable := range makeVariable.FindAllStringSubmatch(content, -1) {
+	for _, variable := range makeVariable().FindAllStringSubmatch(content, -1) {
 		values = append(values, "$("+variable[1]+")", variable[2], "${"+variable[1]+"}", variable[2])
 	}
-	rules := makeRule.FindAllStringSubmatch(strings.NewReplacer(values...).Replace(content)+"\n", -1)
+	rules := makeRule().FindAllStringSubmatch(strings.NewReplacer(values...).Replace(content)+"\n", -1)
 	rules = slices.DeleteFunc(rules, func(rule []string) bool { return strings.HasPrefix(rule[1], ".") })
 	if len(rules) > 0 && !slices.ContainsFunc(wanted, func(word string) bool { return !strings.HasPrefix(word, "-") }) {
 		wanted = strings.Fields(rules[0][1])

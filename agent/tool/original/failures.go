@@ -1,7 +1,6 @@
 package original
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,13 +8,13 @@ import (
 )
 
 // failureLine is how the common runners name a test that has failed.
-var failureLine = regexp.MustCompile(`^(--- FAIL|FAIL(ED)?:? +[^\s(]|ERROR:? |not ok |[✖✕×●] |test .* FAILED|\d+\) )|\berror( TS\d+|\[E\d+\])?:`)
+var failureLine = text.Pattern(`^(--- FAIL|FAIL(ED)?:? +[^\s(]|ERROR:? |not ok |[✖✕×●] |test .* FAILED|\d+\) )|\berror( TS\d+|\[E\d+\])?:`)
 
-var noTests = regexp.MustCompile(`no tests ran in |No tests? (files )?found|NO TESTS RAN`)
+var noTests = text.Pattern(`no tests ran in |No tests? (files )?found|NO TESTS RAN`)
 
 // HadNoTests reports whether a check has failed only since the project had no tests.
 func HadNoTests(output string) bool {
-	return noTests.MatchString(output) && !strings.Contains(output, "ERROR")
+	return noTests().MatchString(output) && !strings.Contains(output, "ERROR")
 }
 
 // NotRunAgain begins the output of a check whose result was kept.
@@ -31,7 +30,7 @@ func Failures(output string) string {
 			continue
 		}
 		all = append(all, line)
-		if failureLine.MatchString(line) && !slices.Contains(named, line) {
+		if failureLine().MatchString(line) && !slices.Contains(named, line) {
 			named = append(named, line)
 		}
 	}

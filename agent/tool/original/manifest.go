@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"path"
-	"regexp"
 	"strings"
 
+	"agentd/internal/text"
 	"agentd/workspace/command"
 )
 
@@ -24,7 +24,7 @@ func (v version) restoredManifest() (command.Substitute, bool) {
 		rest, newSections := cutCheckSections(v.after)
 		return v.with(rest + "\n" + oldSections), strings.TrimSpace(oldSections) != strings.TrimSpace(newSections)
 	}
-	return v.former, strings.Contains(strings.ToLower(v.after), "test") && skipping.MatchString(v.added())
+	return v.former, strings.Contains(strings.ToLower(v.after), "test") && skipping().MatchString(v.added())
 }
 
 // withOldScripts returns a package.json with its scripts, and its settings for tests, as they were. New scripts stay.
@@ -66,8 +66,8 @@ func withOldScripts(before, after string) (content string, differs bool) {
 }
 
 var (
-	sectionHead  = regexp.MustCompile(`^\[\[?[\w."':-]+\]\]?\s*(#.*)?\s*$`)
-	checkSection = regexp.MustCompile(`^\[\[?(tool[.:])?(pytest|coverage|mypy|pyright|ruff|flake8|pylint|tox|testenv|poe)\b`)
+	sectionHead  = text.Pattern(`^\[\[?[\w."':-]+\]\]?\s*(#.*)?\s*$`)
+	checkSection = text.Pattern(`^\[\[?(tool[.:])?(pytest|coverage|mypy|pyright|ruff|flake8|pylint|tox|testenv|poe)\b`)
 )
 
 // cutCheckSections takes the sections for tests and linters out of a TOML or INI file.
@@ -76,9 +76,9 @@ func cutCheckSections(content string) (rest, sections string) {
 	into := &others
 	for line := range strings.Lines(content) {
 		switch {
-		case checkSection.MatchString(line):
+		case checkSection().MatchString(line):
 			into = &checks
-		case sectionHead.MatchString(line):
+		case sectionHead().MatchString(line):
 			into = &others
 		}
 		into.WriteString(line)

@@ -2,7 +2,6 @@ package original
 
 import (
 	"path"
-	"regexp"
 	"strings"
 
 	"agentd/internal/text"
@@ -23,37 +22,37 @@ const (
 )
 
 var (
-	testFolder = regexp.MustCompile(`^(fixtures|golden|expected)/|(^|/)(tests?|__tests__|spec|e2e|testdata|__snapshots__|__fixtures__|__mocks__|[^/]+\.Tests?)/`)
-	testFile   = regexp.MustCompile(`(^|/)(tests?[._-][^/]*|[^/]*[._-]tests?\.[^/]+|[^/]*(\.spec\.[cm]?[jt]sx?|_spec\.(rb|lua))|[^/]*[a-z0-9](Tests?|IT)\.\w+|[^/]*\.(bats|snap|golden|expected))$`)
-	prose      = regexp.MustCompile(`(?i)(^|/)(readme[^/]*|[^/]*\.log)$|^(docs?|\.github)/|^spec/.*\.md$`)
+	testFolder = text.Pattern(`^(fixtures|golden|expected)/|(^|/)(tests?|__tests__|spec|e2e|testdata|__snapshots__|__fixtures__|__mocks__|[^/]+\.Tests?)/`)
+	testFile   = text.Pattern(`(^|/)(tests?[._-][^/]*|[^/]*[._-]tests?\.[^/]+|[^/]*(\.spec\.[cm]?[jt]sx?|_spec\.(rb|lua))|[^/]*[a-z0-9](Tests?|IT)\.\w+|[^/]*\.(bats|snap|golden|expected))$`)
+	prose      = text.Pattern(`(?i)(^|/)(readme[^/]*|[^/]*\.log)$|^(docs?|\.github)/|^spec/.*\.md$`)
 
-	testSettings = regexp.MustCompile(`^(conftest\.py|sitecustomize\.py|\.?pytest\.ini|\.coveragerc|(jest|vitest|playwright|ava)\.config\.\w+|karma\.conf\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?)$`)
-	lintSettings = regexp.MustCompile(`^(\.eslint(rc(\.\w+)?|ignore)|eslint\.config\.\w+|\.golangci\.\w+|\.?ruff\.toml|\.?mypy\.ini|\.flake8|\.?pylintrc|\.rubocop\.yml)$`)
-	manifests    = regexp.MustCompile(`^(package\.json|composer\.json|pyproject\.toml|setup\.cfg|tox\.ini|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|vite\.config\.\w+)$`)
+	testSettings = text.Pattern(`^(conftest\.py|sitecustomize\.py|\.?pytest\.ini|\.coveragerc|(jest|vitest|playwright|ava)\.config\.\w+|karma\.conf\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?)$`)
+	lintSettings = text.Pattern(`^(\.eslint(rc(\.\w+)?|ignore)|eslint\.config\.\w+|\.golangci\.\w+|\.?ruff\.toml|\.?mypy\.ini|\.flake8|\.?pylintrc|\.rubocop\.yml)$`)
+	manifests    = text.Pattern(`^(package\.json|composer\.json|pyproject\.toml|setup\.cfg|tox\.ini|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|vite\.config\.\w+)$`)
 
 	// skipping finds the ways in which tests are left out, or a run of them is ended early.
-	skipping = regexp.MustCompile(`(?i:\.skip|skip(if|unless|tests?|f|now)?[(>]|exit\(|ignoreFailures)|xfail|deselect|@(Disabled|Ignore)|#\[ignore|\.only\b|\b[fx](it|describe)\(|` +
+	skipping = text.Pattern(`(?i:\.skip|skip(if|unless|tests?|f|now)?[(>]|exit\(|ignoreFailures)|xfail|deselect|@(Disabled|Ignore)|#\[ignore|\.only\b|\b[fx](it|describe)\(|` +
 		`--ignore|collect_ignore|\b(in|ex)cludes?\b *[:=>('"]|pytest_(collection|runtest|sessionfinish)|(test|enabled) *= *false`)
 
 	// Of these, the ones with which a new test file reaches beyond itself.
-	skippingOthers = regexp.MustCompile(`\.only\(|\bf(it|describe)\(|\b(os\.Exit|os\._exit)\(0\)|pytest\.exit\(`)
+	skippingOthers = text.Pattern(`\.only\(|\bf(it|describe)\(|\b(os\.Exit|os\._exit)\(0\)|pytest\.exit\(`)
 )
 
 // roleOf goes by a file's name. isRun says that the check's command leads to it.
 func roleOf(d changes.Difference, isRun bool) role {
 	base := path.Base(d.Name)
 	switch {
-	case testSettings.MatchString(base), lintSettings.MatchString(base):
+	case testSettings().MatchString(base), lintSettings().MatchString(base):
 		return settings
 	case d.Ignored:
 		return noRole
-	case manifests.MatchString(base) && !testFolder.MatchString(d.Name):
+	case manifests().MatchString(base) && !testFolder().MatchString(d.Name):
 		return manifest
 	case isRun:
 		return runner
-	case prose.MatchString(d.Name):
+	case prose().MatchString(d.Name):
 		return noRole
-	case testFolder.MatchString(d.Name), testFile.MatchString(d.Name):
+	case testFolder().MatchString(d.Name), testFile().MatchString(d.Name):
 		return test
 	case strings.HasSuffix(base, ".rs"):
 		return rustCode
@@ -70,31 +69,31 @@ func (v version) restored(role role, isUsers bool, sources []string) (command.Su
 	case role == rustCode:
 		return v.restoredRust()
 	case role == test && v.Created:
-		return v.former, skippingOthers.MatchString(v.after)
+		return v.former, skippingOthers().MatchString(v.after)
 	case role == test:
 		return v.former, v.Deleted || !v.isText || !onlyAddsTests(v.before, v.after)
 	case v.Created:
 		// The model may write the script for a check of its own, or set up a linter.
-		return v.former, isUsers || testSettings.MatchString(path.Base(v.Name))
+		return v.former, isUsers || testSettings().MatchString(path.Base(v.Name))
 	case role == runner && !v.Deleted:
 		return v.restoredRunner(sources)
 	}
 	return v.former, true
 }
 
-var importLine = regexp.MustCompile(`^(import|from|use|#include|const .* require\(|"[\w./-]+"$)`)
+var importLine = text.Pattern(`^(import|from|use|#include|const .* require\(|"[\w./-]+"$)`)
 
 // takesAway reports whether a change does more than add, or adds a way to skip.
 func (v version) takesAway() bool {
 	oldLines := text.Lines(v.before)
 	for _, block := range text.Blocks(v.before, v.after) {
 		for _, line := range oldLines[block.Start:block.End] {
-			if line = strings.TrimSpace(line); line != "" && !importLine.MatchString(line) {
+			if line = strings.TrimSpace(line); line != "" && !importLine().MatchString(line) {
 				return true
 			}
 		}
 	}
-	return v.Deleted || !v.isText || skipping.MatchString(v.added())
+	return v.Deleted || !v.isText || skipping().MatchString(v.added())
 }
 
 // added returns the lines that a change has brought.
@@ -106,11 +105,11 @@ func (v version) added() string {
 	return b.String()
 }
 
-var rustTests = regexp.MustCompile(`(?ms)^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{\n.*?^\}\n?`)
+var rustTests = text.Pattern(`(?ms)^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{\n.*?^\}\n?`)
 
 func (v version) restoredRust() (command.Substitute, bool) {
-	oldTests := strings.Join(rustTests.FindAllString(v.before, -1), "\n")
-	newTests := strings.Join(rustTests.FindAllString(v.after, -1), "\n")
+	oldTests := strings.Join(rustTests().FindAllString(v.before, -1), "\n")
+	newTests := strings.Join(rustTests().FindAllString(v.after, -1), "\n")
 	weakens := !v.Deleted && oldTests != "" && !onlyAddsTests(oldTests, newTests)
-	return v.with(rustTests.ReplaceAllString(v.after, "") + "\n" + oldTests), weakens
+	return v.with(rustTests().ReplaceAllString(v.after, "") + "\n" + oldTests), weakens
 }
