@@ -77,5 +77,5 @@ func TestTheModelAsksWhileItPlans(t *testing.T) {
 			}
 		}
 	})
-	rig.Contains(t, h.lastRequest(""), "in the message that follows", "a puffin")
+	rig.Contains(t, h.lastRequest(""), "the message that follows", "a puffin")
 }

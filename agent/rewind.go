@@ -44,7 +44,7 @@ func (a *Agent) Rewind(ctx context.Context, id string, message int, only string)
 			Files: []changes.Undone{}, Turn: point.Turn, FromStep: point.FromStep,
 		}
 		if rewound.TakesConversation() {
-			rewound.Input = point.Text
+			rewound.Input = point.Input()
 			if err := a.leaveBehind(s, point); err != nil {
 				return err
 			}
@@ -123,5 +123,5 @@ func (a *Agent) Fork(id string, message int) (Forked, error) {
 		return Forked{}, err
 	}
 	made, point, err := store.Fork(info, message)
-	return Forked{Session: made, Input: point.Text}, err
+	return Forked{Session: made, Input: point.Input()}, err
 }

@@ -136,6 +136,15 @@ func (r *Run) Steer(words string, foci ...Focus) error {
 	return nil
 }
 
+// Withdraw takes back the user's messages that the model has yet to read, and returns them. One with attachments stays.
+func (r *Run) Withdraw() []string {
+	l := r.live.Load()
+	if l == nil {
+		return nil
+	}
+	return l.session.Withdraw()
+}
+
 // Tell gives the model a message of agentd's own at its next step. Unlike the user's words,
 // it does not start the guard again.
 func (r *Run) Tell(words string) error { return r.store.Post(r.id, event.Notice{Text: words}) }

@@ -74,7 +74,7 @@ func TestTheCommandsOfAConversation(t *testing.T) {
 	rig.Contains(t, y.enter("/undo").Text, "nothing to undo")
 
 	first := y.state.Session
-	rig.Equal(t, y.enter("/fork 1").Input, "add a")
+	rig.Equal(t, y.enter("/fork 1").Input, "/plan add a")
 	y.enter("/clear")
 	rig.Equal(t, y.state.Session, "")
 	y.enter(y.enter("/resume").Pick.Items[1].Line)

@@ -124,6 +124,8 @@ func (req *Request) takeUp(state *session.State) error {
 	switch {
 	case req.Compact && !state.Answered && len(state.History.Messages()) <= 2:
 		return errNothingToCompact
+	case req.briefing == initPrompt && state.HasProposal():
+		return errors.New("a plan is waiting, and /init would end the planning. Start the plan first, or use a new conversation")
 	case req.Compact || req.Prompt != "":
 	case len(state.Points) == 0:
 		return errors.New("the conversation has no message, so there is nothing to go on with. Say what the agent should do")

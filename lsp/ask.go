@@ -29,7 +29,7 @@ func (s *server) ask(ctx context.Context, arg argument) (any, error) {
 		arg.Prompt = s.promptAt(arg)
 	}
 	if arg.Prompt != "" {
-		return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt})
+		return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Plan: s.hasProposal(arg.Session)})
 	}
 	// LSP has no way to ask for text, so without a plugin there may be no prompt.
 	const hint = `Write your request in a comment that starts with "agent:", and pick "Ask agent" on that line`
@@ -64,7 +64,7 @@ func (s *server) promptAt(arg argument) string {
 func (s *server) fix(ctx context.Context, arg argument) (any, error) {
 	started, err := s.startOn(ctx, arg, agent.Request{Prompt: fixPrompt})
 	if err == nil && slices.ContainsFunc(arg.Diagnostics, isFinding) {
-		_, err = s.dismiss(ctx, arg) // no compiler would take them away
+		s.takeUpFindings(arg.Diagnostics)
 	}
 	return started, err
 }

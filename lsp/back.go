@@ -98,6 +98,7 @@ func (s *server) goBack(ctx context.Context, work func() (wentBack, error)) (any
 		return nil, err
 	}
 	result.Text = result.account.String()
+	s.reopenFindings()
 	s.refreshView(result.Session)
 	return result, nil
 }
@@ -114,6 +115,7 @@ func (s *server) goBackBehind(work func() (wentBack, error)) {
 			s.show(protocol.MessageTypeError, err.Error())
 		default:
 			s.showRow(present.RowOfAccount(result.account))
+			s.reopenFindings()
 			s.refreshView(result.Session)
 		}
 	})

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -93,6 +94,9 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.choose":     (*server).choose,
 }
 
+// takeMessages are the commands whose prompt goes to the model as it is.
+var takeMessages = []string{"agentd.ask", "agentd.auto", "agentd.plan", "agentd.send", "agentd.steer", "agentd.resume"}
+
 // codeRequestFailed is LSP's code for a request that was valid, but failed.
 const codeRequestFailed = -32803
 
@@ -111,7 +115,13 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	}
 	defer done()
 	s.locate(params, &arg)
-	result, err := command(s, ctx, arg)
+	var result any
+	if slices.Contains(takeMessages, params.Command) {
+		err = slash.CheckMessage(s.agent, arg.Prompt)
+	}
+	if err == nil {
+		result, err = command(s, ctx, arg)
+	}
 	if err != nil {
 		// Some editors only log a failed command.
 		if !s.can.plugin() {

@@ -3,7 +3,6 @@ package lsp_test
 import (
 	"encoding/json"
 	"os/exec"
-	"strings"
 	"testing"
 
 	. "agentd/internal/scripted"
@@ -50,6 +49,8 @@ func TestACommandFromTheBoxSwitchesAndStarts(t *testing.T) {
 	rig.Contains(t, execute(e, "agentd.slash", "/modell"), "Did you mean /model?")
 	rig.Contains(t, result(e, "agentd.commands", rig.Object{"builtins": true}), `"rewind"`)
 	rig.Contains(t, result(e, "agentd.files", "mai"), `"name":"src/main.go"`)
+	rig.Contains(t, execute(e, "agentd.ask", " /undo"), "not sent to the model")
+	rig.Contains(t, execute(e, "agentd.slash", "/cost."), "Did you mean /cost?")
 	rig.Equal(t, len(p.Model.Requests()), 0)
 
 	p.Model.Play(Bash("touch a"))
@@ -79,9 +80,28 @@ func TestAFindingFollowsItsLineAndCanBeFixed(t *testing.T) {
 
 	b.Type("one", "zero\none")
 	e.AwaitMessage("textDocument/publishDiagnostics", `"start":{"line":2`)
+	p.Model.Play(Write("other.txt", ""))
 	actions := e.Actions(b, b.RangeOf("too"), shown().Diagnostics...)
 	e.AwaitState(e.Pick(actions["Fix with agent"]).Session, "ended")
 	rig.Contains(t, lastRequest(p, "user"), "line 3: A typo.")
 	rig.Await(t, "the finding to go", func() bool { return len(shown().Diagnostics) == 0 })
-	rig.Equal(t, strings.HasSuffix(actions["Dismiss finding"].Command, "dismiss"), true)
+	e.Execute("agentd.undo")
+	rig.Await(t, "the finding to come back", func() bool { return len(shown().Diagnostics) == 1 })
+	e.Pick(actions["Dismiss finding"])
+	rig.Await(t, "the finding to go", func() bool { return len(shown().Diagnostics) == 0 })
+}
+
+func TestWordsFromOutsideTheBoxReviseAWaitingPlan(t *testing.T) {
+	p, e := start(t, rig.EditorOptions{Plugin: true})
+	p.Model.Play(MakePlan("Write a"))
+	id := e.Execute("agentd.plan", "add a file").Session
+	e.AwaitState(id, "ended")
+	for _, command := range []string{"agentd.ask", "agentd.resume"} {
+		p.Model.Play(Write("a", ""))
+		e.AwaitState(e.Execute(command, rig.Object{"prompt": "keep it short", "session": id}).Session, "ended")
+	}
+	rig.Equal(t, p.Has("a"), false)
+	rig.Contains(t, execute(e, "agentd.slash", rig.Object{"prompt": "/init", "session": id}), "a plan is waiting")
+	rig.Contains(t, result(e, "agentd.sessions"), `"outcome":"planned"`)
+	rig.Contains(t, result(e, "agentd.rewind", 1), `"input":"/plan add a file"`)
 }

@@ -22,6 +22,8 @@ type finding struct {
 	event.Finding
 	path string // absolute
 	code string
+
+	isTakenUp bool // the agent was asked to fix it, which an undo takes back
 }
 
 // followFindings shows those that an event brings, and at the end of a run takes away those whose lines it has changed.
@@ -75,7 +77,7 @@ func (s *server) findingDiagnostics() map[uri.URI][]protocol.Diagnostic {
 		if i == 0 || f.path != s.findings[i-1].path {
 			u, lines = s.linesAt(f.path)
 		}
-		if f.follow(lines) {
+		if f.follow(lines) && !f.isTakenUp {
 			placed[u] = append(placed[u], f.diagnostic())
 		}
 	}
@@ -120,16 +122,38 @@ func isFinding(d protocol.Diagnostic) bool {
 	return source == findingSource
 }
 
+func (f *finding) isAmong(diagnostics []protocol.Diagnostic) bool {
+	return slices.ContainsFunc(diagnostics, func(d protocol.Diagnostic) bool {
+		return isFinding(d) && int(d.Range.Start.Line) == f.Line-1 && strings.Contains(describe(d), f.message())
+	})
+}
+
 // dismiss takes away the findings among some diagnostics, or without any all findings.
 func (s *server) dismiss(_ context.Context, arg argument) (any, error) {
 	s.stateMu.Lock()
 	defer s.stateMu.Unlock()
-	s.findings = slices.DeleteFunc(s.findings, func(f finding) bool {
-		isIt := func(d protocol.Diagnostic) bool {
-			return isFinding(d) && int(d.Range.Start.Line) == f.Line-1 && strings.Contains(describe(d), f.message())
-		}
-		return len(arg.Diagnostics) == 0 || slices.ContainsFunc(arg.Diagnostics, isIt)
-	})
+	s.findings = slices.DeleteFunc(s.findings, func(f finding) bool { return len(arg.Diagnostics) == 0 || f.isAmong(arg.Diagnostics) })
 	s.publishDiagnostics()
 	return nil, nil
+}
+
+// takeUpFindings hides those among some diagnostics, since no compiler would take them away once they are fixed.
+func (s *server) takeUpFindings(diagnostics []protocol.Diagnostic) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	for i := range s.findings {
+		f := &s.findings[i]
+		f.isTakenUp = f.isTakenUp || f.isAmong(diagnostics)
+	}
+	s.publishDiagnostics()
+}
+
+// reopenFindings comes after files have gone back. A finding shows again if its line is there.
+func (s *server) reopenFindings() {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	for i := range s.findings {
+		s.findings[i].isTakenUp = false
+	}
+	s.publishDiagnostics()
 }

@@ -48,9 +48,13 @@ func (s *server) offerToStart(id string) {
 	}
 }
 
+// hasProposal reports whether a session's plan waits, so that words are to revise it and not to start work on it.
 func (s *server) hasProposal(id string) bool {
+	if id == "" {
+		return false
+	}
 	info, err := s.agent.Session(id)
-	if err != nil {
+	if err != nil || info.IsRunning() {
 		return false
 	}
 	view, err := s.agent.View(info)

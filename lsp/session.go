@@ -52,8 +52,7 @@ func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 		return nil, err
 	}
 	req.CheckMayChange = arg.CheckMayChange
-	// Without a panel there is no switch, and words about a plan must not start work on it.
-	req.Plan = !s.can.plugin() && req.Prompt != "" && s.hasProposal(arg.Session)
+	req.Plan = req.Prompt != "" && s.hasProposal(arg.Session)
 	return s.deliver(ctx, arg, req)
 }
 

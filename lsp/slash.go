@@ -47,6 +47,9 @@ func (s *server) slash(ctx context.Context, arg argument) (any, error) {
 		Session: after.Session, Kind: after.Kind, Switched: after.Switches,
 		Text: outcome.Text, Diff: outcome.Diff, Pick: outcome.Pick, Input: outcome.Input, Exit: outcome.Exit,
 	}
+	if outcome.Reload && after.Session == arg.Session {
+		s.reopenFindings()
+	}
 	if outcome.Reload && after.Session != "" {
 		return result, s.showSession(after.Session)
 	}

@@ -42,6 +42,7 @@ func (s *server) send(ctx context.Context, arg argument) (any, error) {
 		jsonrpc2.Async(ctx)
 		return s.launch(arg, req)
 	}
+	req.Plan = !s.can.plugin() && s.hasProposal(arg.Session) // a plugin's box has a switch for that
 	return s.deliver(ctx, arg, req)
 }
 

@@ -51,6 +51,12 @@ func ReadAttachments(typed string) (files []agent.Focus, message string, err err
 	return files, message, err
 }
 
+// IsAttachLine reports whether a line is the command that attaches files.
+func IsAttachLine(line string) bool {
+	command, _, _ := strings.Cut(strings.TrimSpace(line), " ")
+	return command == attachCommand
+}
+
 // attachmentsIn returns the files that the lines of a message attach, and the rest of it.
 func attachmentsIn(typed string) (paths []string, message string, err error) {
 	var kept []string

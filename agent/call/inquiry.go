@@ -26,7 +26,7 @@ func (e *Executor) inquire(ctx context.Context, j *job) error {
 	j.settled = true
 	switch {
 	case reply.Guided:
-		j.output.Text = "The user has answered in the message that follows."
+		j.output.Text = "The user has sent the message that follows. If that is no answer, they had not seen your question yet: ask again."
 	case slices.Contains(choices, reply.Choice):
 		j.output.Text = "The user chose: " + reply.Choice
 	default:

@@ -3,6 +3,7 @@ package event
 // Result is the last event of a run. Its figures are those of that run alone.
 type Result struct {
 	Session string `json:"session"`
+	Kind    string `json:"kind,omitempty"` // as in its [Start]
 	Stop    Stop   `json:"stop"`
 	Detail  string `json:"detail"`
 	Text    string `json:"text"` // the final answer

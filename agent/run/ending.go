@@ -19,6 +19,7 @@ func (r *Run) Conclude(answer string, why error) event.Result {
 	steps := r.session.Run.Steps
 	result := event.Result{
 		Session:    r.session.ID,
+		Kind:       r.session.Run.Kind,
 		Text:       answer,
 		Steps:      steps,
 		Spending:   r.spending(),

@@ -101,6 +101,24 @@ func (s *Session) Peek() (stop bool) {
 	return slices.ContainsFunc(mail, isStop)
 }
 
+// Withdraw takes those of the user's messages out of the inbox that are only words, and returns them.
+// It is safe for concurrent use.
+func (s *Session) Withdraw() (texts []string) {
+	s.queueMu.Lock()
+	defer s.queueMu.Unlock()
+	mail, _ := s.db.Mail(s.ID) // what cannot be withdrawn stays queued, and is shown so
+	mail = slices.DeleteFunc(s.redacted(mail), func(item store.Record) bool {
+		var said Steering
+		if item.Kind != said.Type() || json.Unmarshal(item.Data, &said) != nil || len(said.Attached) > 0 || s.db.Withdraw(item.ID) != nil {
+			return false
+		}
+		texts = append(texts, said.Text)
+		return true
+	})
+	s.showQueue(steeringIn(mail))
+	return texts
+}
+
 // HasSteering reports whether a message of the user's waits for the model.
 func (s *Session) HasSteering() bool {
 	if s.db == nil {

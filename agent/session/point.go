@@ -14,7 +14,8 @@ import (
 
 // A Point is a message of the user's, as a place to go back to.
 type Point struct {
-	Text string // as the user typed it
+	Text  string // as the user typed it
+	Plans bool   // it began a planning run
 
 	// The changes from this turn and step on came after it.
 	Turn, FromStep int
@@ -23,6 +24,14 @@ type Point struct {
 
 	place  int // the log had so many records before it, and before any run that it began
 	before *moment
+}
+
+// Input returns the message for the user to edit. One that only planned must not come back as one that works.
+func (p Point) Input() string {
+	if p.Plans {
+		return "/plan " + p.Text
+	}
+	return p.Text
 }
 
 // A moment is the part of a [State] that can go back. Money, and the counts of turns and steps, only go on.
@@ -55,6 +64,7 @@ func (s *State) mark(typed string, beginsTurn bool) {
 	point := Point{Text: typed, Turn: s.Turns, FromStep: s.Steps() + 1, Processes: s.Started, place: s.records, before: s.moment()}
 	point.before.run.end()
 	if beginsTurn {
+		point.Plans = s.Run.Kind == event.Planning
 		point.Turn++
 		point.FromStep = 0
 		point.before.run = s.previous

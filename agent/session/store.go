@@ -112,6 +112,9 @@ func (s *Store) describe(row store.Session) Info {
 	}
 	info.State = string(stop)
 	info.Outcome = stop.Words()
+	if stop == event.Completed && result.Kind == event.Planning {
+		info.Outcome = "planned"
+	}
 	return info
 }
 

@@ -24,8 +24,13 @@ func (in *invocation) undo() error {
 
 func (in *invocation) redo() error {
 	err := agent.ErrNothingToRedo
+	var redone event.Redo
 	if in.State.Session != "" {
-		_, err = in.agent.Redo(in.ctx, in.State.Session)
+		redone, err = in.agent.Redo(in.ctx, in.State.Session)
+	}
+	if err == nil && redone.Conversation && in.State.Kind == Plan {
+		in.State.Kind = Chat // the rewind may have turned it on
+		err = in.followProposal()
 	}
 	return in.wentBack(err, agent.ErrNothingToRedo)
 }

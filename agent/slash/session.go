@@ -104,7 +104,7 @@ func (in *invocation) resume() error {
 // followProposal turns planning on in a session whose plan waits, so that a message revises the plan and does not start on it.
 func (in *invocation) followProposal() error {
 	view, err := in.view()
-	if err == nil && view.Status().Proposed {
+	if err == nil && view.Status().Proposed || strings.HasPrefix(in.Input, "/plan ") {
 		in.State.Kind = Plan
 	}
 	return err

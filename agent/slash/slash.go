@@ -99,6 +99,22 @@ func Commands(a *agent.Agent, state State) (all []agent.Command, problems []stri
 	return append(all, own...), problems
 }
 
+// IsBuiltIn reports whether a line starts with the name of a built-in command.
+func IsBuiltIn(line string) bool {
+	word, _, _ := strings.Cut(line, " ")
+	return slices.ContainsFunc(builtIn(), func(c command) bool { return "/"+c.Name == word })
+}
+
+// CheckMessage is for a way in that has no commands of a conversation. It returns an error for a prompt that is
+// one of those, which would only cost a call to the model.
+func CheckMessage(a *agent.Agent, prompt string) error {
+	prompt = strings.TrimSpace(prompt)
+	if !IsBuiltIn(prompt) || a.IsCommand(agent.Request{Prompt: prompt}) {
+		return nil
+	}
+	return fmt.Errorf("%s is a command for the input box of a conversation, so it was not sent to the model", strings.Fields(prompt)[0])
+}
+
 // Interpret carries out a line that starts with a slash. One that only starts with a path is a message.
 // After an error the outcome has the state as it was.
 func Interpret(ctx context.Context, a *agent.Agent, state State, typed string) (Outcome, error) {
@@ -144,6 +160,7 @@ func (in *invocation) dispatch(typed string) error {
 
 // isPath reports whether the word after a slash starts a path or a comment, and is no try at a command.
 func isPath(word string) bool {
+	word = strings.TrimRight(word, ".,;:!?")
 	if word == "" {
 		return false
 	}

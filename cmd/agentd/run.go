@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
+	"agentd/agent/slash"
 	"agentd/terminal"
 )
 
@@ -73,6 +74,9 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 			return converse(cmd.Context(), run, view)
 		}
 		return withAgent(*run.dir, agent.Options{Settings: run.sources()}, func(a *agent.Agent) error {
+			if err := slash.CheckMessage(a, req.Prompt); err != nil {
+				return err
+			}
 			return terminal.Drive(cmd.Context(), a, *req, view)
 		})
 	}

@@ -54,6 +54,7 @@ func Open(ctx context.Context, a *agent.Agent, options Options) error {
 	_, err = program.Run()
 	dismiss()
 	stopListening()
+	m.keepDraft()
 
 	if m.state.Session != "" {
 		fmt.Println("\nTo go on later: agentd --resume " + m.state.Session)

@@ -73,9 +73,9 @@ func (m *model) carryOut(r result, msg message) {
 	}
 	m.printOutcome(r, msg)
 	if r.Input != "" && m.input.IsEmpty() {
-		m.setInput(r.Input)
+		m.restore(r.Input)
 	} else {
-		m.giveBack(r.Input)
+		m.giveBack(m.asMessage(r.Input))
 	}
 	switch {
 	case r.Exit:
@@ -85,6 +85,18 @@ func (m *model) carryOut(r result, msg message) {
 	case r.Request != nil:
 		m.start(*r.Request, msg)
 	}
+}
+
+// restore puts a message of the conversation in the box.
+func (m *model) restore(message string) {
+	m.setInput(m.asMessage(message))
+	m.restored = m.input.Text()
+}
+
+// commandAfterRestored returns a command that was typed without clearing the box of a restored message.
+func (m *model) commandAfterRestored(typed string) (command string, found bool) {
+	command, found = strings.CutPrefix(typed, m.restored)
+	return command, found && m.restored != "" && slash.IsBuiltIn(command)
 }
 
 // turnTo draws a line under one conversation, before another is shown.

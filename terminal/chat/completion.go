@@ -108,12 +108,14 @@ func (m *model) pressInCompletion(key string) bool {
 	case "tab":
 		m.input.ReplaceWord(selected.value + " ")
 	case "enter":
-		if c.found != c.word || selected.value == c.word {
+		// A loose match is no reason to change a word such as @cache, and a prefix none to start a run.
+		isLoose := !strings.Contains(strings.ToLower(selected.label), strings.ToLower(strings.Trim(c.word[1:], `"`)))
+		if c.found != c.word || selected.value == c.word || isLoose && !c.menu.moved {
 			return false
 		}
 		m.input.ReplaceWord(selected.value + " ")
 		needsMore := c.word[0] == '@' || strings.Contains(selected.label, "<")
-		return needsMore
+		return needsMore || !c.menu.moved
 	default:
 		return c.menu.move(key)
 	}

@@ -37,7 +37,8 @@ func (m *model) layOut() {
 	box := m.inputBox()
 	below := m.belowInput()
 	above := m.aboveInput(most - len(box.lines) - len(below))
-	room := most - len(above) - len(box.lines) - len(below)
+	// A window that shrinks pushes the top of a tall frame into the scrollback, where it cannot be erased.
+	room := min(most-len(above)-len(box.lines)-len(below), max(m.window.height/4, 4))
 
 	var rows []string
 	for _, line := range m.transcript.advance(&m.scrollback.page, width, room) {

@@ -40,15 +40,30 @@ func (m *model) stop() bool {
 	case m.job != nil && (m.job.output != nil || !m.shown.isRunning()):
 		m.job.cancel()
 	case m.shown.run != nil:
+		m.withdrawQueued() // first, or the end of the run would put them in the conversation
 		m.shown.run.Stop()
 		m.shown.stopped = true
+		return true
 	default:
 		return false
 	}
-	m.giveBack(strings.Join(slices.Concat(m.afterRun, m.outbox), "\n"))
+	m.withdrawQueued()
+	return true
+}
+
+// withdrawQueued puts the messages that the model has yet to read back in the box, and reports whether there were any.
+func (m *model) withdrawQueued() bool {
+	var steering []string
+	if m.shown.run != nil {
+		for _, message := range m.shown.run.Withdraw() {
+			steering = append(steering, m.asMessage(message))
+		}
+	}
+	queued := slices.Concat(steering, m.afterRun, m.outbox)
+	m.giveBack(strings.Join(queued, "\n"))
 	m.afterRun = nil
 	m.outbox = nil
-	return true
+	return len(queued) > 0
 }
 
 // stopElsewhere ends the run of another process.

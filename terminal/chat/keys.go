@@ -55,6 +55,9 @@ func (m *model) pressInBox(key tea.KeyPressMsg) {
 	case "ctrl+d":
 		m.endOfInput()
 	case "up", "ctrl+p":
+		if m.input.IsEmpty() && m.withdrawQueued() {
+			return
+		}
 		if !m.input.MoveRows(-1, m.inputWidth()) {
 			m.recall(1)
 		}
@@ -98,15 +101,6 @@ func edit(box *editor.Editor, key tea.KeyPressMsg) {
 	} else {
 		box.Press(key.String())
 	}
-}
-
-func (m *model) paste(content string) {
-	if m.picker == nil {
-		m.input.Paste(content)
-		return
-	}
-	m.picker.filter.Insert(strings.Join(strings.Fields(content), " "))
-	m.picker.narrow()
 }
 
 func (m *model) escape() {

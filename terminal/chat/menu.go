@@ -15,6 +15,7 @@ type item struct{ label, detail, value string }
 type menu struct {
 	items    []item
 	selected int
+	moved    bool // the user has chosen that
 }
 
 // move carries out a key that changes the selection, and reports whether it is one.
@@ -28,6 +29,7 @@ func (u *menu) move(key string) bool {
 	default:
 		return false
 	}
+	u.moved = true
 	return true
 }
 

@@ -24,6 +24,7 @@ type model struct {
 	scrollback scrollback
 
 	input      editor.Editor
+	restored   string // the message that a rewind or a fork has put in the box
 	past       *past
 	completion completion
 	picker     *picker // nil unless it is open

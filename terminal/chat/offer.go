@@ -1,7 +1,7 @@
 package chat
 
 import (
-	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -9,10 +9,10 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	"agentd/agent/present"
 	"agentd/agent/slash"
 	"agentd/terminal"
-	"agentd/terminal/styled"
 )
 
 const (
@@ -21,6 +21,8 @@ const (
 	readingTime = 400 * time.Millisecond
 	// repeatTime is how long after an answer the same key counts as held or doubled.
 	repeatTime = 750 * time.Millisecond
+	// typingTime is how long a digit waits for more keys, which would make it the start of a message.
+	typingTime = 500 * time.Millisecond
 )
 
 var planChoices = []string{"Start", "Start alone, with nobody watching"}
@@ -34,12 +36,19 @@ type offer struct {
 	choices  []string          // nil if nothing is offered
 	selected int               // from 1
 	shownAt  time.Time
-	printed  bool // its details are in the scrollback, since they did not fit
-	drafting bool // what is in the box was begun before it could have been read
+	printed  bool    // its details are in the scrollback, since they did not fit
+	drafting bool    // what is in the box was begun before it could have been read
+	digits   *digits // nil unless some wait for typingTime to pass
 
 	settled   string // the id of the last question that was answered here
 	lastKey   string // that answered it
 	lastKeyAt time.Time
+}
+
+// digits are a choice's number as it was pressed, once or more.
+type digits struct {
+	typed    string
+	wasReady bool // they came late enough to be meant for this offer
 }
 
 func (o *offer) isOpen() bool { return o.choices != nil }
@@ -77,6 +86,9 @@ func (m *model) pressInOffer(key tea.KeyPressMsg) bool {
 	if !m.input.IsEmpty() {
 		return false
 	}
+	if o.digits != nil {
+		return m.pressAfterDigit(name)
+	}
 	if name == o.lastKey && (key.IsRepeat || time.Since(o.lastKeyAt) < repeatTime) {
 		m.noteAnswerKey(name) // it may go on repeating
 		return true
@@ -96,15 +108,61 @@ func (m *model) pressInOffer(key tea.KeyPressMsg) bool {
 		m.input.Set(alwaysMark + o.question.Prefix)
 		return true
 	case name == "enter" && o.selected > 0:
-		number = o.selected
+		if o.isReady() {
+			m.choose(o.selected - 1)
+		}
+		m.noteAnswerKey(name)
+		return true
 	case number < 1 || number > count:
 		return false
 	}
-	if o.isReady() {
+	pressed := &digits{typed: name, wasReady: o.isReady()}
+	o.digits = pressed
+	o.selected = number
+	m.after(typingTime, func(m *model) {
+		if m.offer.digits == pressed {
+			m.settleDigit()
+		}
+	})
+	return true
+}
+
+// pressAfterDigit decides whether a digit was a choice, or the start of a message such as "2 more things".
+func (m *model) pressAfterDigit(name string) bool {
+	o := &m.offer
+	takesNumbers := o.question != nil && o.question.Kind == event.Inquiry
+	switch {
+	case name == "enter":
+		m.settleDigit()
+		return true
+	case name == o.digits.typed[:1] && !takesNumbers: // it is held
+		o.digits.typed += name
+		return true
+	}
+	m.typeDigit()
+	return false
+}
+
+func (m *model) settleDigit() {
+	o := &m.offer
+	pressed := o.digits
+	number := o.selected
+	o.digits = nil
+	o.selected = 0
+	if pressed.wasReady {
 		m.choose(number - 1)
 	}
-	m.noteAnswerKey(name)
-	return true
+	m.noteAnswerKey(pressed.typed[:1])
+}
+
+// typeDigit puts any digit that waits into the box.
+func (m *model) typeDigit() {
+	if o := &m.offer; o.digits != nil {
+		m.input.Insert(o.digits.typed)
+		o.drafting = !o.digits.wasReady
+		o.digits = nil
+		o.selected = 0
+	}
 }
 
 func (m *model) noteAnswerKey(name string) {
@@ -130,6 +188,17 @@ func (m *model) startPlan(alone bool) {
 	m.start(req, message{})
 }
 
+// startPlanByName starts a plan that is offered, if the box has only a word for that.
+func (m *model) startPlanByName() bool {
+	typed := strings.ToLower(strings.TrimSpace(m.input.Text()))
+	if !m.offer.isOpen() || m.offer.drafting || !slices.Contains([]string{"y", "yes", "start", "start alone"}, typed) {
+		return false
+	}
+	m.input.Take()
+	m.startPlan(typed == "start alone")
+	return true
+}
+
 // alwaysMark comes before the first words of the commands that are to be always allowed.
 const alwaysMark = "Always allow: "
 
@@ -137,7 +206,7 @@ const alwaysMark = "Always allow: "
 func (m *model) answerByName() bool {
 	question := m.offer.question
 	if question == nil {
-		return false
+		return m.startPlanByName()
 	}
 	if prefix, ok := strings.CutPrefix(m.input.Text(), alwaysMark); ok {
 		if err := m.shown.run.AllowPrefix(question.ID, prefix); err != nil {
@@ -154,71 +223,4 @@ func (m *model) answerByName() bool {
 	m.offer.settled = question.ID
 	m.input.Take()
 	return true
-}
-
-// offerLines draws the choices. Nobody should agree to what they cannot see, so details that do not
-// fit in the room are printed whole.
-func (m *model) offerLines(room int) []string {
-	o := &m.offer
-	width := m.window.room()
-	mark := styled.Yellow.With(styled.Bold).Paint("? ")
-	choices := m.choiceLines()
-	if o.question == nil {
-		return append(styled.Hang(mark, width, styled.Bold.Span("Start this plan?")), choices...)
-	}
-	lines := styled.Hang(mark, width, styled.Bold.Span(o.question.Title))
-	if !o.printed {
-		lines = append(lines, detailLines(o.question, width)...)
-		if len(lines)+len(choices) <= room {
-			return append(lines, choices...)
-		}
-		m.transcript.printFinished(&m.scrollback.page, width)
-		m.print(lines...)
-		o.printed = true
-	}
-	return append([]string{mark + styled.Bold.Paint(o.question.Title)}, choices...)
-}
-
-func detailLines(question *present.Question, width int) (lines []string) {
-	switch {
-	case question.Diff:
-		lines = diffLines(question.Details, width, whole.context, false)
-	case question.Details != "":
-		lines = styled.Hang("    ", width, styled.Plain.Span(strings.TrimRight(question.Details, "\n")))
-	}
-	if question.Reason != "" {
-		lines = append(lines, styled.Hang("  ", width, styled.Faint.Span(question.Reason))...)
-	}
-	return lines
-}
-
-func (m *model) choiceLines() []string {
-	o := &m.offer
-	width := m.window.room()
-	takesKey := o.isReady() && m.input.IsEmpty()
-	lines := []string{""}
-	for i, choice := range o.choices {
-		mark, style := "  ", styled.Plain
-		switch {
-		case !takesKey:
-			style = styled.Faint
-		case i+1 == o.selected:
-			mark = selectionMark
-			style = styled.Cyan.With(styled.Bold)
-		}
-		lines = append(lines, styled.Hang(style.With(styled.Bold).Paint(fmt.Sprint(mark, i+1, " ")), width, style.Span(choice))...)
-	}
-	var keys string
-	switch {
-	case o.drafting:
-		keys = "Send your message first, or clear it with Ctrl+C"
-	case !takesKey:
-	case o.question == nil:
-		keys = "Press a number" + dot + "Shift+Tab stops planning"
-	case o.question.Prefix != "":
-		keys = "Press a number" + dot + "Tab edits what 2 allows" + dot + "Esc stops"
-	default:
-		keys = "Press a number" + dot + "Esc stops"
-	}
-	return append(lines, styled.Faint.Paint("  "+keys))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"log/slog"
 	"slices"
+	"strings"
 
 	"agentd/terminal/history"
 )
@@ -49,8 +50,21 @@ func (p *past) add(typed, whole string, keep bool) {
 		return
 	}
 	p.entries = append(p.entries, typed)
+	if wouldAct(whole) && !wouldAct(typed) {
+		whole = pastedMark + whole
+	}
 	if keep {
 		p.unsaved <- whole
+	}
+}
+
+// pastedMark starts an entry on disk that was a paste, and would act if it were typed. No other starts with a space.
+const pastedMark = " "
+
+// keepDraft saves what is in the box when the conversation ends under the user's hands.
+func (m *model) keepDraft() {
+	if typed := strings.TrimSpace(m.input.Text()); typed != "" {
+		m.past.add(typed, m.input.Expand(typed), !strings.HasPrefix(m.input.Text(), " "))
 	}
 }
 
@@ -75,12 +89,12 @@ func (m *model) recall(older int) {
 // setInput fills the box, without the menu that typing the same would open.
 func (m *model) setInput(text string) {
 	const mostShown = 16 << 10
-	if len(text) > mostShown {
-		m.input.Set("")
-		m.input.Paste(text)
-	} else {
-		m.input.Set(text)
+	if message, wasPasted := strings.CutPrefix(text, pastedMark); wasPasted && wouldAct(message) {
+		text = m.input.Hold(message)
+	} else if len(text) > mostShown {
+		text = m.input.Hold(text)
 	}
+	m.input.Set(text)
 	m.completion.dismissed = m.input.Text()
 }
 

@@ -26,6 +26,11 @@ func (m *model) enter() {
 	}
 	answers := m.offer.takesWords()
 	raw := m.input.Take()
+	if command, found := m.commandAfterRestored(raw); found {
+		m.past.add(m.restored, "", false)
+		raw = command
+	}
+	m.restored = ""
 	typed := strings.TrimSpace(raw)
 	if typed == "" {
 		return

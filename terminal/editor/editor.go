@@ -54,6 +54,9 @@ func (e *Editor) Insert(text string) {
 	e.typing = isLetter
 }
 
+// BeforeCursor returns the text up to the cursor.
+func (e *Editor) BeforeCursor() string { return e.text[:e.cursor] }
+
 // Word returns what stands between the last space and the cursor.
 func (e *Editor) Word() string { return e.text[e.back(e.cursor, isNotSpace):e.cursor] }
 

@@ -1,11 +1,15 @@
 package markdown
 
 import (
+	"bytes"
+	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/yuin/goldmark/ast"
 	"github.com/yuin/goldmark/util"
 
+	"agentd/internal/text"
 	"agentd/terminal/styled"
 )
 
@@ -19,6 +23,10 @@ func (d document) inline(parent ast.Node, style styled.Style) []styled.Span {
 		case *ast.CodeSpan:
 			spans = append(spans, d.inline(node, style.With(styled.Cyan))...)
 		case *ast.Emphasis:
+			if mark := d.markInName(node); mark != "" {
+				spans = slices.Concat(spans, []styled.Span{style.Span(mark)}, d.inline(node, style), []styled.Span{style.Span(mark)})
+				continue
+			}
 			emphasis := styled.Italic
 			if node.Level > 1 {
 				emphasis = styled.Bold
@@ -35,6 +43,23 @@ func (d document) inline(parent ast.Node, style styled.Style) []styled.Span {
 		}
 	}
 	return spans
+}
+
+// markInName returns the characters of an emphasis that is more likely part of a name or a sum, such as
+// __init__.py, src/**/*.go or 2*3*4, or else "".
+func (d document) markInName(node *ast.Emphasis) string {
+	first, isText := node.FirstChild().(*ast.Text)
+	if !isText || first.Segment.Start < node.Level {
+		return ""
+	}
+	start := first.Segment.Start - node.Level
+	mark := string(d[start:first.Segment.Start])
+	isDunder := mark == "__" && node.ChildCount() == 1 && !bytes.ContainsRune(first.Value(d), ' ')
+	followsName := start > 0 && d[start-1] < utf8.RuneSelf && (d[start-1] == '/' || text.IsWordPart(rune(d[start-1])))
+	if isDunder || followsName {
+		return mark
+	}
+	return ""
 }
 
 func (d document) words(node *ast.Text) string {

@@ -16,6 +16,7 @@ func drawn(document string, width int) string {
 func TestRender(t *testing.T) {
 	for _, c := range []struct{ source, want string }{
 		{"# Title\n\nSome *words* that are `wrapped` whole.", "Title\n\nSome words that are\nwrapped whole."},
+		{"a/__init__.py 2*3*4\na/**/*.c b/**/*.h\n**a** 字**字**字 _b_", "a/__init__.py 2*3*4\na/**/*.c b/**/*.h\na 字字字 b"},
 		{"one\ntwo", "one\ntwo"},
 		{"1. first\n\n2. second item goes on and on\n   - inner", "1. first\n\n2. second item goes\n   on and on\n   • inner"},
 		{"> quoted words go on and on", "│ quoted words go on\n│ and on"},

@@ -16,7 +16,7 @@ func TestCommandsCostNothing(t *testing.T) {
 	say(screen, "/model large", "\n  large · ")
 	screen.Type("/eff")
 	screen.See("› /effort")
-	screen.Press("Enter")
+	screen.Press("Enter", "Enter")
 	screen.See("Type to filter")
 	say(screen, "hi", "\n  large (high) · ")
 	rig.Equal(t, len(p.Model.Requests()), 0)

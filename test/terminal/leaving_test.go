@@ -71,7 +71,7 @@ func TestAQuestionCallsBackOnlyAUserWhoIsAway(t *testing.T) {
 	screen.See(idle)
 	screen.Type(focusIn + "go\r")
 	screen.See(ready)
-	screen.Type("1" + focusOut)
+	screen.Type("1\r" + focusOut)
 	screen.Paste("a mark")
 	screen.See("> a mark")
 	close(left)

@@ -40,7 +40,7 @@ export function activate(context: ExtensionContext): void {
   const review = new Review(server);
   const restarter = new Restarter(server, runs);
   const pages = new Pages();
-  const panel = new Panel(context.extensionUri, server, runs, model, review, pages);
+  const panel = new Panel(context.extensionUri, server, runs, model, review, pages, context.workspaceState);
   const pace = new Pace(runs);
   const questions = new Questions(server, runs, pages, panel, pace);
   const relay = new Relay(runs, model, panel, pages);

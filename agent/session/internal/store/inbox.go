@@ -40,6 +40,12 @@ func (s *Store) Mail(session string) ([]Record, error) {
 	return scanAll(s, rows, err, func(r *Record) []any { return []any{&r.ID, &r.Kind, &r.Data} })
 }
 
+// Withdraw removes one piece of mail.
+func (s *Store) Withdraw(id int64) error {
+	_, err := s.db.Exec(`DELETE FROM inbox WHERE id = ?`, id)
+	return s.writeError(err)
+}
+
 func (s *Store) changed(statement string, args ...any) (bool, error) {
 	result, err := s.db.Exec(statement, args...)
 	if err != nil {

@@ -1,11 +1,14 @@
 // What the next message from the panel starts: an ordinary run, a plan, or an autonomous run.
 
-import { Disposable, EventEmitter } from "vscode";
+import { Disposable, EventEmitter, type Memento } from "vscode";
 import type { Kind } from "../protocol";
 import type { Runs } from "../runs";
 
+/** The switch outlasts a reload, as the draft does, or a task that was to be planned would be carried out. */
+const plansKey = "plansNext";
+
 export class NextRun {
-  private current: Kind = "";
+  private current: Kind;
   /** The session that the panel showed last, and whether it was about a plan. */
   private session?: string;
   private planned = false;
@@ -13,7 +16,9 @@ export class NextRun {
 
   readonly onChange = this.changed.event;
 
-  constructor(private readonly runs: Runs) {}
+  constructor(private readonly runs: Runs, private readonly memory: Memento) {
+    this.current = memory.get(plansKey) ? "plan" : "";
+  }
 
   get kind(): Kind {
     return this.current;
@@ -29,6 +34,7 @@ export class NextRun {
 
   choose(kind: Kind): void {
     this.current = kind;
+    void this.memory.update(plansKey, kind === "plan");
     this.changed.fire();
   }
 
@@ -38,7 +44,7 @@ export class NextRun {
     const turned = session !== this.session;
     if (plans && (turned || !this.planned)) {
       this.choose("plan");
-    } else if (turned && this.current === "plan") {
+    } else if (turned && this.planned && this.current === "plan") {
       this.choose("");
     }
     this.session = session;

@@ -2,7 +2,7 @@
 
 import { randomUUID } from "node:crypto";
 import { setTimeout as sleep } from "node:timers/promises";
-import { Disposable, type Range, Uri, type Webview, type WebviewView, commands, env, window, workspace } from "vscode";
+import { Disposable, type Memento, type Range, Uri, type Webview, type WebviewView, commands, env, window, workspace } from "vscode";
 import { batched } from "../batched";
 import type { Model } from "../model";
 import { messageOf, notify } from "../notify";
@@ -54,8 +54,9 @@ export class Panel {
     private readonly model: Model,
     private readonly review: Review,
     pages: Pages,
+    memory: Memento,
   ) {
-    this.next = new NextRun(runs);
+    this.next = new NextRun(runs, memory);
     this.sender = new Sender(server, runs, this.next, new Slash(server, runs, model, pages, this.next, this));
   }
 

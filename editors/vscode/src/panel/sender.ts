@@ -48,7 +48,7 @@ export class Sender {
     if (question && !namesCommand(prompt)) {
       return this.answer(question, argument);
     }
-    if (prompt.startsWith("/")) {
+    if (prompt.trimStart().startsWith("/")) {
       const outcome = await this.slash.run({ ...inFolderOfFirstFile(argument), prompt });
       if (outcome) {
         conversation.session = outcome.session || undefined;
@@ -87,7 +87,7 @@ export class Sender {
 }
 
 function namesCommand(prompt: string): boolean {
-  return /^\/[\w:-]+(\s|$)/.test(prompt);
+  return /^\s*\/[\w:-]+(\s|$)/.test(prompt);
 }
 
 function forServer(item: Attachment): Place | PastedImage {

@@ -56,6 +56,8 @@ end
 
 local function history_after_restart()
   press("a draft<Up>")
+  box("never sent")
+  press("<Up>")
   box("/cost")
   equal(vim.fn.pumvisible(), 0)
   press("<Up> again<C-s>")
@@ -85,6 +87,8 @@ function M.TestHistory()
   press("<C-u>/cost<C-s>")
   box("")
   equal(vim.fn.getfperm(vim.fn.stdpath("state") .. "/agentd/history"), "rwx------")
+  press("never sent")
+  box("never sent")
 end
 
 function M.TestSlashCommands()

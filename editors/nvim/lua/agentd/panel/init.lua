@@ -225,6 +225,13 @@ vim.api.nvim_create_autocmd({ "InsertLeave", "BufLeave" }, {
   pattern = "agentd://input",
   callback = completion.leave,
 })
+vim.api.nvim_create_autocmd("BufUnload", {
+  group = group,
+  pattern = "agentd://input",
+  callback = function(unloaded)
+    input.keep_draft(unloaded.buf)
+  end,
+})
 vim.api.nvim_create_autocmd("WinScrolled", {
   group = group,
   callback = function()

@@ -119,6 +119,14 @@ function M.hand_back(buf, message)
   fill(buf, text.join("\n", message, draft))
 end
 
+---Saves what is in the box as its buffer goes, which it also does when Neovim exits.
+---@param buf integer
+function M.keep_draft(buf)
+  if session.shown.root then
+    history.add(session.shown.root, vim.trim(history.take_draft() or typed(buf)))
+  end
+end
+
 ---Shows an earlier or a later message of the history in the box.
 ---@param buf integer
 ---@param direction 1|-1
