@@ -282,3 +282,10 @@ func TestAProjectsHooksNeedTrustAndAddToTheUsers(t *testing.T) {
 	_, _, err = config.Load(config.Sources{Env: h.Env})
 	rig.Contains(t, fmt.Sprint(err), "hooks.before_call: entry 1 is not a valid shell command")
 }
+
+func TestAHookOfSeveralLinesInACRLFFileReadsWhatIsToBeWritten(t *testing.T) {
+	h := newAuto(t, "hooks.before_call = ['''\r\nif grep -q '\"content\":\"TODO'; then\r\n  exit 2\r\nfi\r\n''']")
+	results := h.complete(Write("a.txt", "TODO"), Write("b.txt", "done"))
+	rig.Failed(t, results[0], "denied")
+	rig.Worked(t, results[1])
+}

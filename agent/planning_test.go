@@ -66,6 +66,10 @@ func TestTheModelAsksWhileItPlans(t *testing.T) {
 	rig.Contains(t, h.Results()[0], "chose: Tern")
 	rig.Contains(t, h.Results()[1], "leaves it to you")
 
+	h.run(agent.Request{Session: agent.Last, Compact: true}, Say("My notes."))
+	h.plan("go on")
+	rig.Contains(t, h.lastRequest(""), "My notes.", "Which bird? The user chose: Tern")
+
 	h.Model.Play(ask, MakePlan("Add it"))
 	h.with(func(a *agent.Agent) {
 		run, err := a.Start(t.Context(), agent.Request{Prompt: "add a bird", Plan: true, Attended: true})
@@ -78,4 +82,5 @@ func TestTheModelAsksWhileItPlans(t *testing.T) {
 		}
 	})
 	rig.Contains(t, h.lastRequest(""), "the message that follows", "a puffin")
+	rig.Contains(t, h.rewind(2, ""), "> /plan a puffin")
 }

@@ -134,7 +134,8 @@ func parseLayer(path string, data []byte) (*layer, error) {
 	if !strings.Contains(source, "\n") {
 		l.source = strings.ReplaceAll(source, "\r", "\n") // TOML knows no bare CR as a line ending
 	}
-	if err := toml.Unmarshal([]byte(l.source), &l.values); err != nil {
+	// A shell would take the CR in a command of several lines for part of a word.
+	if err := toml.Unmarshal([]byte(text.LF(l.source)), &l.values); err != nil {
 		return nil, l.syntaxError(err)
 	}
 	return l, nil

@@ -64,6 +64,8 @@ func accountOf(files []changes.Undone) Account {
 
 func describeDone(f changes.Undone) string {
 	switch {
+	case f.Theirs > 0:
+		return fmt.Sprintf("%s %s, in which %s had been written since: see %s", f.Outcome, f.Name, text.Count(f.Theirs, "file"), f.Rescued)
 	case f.Outcome == changes.Unchanged && f.Unsaved:
 		return f.Name + " is as it was already in the editor, which has not saved it"
 	case f.Outcome == changes.Unchanged:

@@ -7,6 +7,7 @@ import (
 	"agentd/agent/event"
 	"agentd/agent/message"
 	"agentd/agent/provider"
+	"agentd/internal/text"
 )
 
 // A Conversation is the part of a [State] that the model is sent.
@@ -14,6 +15,7 @@ type Conversation struct {
 	History  provider.History
 	Open     []OpenCall        // the calls that have no result yet, in order
 	Said     []message.Message // all that the user has said: the words, and then what came with them
+	Decided  []string          // each question of the model's that the user has answered with a choice, and that choice
 	Turns    int
 	Answered bool // the last message is a final answer
 	ReadOnly bool // the last turn is
@@ -22,7 +24,8 @@ type Conversation struct {
 	// Instructed has the folders and MCP servers whose instructions are in the history, and where.
 	Instructed map[string]int
 
-	stepStarts []int // where each reply is in the history
+	inquiry    string // the model's question that is open
+	stepStarts []int  // where each reply is in the history
 }
 
 // An OpenCall is a call that has no result yet.
@@ -40,6 +43,7 @@ func (c *Conversation) snapshot() Conversation {
 	copied.History = c.History.Clone()
 	copied.Open = slices.Clone(c.Open)
 	copied.Said = slices.Clip(c.Said)
+	copied.Decided = slices.Clip(c.Decided)
 	copied.Instructed = maps.Clone(c.Instructed)
 	copied.stepStarts = slices.Clip(c.stepStarts)
 	return copied
@@ -67,6 +71,19 @@ func (c *Conversation) hear(words string, attached message.Parts) {
 	m.Parts = append(m.Parts, attached...)
 	c.Said = append(c.Said, m)
 	c.add(m)
+}
+
+func (c *Conversation) ask(q event.Question) {
+	c.inquiry = ""
+	if q.Kind == event.Inquiry {
+		c.inquiry = q.Text
+	}
+}
+
+func (c *Conversation) decide(choice string) {
+	if c.inquiry != "" && choice != "" && choice != event.ChoiceGuide {
+		c.Decided = append(c.Decided, text.Brief(c.inquiry, 300)+" The user chose: "+choice)
+	}
 }
 
 // tell adds agentd's words.

@@ -15,7 +15,7 @@ import (
 // A Point is a message of the user's, as a place to go back to.
 type Point struct {
 	Text  string // as the user typed it
-	Plans bool   // it began a planning run
+	Plans bool   // it was for a planning run
 
 	// The changes from this turn and step on came after it.
 	Turn, FromStep int
@@ -62,9 +62,9 @@ func (s *State) moment() *moment {
 // mark notes the point for a message that is about to be heard.
 func (s *State) mark(typed string, beginsTurn bool) {
 	point := Point{Text: typed, Turn: s.Turns, FromStep: s.Steps() + 1, Processes: s.Started, place: s.records, before: s.moment()}
+	point.Plans = s.Run.Kind == event.Planning
 	point.before.run.end()
 	if beginsTurn {
-		point.Plans = s.Run.Kind == event.Planning
 		point.Turn++
 		point.FromStep = 0
 		point.before.run = s.previous

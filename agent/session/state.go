@@ -116,6 +116,10 @@ func (s *State) apply(record Record) {
 		s.mark(r.Text, false)
 		s.hear(r.Text, r.Attached)
 		s.Signals = append(s.Signals, Signal{Reset: true})
+	case event.Question:
+		s.ask(r)
+	case event.Answer:
+		s.decide(r.Choice)
 	case event.Notice:
 		s.tell(r.Text)
 	case Note:

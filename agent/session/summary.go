@@ -104,6 +104,9 @@ func (s *Session) summary(n notes, end, most int) string {
 		}
 		fmt.Fprintf(&b, "\nThe user said:\n%s\n", shorten(m.WithoutImages(droppedImage), max(2*most, 2000)).Text())
 	}
+	for _, decision := range s.Decided {
+		fmt.Fprintf(&b, "\nYou asked: %s\n", decision)
+	}
 	if changed := s.Changed.Files.Since(0); len(changed) > 0 {
 		fmt.Fprintf(&b, "\nFiles that you have changed: %s\n", text.Brief(strings.Join(changed, ", "), max(most, 2000)))
 	}

@@ -46,6 +46,9 @@ func (d *document) UnmarshalJSON(data []byte) error {
 	return nil
 }
 
+// MarshalJSON gives a hook the text, as the tool's schema has it.
+func (d document) MarshalJSON() ([]byte, error) { return json.Marshal(d.Text) }
+
 // textFor returns the text, with a value indented like the old text of its file.
 func (d document) textFor(old string) string {
 	if !d.IsValue {

@@ -22,7 +22,8 @@ type Delta struct {
 	Ignored   bool       `json:"ignored,omitempty"`   // a command made it, to a file that git ignores
 	Reviewed  bool       `json:"reviewed,omitempty"`  // an editor's review has had it
 
-	MadeFolder bool `json:"made_folder,omitempty"` // the rebuilt folder at Path was not there before
+	MadeFolder bool    `json:"made_folder,omitempty"` // the rebuilt folder at Path was not there before
+	During     *period `json:"during,omitempty"`      // when that folder was written
 
 	Git   *git.Change `json:"git,omitempty"`    // of the repository at Path, in place of Before and After
 	InGit storedPath  `json:"in_git,omitempty"` // the git folder that Path is one of the other files of
@@ -42,6 +43,7 @@ const (
 	uncoveredUserSaved  = "someone else saved it too while the command ran"
 	uncoveredCrash      = "a command was writing it when agentd died, and it has changed since"
 	uncoveredGitCrash   = "a command was changing its branches when agentd died. Look at `git reflog`"
+	uncoveredWorkedIn   = "it is a worktree in which work has gone on"
 	uncoveredCheckedOut = "it came with a switch of branch that stays"
 	uncoveredUnseen     = "some of a command's writes could not be watched"
 )

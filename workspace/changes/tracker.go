@@ -203,6 +203,9 @@ func (t *tracker) deltasOf(writes []*touch) []Delta {
 		if write.Covered() {
 			t.takeAfter(write)
 		}
+		if write.IsRebuilt() {
+			write.During = &period{From: t.started, To: time.Now()}
+		}
 		deltas = append(deltas, write.Delta)
 	}
 	return deltas

@@ -16,6 +16,7 @@ type Undone struct {
 	Guessed bool   `json:"guessed,omitempty"` // the change may have been someone else's
 	Unsaved bool   `json:"unsaved,omitempty"` // it is back in an editor, which has not saved it
 	Rescued string `json:"rescued,omitempty"` // the folder that holds what was there
+	Theirs  int    `json:"theirs,omitempty"`  // so many files of a folder that was removed had been written by someone else
 }
 
 // The outcomes of an undo. The last four have a reason, and in the last three the path was left alone.
@@ -43,7 +44,7 @@ func (j *Journal) Undo(ctx context.Context, deltas []Delta) []Undone {
 }
 
 func (j *Journal) undo(ctx context.Context, c *course, deltas []Delta) []Undone {
-	repositories, deltas := j.gitReversals(c, deltas)
+	repositories, deltas := j.gitReversals(c, j.spareWorktrees(deltas))
 	for _, repository := range repositories {
 		repository.restoreHistory(ctx)
 		repository.spareCheckedOut(deltas)

@@ -54,7 +54,7 @@ func (r *reversal) add(d Delta) {
 	r.isNewRebuilt = r.isNewRebuilt && d.IsRebuilt()
 	switch {
 	case r.isNewRebuilt, d.Covered():
-	case d.Uncovered == uncoveredUserSaved, d.Uncovered == uncoveredCheckedOut:
+	case d.Uncovered == uncoveredUserSaved, d.Uncovered == uncoveredCheckedOut, d.Uncovered == uncoveredWorkedIn:
 		r.leaveAlone(Conflict, d.Uncovered)
 	default:
 		r.leaveAlone(Uncovered, d.Uncovered)
@@ -209,21 +209,6 @@ func (r *reversal) announce(was, is *snapshot) {
 	} else {
 		j.files.Disown(r.path)
 	}
-}
-
-// removeRebuilt takes a whole folder away, unless git tracks a file of it by now.
-func (r *reversal) removeRebuilt(target disk.Target) error {
-	if !paths.Exists(target.Path) {
-		return nil
-	}
-	if len(r.journal.trackedIn(target.Path)) > 0 {
-		return errConflict
-	}
-	if err := r.course.note(Delta{Path: r.journal.nameOf(r.path), Uncovered: uncoveredRebuilt}); err != nil {
-		return err
-	}
-	r.Outcome = Removed
-	return files.RemoveAll(target.Path)
 }
 
 // restoreBeneathBuffer takes back what commands wrote to the disk while a buffer has other text,

@@ -11,8 +11,7 @@ import (
 
 // Branch returns the branch that is checked out, or "" if none is. It asks git only where a file does not say.
 func (g Client) Branch(ctx context.Context, at Location) string {
-	content, _ := os.ReadFile(filepath.Join(at.Own, head))
-	branch, isBranch := strings.CutPrefix(strings.TrimSpace(string(content)), symbolic+"refs/heads/")
+	branch, isBranch := strings.CutPrefix(at.BranchRef(), "refs/heads/")
 	if !isBranch {
 		return ""
 	}
@@ -20,6 +19,15 @@ func (g Client) Branch(ctx context.Context, at Location) string {
 		branch, _ = g.runUntil(ctx, at.Top, "", "symbolic-ref", "--quiet", "--short", head)
 	}
 	return strings.TrimSpace(branch)
+}
+
+// BranchRef returns the full name of the branch that a work tree has checked out, or "".
+func (l Location) BranchRef() string {
+	content, _ := os.ReadFile(filepath.Join(l.Own, head))
+	if ref, isBranch := strings.CutPrefix(strings.TrimSpace(string(content)), symbolic); isBranch {
+		return ref
+	}
+	return ""
 }
 
 // Unfinished returns what git is in the middle of, such as "merge", or "".

@@ -79,6 +79,7 @@ type Watch struct {
 	locked  map[string]bool // refs
 	allRefs bool            // they are kept in a table, so there is no lock for each
 	written map[string]bool // objects
+	fetched bool            // some of those came from another repository
 }
 
 // Watch returns a watch on a git folder, which may be one that the command is making.
@@ -102,6 +103,7 @@ func (g Client) WatchAll(gitDir string) (w *Watch, err error) {
 func (w *Watch) Before(name string, destroys bool) (covered bool, err error) {
 	file := strings.TrimSuffix(name, ".lock")
 	top, rest, _ := strings.Cut(file, "/")
+	w.fetched = w.fetched || file == "FETCH_HEAD"
 	switch {
 	case w.created:
 		return true, nil
@@ -173,12 +175,17 @@ func (w *Watch) compareRefs(change *Change) error {
 		return err
 	}
 	var tips []string
+	known := slices.Collect(maps.Values(w.refs))
+	onlyFetched := w.fetched && !change.Pushed
 	for _, name := range differing(w.refs, now) {
 		switch {
 		case !w.locked[name] && !w.allRefs && !w.created:
 		case name == stashRef:
 		case strings.HasPrefix(name, remotes) && now[name] != "":
 			change.Pushed = false // it tells what the remote has, which undo does not change
+			if onlyFetched {
+				known = append(known, now[name]) // the command has written those commits, but others made them
+			}
 		default:
 			change.Refs = append(change.Refs, RefChange{name, w.refs[name], now[name]})
 			tips = append(tips, now[name])
@@ -187,7 +194,7 @@ func (w *Watch) compareRefs(change *Change) error {
 	if w.created {
 		return nil
 	}
-	fresh, err := w.repository.commits(tips, slices.Collect(maps.Values(w.refs)))
+	fresh, err := w.repository.commits(tips, known)
 	if err != nil {
 		return err
 	}
