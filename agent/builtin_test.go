@@ -58,9 +58,9 @@ func TestFindingsAreReadAsModelsWriteThem(t *testing.T) {
 		h.run(agent.Request{Prompt: "/review"}, Say(answer))
 		rig.Equal(t, last[event.Findings](h).Findings, []event.Finding{{Path: "src/my file.go", Line: 2, Severity: "high", Text: "Off by one."}})
 	}
-	h.Write("__init__.py", "1\n")
-	h.run(agent.Request{Prompt: "/review"}, Say("- __init__.py:1: Empty."))
-	rig.Equal(t, last[event.Findings](h).Findings, []event.Finding{{Path: "__init__.py", Line: 1, Text: "Empty."}})
+	h.Write("__init__.py", "1\r2\r")
+	h.run(agent.Request{Prompt: "/review"}, Say("- __init__.py:2: Empty."))
+	rig.Equal(t, last[event.Findings](h).Findings, []event.Finding{{Path: "__init__.py", Line: 2, Text: "Empty."}})
 	h.run(agent.Request{Prompt: "/review"}, Say("- src/my file.go:9: High scores are lost."))
 	rig.Equal(t, last[event.Findings](h).Findings, []event.Finding{{Path: "src/my file.go", Line: 3, Text: "High scores are lost."}})
 }

@@ -59,12 +59,12 @@ func (s *server) setFindings(folder string, found []event.Finding) {
 func (s *server) linesAt(path string) (uri.URI, []string) {
 	for _, d := range s.documents {
 		if d.path == path || d.real == path {
-			return d.uri, text.Lines(d.text.String())
+			return d.uri, slices.Collect(text.FileLines(d.text.String()))
 		}
 	}
 	data, _ := os.ReadFile(path) // a file that has gone has no findings
 	content, _, _ := text.Decode(data)
-	return uri.File(path), text.Lines(content)
+	return uri.File(path), slices.Collect(text.FileLines(content))
 }
 
 // findingDiagnostics returns the findings that are to be shown. The caller holds the lock.

@@ -2,6 +2,7 @@ package run
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -35,7 +36,7 @@ func (v *reviewing) close(r *Run, result *event.Result) []event.Event {
 			continue
 		}
 		finding.Path = tree.Name(finding.Path)
-		finding.Line = max(min(finding.Line, len(text.Lines(content))), 1)
+		finding.Line = max(min(finding.Line, len(slices.Collect(text.FileLines(content)))), 1)
 		found.Findings = append(found.Findings, finding)
 	}
 	return []event.Event{found}
