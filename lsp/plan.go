@@ -7,6 +7,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"agentd/agent"
+	"agentd/agent/slash"
 )
 
 func (s *server) plan(ctx context.Context, arg argument) (any, error) {
@@ -50,13 +51,6 @@ func (s *server) offerToStart(id string) {
 
 // hasProposal reports whether a session's plan waits, so that words are to revise it and not to start work on it.
 func (s *server) hasProposal(id string) bool {
-	if id == "" {
-		return false
-	}
-	info, err := s.agent.Session(id)
-	if err != nil || info.IsRunning() {
-		return false
-	}
-	view, err := s.agent.View(info)
+	view, err := slash.State{Session: id}.View(s.agent)
 	return err == nil && view.Status().Proposed
 }

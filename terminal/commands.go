@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"agentd/agent"
+	"agentd/agent/present"
 	"agentd/agent/slash"
 	"agentd/internal/text"
 )
@@ -35,6 +36,9 @@ func (c *commands) take(typed string) *agent.Request {
 	c.state = outcome.State
 	c.exit = outcome.Exit
 	parts := []string{outcome.Text, outcome.Diff}
+	if outcome.Reload {
+		parts = append(parts, c.news())
+	}
 	if outcome.Input != "" {
 		parts = append(parts, "Your message was:\n"+indented(outcome.Input))
 	}
@@ -48,6 +52,22 @@ func (c *commands) take(typed string) *agent.Request {
 		fmt.Fprintln(os.Stderr, text.Visible(strings.TrimRight(said, "\n")))
 	}
 	return outcome.Request
+}
+
+// news says what a command has done to the session, since plain lines cannot show that anew.
+func (c *commands) news() string {
+	if c.state.Session == "" {
+		return "This is a new conversation."
+	}
+	view, err := c.state.View(c.agent)
+	if err != nil {
+		return err.Error()
+	}
+	rows := view.Rows()
+	if last := len(rows) - 1; last >= 0 && rows[last].Kind == present.UndoRow {
+		return rows[last].String()
+	}
+	return "This is now session " + c.state.Session + "."
 }
 
 // takeInMidRun carries out a command, and returns anything else, to steer the run with. Outside a

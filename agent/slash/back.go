@@ -30,7 +30,7 @@ func (in *invocation) redo() error {
 	}
 	if err == nil && redone.Conversation && in.State.Kind == Plan {
 		in.State.Kind = Chat // the rewind may have turned it on
-		err = in.followProposal()
+		err = in.followPlanning()
 	}
 	return in.wentBack(err, agent.ErrNothingToRedo)
 }
@@ -74,7 +74,7 @@ func (in *invocation) rewind() error {
 	}
 	in.Input = rewound.Input
 	in.Reload = true
-	return in.followProposal()
+	return in.followPlanning()
 }
 
 func (in *invocation) pickPart(number int) {
@@ -103,7 +103,7 @@ func (in *invocation) fork() (err error) {
 	}
 	in.Input = forked.Input
 	in.turnTo(forked.Session)
-	return in.followProposal()
+	return in.followPlanning()
 }
 
 func (in *invocation) messageNumber(word string) (int, error) {
@@ -119,7 +119,7 @@ func (in *invocation) messageNumber(word string) (int, error) {
 
 // pickMessage offers the user's messages, the newest first.
 func (in *invocation) pickMessage(title, line string) error {
-	view, err := in.view()
+	view, err := in.State.View(in.agent)
 	if err != nil {
 		return err
 	}

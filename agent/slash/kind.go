@@ -57,7 +57,7 @@ func (in *invocation) start() error {
 	if in.State.Session == "" {
 		return errNoPlan
 	}
-	view, err := in.view()
+	view, err := in.State.View(in.agent)
 	if err != nil {
 		return err
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"agentd/agent"
 	"agentd/agent/present"
 	"agentd/internal/text"
 )
@@ -14,15 +15,25 @@ import (
 
 var errNoMessage = errors.New("this conversation has no message yet")
 
-func (in *invocation) view() (*present.Presenter, error) {
-	if in.State.Session == "" {
+// View returns the conversation's session as it is shown now.
+func (s State) View(a *agent.Agent) (*present.Presenter, error) {
+	if s.Session == "" {
 		return nil, errNoMessage
 	}
-	info, err := in.agent.Session(in.State.Session)
+	info, err := a.Session(s.Session)
 	if err != nil {
 		return nil, err
 	}
-	return in.agent.View(info)
+	return a.View(info)
+}
+
+// FollowProposal turns planning on if the session's plan waits, so that a message revises the plan and does not start on it.
+func (s *State) FollowProposal(a *agent.Agent) error {
+	view, err := s.View(a)
+	if err == nil && view.Status().Proposed {
+		s.Kind = Plan
+	}
+	return err
 }
 
 func (in *invocation) cost() error {
@@ -30,7 +41,7 @@ func (in *invocation) cost() error {
 		in.Text = "Nothing has been used yet."
 		return nil
 	}
-	view, err := in.view()
+	view, err := in.State.View(in.agent)
 	if err != nil {
 		return err
 	}
@@ -82,7 +93,7 @@ func (in *invocation) resume() error {
 			return err
 		}
 		in.turnTo(info.ID)
-		return in.followProposal()
+		return in.followPlanning()
 	}
 	const most = 100
 	sessions, err := in.agent.Sessions(false)
@@ -101,13 +112,12 @@ func (in *invocation) resume() error {
 	return nil
 }
 
-// followProposal turns planning on in a session whose plan waits, so that a message revises the plan and does not start on it.
-func (in *invocation) followProposal() error {
-	view, err := in.view()
-	if err == nil && view.Status().Proposed || strings.HasPrefix(in.Input, "/plan ") {
+// followPlanning sets the kind of run for a session that a command has opened or taken back.
+func (in *invocation) followPlanning() error {
+	if strings.HasPrefix(in.Input, "/plan ") {
 		in.State.Kind = Plan
 	}
-	return err
+	return in.State.FollowProposal(in.agent)
 }
 
 func age(t time.Time) string {

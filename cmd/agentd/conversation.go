@@ -61,13 +61,17 @@ func converse(ctx context.Context, run *runFlags, view terminal.Printer) error {
 		onScreen := forPerson && chat.Fits()
 		if req.Session != "" {
 			info, err := a.OwnSession(req.Session)
+			if err != nil {
+				return err
+			}
+			state.Session = info.ID
+			err = state.FollowProposal(a)
 			if err == nil && !onScreen {
 				err = terminal.Show(ctx, a, info, terminal.ShowOptions{})
 			}
 			if err != nil {
 				return err
 			}
-			state.Session = info.ID
 		}
 		if !onScreen {
 			return terminal.Converse(ctx, a, state, req, view)

@@ -3,13 +3,12 @@ package chat
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"agentd/agent"
 	"agentd/internal/picture"
+	"agentd/internal/text"
 	"agentd/terminal"
 	"agentd/terminal/styled"
 )
@@ -71,7 +70,7 @@ func (m *model) trayLines() []string {
 	return []string{styled.Faint.Paint("  Goes with your next message: ") + styled.Plain.Paint(strings.Join(namesOf(m.tray), ", "))}
 }
 
-var mentionPattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`) })
+var mentionPattern = text.Pattern(`(?:^|[\s(])@(?:"([^"\n]+)"|(\S+))`)
 
 // mentionOf returns how a file is mentioned.
 func mentionOf(name string) string {

@@ -1,6 +1,6 @@
 package terminal
 
-// These tests are of agentd run TASK, which prints plain lines.
+// These tests are of plain lines: agentd run TASK, and the conversation in a dumb terminal.
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 
 	"agentd/agent/present"
 	"agentd/internal/scripted"
+	"agentd/test/internal/tmux"
 	"agentd/test/rig"
 )
 
@@ -77,4 +78,19 @@ func TestAMessageThatWrapsStaysVisibleAndCanBeErased(t *testing.T) {
 	screen.See("Ten.")
 	rig.Contains(t, string(p.LastRequest().Body), "once more")
 	rig.Lacks(t, string(p.LastRequest().Body), "0123456789")
+}
+
+func TestPlainLinesSayWhatAnUndoDidAndKeepAPlanWaiting(t *testing.T) {
+	p := rig.NewProject(t)
+	p.Model.Play(scripted.MakePlan("Write a"), scripted.Say("Ready."), scripted.Write("early", ""), scripted.Say("Still ready."), scripted.Write("a", ""), scripted.Say("Written."))
+	rig.Must(t, p.Command("run", "--plan", "add a").Run())
+	screen := tmux.Start(t, p, 100, 60, "TERM=dumb", "agentd", "--continue")
+	screen.See("/help lists")
+	screen.Type("keep it short\r")
+	screen.See("Still ready.", "To revise it")
+	screen.Type("/start\r")
+	screen.See("Written.", "completed in")
+	screen.Type("/undo\r")
+	screen.See("removed a")
+	rig.Equal(t, p.Has("early"), false)
 }
