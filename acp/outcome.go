@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"strings"
 
-	"agentd/agent/present"
 	"agentd/agent/slash"
 	"agentd/internal/text"
 )
@@ -51,16 +50,12 @@ func (s *openSession) pointTo(id string) error {
 
 // showGoingBack says what an undo, a rewind or a redo has done. What the client shows already cannot be taken away.
 func (s *openSession) showGoingBack() error {
-	info, err := s.agent.Session(string(s.id))
+	view, err := s.state().View(s.agent)
 	if err != nil {
 		return err
 	}
-	view, err := s.agent.View(info)
-	if err != nil {
-		return err
-	}
-	if rows := view.Rows(); len(rows) > 0 && rows[len(rows)-1].Kind == present.UndoRow {
-		s.note(rows[len(rows)-1].String())
+	if row, found := view.WentBack(); found {
+		s.note(row.String())
 	}
 	s.showStanding(view)
 	return nil

@@ -7,7 +7,6 @@ import (
 
 	"agentd/agent/mcp"
 	"agentd/internal/text"
-	"agentd/workspace"
 )
 
 // A Finding is how one of the user's additions has stood a check.
@@ -35,7 +34,7 @@ func (a *Agent) CheckAdditions(ctx context.Context) ([]Finding, error) {
 	}
 	checking.Wait()
 
-	checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
+	checkout := a.openForReading(dir, settings)
 	defer checkout.Close()
 	add := func(topic string, found int, problems []string) {
 		if found > 0 {

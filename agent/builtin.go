@@ -38,7 +38,7 @@ func (a *Agent) expandBuiltIn(ctx context.Context, req *Request, dir, name, argu
 	if err != nil {
 		return err
 	}
-	checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
+	checkout := a.openForReading(dir, settings)
 	defer checkout.Close()
 	subject, err := checkout.UnderReview(ctx, a.env().Get("HOME"), strings.Fields(arguments))
 	if err != nil {

@@ -21,7 +21,7 @@ func (a *Agent) FindFiles(ctx context.Context, typed string, most int) []string 
 	if err != nil {
 		return nil
 	}
-	checkout := a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
+	checkout := a.openForReading(dir, settings)
 	defer checkout.Close()
 	ctx, cancel := context.WithTimeout(ctx, patience)
 	defer cancel()

@@ -52,10 +52,10 @@ func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Check
 	switch back := setback.Record.(type) {
 	case event.Undo:
 		redo.Prompt = back.Prompt
-		rescued = rescueFolder(back.Files)
+		rescued = back.Account().Rescued
 	case event.Rewind:
 		redo.Prompt = back.Prompt
-		rescued = rescueFolder(back.Files)
+		rescued = back.Account().Rescued
 		redo.Conversation = back.TakesConversation()
 	}
 	kept := ""
@@ -86,12 +86,4 @@ func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Check
 		return redo, s.Append(redo)
 	}
 	return redo, s.Append(append(closingRecords(s, checkout), redo)...)
-}
-
-// rescueFolder returns where an undo has kept what it replaced, or "".
-func rescueFolder(files []changes.Undone) (folder string) {
-	for _, file := range files {
-		folder = cmp.Or(folder, file.Rescued)
-	}
-	return folder
 }

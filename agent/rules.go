@@ -67,6 +67,11 @@ func commandEnv(env config.Env, m config.Model, key string) []string {
 	return kept
 }
 
+// openForReading returns the files of a folder as no session has seen them. The caller must close it.
+func (a *Agent) openForReading(dir string, settings *config.Settings) *workspace.Checkout {
+	return a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
+}
+
 // openCheckout returns the files as a session may use them between runs. The caller must close it.
 func (a *Agent) openCheckout(info session.Info, store *session.Store, seen map[string]string, review *changes.Review) (*workspace.Checkout, error) {
 	settings, _, err := a.load(info.Workspace, nil)

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"agentd/agent"
-	"agentd/agent/present"
 	"agentd/agent/slash"
 	"agentd/internal/text"
 )
@@ -63,9 +62,8 @@ func (c *commands) news() string {
 	if err != nil {
 		return err.Error()
 	}
-	rows := view.Rows()
-	if last := len(rows) - 1; last >= 0 && rows[last].Kind == present.UndoRow {
-		return rows[last].String()
+	if row, found := view.WentBack(); found {
+		return row.String()
 	}
 	return "This is now session " + c.state.Session + "."
 }

@@ -7,7 +7,6 @@ import (
 	"agentd/agent/event"
 	"agentd/internal/text"
 	"agentd/workspace/changes"
-	"agentd/workspace/command"
 	"agentd/workspace/files"
 )
 
@@ -96,21 +95,17 @@ func diffOfFile(joined, name string) string {
 
 // textsOf returns a file as it was and as it is, without secrets, unless it cannot be shown.
 func (e *Executor) textsOf(d changes.Difference) (edit event.Edit, ok bool) {
-	textOf := func(file command.Substitute, err error) (string, bool) {
-		content, _, isText := text.Decode(file.Content)
-		e.Env.Secrets.Add(files.SecretsInOutput(content)...)
-		return e.Session.Redact(content), err == nil && isText
-	}
-	former, _ := e.Env.Changes.Former(d) // it may be gone now
-	if _, wasSecret := files.SecretsInVersion(e.Env.Files.Abs(d.Name), string(former.Content)); wasSecret || e.Env.Files.CheckRead(d.Name) != nil {
+	before, after, areText := e.Env.Changes.Texts(d)
+	_, wasSecret := files.SecretsInVersion(e.Env.Files.Abs(d.Name), before) // it may be gone now
+	if wasSecret || e.Env.Files.CheckRead(d.Name) != nil {
 		return edit, false
 	}
-	before, hasBefore := textOf(e.Env.Changes.Former(d))
-	after, hasAfter := textOf(e.Env.Changes.Present(d))
-	if !hasBefore || !hasAfter {
+	e.Env.Secrets.Add(files.SecretsInOutput(before)...)
+	e.Env.Secrets.Add(files.SecretsInOutput(after)...)
+	if !areText {
 		return edit, false
 	}
-	return event.Edit{Before: before, After: after, Created: d.Created}, true
+	return event.Edit{Before: e.Session.Redact(before), After: e.Session.Redact(after), Created: d.Created}, true
 }
 
 // asHooksLeftThem returns a call's deltas, each leading to what its hooks have made of the file. So

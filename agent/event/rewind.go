@@ -97,6 +97,7 @@ type Account struct {
 	Lines     []string // one for each file, those that were left alone first
 	Done      int
 	LeftAlone int
+	Rescued   string // the folder that holds what was removed or replaced, if anything was
 }
 
 // String returns the account as plain text.

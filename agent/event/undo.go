@@ -59,7 +59,7 @@ func accountOf(files []changes.Undone) Account {
 	if rescued != "" && (guessed || len(alone) > 0) {
 		lines = append(lines, "What was removed or replaced is kept in "+rescued)
 	}
-	return Account{Lines: lines, Done: len(done), LeftAlone: len(alone)}
+	return Account{Lines: lines, Done: len(done), LeftAlone: len(alone), Rescued: rescued}
 }
 
 func describeDone(f changes.Undone) string {

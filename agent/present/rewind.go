@@ -102,6 +102,15 @@ func RowOfAccount(account event.Account) Row {
 	return row
 }
 
+// WentBack returns the row of an undo, a rewind or a redo, if that is the last thing that has happened.
+func (p *Presenter) WentBack() (row Row, found bool) {
+	rows := p.rows.all
+	if len(rows) == 0 || rows[len(rows)-1].Kind != UndoRow {
+		return Row{}, false
+	}
+	return rows[len(rows)-1], true
+}
+
 // Messages returns the rows of the user's messages, which are the points that a rewind or a fork can take.
 func (p *Presenter) Messages() []Row {
 	return slices.DeleteFunc(slices.Clone(p.rows.all), func(row Row) bool { return row.Message == 0 })
