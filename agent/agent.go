@@ -6,7 +6,7 @@
 // # Locks
 //
 // A goroutine takes locks in this order, and none that comes earlier than one it holds:
-// a door's own, Agent.settlingMu, Agent.sessionsMu, Strictness.modeMu, Session.queueMu,
+// a door's own, roster.followedMu, Agent.settlingMu, Agent.sessionsMu, Strictness.modeMu, Session.queueMu,
 // Background.placeMu, those of the workspace, and last the event queue's. No lock is taken under
 // Agent.storeMu, Asker.openMu or the refusals' lock. None is held while a question is open or the
 // model is being asked.
@@ -33,6 +33,7 @@ type Agent struct {
 	servers  mcp.Pool
 	keyring  keyring
 	notifier *notifier
+	roster   roster
 
 	settlingMu sync.Mutex // held while a crash is settled, so that no caller goes on before that is done
 
@@ -60,6 +61,7 @@ type Options struct {
 // New returns an agent. It reads and opens nothing yet.
 func New(options Options) *Agent {
 	a := &Agent{options: options, notifier: newNotifier(), sessions: map[string]*hosted{}, unpriced: map[string]bool{}}
+	a.roster.followed = map[string]followed{}
 	if options.Review != nil {
 		options.Review.Use(shelf{a})
 	}

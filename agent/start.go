@@ -46,6 +46,13 @@ type Request struct {
 	// Compact makes the run one that only summarises its session. Prompt may then say what to keep.
 	Compact bool
 
+	// Isolated has the session work in a copy of the workspace, from this run on.
+	Isolated bool
+	// Resolve merges the workspace's newer changes into the session's copy, and has the model settle the conflicts. It needs no prompt.
+	Resolve bool
+	// Attempts is for [Agent.StartAttempts].
+	Attempts *Attempts
+
 	ReadOnly bool           // whatever the approval mode
 	Attended bool           // there is someone to answer questions
 	Timeout  time.Duration  // 0 for none

@@ -34,6 +34,7 @@ type Start struct {
 	Approval  string      `json:"approval,omitempty"`
 	Auto      *AutoLimits `json:"auto,omitempty"` // nil unless the run is autonomous
 	Kind      string      `json:"kind,omitempty"` // empty for a run that works on a task
+	Copy      string      `json:"copy,omitempty"` // the root of the copy that an isolated run works in
 }
 
 // The kinds of run, beside one that works on a task.

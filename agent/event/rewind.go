@@ -61,6 +61,7 @@ type Redo struct {
 	Of           string           `json:"of"`                     // "undo" or "rewind"
 	Prompt       string           `json:"prompt"`                 // as that had it
 	Conversation bool             `json:"conversation,omitempty"` // its messages are back too
+	Applied      bool             `json:"applied,omitempty"`      // what is back is an apply
 	Files        []changes.Undone `json:"files"`
 }
 
@@ -70,6 +71,8 @@ func (r Redo) Account() Account {
 	switch {
 	case HasFailure(r.Files):
 		account.Headline = fmt.Sprintf("Not all of %q could be redone.", r.Prompt)
+	case r.Applied:
+		account.Headline = fmt.Sprintf("Redid the apply of %q.", r.Prompt)
 	case r.Of == (Undo{}).Type():
 		account.Headline = fmt.Sprintf("Redid %q.", r.Prompt)
 	default:

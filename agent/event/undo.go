@@ -18,6 +18,10 @@ type Undo struct {
 
 	// FromStep is set if only the end of the turn was taken back, as the way out of a loop.
 	FromStep int `json:"from_step,omitempty"`
+
+	// In an isolated session, one of these is set.
+	Apply  int  `json:"apply,omitempty"`   // it took back the apply of this number, and no turn
+	InCopy bool `json:"in_copy,omitempty"` // it changed the copy, and not the workspace
 }
 
 func (Undo) Type() string { return "undo" }
@@ -88,6 +92,10 @@ func (u Undo) headline(done, leftAlone int) string {
 		return fmt.Sprintf("Not all of %q could be undone.", u.Prompt)
 	case done == 0 && leftAlone > 0 && !slices.ContainsFunc(u.Files, func(f changes.Undone) bool { return f.Outcome == changes.Partly }):
 		return fmt.Sprintf("Nothing of %q could be undone. The next undo takes back the turn before it.", u.Prompt)
+	case u.Apply != 0:
+		return fmt.Sprintf("Undid the apply of %q.", u.Prompt)
+	case u.InCopy:
+		return fmt.Sprintf("Undid %q in its copy of the workspace.", u.Prompt)
 	}
 	return fmt.Sprintf("Undid %q.", u.Prompt)
 }

@@ -28,6 +28,7 @@ type Presenter struct {
 	plan      *Plan
 	proposed  bool // the plan waits to be started
 	context   *Context
+	copy      isolation
 
 	beforeRun scene
 	points    []scene    // just before each of the user's messages

@@ -19,6 +19,7 @@ type Status struct {
 	Queued    []string `json:"queued,omitempty"`
 	Outcome   string   `json:"outcome,omitempty"`  // of the last run, if none is going
 	Proposed  bool     `json:"proposed,omitempty"` // a plan waits to be started
+	Copy      *Copy    `json:"copy,omitempty"`     // nil unless the session is isolated
 
 	// During a run:
 	Doing    string    `json:"doing,omitempty"`
@@ -26,7 +27,8 @@ type Status struct {
 	Step     int       `json:"step"`
 	Auto     bool      `json:"auto,omitempty"`
 	Planning bool      `json:"planning,omitempty"`
-	Retry    string    `json:"retry,omitempty"` // why the run waits to ask the model again
+	InQueue  bool      `json:"in_queue,omitempty"` // it waits for other runs to end
+	Retry    string    `json:"retry,omitempty"`    // why the run waits to ask the model again
 	Question *Question `json:"question,omitempty"`
 }
 
@@ -101,6 +103,7 @@ func (a *activity) waitFor(c event.Countdown) {
 // Status returns how the session stands.
 func (p *Presenter) Status() Status {
 	status := Status{State: Idle, Title: p.title, Model: p.last.start.Model, Effort: p.last.start.Effort, Approval: p.last.start.Approval, Outcome: p.last.outcome, Proposed: p.proposed}
+	status.Copy = p.copyStatus()
 	if len(p.queued) > 0 {
 		status.Queued = p.queued
 	}

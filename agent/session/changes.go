@@ -12,9 +12,9 @@ import (
 func covers(back Record, c Change) bool {
 	switch r := back.(type) {
 	case event.Undo:
-		return c.Turn == r.Turn && c.Step >= r.FromStep
+		return c.Apply == r.Apply && c.Turn == r.Turn && c.Step >= r.FromStep
 	case event.Rewind:
-		return r.TakesFiles() && (c.Turn > r.Turn || c.Turn == r.Turn && c.Step >= r.FromStep)
+		return r.TakesFiles() && c.Apply == 0 && (c.Turn > r.Turn || c.Turn == r.Turn && c.Step >= r.FromStep)
 	}
 	return false
 }
@@ -66,6 +66,9 @@ func (l Log) reckon() (standing []int, setbacks []Setback) {
 				setbacks[i].Followed = true
 			}
 		case event.Fork:
+			setbacks = nil
+		case event.Discard:
+			standing = slices.DeleteFunc(standing, func(place int) bool { return l[place].(Change).Apply == 0 })
 			setbacks = nil
 		}
 	}

@@ -99,6 +99,10 @@ func (s *State) returnToRun(run Run) {
 }
 
 func (s *State) undo(u event.Undo) {
+	if u.Apply != 0 { // the model works in the copy, which is as it was
+		s.comebacks = append(s.comebacks, comeback{})
+		return
+	}
 	if u.FromStep == 0 { // the way out of a loop has a note of its own, and no redo
 		s.comebacks = append(s.comebacks, comeback{moment: s.moment()})
 		s.tell("The user has undone the changes of one of your turns. Do not make them again unless asked.\n" + text.Head(u.String(), 4000))
@@ -131,6 +135,9 @@ func (s *State) redo(r event.Redo) {
 	}
 	last := s.comebacks[len(s.comebacks)-1]
 	s.comebacks = s.comebacks[:len(s.comebacks)-1]
+	if r.Applied {
+		return
+	}
 	if last.moment != nil {
 		s.Work = last.moment.work.clone()
 		s.Plan = last.moment.plan.Clone()

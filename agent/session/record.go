@@ -30,6 +30,7 @@ var decoders = index(
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
 	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings], decoder[Thought], decoder[LostImages],
 	decoder[Refuted], decoder[Reversal], decoder[event.Rewind], decoder[event.Redo], decoder[event.Fork], decoder[event.Findings],
+	decoder[event.Apply], decoder[event.Discard], decoder[event.CatchUp],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.
@@ -115,6 +116,11 @@ type Change struct {
 	Deltas     []changes.Delta `json:"deltas"`
 	Background bool            `json:"background,omitempty"` // it is what a process did
 	Inherited  bool            `json:"inherited,omitempty"`  // from the session that this is a fork of
+
+	// An isolated session's changes are to its copy, but for the parts of an apply. Applies count from 1, and are in no turn.
+	Apply int `json:"apply,omitempty"`
+	// Shared is what the copy and the workspace have in common from here on, and so is the base of the next merge.
+	Shared []changes.Version `json:"shared,omitempty"`
 }
 
 // A Reversal is a part of what an undo or a rewind itself does to the workspace. At least one comes before that one's record.

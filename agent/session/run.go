@@ -32,6 +32,7 @@ func (r Run) KeepsApproval() bool { return r.Approval != "" && (r.CutShort() || 
 
 func (s *State) start(start event.Start) {
 	s.leaveSideRun("")
+	s.Isolated = s.Isolated || start.Copy != ""
 	if !start.IsSideRun() {
 		s.Work.follow(s.Run)
 	}

@@ -31,6 +31,8 @@ type State struct {
 	Started  int               // counts the background processes
 	Signals  []Signal          // for the guard
 
+	Isolated bool // it works in a copy, and always will
+
 	Points []Point // one for each of the user's messages
 
 	sightings []map[string]string // what Seen was merged from, in order
@@ -169,6 +171,8 @@ func (s *State) apply(record Record) {
 		s.redo(r)
 	case event.Fork:
 		s.forked()
+	case event.Discard:
+		s.discard()
 	}
 	s.records++
 }
@@ -240,6 +244,9 @@ func (s *State) changePlan(c plan.Change) {
 }
 
 func (s *State) change(c Change) {
+	if c.Apply != 0 || c.Shared != nil {
+		return // a merge is no work of the model's
+	}
 	if !c.Background {
 		s.Intents = nil
 	}

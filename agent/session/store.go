@@ -71,6 +71,7 @@ type Info struct {
 	State   string        `json:"state"`            // [Running], [Forked], or the stop of its last run
 	Outcome string        `json:"outcome"`          // the same in words
 	Result  *event.Result `json:"result,omitempty"` // of its last run, if that has ended
+	Copy    string        `json:"copy,omitempty"`   // for an isolated session, such as [event.CopyApplied]
 }
 
 // Running is the state of a session that some process holds.
@@ -95,6 +96,7 @@ func (s *Store) List(project, idPrefix string, limit int) ([]Info, error) {
 
 func (s *Store) describe(row store.Session) Info {
 	info := Info{ID: row.ID, Workspace: row.Workspace, Title: row.Title, Created: time.UnixMilli(row.Created), Updated: time.UnixMilli(row.Last.Time)}
+	info.Copy = s.copyState(row.ID)
 	stop := event.Interrupted
 	var result event.Result
 	switch {

@@ -20,6 +20,7 @@ type Switches struct {
 	Model    string `json:"model,omitempty"`
 	Effort   string `json:"effort,omitempty"`
 	Approval string `json:"approval,omitempty"`
+	Isolated bool   `json:"isolated,omitempty"` // a conversation that has changed nothing yet works in a copy
 }
 
 // OwnEffort is the switch that leaves the effort to the model whatever the settings say.
@@ -59,7 +60,7 @@ func (s State) Request(prompt string) agent.Request {
 	settings := map[string]any{}
 	maps.Copy(settings, s.Settings)
 	maps.Copy(settings, s.Flags())
-	return agent.Request{Prompt: prompt, Session: s.Session, Plan: s.Kind == Plan, Auto: s.Kind == Auto, Settings: settings}
+	return agent.Request{Prompt: prompt, Session: s.Session, Plan: s.Kind == Plan, Auto: s.Kind == Auto, Isolated: s.Isolated, Settings: settings}
 }
 
 // A Setup is what the next run gets.
@@ -68,6 +69,7 @@ type Setup struct {
 	Model    string // empty if none is chosen
 	Effort   string // empty for the model's own
 	Approval string
+	Isolated bool
 }
 
 // Describe returns what the next run of a conversation gets, from the settings and the switches together.
@@ -82,5 +84,5 @@ func Describe(a *agent.Agent, s State) (Setup, error) {
 	case Plan:
 		settings.Approval = config.ReadOnly
 	}
-	return Setup{Folder: folder, Model: settings.Model.Name, Effort: string(settings.Model.Effort), Approval: string(agent.ApprovalHere(settings))}, nil
+	return Setup{Folder: folder, Model: settings.Model.Name, Effort: string(settings.Model.Effort), Approval: string(agent.ApprovalHere(settings)), Isolated: s.Isolated}, nil
 }

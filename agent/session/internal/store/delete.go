@@ -9,7 +9,7 @@ import (
 	"strings"
 )
 
-// Delete removes a session, all or none, with its saved outputs and the copies of it that were made for editors.
+// Delete removes a session, all or none, with its saved outputs, its copy of the workspace and the copies of it that were made for editors.
 // The caller must have claimed it, and should then call [Store.Sweep].
 func (s *Store) Delete(session string) error {
 	err := s.erase(session,
@@ -18,6 +18,7 @@ func (s *Store) Delete(session string) error {
 	if err == nil {
 		s.deleteCopies(session)
 		_ = os.RemoveAll(OutputFolder(s.dir, session))
+		err = s.RemoveCopy(session)
 	}
 	return err
 }
@@ -80,7 +81,7 @@ func (s *Store) shrink() error {
 		return s.failure("read", err)
 	}
 	statements := `PRAGMA wal_checkpoint(TRUNCATE)`
-	if used < quickly || !s.anyRunning() {
+	if used < quickly || len(s.Claimed()) == 0 {
 		statements = `VACUUM; ` + statements
 	}
 	_, err := s.db.Exec(statements)

@@ -16,7 +16,7 @@ func toFormat6(s *Store, tx *sql.Tx) error {
 	if err != nil {
 		return err
 	}
-	if len(sessions) > 0 && s.anyRunning() {
+	if len(sessions) > 0 && len(s.Claimed()) > 0 {
 		return errors.New("it must be upgraded, and an older agentd is still running a session in it. Let that run end, or stop it where it runs")
 	}
 	if err := s.moveBlobs(tx); err != nil {

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/gofrs/flock"
@@ -59,8 +58,13 @@ func (s *Store) Running(session string) bool {
 
 func (s *Store) lockPath(session string) string { return filepath.Join(s.dir, "locks", session) }
 
-// anyRunning reports whether some process has claimed a session.
-func (s *Store) anyRunning() bool {
+// Claimed returns the ids of the sessions that some process has claimed.
+func (s *Store) Claimed() (sessions []string) {
 	locks, _ := os.ReadDir(filepath.Dir(s.lockPath("any")))
-	return slices.ContainsFunc(locks, func(lock os.DirEntry) bool { return lock.Name() != openingLock && s.Running(lock.Name()) })
+	for _, lock := range locks {
+		if lock.Name() != openingLock && s.Running(lock.Name()) {
+			sessions = append(sessions, lock.Name())
+		}
+	}
+	return sessions
 }

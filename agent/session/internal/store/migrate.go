@@ -83,6 +83,9 @@ var migrations = []migration{statements(`
 `), statements(`
 	DROP INDEX log_of_changes;
 	CREATE INDEX log_of_changes ON log (session, kind) WHERE kind IN ('change', 'undo', 'rewind', 'redo', 'fork');
+`), statements(`
+	DROP INDEX log_of_changes;
+	CREATE INDEX log_of_changes ON log (session, kind) WHERE kind IN ('change', 'undo', 'rewind', 'redo', 'fork', 'apply', 'discard');
 `)}
 
 // migrate brings the store to the last format, all the way or not at all.

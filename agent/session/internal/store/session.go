@@ -82,16 +82,17 @@ func (s *Store) Records(session string, after int64) ([]Record, error) {
 	return collect(s, recordFields, `SELECT id, time, kind, data FROM log WHERE session = ? AND id > ? ORDER BY id`, session, after)
 }
 
+// ofChanges is the condition of the index log_of_changes. A query must have it as it stands to use that.
+const ofChanges = `kind IN ('change', 'undo', 'rewind', 'redo', 'fork', 'apply', 'discard')`
+
 // Changes returns the part of a session's log that undo needs.
 func (s *Store) Changes(session string) ([]Record, error) {
-	return collect(s, recordFields, `SELECT id, time, kind, data FROM log WHERE session = ? AND kind IN ('change', 'undo', 'rewind', 'redo', 'fork') ORDER BY id`, session)
+	return collect(s, recordFields, `SELECT id, time, kind, data FROM log WHERE session = ? AND `+ofChanges+` ORDER BY id`, session)
 }
 
 // Setbacks is like Changes, without the changes themselves.
 func (s *Store) Setbacks(session string) ([]Record, error) {
-	// The first condition on the kind is the one that the index has.
-	return collect(s, recordFields, `SELECT id, time, kind, data FROM log
-		WHERE session = ? AND kind IN ('change', 'undo', 'rewind', 'redo', 'fork') AND kind != 'change' ORDER BY id`, session)
+	return collect(s, recordFields, `SELECT id, time, kind, data FROM log WHERE session = ? AND `+ofChanges+` AND kind != 'change' ORDER BY id`, session)
 }
 
 func recordFields(r *Record) []any { return []any{&r.ID, &r.Time, &r.Kind, &r.Data} }
@@ -103,7 +104,7 @@ func (s *Store) Sessions(workspace, idPrefix string, limit int) ([]Session, erro
 		return []any{&s.ID, &s.Workspace, &s.Title, &s.Created, &s.Last.ID, &s.Last.Time, &s.Last.Kind, &s.Last.Data}
 	}, `SELECT s.id, s.workspace, s.title, s.created, r.id, r.time, r.kind, r.data
 		FROM sessions s JOIN log r ON r.id = (SELECT max(id) FROM log WHERE session = s.id AND kind NOT IN
-			('undo', 'rewind', 'redo', 'reversal', 'change', 'intent', 'sightings', 'plan', 'steer', 'note', 'notice', 'warning'))
+			('undo', 'rewind', 'redo', 'apply', 'discard', 'reversal', 'change', 'intent', 'sightings', 'plan', 'steer', 'note', 'notice', 'warning'))
 		WHERE ?1 IN ('', s.workspace) AND s.id >= ?2 AND s.id < ?2 || '~'
 		ORDER BY r.id DESC LIMIT ?3`, workspace, idPrefix, limit)
 }

@@ -1,0 +1,110 @@
+package session
+
+import (
+	"slices"
+
+	"agentd/agent/event"
+	"agentd/agent/session/internal/store"
+	"agentd/workspace/changes"
+)
+
+// CopyFolder returns where an isolated session has its copy of the workspace. It need not exist.
+func CopyFolder(stateDir, id string) string { return store.CopyFolder(stateDir, id) }
+
+// RemoveCopy frees the space of a session's copy. The caller must have claimed the session.
+func (s *Store) RemoveCopy(id string) error { return asStoreError(s.db.RemoveCopy(id)) }
+
+// RunningOrIsolated returns the ids of the sessions, of any project, that are held or have a copy.
+func (s *Store) RunningOrIsolated() []string {
+	ids := slices.Concat(s.db.Claimed(), s.db.Isolated())
+	return slices.Compact(slices.Sorted(slices.Values(ids)))
+}
+
+// copyState returns how a session's copy stands, or "" if it has never had one.
+func (s *Store) copyState(id string) string {
+	if !s.db.HasCopy(id) {
+		if s.db.WasDiscarded(id) {
+			return event.CopyDiscarded
+		}
+		return ""
+	}
+	_, log, _ := s.changesOf(id) // after an error the work counts as not applied, which keeps it
+	for _, record := range slices.Backward(log) {
+		switch r := record.(type) {
+		case event.Apply:
+			return r.CopyState()
+		case event.Redo:
+			if r.Applied {
+				return event.CopyApplied
+			}
+			return event.CopyUnapplied
+		case event.Rewind:
+			if len(r.Files) > 0 {
+				return event.CopyUnapplied
+			}
+		case Change:
+			if r.Apply != 0 || slices.ContainsFunc(r.Deltas, func(d changes.Delta) bool { return d.IsFile() && !d.Ignored }) {
+				return event.CopyUnapplied
+			}
+		default:
+			return event.CopyUnapplied
+		}
+	}
+	return event.CopyUnapplied
+}
+
+// discard takes in that the copy is gone, with all that was done in it.
+func (s *State) discard() {
+	s.leaveSideRun("")
+	s.Run.end()
+	s.Work = Work{}
+	s.comebacks = nil
+}
+
+// Shared returns the versions of files that the copy and the workspace have come to have in common
+// since the copy was made. Of two for one file, the later holds.
+func (l Log) Shared() (versions []changes.Version) {
+	discarded := l.lastDiscard()
+	for _, place := range l.standing() {
+		if place > discarded {
+			versions = append(versions, l[place].(Change).Shared...)
+		}
+	}
+	return versions
+}
+
+func (l Log) lastDiscard() int {
+	for i, record := range slices.Backward(l) {
+		if _, isDiscard := record.(event.Discard); isDiscard {
+			return i
+		}
+	}
+	return -1
+}
+
+// NextApply returns the number for an apply. One that a crash or a failure has cut short goes on
+// under its own, so that one undo takes back all of it. begun is what that one had set out to change.
+func (l Log) NextApply() (number int, begun []changes.Delta) {
+	var isFinished bool
+	for _, record := range l {
+		switch r := record.(type) {
+		case Change:
+			if r.Apply > number {
+				number = r.Apply
+				begun = nil
+				isFinished = false
+			}
+			if r.Apply != 0 {
+				begun = append(begun, r.Deltas...)
+			}
+		case event.Apply:
+			isFinished = isFinished || !r.HasFailed()
+		case event.Undo, event.Discard, event.Start:
+			isFinished = true
+		}
+	}
+	if number == 0 || isFinished {
+		return number + 1, nil
+	}
+	return number, begun
+}
