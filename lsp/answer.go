@@ -22,18 +22,19 @@ import (
 const maxMessage = 160
 
 // showEnding tells an editor without a plugin how a run ended. A report, or an answer that
-// is too long for a message, becomes a document.
-func (s *server) showEnding(session string, row present.Row) {
+// is too long for a message, becomes a document. name is the run's, or "" if it needs none.
+func (s *server) showEnding(session, name string, row present.Row) {
+	tell := func(level protocol.MessageType, message string) { s.show(level, text.Join(": ", name, message)) }
 	ending := row.Ending
 	words := lastWords(row)
 	completed := ending.Stop == event.Completed
 	switch {
 	case row.Tone == present.Error:
-		s.show(protocol.MessageTypeError, row.Outcome())
+		tell(protocol.MessageTypeError, row.Outcome())
 	case !completed || ending.Report != "":
-		s.show(protocol.MessageTypeInfo, text.Join("; ", text.Uncapitalize(row.Text), row.Remark))
+		tell(protocol.MessageTypeInfo, text.Join("; ", text.Uncapitalize(row.Text), row.Remark))
 	case ending.Plan == "" && len(ending.Answer) <= maxMessage && !strings.Contains(ending.Answer, "\n"):
-		s.show(protocol.MessageTypeInfo, text.Join(" ", ending.Answer, "["+cmp.Or(row.Remark, row.Text)+"]"))
+		tell(protocol.MessageTypeInfo, text.Join(" ", ending.Answer, "["+cmp.Or(row.Remark, row.Text)+"]"))
 		return
 	}
 	if !completed && ending.Report == "" {
@@ -41,10 +42,10 @@ func (s *server) showEnding(session string, row present.Row) {
 	}
 	page, err := s.writePage(answerPage(session), words+"\n")
 	if err != nil {
-		s.show(protocol.MessageTypeInfo, words)
+		tell(protocol.MessageTypeInfo, words)
 	} else if !s.showPage(page, false) {
 		start := text.Brief(cmp.Or(ending.Answer, ending.Report), maxMessage)
-		s.show(protocol.MessageTypeInfo, fmt.Sprintf("%s The whole answer is in %s", start, page.FsPath()))
+		tell(protocol.MessageTypeInfo, fmt.Sprintf("%s The whole answer is in %s", start, page.FsPath()))
 	}
 }
 

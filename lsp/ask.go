@@ -28,6 +28,7 @@ func (s *server) ask(ctx context.Context, arg argument) (any, error) {
 	if strings.TrimSpace(arg.Prompt) == "" {
 		arg.Prompt = s.promptAt(arg)
 	}
+	arg.takeIsolated()
 	if arg.Prompt != "" {
 		return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Plan: s.hasProposal(arg.Session)})
 	}
@@ -47,9 +48,10 @@ func (s *server) auto(ctx context.Context, arg argument) (any, error) {
 	if strings.TrimSpace(arg.Prompt) == "" {
 		arg.Prompt = s.promptAt(arg)
 	}
-	// An editor's prompt has no place for a flag but the task itself.
-	prompt, isFlagged := strings.CutPrefix(strings.TrimSpace(arg.Prompt), "--check-may-change ")
-	return s.start(ctx, arg, agent.Request{Prompt: prompt, Auto: true, CheckMayChange: arg.CheckMayChange || isFlagged})
+	if err := arg.takeAutoFlags(); err != nil {
+		return nil, err
+	}
+	return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Auto: true, CheckMayChange: arg.CheckMayChange, Attempts: attemptsOf(arg)})
 }
 
 func (s *server) promptAt(arg argument) string {
@@ -62,8 +64,10 @@ func (s *server) promptAt(arg argument) string {
 }
 
 func (s *server) fix(ctx context.Context, arg argument) (any, error) {
-	started, err := s.startOn(ctx, arg, agent.Request{Prompt: fixPrompt})
-	if err == nil && slices.ContainsFunc(arg.Diagnostics, isFinding) {
+	req := agent.Request{Prompt: fixPrompt}
+	inCopy := s.wantsCopy(arg, req) // then the editor's file keeps its fault
+	started, err := s.startOn(ctx, arg, req)
+	if err == nil && !inCopy && slices.ContainsFunc(arg.Diagnostics, isFinding) {
 		s.takeUpFindings(arg.Diagnostics)
 	}
 	return started, err
@@ -82,6 +86,7 @@ func (s *server) startOn(ctx context.Context, arg argument, req agent.Request) (
 	if arg.URI == "" {
 		return nil, errors.New("this command needs the uri of a document. Pick it from the code actions")
 	}
+	arg.takeIsolated()
 	req.Prompt += arg.Prompt
 	return s.start(ctx, arg, req)
 }
@@ -93,26 +98,3 @@ func (s *server) start(ctx context.Context, arg argument, req agent.Request) (an
 	jsonrpc2.Async(ctx) // only now that the selection has been taken
 	return s.launch(arg, req)
 }
-
-func (s *server) launch(arg argument, req agent.Request) (*runResult, error) {
-	req.Session = arg.Session
-	req.Attended = true
-	switched := s.switches()
-	req.Settings = switched.Flags()
-	started, err := s.agent.Start(s.lasting, req)
-	if err != nil {
-		return nil, err
-	}
-	s.follow(started, arg)
-	if s.switches().Approval != switched.Approval { // while the run was starting
-		err = s.tighten(started)
-	}
-	return inSession(started.Session()), err
-}
-
-// A runResult is that of a command which has put the agent to work.
-type runResult struct {
-	Session string `json:"session"`
-}
-
-func inSession(id string) *runResult { return &runResult{id} }

@@ -64,7 +64,7 @@ func (s *server) fork(ctx context.Context, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.forgetEndedRuns() // so that the fork is the session which a command means
+	s.meanNext(forked.Session)
 	if !s.can.plugin() {
 		s.show(protocol.MessageTypeInfo, "Forked. agentd.resume with a prompt goes on in the new session, "+forked.Session+".")
 	}

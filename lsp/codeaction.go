@@ -58,6 +58,11 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	if slices.ContainsFunc(about.Diagnostics, isFinding) {
 		offer(protocol.CodeActionKindQuickFix, about.command("Dismiss finding", "agentd.dismiss"), about.Diagnostics)
 	}
+	if ask.Prompt != "" && !s.can.plugin() {
+		inCopy := ask
+		inCopy.Isolated = new(true)
+		offer(protocol.CodeActionKindRefactor, inCopy.command("Ask agent in a copy", "agentd.ask"), nil)
+	}
 	if ask.Prompt != "" {
 		offer(protocol.CodeActionKindRefactor, ask.command("Plan with agent", "agentd.plan"), nil)
 	}
@@ -66,6 +71,10 @@ func (s *server) CodeAction(_ context.Context, params *protocol.CodeActionParams
 	for _, custom := range s.customCommands() {
 		about.Name = custom.Name
 		offer(protocol.CodeActionKindRefactor, about.command("Agent: "+inert(custom.Name), "agentd.custom"), nil)
+	}
+	// These come last, since editors preselect the first action.
+	for _, command := range s.copyCommands() {
+		offer(protocol.CodeActionKindRefactor, command, nil)
 	}
 	return actions, nil
 }

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -39,6 +40,15 @@ type argument struct {
 	BuiltIns    bool                  `json:"builtins,omitzero"`
 
 	CheckMayChange bool `json:"check_may_change,omitzero"`
+
+	Isolated *bool    `json:"isolated,omitzero"` // without it the switch holds
+	Attempts int      `json:"attempts,omitzero"`
+	Models   []string `json:"models,omitzero"`
+	InTurn   bool     `json:"in_turn,omitzero"`
+
+	Branch    string `json:"branch,omitzero"`
+	Markers   bool   `json:"markers,omitzero"`
+	Confirmed bool   `json:"confirmed,omitzero"`
 
 	Focused *bool `json:"focused,omitzero"`
 }
@@ -92,10 +102,18 @@ var commands = map[string]func(*server, context.Context, argument) (any, error){
 	"agentd.commands":   (*server).listCommands,
 	"agentd.custom":     (*server).custom,
 	"agentd.choose":     (*server).choose,
+	"agentd.apply":      (*server).apply,
+	"agentd.resolve":    (*server).resolve,
+	"agentd.discard":    (*server).discard,
+	"agentd.diff":       (*server).diff,
+	"agentd.runs":       (*server).listRuns,
 }
 
 // takeMessages are the commands whose prompt goes to the model as it is.
 var takeMessages = []string{"agentd.ask", "agentd.auto", "agentd.plan", "agentd.send", "agentd.steer", "agentd.resume"}
+
+// takeSessions are those whose bare string is a session, as it is typed in an editor's command line.
+var takeSessions = []string{"agentd.stop", "agentd.status", "agentd.transcript", "agentd.diff", "agentd.resolve", "agentd.discard"}
 
 // codeRequestFailed is LSP's code for a request that was valid, but failed.
 const codeRequestFailed = -32803
@@ -115,6 +133,9 @@ func (s *server) ExecuteCommand(ctx context.Context, params *protocol.ExecuteCom
 	}
 	defer done()
 	s.locate(params, &arg)
+	if arg.Session == "" && slices.Contains(takeSessions, params.Command) {
+		arg.Session = strings.TrimSpace(arg.Prompt)
+	}
 	var result any
 	if slices.Contains(takeMessages, params.Command) {
 		err = slash.CheckMessage(s.agent, arg.Prompt)

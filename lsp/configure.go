@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
 
 	"agentd/agent"
 	"agentd/agent/config"
@@ -40,13 +41,16 @@ type provider struct {
 	KeyCommand []string `json:"key_command,omitempty"` // if its keys expire
 }
 
-// configure switches the model, its effort or the approval mode for this editor, and tells what its next run will use.
+// configure switches the model, its effort, the approval mode or the work in a copy for this editor, and tells what its next run will use.
 func (s *server) configure(_ context.Context, arg argument) (any, error) {
 	if arg.Prompt != "" {
-		return nil, errors.New(`agentd.configure takes an object, such as {"model":"NAME"}, {"effort":"high"} or {"approval":"ask"}`)
+		return nil, errors.New(`agentd.configure takes an object, such as {"model":"NAME"}, {"effort":"high"}, {"approval":"ask"} or {"isolated":true}`)
 	}
 	if err := s.applySwitch(arg); err != nil {
 		return nil, err
+	}
+	if arg.Isolated != nil && !s.can.plugin() {
+		s.showWhereRunsWork(*arg.Isolated)
 	}
 	c := configuration{Approvals: config.Approvals(), Efforts: config.Efforts(), Switched: s.switches(), SettingsFile: s.options.Env.UserFile()}
 	for _, preset := range config.Presets() {
@@ -74,6 +78,14 @@ func (s *server) configure(_ context.Context, arg argument) (any, error) {
 		c.Problem = &problem{Kind: noModel, Message: "No model is chosen. Run `agentd setup` in a terminal to choose one"}
 	}
 	return c, nil
+}
+
+func (s *server) showWhereRunsWork(isolated bool) {
+	place := "your own files"
+	if isolated {
+		place = "a copy of the workspace"
+	}
+	s.show(protocol.MessageTypeInfo, "New tasks work in "+place+".")
 }
 
 // models returns the names of the models, or with details all that a picker shows of them.

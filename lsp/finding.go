@@ -30,7 +30,9 @@ type finding struct {
 func (s *server) followFindings(r *run, e event.Event) {
 	switch e := e.(type) {
 	case event.Findings:
-		s.setFindings(r.Folder(), e.Findings)
+		if !r.isolated.Load() { // their lines are the copy's
+			s.setFindings(r.Folder(), e.Findings)
+		}
 	case event.Result:
 		s.stateMu.Lock()
 		defer s.stateMu.Unlock()

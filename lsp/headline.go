@@ -26,6 +26,11 @@ func headline(q *present.Question) string {
 	return line
 }
 
+// headlineFrom puts the name of the question's run first, unless that is "".
+func headlineFrom(name string, q *present.Question) string {
+	return text.Join(": ", name, headline(q))
+}
+
 // commandOnOneLine marks a command's line breaks, and cuts a long one in the middle.
 func commandOnOneLine(command string) string {
 	const eachEnd, gap = 22, " … "

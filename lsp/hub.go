@@ -50,8 +50,8 @@ func (h *Hub) detach(s *server) {
 	h.detached = append(h.detached, s)
 
 	// A run that goes on needs the edits that it has made. Otherwise the user may have
-	// quit in order to be rid of them.
-	goesOn := s.live("") != nil
+	// quit in order to be rid of them. One in a copy has its own.
+	goesOn := s.find((*run).worksInFiles) != nil
 	left := s.ws.Detach(goesOn)
 	for _, orphan := range left.Orphans {
 		s.noteOrphan(orphan)

@@ -7,6 +7,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/event"
+	"agentd/agent/present"
 )
 
 // A job is a run of the agent's, whichever editor hears of it, or none.
@@ -17,10 +18,15 @@ type job struct {
 	folder atomic.Pointer[string] // nil until its first event
 	told   atomic.Bool            // its last event has been passed on
 
-	alerter *alerter
+	passed chan struct{} // closed after that
+
+	attempt  attempt
+	isolated atomic.Bool // it works in a copy, so the editor's files have none of its changes
+	alerter  *alerter
 
 	viewMu sync.Mutex // held while an event is passed on, which keeps them in order; guards the run's view too
 	recap  recap
+	ending present.Row // once it has one
 }
 
 // A recap holds the latest of the events that tell how a run stands, for an editor that comes to it late.
@@ -49,13 +55,17 @@ func (r recap) events() []event.Event {
 	return events
 }
 
-// follow passes a run's events on until it ends.
-func (s *server) follow(started *agent.Run, arg argument) {
-	j := &job{Run: started, home: s, from: anchor{uri: arg.URI}, recap: recap{}}
+func (s *server) newJob(started *agent.Run, arg argument) *job {
+	j := &job{Run: started, home: s, from: anchor{uri: arg.URI}, recap: recap{}, passed: make(chan struct{})}
 	j.alerter = j.newAlerter()
 	if arg.Range != nil {
 		j.from.line = arg.Range.Start.Line
 	}
+	return j
+}
+
+// follow passes a job's events on until it ends.
+func (s *server) follow(j *job) {
 	s.stateMu.Lock()
 	s.jobs = append(s.jobs, j)
 	s.stateMu.Unlock()
@@ -65,6 +75,7 @@ func (s *server) follow(started *agent.Run, arg argument) {
 			survive(func() { j.pass(e) })
 		}
 		j.told.Store(true)
+		defer close(j.passed)
 		s.stateMu.Lock()
 		defer s.stateMu.Unlock()
 		s.jobs = slices.DeleteFunc(s.jobs, func(other *job) bool { return other == j })
@@ -80,6 +91,7 @@ func (s *server) going() []*job {
 
 func (j *job) pass(e event.Event) {
 	if start, ok := e.(event.Start); ok {
+		j.isolated.Store(start.Copy != "")
 		j.folder.Store(&start.Workspace)
 		defer j.home.hub.place() // in case the editor left as the run began
 	}
@@ -90,9 +102,13 @@ func (j *job) pass(e event.Event) {
 		j.alerter.see(j.View().Show(e))
 	}
 	j.recap.add(e)
-	if _, ended := e.(event.Result); ended && !heard && j.home.lasting.Err() == nil {
-		rows := j.View().Rows()
-		j.home.noteEnding(*j.folder.Load(), j.Session(), rows[len(rows)-1])
+	if _, ended := e.(event.Result); !ended {
+		return
+	}
+	rows := j.View().Rows()
+	j.ending = rows[len(rows)-1]
+	if !heard && j.attempt.contest == nil {
+		j.noteEnding()
 	}
 }
 
@@ -111,4 +127,10 @@ func (j *job) toEditor(tell func(*server, *run)) bool {
 	}
 	tell(s, r)
 	return true
+}
+
+// hasWorkToApply reports whether the job's copy has changes that the workspace lacks. The caller holds viewMu, or the job has passed.
+func (j *job) hasWorkToApply() bool {
+	inCopy := j.View().Status().Copy
+	return inCopy != nil && slices.Contains(inCopy.Actions, present.Apply)
 }

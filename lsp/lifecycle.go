@@ -118,6 +118,7 @@ func (s *server) Initialized(context.Context, *protocol.InitializedParams) error
 		s.show(protocol.MessageTypeWarning, s.options.Warning)
 	}
 	s.settle()
+	s.beside(s.watchRuns)
 	s.beside(func() {
 		s.agent.RefreshReview() // first, since it may write to the session that is offered
 		s.offerToResume()
@@ -139,6 +140,7 @@ func (s *server) DidChangeWorkspaceFolders(_ context.Context, params *protocol.D
 	s.addFolders(params.Event.Added)
 	s.settle()
 	s.beside(s.review.Refresh)
+	s.runsChanged()
 	return nil
 }
 

@@ -14,7 +14,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"agentd/agent/event"
-	"agentd/agent/present"
 	"agentd/internal/text"
 	"agentd/workspace/buffers"
 )
@@ -71,19 +70,28 @@ func (s *server) readNotes() {
 				level = protocol.MessageTypeWarning
 			}
 			s.show(level, n.Text)
+			s.runsChanged()
 		}
 	}
 }
 
-func (s *server) noteEnding(folder, session string, row present.Row) {
+// noteEnding is for a job that has ended with no editor to hear of it.
+func (j *job) noteEnding() {
+	if j.home.lasting.Err() != nil {
+		return
+	}
+	row := j.ending
 	n := note{Text: "A run ended while the editor was closed: " + row.Outcome() + ".", Warning: row.Ending.Stop != event.Completed}
+	if j.hasWorkToApply() {
+		n.Text += " Its work waits in a copy, until you apply or discard it."
+	}
 	if row.Ending.Answer != "" || row.Ending.Report != "" {
 		n.Text += " Read more in"
-		n.Page = answerPage(session)
+		n.Page = answerPage(j.Session())
 		n.Content = lastWords(row) + "\n"
 	}
-	s.leaveNote(folder, n)
-	s.hub.place()
+	j.home.leaveNote(j.Folder(), n)
+	j.home.hub.place()
 }
 
 // noteOrphan says what became of edits of the agent's that the editor did not save: to
@@ -105,7 +113,7 @@ func (s *server) noteOrphan(o buffers.Orphan) {
 		n.Content = o.Diff
 	}
 	s.leaveNote(folder, n)
-	if r := s.find(func(r *run) bool { return !r.ended() && r.home.ws.FolderOf(o.Path) != "" }); r != nil && !o.Written {
+	if r := s.find(func(r *run) bool { return r.worksInFiles() && r.home.ws.FolderOf(o.Path) != "" }); r != nil && !o.Written {
 		_ = r.Tell("The editor closed without saving " + o.Path + ", so the edits made to it there are gone. Read it again before you rely on them.")
 	}
 }

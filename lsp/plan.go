@@ -14,6 +14,7 @@ func (s *server) plan(ctx context.Context, arg argument) (any, error) {
 	if strings.TrimSpace(arg.Prompt) == "" {
 		arg.Prompt = s.promptAt(arg)
 	}
+	arg.takeIsolated()
 	if arg.Session == "" {
 		return s.start(ctx, arg, agent.Request{Prompt: arg.Prompt, Plan: true})
 	}
@@ -36,16 +37,8 @@ func (s *server) offerToStart(id string) {
 	if err != nil {
 		return
 	}
-	picked, err := s.client.ShowMessageRequest(s.present, &protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: "agentd: " + hint,
-		Actions: []protocol.MessageActionItem{{Title: start}, {Title: alone}, {Title: "Not Now"}},
-	})
-	switch {
-	case s.present.Err() != nil:
-	case err != nil:
-		s.show(protocol.MessageTypeInfo, hint)
-	case picked != nil && (picked.Title == start || picked.Title == alone):
-		s.acceptOffer(offered, picked.Title == alone)
+	if picked := s.offer(protocol.MessageTypeInfo, hint, hint, start, alone, "Not Now"); picked == start || picked == alone {
+		s.acceptOffer(offered, picked == alone)
 	}
 }
 

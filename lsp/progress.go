@@ -21,6 +21,7 @@ const thoughtPause = 500 * time.Millisecond
 // A progress shows one run through $/progress.
 type progress struct {
 	server *server
+	run    *run
 	token  protocol.String
 	status present.Status
 	plan   *present.Plan
@@ -34,8 +35,8 @@ type progress struct {
 	paused  bool // a thought has just been sent
 }
 
-func newProgress(s *server) *progress {
-	return &progress{server: s, token: protocol.String("agentd-" + rand.Text())}
+func newProgress(s *server, r *run) *progress {
+	return &progress{server: s, run: r, token: protocol.String("agentd-" + rand.Text())}
 }
 
 // show takes a snapshot, and then the patches that follow it, each with the rows that it leaves.
@@ -64,7 +65,7 @@ func (p *progress) show(patch present.Patch, rows []present.Row) {
 	p.plan = cmp.Or(patch.Plan, p.plan)
 	if p.status.State == present.Idle {
 		p.send(&protocol.WorkDoneProgressEnd{Kind: "end", Message: new(text.Uncapitalize(p.status.Outcome))})
-	} else if p.status.Step > 0 {
+	} else if p.status.Step > 0 || p.status.InQueue {
 		p.send(p.report())
 	}
 }
@@ -130,7 +131,10 @@ func (p *progress) report() *protocol.WorkDoneProgressReport {
 	if question != nil && !p.server.can.plugin() {
 		doing += ": " + headline(question)
 	}
-	message := fmt.Sprintf("step %d: %s", p.status.Step, text.Uncapitalize(doing))
+	message := text.Uncapitalize(doing)
+	if !p.status.InQueue {
+		message = fmt.Sprintf("step %d: %s", p.status.Step, message)
+	}
 	report := &protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true)}
 	if plan := p.plan; p.status.Auto && len(plan.Tasks) > 0 {
 		inHand := ""
@@ -144,8 +148,17 @@ func (p *progress) report() *protocol.WorkDoneProgressReport {
 	} else if question == nil && p.status.Retry == "" {
 		message = text.Join(" · ", p.limits, message)
 	}
-	report.Message = new(inert(message))
+	report.Message = new(inert(text.Join(" · ", p.heading(), message)))
 	return report
+}
+
+// heading says which run it is and where it works, as far as that is in doubt.
+func (p *progress) heading() string {
+	name := p.server.nameOfRun(p.run)
+	if p.run.isolated.Load() && p.run.attempt.contest == nil {
+		return text.Join(" ", name, "in a copy")
+	}
+	return name
 }
 
 func (p *progress) send(value any) {

@@ -24,7 +24,7 @@ const questionSource = "agentd"
 // setQuestion shows the question that a run waits on, or for nil takes the last one away.
 func (s *server) setQuestion(r *run, q *present.Question) {
 	var about anchor
-	if q != nil && q.Path != "" && q.Line > 0 {
+	if q != nil && q.Path != "" && q.Line > 0 && !r.isolated.Load() { // a line of the copy may be anywhere in the editor's file
 		about.uri, _ = editor{s}.documentAt(q.Path)
 		about.line = uint32(q.Line - 1)
 	}
@@ -76,8 +76,10 @@ func (s *server) bringQuestions() {
 	}
 }
 
+// popUp asks in one. The caller holds the lock.
 func (s *server) popUp(ctx context.Context, r *run, q *present.Question) {
-	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: "agentd: " + questionText(q, 1500)}
+	name := s.nameAmongOthers(r)
+	params := &protocol.ShowMessageRequestParams{Type: protocol.MessageTypeWarning, Message: "agentd: " + questionText(name, q, 1500)}
 	for _, choice := range q.Choices {
 		params.Actions = append(params.Actions, protocol.MessageActionItem{Title: choice})
 	}
@@ -86,19 +88,20 @@ func (s *server) popUp(ctx context.Context, r *run, q *present.Question) {
 		switch {
 		case ctx.Err() != nil: // it is closed, or the editor dismisses it only because it is closing
 		case err != nil: // the editor cannot ask, so the question stays open inline
-			s.show(protocol.MessageTypeWarning, headline(q)+" Answer with a code action.")
+			s.show(protocol.MessageTypeWarning, headlineFrom(name, q)+" Answer with a code action.")
 		default:
 			_ = r.Answer(q.ID, cmp.Or(picked, &protocol.MessageActionItem{}).Title)
 		}
 	})
 }
 
-func questionText(q *present.Question, most int) string {
+// questionText starts with the name of the run, unless that is "".
+func questionText(name string, q *present.Question, most int) string {
 	details := text.Head(q.Details, most)
 	if len(details) < len(q.Details) {
 		details += "\n[" + text.Count(len(q.Details)-len(details), "more byte") + "; the transcript has them all]"
 	}
-	return inert(strings.TrimSpace(q.Text() + "\n" + details))
+	return inert(strings.TrimSpace(text.Join(": ", name, q.Text()) + "\n" + details))
 }
 
 func (s *server) choose(_ context.Context, arg argument) (any, error) {
@@ -143,6 +146,7 @@ func (s *server) choose(_ context.Context, arg argument) (any, error) {
 // An inlineQuestion is an open question at its place in a document.
 type inlineQuestion struct {
 	*present.Question
+	asker      string // the name of its run, or "" if that needs none
 	diagnostic protocol.Diagnostic
 }
 
@@ -157,9 +161,9 @@ func (q inlineQuestion) commands() []protocol.Command {
 // actionTitle says what an approval's choice is about, since its menu opens anywhere in the document.
 func (q inlineQuestion) actionTitle(choice string) string {
 	if q.Kind != event.ApprovalQuestion {
-		return choice
+		return text.Join(": ", choice, inert(q.asker))
 	}
-	return choice + ": " + inert(text.Brief(headline(q.Question), 200))
+	return choice + ": " + inert(text.Brief(headlineFrom(q.asker, q.Question), 200))
 }
 
 // inlineQuestions returns the open questions at their places. The caller holds the lock.
@@ -169,12 +173,13 @@ func (s *server) inlineQuestions() map[uri.URI][]inlineQuestion {
 		if r.question == nil {
 			continue
 		}
+		name := s.nameAmongOthers(r)
 		for d, line := range s.placesOf(r) {
-			placed[d.uri] = append(placed[d.uri], inlineQuestion{r.question, protocol.Diagnostic{
+			placed[d.uri] = append(placed[d.uri], inlineQuestion{r.question, name, protocol.Diagnostic{
 				Range:    s.encoding.lineRange(d.text, line),
 				Severity: protocol.DiagnosticSeverityWarning,
 				Source:   protocol.NewOptional(questionSource),
-				Message:  protocol.String(questionText(r.question, 8000)),
+				Message:  protocol.String(questionText(name, r.question, 8000)),
 				Data:     encode(argument{Question: r.question.ID}),
 			}})
 		}

@@ -1,10 +1,13 @@
 package lsp
 
 import (
+	"slices"
+
 	"go.lsp.dev/protocol"
 
 	"agentd/agent/event"
 	"agentd/agent/present"
+	"agentd/internal/text"
 )
 
 // relay passes an event of a run on to the editor, with what it has changed in the run's view.
@@ -39,13 +42,15 @@ func (s *server) catchUp(r *run, recap []event.Event) {
 	s.showStatus(r, snapshot)
 }
 
-// begin turns the editor to a run, and returns the snapshot of its session.
+// begin turns the editor to a run if that is wanted, and returns the snapshot of its session.
 func (s *server) begin(r *run) present.Patch {
 	r.begun = true
 	snapshot := r.View().Snapshot()
 	s.viewing.sessionMu.Lock()
 	defer s.viewing.sessionMu.Unlock()
-	s.turnTo(snapshot)
+	if r.wanted || s.shownSession() == r.Session() {
+		s.turnTo(snapshot)
+	}
 	return snapshot
 }
 
@@ -65,9 +70,27 @@ func (s *server) sendEvent(r *run, e event.Event, attached bool) {
 
 // showStatus keeps the run's progress and its question up to date.
 func (s *server) showStatus(r *run, patch present.Patch) {
+	if patch.Status == nil {
+		r.progress.show(patch, r.View().Rows())
+		return
+	}
+	s.setName(r, r.caption())
+	if patch.Status.State != r.progress.status.State || patch.Status.InQueue != r.progress.status.InQueue {
+		s.runsChanged()
+	}
 	r.progress.show(patch, r.View().Rows())
-	if patch.Status != nil {
-		s.setQuestion(r, patch.Status.Question)
+	s.setQuestion(r, patch.Status.Question)
+}
+
+func (s *server) setName(r *run, name string) {
+	s.stateMu.Lock()
+	defer s.stateMu.Unlock()
+	if r.name == name {
+		return
+	}
+	r.name = name
+	if slices.ContainsFunc(s.runs, func(other *run) bool { return other.question != nil }) {
+		s.publishDiagnostics() // the question of a run that was alone now says whose it is
 	}
 }
 
@@ -83,12 +106,23 @@ func (s *server) announce(r *run, row present.Row) {
 			s.showRow(row)
 		}
 	case present.EndingRow:
-		if !s.can.plugin() {
-			s.showEnding(r.Session(), row)
+		if r.attempt.contest == nil { // see concludeAttempts
+			s.announceEnding(r.job, s.nameOfRun(r), row)
 		}
-		if !s.can.plugin() && row.Ending.Plan != "" {
-			s.beside(func() { s.offerToStart(r.Session()) })
-		}
+	}
+}
+
+// announceEnding also offers what can follow. name is the job's, or "" if it needs none. The caller holds viewMu.
+func (s *server) announceEnding(j *job, name string, row present.Row) {
+	if s.can.plugin() {
+		return
+	}
+	s.showEnding(j.Session(), name, row)
+	switch {
+	case row.Ending.Plan != "":
+		s.beside(func() { s.offerToStart(j.Session()) })
+	case j.hasWorkToApply():
+		s.beside(func() { s.offerToApply(j.Session(), text.Capitalize(row.Outcome())) })
 	}
 }
 

@@ -5,7 +5,7 @@
 // # Locks
 //
 // A goroutine takes locks in this order: Hub.serversMu, job.viewMu, viewing.sessionMu,
-// marks.shownMu, server.stateMu, those of the workspace, marks.staleMu, progress.shownMu,
+// marks.shownMu, server.listingMu, server.stateMu, those of the workspace, marks.staleMu, progress.shownMu,
 // and last stream.backlogMu. server.undoMu comes before all but the hub's. Nothing waits
 // for the editor while it holds server.stateMu, since every message from the editor needs that.
 package lsp
@@ -28,6 +28,8 @@ import (
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/agent/event"
+	"agentd/agent/present"
+	"agentd/agent/session"
 	"agentd/agent/slash"
 	"agentd/workspace"
 	"agentd/workspace/changes"
@@ -52,7 +54,7 @@ type server struct {
 	client  protocol.Client
 	ws      *workspace.Workspace
 	work    sync.WaitGroup // what must end before the connection does
-	undoMu  sync.Mutex     // held through an undo
+	undoMu  sync.Mutex     // held through an undo, an apply or a discard
 	review  *changes.Review
 	marks   marks
 
@@ -64,6 +66,9 @@ type server struct {
 	host    atomic.Pointer[server] // whose editor hears of this server's runs: at first its own
 
 	viewing viewing
+
+	listingMu sync.Mutex    // held while the runs are read, which keeps their lists in order
+	runsStale chan struct{} // wakes watchRuns
 
 	// Set by initialize, and constant from then on.
 	agent    *agent.Agent
@@ -77,6 +82,9 @@ type server struct {
 	touches    int                               // counts opens and changes
 	jobs       []*job                            // started here, and still going
 	runs       []*run                            // shown here
+	meantNext  string                            // the session that was last started or applied here, which a command without one means
+	listed     []present.Summary                 // the workspace's runs; nil until they have been read
+	discarding session.Info                      // whose copy the user has asked to discard, and not confirmed
 	marked     map[uri.URI][]protocol.Diagnostic // the questions and findings that documents show
 	findings   []finding
 	watches    map[string]func()
@@ -99,13 +107,14 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 // serve calls hangup when it is done with the editor, and returns when its runs have ended too.
 func serve(ctx context.Context, hub *Hub, in io.Reader, out io.Writer, options Options, hangup func(error)) {
 	s := &server{options: options, hub: hub, documents: map[uri.URI]*document{}, watches: map[string]func(){}}
+	s.runsStale = make(chan struct{}, 1)
 	s.host.Store(s)
 	s.ctx, s.end = context.WithCancelCause(ctx)
-	present, closing := context.WithCancel(s.ctx)
+	open, closing := context.WithCancel(s.ctx)
 	lasting, abandon := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer abandon(nil)
 	defer context.AfterFunc(ctx, func() { abandon(event.ErrShutDown) })()
-	s.present = present
+	s.present = open
 	s.lasting = lasting
 	s.leave = sync.OnceFunc(func() {
 		s.stopWork()

@@ -47,6 +47,7 @@ func (s *server) replay(ctx context.Context, arg argument) (any, error) {
 // resume is like send, but needs no words. If the session is running already, the user has what they wanted.
 func (s *server) resume(ctx context.Context, arg argument) (any, error) {
 	arg.Session = s.sessionOf(arg)
+	arg.takeIsolated()
 	req, err := s.request(arg)
 	if err != nil {
 		return nil, err
@@ -64,15 +65,7 @@ func (s *server) offerToResume() {
 		return
 	}
 	offer := fmt.Sprintf("The run %q was cut short.", info.Title)
-	picked, err := s.client.ShowMessageRequest(s.present, &protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: "agentd: " + inert(offer) + " Resume it?",
-		Actions: []protocol.MessageActionItem{{Title: resume}, {Title: "Not Now"}},
-	})
-	switch {
-	case s.present.Err() != nil:
-	case err != nil:
-		s.show(protocol.MessageTypeInfo, offer+" The command agentd.resume goes on with it.")
-	case picked != nil && picked.Title == resume:
+	if s.offer(protocol.MessageTypeInfo, offer+" Resume it?", offer+" The command agentd.resume goes on with it.", resume, "Not Now") == resume {
 		s.acceptOffer(info, false)
 	}
 }

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"path/filepath"
+	"sync"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/uri"
@@ -28,7 +29,7 @@ func (s *server) slash(ctx context.Context, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	done := s.awaitTurn(ctx)
+	done := sync.OnceFunc(s.awaitTurn(ctx))
 	defer done()
 	before := s.switches()
 	s.undoMu.Lock()
@@ -50,8 +51,16 @@ func (s *server) slash(ctx context.Context, arg argument) (any, error) {
 	if outcome.Reload && after.Session == arg.Session {
 		s.reopenFindings()
 	}
+	if outcome.Reload {
+		s.runsChanged()
+	}
+	if outcome.Reload && after.Session == "" {
+		s.turnAway()
+	}
 	if outcome.Reload && after.Session != "" {
-		return result, s.showSession(after.Session)
+		if err := s.showSession(after.Session); err != nil {
+			return nil, err
+		}
 	}
 	if outcome.Request == nil {
 		return result, nil
@@ -60,7 +69,10 @@ func (s *server) slash(ctx context.Context, arg argument) (any, error) {
 	req.Focus = attached.Focus
 	req.Context = attached.Context
 	var started *runResult
+	arg.Session = req.Session // a command may start another conversation
+	arg.Isolated = &req.Isolated
 	if arg.Session == "" {
+		done() // so that no message to another run waits for a copy
 		started, err = s.launch(arg, req)
 	} else {
 		started, err = s.deliverInTurn(arg, req)

@@ -24,12 +24,20 @@ type sessionStatus struct {
 
 // status also tells the user, if it was typed by hand: no editor shows a command's result.
 func (s *server) status(ctx context.Context, arg argument) (any, error) {
-	status, err := s.statusOf(ctx, s.sessionOf(arg))
+	id := s.sessionOf(arg)
+	if r := s.live(""); r != nil && arg.Session == "" { // the one that agentd.stop would stop
+		id = r.Session()
+	}
+	status, err := s.statusOf(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	if !s.can.plugin() && arg.Session == "" {
-		s.show(protocol.MessageTypeInfo, cmp.Or(s.openHeadline(arg.Question), status.inWords()))
+	switch {
+	case s.can.plugin():
+	case arg.Session == "":
+		s.show(protocol.MessageTypeInfo, cmp.Or(s.openHeadline(arg.Question), text.Join(" ", status.inWords(), s.othersInWords(status.Session))))
+	case arg.Prompt != "":
+		s.show(protocol.MessageTypeInfo, status.inWords())
 	}
 	return status, nil
 }
@@ -96,14 +104,25 @@ func (status sessionStatus) inWords() string {
 	return "Session " + status.Session + " is " + status.State + "."
 }
 
+// othersInWords says how many runs are going here beside that of a session, or is "".
+func (s *server) othersInWords(id string) string {
+	others := s.findAll(func(r *run) bool { return !r.ended() && r.Session() != id })
+	if len(others) == 0 {
+		return ""
+	}
+	return "agentd.runs lists it with " + text.Count(len(others), "other run") + "."
+}
+
 // openHeadline returns the open question with an id, or for "" the newest. It is "" if there is none.
 func (s *server) openHeadline(id string) string {
 	var asked *present.Question
+	var name string
 	if s.find(func(r *run) bool {
 		asked = r.question
+		name = s.nameAmongOthers(r)
 		return asked != nil && (id == "" || asked.ID == id)
 	}) == nil {
 		return ""
 	}
-	return headline(asked) + " Answer with a code action."
+	return headlineFrom(name, asked) + " Answer with a code action."
 }

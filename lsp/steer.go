@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
 
 	"agentd/agent"
 	"agentd/agent/session"
@@ -28,12 +29,36 @@ func (s *server) steer(ctx context.Context, arg argument) (any, error) {
 	}
 	done := s.awaitTurn(ctx)
 	defer done()
+	if r := s.live(""); r != nil && arg.Session == "" {
+		return s.steerUnnamed(r, req)
+	}
 	return s.tell(arg.Session, req)
+}
+
+// steerUnnamed is for a message that names no session. All attempts at a task get it, and of several runs the user is told which has.
+func (s *server) steerUnnamed(r *run, req agent.Request) (*runResult, error) {
+	var told *runResult
+	var failure error
+	for _, one := range s.withRivals(r) {
+		if err := one.Steer(req.Prompt, req.Foci()...); err != nil {
+			failure = err // an attempt may have ended just now
+		} else {
+			told = inSession(one.Session())
+		}
+	}
+	if told == nil {
+		return nil, cmp.Or(failure, session.ErrNotRunning)
+	}
+	if name := s.nameOfRun(r); name != "" && r.attempt.contest == nil && !s.can.plugin() {
+		s.show(protocol.MessageTypeInfo, "Your message went to "+name+".")
+	}
+	return told, nil
 }
 
 // send is for an input box: it steers a session that is running, follows up in one
 // that is not, and without a session starts one.
 func (s *server) send(ctx context.Context, arg argument) (any, error) {
+	arg.takeIsolated()
 	req, err := s.message(arg)
 	if err != nil {
 		return nil, err
@@ -122,7 +147,7 @@ func (s *server) joinOrLaunch(arg argument, req agent.Request) (*runResult, erro
 	if r := s.relaying(arg.Session); r != nil && r.Ending() {
 		return nil, fmt.Errorf("session %s %w, and is slow to end. Try again", arg.Session, session.ErrClaimed)
 	}
-	if req.Compact || s.agent.IsCommand(req) {
+	if req.Compact || req.Resolve || s.agent.IsCommand(req) {
 		if working, err := s.agent.IsWorking(arg.Session); working || err != nil {
 			return nil, cmp.Or(err, errBusy) // as a message it would be only the command's name
 		}

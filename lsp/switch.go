@@ -28,13 +28,18 @@ func switchedBy(arg argument, w slash.Switches) (slash.Switches, error) {
 			w.Effort = ""
 		case "approval":
 			w.Approval = ""
+		case "isolated":
+			w.Isolated = false
 		default:
-			return w, fmt.Errorf("%q cannot be reset: only model, effort and approval can", name)
+			return w, fmt.Errorf("%q cannot be reset: only model, effort, approval and isolated can", name)
 		}
 	}
 	w.Model = cmp.Or(strings.TrimSpace(arg.Model), w.Model)
 	w.Effort = cmp.Or(arg.Effort, w.Effort)
 	w.Approval = cmp.Or(arg.Approval, w.Approval)
+	if arg.Isolated != nil {
+		w.Isolated = *arg.Isolated
+	}
 	return w, nil
 }
 

@@ -3,6 +3,7 @@ package lsp
 import (
 	"context"
 	"sync"
+	"sync/atomic"
 
 	"agentd/agent"
 	"agentd/agent/present"
@@ -16,8 +17,8 @@ type viewing struct {
 	// sessionMu is held while a snapshot, or a patch from the store, is sent. So none from
 	// the store can follow the snapshot with which a run here takes the session over.
 	sessionMu     sync.Mutex
-	session       string
-	stopFollowing context.CancelFunc // nil unless another process's run is being followed
+	session       atomic.Pointer[string] // written under sessionMu
+	stopFollowing context.CancelFunc     // nil unless another process's run is being followed
 }
 
 // turnTo sends a snapshot. The caller holds sessionMu.
@@ -26,10 +27,28 @@ func (s *server) turnTo(snapshot present.Patch) {
 		s.viewing.stopFollowing()
 		s.viewing.stopFollowing = nil
 	}
-	s.viewing.session = snapshot.Session
-	if s.can.view {
+	if !s.can.view {
+		return
+	}
+	s.viewing.session.Store(&snapshot.Session)
+	if snapshot.Session != "" {
 		s.notify(viewMethod, snapshot)
 	}
+}
+
+// turnAway notes that a plugin shows a new conversation, which has no session yet.
+func (s *server) turnAway() {
+	s.viewing.sessionMu.Lock()
+	defer s.viewing.sessionMu.Unlock()
+	s.turnTo(present.Patch{})
+}
+
+// shownSession returns the session that a plugin shows, or "".
+func (s *server) shownSession() string {
+	if id := s.viewing.session.Load(); id != nil {
+		return *id
+	}
+	return ""
 }
 
 func (s *server) view(ctx context.Context, arg argument) (any, error) {
@@ -42,10 +61,7 @@ func (s *server) view(ctx context.Context, arg argument) (any, error) {
 
 // refreshView sends a session anew that has changed outside any run, if the plugin shows it.
 func (s *server) refreshView(id string) {
-	s.viewing.sessionMu.Lock()
-	shown := s.can.view && s.viewing.session == id
-	s.viewing.sessionMu.Unlock()
-	if shown {
+	if s.shownSession() == id {
 		_ = s.showSession(id) // after an error the plugin keeps the picture that it has
 	}
 }
@@ -65,10 +81,14 @@ func (s *server) relaying(id string) *run {
 }
 
 func (s *server) sendView(info session.Info) error {
-	if r := s.relaying(info.ID); r != nil {
+	r := s.relaying(info.ID)
+	if r != nil && r.ended() {
+		<-r.passed // which takes a moment, and the store may have more by now, such as an apply
+	} else if r != nil {
 		r.viewMu.Lock()
 		defer r.viewMu.Unlock()
-		if r.begun { // else its snapshot is about to come anyway
+		r.wanted = true
+		if r.begun { // else its snapshot is about to come
 			s.begin(r)
 		}
 		return nil
