@@ -59,7 +59,7 @@ func (c *Commands) Run(ctx context.Context, cmd command.Command) (Output, error)
 		Text:       printed,
 		Errors:     errors,
 		Result:     result,
-		Notes:      slices.Concat(gitNotes, forwardNotes, unsavedNotes, hindranceNotes),
+		Notes:      slices.Concat(gitNotes, forwardNotes, unsavedNotes, confinement.MovedPorts(), hindranceNotes),
 		Hindrance:  hindrance,
 		Unseen:     unseen,
 		Unrecorded: recording.Unrecorded(),

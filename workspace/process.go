@@ -2,6 +2,7 @@ package workspace
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"agentd/workspace/changes"
@@ -53,10 +54,10 @@ func (p *Process) Wait() (ending string, deltas []changes.Delta) {
 func (p *Process) Kill() { p.kill() }
 
 // Output returns what the process has printed since the last call,
-// and what it has been refused.
+// which ports it was given in place of others, and what it has been refused.
 func (p *Process) Output() string {
 	printed := p.running.Output()
-	for _, note := range p.confinement.Refusals() {
+	for _, note := range slices.Concat(p.confinement.MovedPorts(), p.confinement.Refusals()) {
 		printed = strings.TrimSuffix(printed, "\n") + "\n" + note + "\n"
 	}
 	return printed

@@ -30,6 +30,7 @@ type Confinement struct {
 	login   places.Login // what it has been granted
 
 	pushedIn sync.Map // the folders in which it has begun a push
+	moves    moves
 
 	withheld []string // the variables that it does not get
 

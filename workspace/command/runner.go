@@ -96,6 +96,7 @@ type Session struct {
 	names        network.Names
 	pages        web.Recent
 	repositories sync.Map // by the real path of their git folder
+	knownMoves   sync.Map // each [sandbox.Move] that some command's output has told of
 }
 
 // A site is the workspace at the moment at which a command starts. Its paths are real.

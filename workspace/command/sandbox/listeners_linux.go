@@ -11,15 +11,20 @@ import (
 )
 
 // Survey says what is at an address, and whether only the session's own servers listen there.
+// The destination has the real port of a server that was moved.
 func (o *OwnSockets) Survey(to netip.AddrPort) (destination Destination, own bool) {
 	destination = Destination{AddrPort: to, Local: isLocal(to.Addr())}
 	if !destination.Local {
 		return destination, false
 	}
-	listeners, err := listenersAt(to)
-	destination.Vacant = err == nil && len(listeners) == 0
+	port := o.ports.follow(to.Port())
+	destination.AddrPort = netip.AddrPortFrom(to.Addr(), port)
+	listeners, err := listenersAt(destination.AddrPort)
 	isForeign := func(listener socketInode) bool { return !o.has(listener) }
-	return destination, len(listeners) > 0 && !slices.ContainsFunc(listeners, isForeign)
+	own = len(listeners) > 0 && !slices.ContainsFunc(listeners, isForeign)
+	destination.barred = !own && (port != to.Port() || o.ports.keepsOff(port))
+	destination.Vacant = err == nil && len(listeners) == 0 || destination.barred
+	return destination, own
 }
 
 // isLocal reports whether an address is one of this machine's.

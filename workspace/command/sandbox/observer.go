@@ -60,6 +60,11 @@ type Gate interface {
 	// Admits reports whether the command may use the Unix socket at a real path, or the
 	// abstract one of a name that starts with @.
 	Admits(ctx context.Context, caller Caller, socket string) bool
+
+	// Moved hears that a server of the command's has been given another port, and Followed that
+	// a connection of the command's goes to such a server. See [OwnSockets.KeepApart].
+	Moved(Move)
+	Followed(Move)
 }
 
 // A Destination is where a command wants a TCP connection.
@@ -67,11 +72,14 @@ type Destination struct {
 	netip.AddrPort
 	Local  bool // it is on this machine
 	Vacant bool // and nothing listens there
+
+	barred bool // it counts as vacant, whoever listens and whatever the user allows
 }
 
 // OwnSockets are the sockets that a session's commands have made. The zero value is empty.
 type OwnSockets struct {
 	identities sync.Map
+	ports      ports
 }
 
 func (o *OwnSockets) add(identity any) { o.identities.Store(identity, true) }

@@ -104,6 +104,9 @@ func (o *probeObserver) Attempt(_ context.Context, a Attempt) Ruling {
 func (*probeObserver) Idle() {}
 func (*probeObserver) Lost() {}
 
+func (*probeObserver) Moved(Move)    {}
+func (*probeObserver) Followed(Move) {}
+
 func (*probeObserver) Admits(context.Context, Caller, string) bool { return false }
 
 func (*probeObserver) Route(context.Context, Caller, Destination, func() uint16) (netip.AddrPort, error) {

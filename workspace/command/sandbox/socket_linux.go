@@ -161,8 +161,14 @@ func (s *supervisor) connectTCP(ctx context.Context, caller Caller, socket int, 
 		return unix.EAFNOSUPPORT
 	}
 	destination, own := s.spec.Own.Survey(to)
+	if destination.barred {
+		return unix.ECONNREFUSED
+	}
+	if destination.Port() != to.Port() {
+		s.spec.Gate.Followed(Move{Asked: to.Port(), Real: destination.Port()})
+	}
 	if own {
-		return asked.use(unix.SYS_CONNECT, socket)
+		return asked.withPort(destination.Port()).use(unix.SYS_CONNECT, socket)
 	}
 	family, _ := unix.GetsockoptInt(socket, unix.SOL_SOCKET, unix.SO_DOMAIN)
 	routed, err := s.spec.Gate.Route(ctx, caller, destination, func() uint16 { return ownPort(socket, family) })

@@ -73,6 +73,9 @@ func supervise(listener int, spec Spec) (stop func()) {
 		_, _ = unix.Write(wake, binary.NativeEndian.AppendUint64(nil, 1))
 		<-done
 		s.connecting.Wait()
+		if spec.Own != nil {
+			spec.Own.ports.releaseAll(s)
+		}
 		for _, fd := range []int{wake, listener, s.root} {
 			_ = unix.Close(fd)
 		}

@@ -50,9 +50,13 @@ func (s *supervisor) socketFileAt(path string) (socketFile, bool) {
 	return file, err == nil
 }
 
-// bind notes the Unix sockets that the command makes.
+// bind notes the Unix sockets that the command makes, and the ports that it asks for.
 func (s *supervisor) bind(call *heldCall) {
 	at, _ := call.address(call.args[1], call.args[2])
+	if to, isInternet := at.inet(); isInternet && to.Port() != 0 && s.spec.Network != Cut {
+		s.bindPort(call, at, to.Port())
+		return
+	}
 	name, isPath := at.unixName()
 	if name != "" && !isPath && s.spec.Network == Open {
 		call.finish(s.bindAbstract(call, at, name))
