@@ -42,6 +42,8 @@ type launch struct {
 	finder        *files.Finder
 	loop          *run.Run
 	began         time.Time
+
+	ticket *session.Ticket // nil unless it has a place in the queue
 }
 
 // chooseMode settles the kind of run and its approval, and whether anyone is asked.
@@ -135,6 +137,9 @@ func (l *launch) rules() workspace.Rules {
 	}
 	commands := l.hosted.commands
 	grants := l.store.Grants(l.project.Path)
+	if l.isIsolated() {
+		commands.KeepPortsApart()
+	}
 	rules.Commands.Session = &commands.Session
 	rules.Commands.Secrets = l.secrets
 	rules.Commands.Ask = func(ctx context.Context, script string, need permission.Need) bool {
@@ -161,6 +166,9 @@ func (l *launch) isUnpriced() bool { return l.agent.firstTime(l.agent.unpriced, 
 // begin writes the records that lead up to the first request.
 func (l *launch) begin() error {
 	if err := call.AdmitSandbox(l.settings); err != nil {
+		return err
+	}
+	if err := l.joinQueue(); err != nil {
 		return err
 	}
 	opening := run.Opening{Warnings: l.warnings}
@@ -192,7 +200,7 @@ func (l *launch) work(ctx context.Context) {
 		helping.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
 	}
 
-	answer, err := l.loop.Work(ctx, l.hosted.commands)
+	answer, err := l.workInTurn(ctx)
 	if err != nil && ctx.Err() != nil {
 		err = whyStopped(ctx)
 	}
@@ -248,4 +256,5 @@ func (l *launch) close() {
 	l.checkout.Close()
 	l.finder.Close()
 	l.session.Close()
+	l.leaveQueue()
 }

@@ -67,6 +67,7 @@ func TestErrorsNameTheFileTheLineAndTheKey(t *testing.T) {
 		"\r\n\r\n[nonsense]\r\na = 1":               ":3: nonsense: unknown key",
 		"[limits]\nsteps = '3'":                     ":2: limits.steps: must be a number",
 		"limits = { cost = 1, steps = 0 }":          ":1: limits.steps: must be more than 0",
+		"limits.isolated_runs = 0":                  ":1: limits.isolated_runs: must be more than 0",
 		"limits.steps = 1.5":                        ":1: limits.steps: must be a whole number",
 		"limits.cost = nan":                         ":1: limits.cost: must be a number",
 		"\napproval = 'yolo'":                       ":2: approval: must be read-only, ask, edits, contained or auto",
@@ -98,7 +99,7 @@ func TestAnUntrustedWorkspaceCanOnlyTighten(t *testing.T) {
 	p, src := withUserFile(t, "permissions.deny = ['git push']")
 	const file = `approval = "auto"
 		model.name = "theirs"
-		limits = { steps = 9, cost = 99 }
+		limits = { steps = 9, cost = 99, isolated_runs = 5 }
 		auto.check = "sh x"
 		sandbox = { enabled = false, network = true, hosts = ["example.org"], env = ["*"] }
 		permissions = { allow = ["rm"], deny = ["curl"] }
@@ -107,7 +108,7 @@ func TestAnUntrustedWorkspaceCanOnlyTighten(t *testing.T) {
 	s, warning := load(t, src)
 	rig.Equal(t, []any{s.Approval, s.Model.Name, s.Limits.Steps, s.Limits.Cost, s.Auto.Check, s.Sandbox.Enabled, len(s.Permissions.Allow), len(s.MCP)},
 		[]any{config.Contained, "", 9, 5.0, "", true, 0, 0})
-	rig.Contains(t, warning, "agentd trust", "approval", "limits.cost", "mcp.x.command")
+	rig.Contains(t, warning, "agentd trust", "approval", "limits.cost", "limits.isolated_runs", "mcp.x.command")
 	rig.Lacks(t, warning, "limits.steps")
 	rig.Equal(t, []any{s.Sandbox.Network, len(s.Sandbox.Hosts), len(s.Sandbox.Env)}, []any{config.NetworkHosts, 0, 0})
 

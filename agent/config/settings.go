@@ -23,6 +23,8 @@ type Settings struct {
 		Steps     int      `key:"steps" min:"1"`
 		Cost      float64  `key:"cost"`
 		DailyCost *float64 `key:"daily_cost"` // nil for no limit
+
+		IsolatedRuns int `key:"isolated_runs" min:"1"` // at once, in all processes
 	} `key:"limits" trust:"lower"`
 	Auto struct {
 		Approval Approval `key:"approval"`
@@ -193,6 +195,7 @@ func defaults() *Settings {
 	}
 	s.Limits.Steps = 150
 	s.Limits.Cost = 5
+	s.Limits.IsolatedRuns = 4
 	s.Auto.Approval = Auto
 	s.Auto.Turns = 50
 	s.Auto.Cost = 0.5

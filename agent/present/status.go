@@ -49,6 +49,7 @@ type activity struct {
 	wait     *event.Countdown // before a retry
 	question *Question
 	report   string
+	standby  string // the reason, while it waits for other runs
 }
 
 // lastRun is the run that is going, or else the last.
@@ -125,6 +126,9 @@ func (p *Presenter) Status() Status {
 		status.State = Waiting
 		status.Question = run.question
 		status.Doing = "Waiting for your answer"
+	case run.standby != "":
+		status.InQueue = run.standby == event.InQueue
+		status.Doing = standbyWords[run.standby]
 	case run.wait != nil:
 		left := int(math.Ceil(run.wait.Seconds))
 		status.Doing = fmt.Sprintf("Trying again in %d:%02d", left/60, left%60)

@@ -30,7 +30,7 @@ var decoders = index(
 	decoder[Outcome], decoder[Check], decoder[Change], decoder[Intent], decoder[PlanChange],
 	decoder[Rollback], decoder[Reset], decoder[Compaction], decoder[Sightings], decoder[Thought], decoder[LostImages],
 	decoder[Refuted], decoder[Reversal], decoder[event.Rewind], decoder[event.Redo], decoder[event.Fork], decoder[event.Findings],
-	decoder[event.Apply], decoder[event.Discard], decoder[event.CatchUp],
+	decoder[event.Apply], decoder[event.Discard], decoder[event.CatchUp], decoder[event.Standby],
 )
 
 // System is the system prompt. It is written once, so nothing that may have to be dropped belongs in it.

@@ -49,8 +49,10 @@ func (s *Store) Claim(session string) (release func(), err error) {
 }
 
 // Running reports whether some process has claimed the session.
-func (s *Store) Running(session string) bool {
-	lock := flock.New(s.lockPath(session), flock.SetFlag(os.O_RDONLY))
+func (s *Store) Running(session string) bool { return isLocked(s.lockPath(session)) }
+
+func isLocked(path string) bool {
+	lock := flock.New(path, flock.SetFlag(os.O_RDONLY))
 	defer lock.Close()
 	free, err := lock.TryRLock()
 	return err == nil && !free
