@@ -48,7 +48,7 @@ func titleOf(row present.Row) string {
 
 // location returns the file that a call is about, or none. A folder is no place for an editor to go to.
 func (r *relay) location(c *present.Call) []sdk.ToolCallLocation {
-	if c.Path == "" || c.Kind == tool.Lists {
+	if c.Path == "" || c.Kind == tool.Lists || r.isolated {
 		return nil
 	}
 	at := sdk.ToolCallLocation{Path: r.pathOf(c.Path)}
@@ -101,6 +101,9 @@ func (r *relay) endCall(change present.Change) {
 
 // diffs returns a change to each of its files. edit is nil unless there is only one.
 func (r *relay) diffs(edit *event.Edit, unified string) (all []sdk.ToolCallContent) {
+	if r.isolated {
+		return []sdk.ToolCallContent{sdk.ToolContent(sdk.TextBlock(text.Fence("diff", text.Visible(unified))))}
+	}
 	for _, file := range text.FileDiffs(unified) {
 		all = append(all, diffsOf(r.pathOf(file.Name), edit, file.Hunks)...)
 	}

@@ -14,7 +14,8 @@ import (
 type choices struct {
 	// Approval is never empty. While the session plans or is autonomous, it is the mode to go back to.
 	slash.Switches
-	kind slash.Kind
+	kind    slash.Kind
+	hasCopy bool // the session is isolated for good, whatever the switch says
 
 	configured config.Model // which holds as far as nothing is picked
 	listed     []agent.Listing
@@ -24,13 +25,15 @@ type choices struct {
 type shown struct {
 	mode          sdk.SessionModeId
 	model, effort string
+	isolated      bool
 }
 
 func (c choices) shown() shown {
 	return shown{
-		mode:   sdk.SessionModeId(cmp.Or(modeOfKind[c.kind], c.Approval)),
-		model:  cmp.Or(c.Model, c.configured.Name),
-		effort: cmp.Or(c.Effort, string(c.configured.Effort), slash.OwnEffort),
+		mode:     sdk.SessionModeId(cmp.Or(modeOfKind[c.kind], c.Approval)),
+		model:    cmp.Or(c.Model, c.configured.Name),
+		effort:   cmp.Or(c.Effort, string(c.configured.Effort), slash.OwnEffort),
+		isolated: c.Isolated || c.hasCopy,
 	}
 }
 
@@ -40,8 +43,8 @@ func (s *openSession) chosen() choices {
 	return s.choices
 }
 
-// choose changes the choices. It returns the run that is going, if there is one and a picker's value has changed.
-func (s *openSession) choose(change func(*choices)) (affected *agent.Run) {
+// choose changes the choices. It returns the runs that are going, if a picker's value has changed.
+func (s *openSession) choose(change func(*choices)) (affected []*agent.Run) {
 	s.choicesMu.Lock()
 	defer s.choicesMu.Unlock()
 	before := s.choices.shown()
@@ -65,23 +68,26 @@ func (s *openSession) chooseAndTell(change func(*choices)) {
 	}
 }
 
-// setRunning notes the session's run, or for nil that it has none. It returns the mode that the client shows now.
-func (s *openSession) setRunning(run *agent.Run) sdk.SessionModeId {
+// addRunning notes a run of the session's. It returns the mode that the client shows now.
+func (s *openSession) addRunning(run *agent.Run) sdk.SessionModeId {
 	s.choicesMu.Lock()
 	defer s.choicesMu.Unlock()
-	s.running = run
+	s.running = append(s.running, run)
 	return s.choices.shown().mode
+}
+
+func (s *openSession) forgetRunning() {
+	s.choicesMu.Lock()
+	defer s.choicesMu.Unlock()
+	s.running = nil
 }
 
 // state returns the session as a command sees it. The caller holds promptMu.
 func (s *openSession) state() slash.State {
 	c := s.chosen()
-	state := slash.State{Switches: c.Switches, Kind: c.kind, Settings: s.settings()}
+	state := slash.State{Session: s.current, Switches: c.Switches, Kind: c.kind, Settings: s.settings()}
 	if c.kind != slash.Chat {
 		state.Approval = "" // the client shows none
-	}
-	if s.stored {
-		state.Session = string(s.id)
 	}
 	return state
 }
@@ -94,6 +100,9 @@ func (s *openSession) adopt(before, after slash.State) {
 		}
 		if after.Effort != before.Effort {
 			c.Effort = after.Effort
+		}
+		if after.Isolated != before.Isolated {
+			c.Isolated = after.Isolated
 		}
 		if after.Kind != before.Kind {
 			c.kind = after.Kind

@@ -60,6 +60,8 @@ func (s *openSession) commands() (commands []agent.Command, problems []string) {
 			continue
 		case c.Name == "resume":
 			c = agent.Command{Name: c.Name, Description: "Go on with a run that was stopped"}
+		case c.Name == "runs":
+			c.Description = "List the runs, with their state, cost and open question"
 		}
 		commands = append(commands, c)
 	}

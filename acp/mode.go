@@ -2,6 +2,7 @@ package acp
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -102,24 +103,25 @@ func (s *openSession) setMode(mode sdk.SessionModeId) error {
 	if !slices.Contains(known, string(mode)) {
 		return refusal(invalid, fmt.Errorf("%q is not one of the modes: %s", mode, strings.Join(known, ", ")))
 	}
-	if run := s.choose(func(c *choices) { c.setMode(mode) }); run != nil {
-		return refusal(failed, s.switchInMidRun(run, mode))
+	if runs := s.choose(func(c *choices) { c.setMode(mode) }); len(runs) > 0 {
+		return refusal(failed, s.switchInMidRun(mode, runs...))
 	}
 	return nil
 }
 
 // switchInMidRun applies a stricter mode at once, and says so of any other.
-func (s *openSession) switchInMidRun(run *agent.Run, mode sdk.SessionModeId) (err error) {
+func (s *openSession) switchInMidRun(mode sdk.SessionModeId, runs ...*agent.Run) (err error) {
+	run := runs[0] // several are attempts, and all autonomous
 	holds := false
 	switch mode {
 	case planning:
-		_, err = run.Tighten(config.ReadOnly)
+		_, err = tighten(runs, config.ReadOnly)
 		s.note("From the next call on, the run only reads. Planning starts with your next message.")
 		return err
 	case autonomous:
 		holds = run.IsAutonomous()
 	default:
-		holds, err = run.Tighten(config.Approval(mode))
+		holds, err = tighten(runs, config.Approval(mode))
 	}
 	switch {
 	case !holds:
@@ -128,6 +130,16 @@ func (s *openSession) switchInMidRun(run *agent.Run, mode sdk.SessionModeId) (er
 		s.note("The new mode holds from the next call on. The run stays autonomous until it ends or you stop it.")
 	}
 	return err
+}
+
+// tighten reports whether a mode holds in any of some runs. One that has ended takes none.
+func tighten(runs []*agent.Run, mode config.Approval) (holds bool, err error) {
+	for _, run := range runs {
+		holdsThere, failure := run.Tighten(mode)
+		holds = holds || holdsThere
+		err = errors.Join(err, failure)
+	}
+	return holds, err
 }
 
 func (s *server) SetSessionMode(_ context.Context, req sdk.SetSessionModeRequest) (sdk.SetSessionModeResponse, error) {

@@ -98,7 +98,7 @@ func (s *openSession) setEffort(effort string) error {
 }
 
 func (s *openSession) pick(what string, change func(*choices)) {
-	if run := s.choose(change); run != nil {
+	if runs := s.choose(change); len(runs) > 0 {
 		s.note("The new " + what + fromNextMessage)
 	}
 }

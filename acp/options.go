@@ -10,9 +10,10 @@ import (
 
 // The options of a session.
 const (
-	modeOption   = "mode"
-	modelOption  = "model"
-	effortOption = "effort"
+	modeOption      = "mode"
+	modelOption     = "model"
+	effortOption    = "effort"
+	workspaceOption = "workspace"
 )
 
 // fromNextMessage ends the note on a change that a run cannot take up.
@@ -25,7 +26,8 @@ func (s *openSession) options() []sdk.SessionConfigOption {
 	}
 	chosen := s.chosen()
 	mode := picker(modeOption, "Mode", sdk.SessionConfigOptionCategoryMode, string(chosen.shown().mode), modes)
-	return append([]sdk.SessionConfigOption{mode}, chosen.modelOptions()...)
+	options := append([]sdk.SessionConfigOption{mode}, chosen.modelOptions()...)
+	return append(options, chosen.workspaceOption())
 }
 
 func picker(id sdk.SessionConfigId, name string, category sdk.SessionConfigOptionCategory, current string, values sdk.SessionConfigSelectOptionsUngrouped) sdk.SessionConfigOption {
@@ -71,6 +73,8 @@ func (s *openSession) setOption(id sdk.SessionConfigId, chosen string) error {
 		return refusal(invalid, s.setModel(chosen))
 	case effortOption:
 		return refusal(invalid, s.setEffort(chosen))
+	case workspaceOption:
+		return refusal(invalid, s.setWorkspace(chosen))
 	case modeOption:
 		if err := s.setMode(sdk.SessionModeId(chosen)); err != nil {
 			return err
@@ -78,5 +82,5 @@ func (s *openSession) setOption(id sdk.SessionConfigId, chosen string) error {
 		s.tellMode()
 		return nil
 	}
-	return refusal(invalid, fmt.Errorf("%q is not one of the options: mode, model, effort", id))
+	return refusal(invalid, fmt.Errorf("%q is not one of the options: mode, model, effort, workspace", id))
 }

@@ -2,8 +2,10 @@ package acp
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
+	"agentd/agent/present"
 	"agentd/agent/slash"
 	"agentd/internal/text"
 )
@@ -14,12 +16,16 @@ func (s *openSession) showOutcome(before slash.State, outcome slash.Outcome) (er
 	switch session := outcome.State.Session; {
 	case outcome.Exit, outcome.Reload && session == "":
 		s.note("Use the editor to start a new conversation, or to close this one.")
+	case session != before.Session && session == string(s.id):
+		s.adopt(before, outcome.State)
+		s.turnTo(session)
+		err = s.showReturn()
 	case session != before.Session:
 		err = s.pointTo(session)
 	default:
 		s.adopt(before, outcome.State)
 		if outcome.Reload {
-			err = s.showGoingBack()
+			err = s.showChange()
 		}
 	}
 	if outcome.Text != "" {
@@ -48,14 +54,24 @@ func (s *openSession) pointTo(id string) error {
 	return nil
 }
 
-// showGoingBack says what an undo, a rewind or a redo has done. What the client shows already cannot be taken away.
-func (s *openSession) showGoingBack() error {
+// showReturn is for a client's session that carries on its own stored one again.
+func (s *openSession) showReturn() error {
+	view, err := s.state().View(s.agent)
+	if err == nil {
+		s.followCopy(view)
+		s.showStanding(view)
+	}
+	return err
+}
+
+// showChange says what a command such as an undo or an apply has done. What the client shows already cannot be taken away.
+func (s *openSession) showChange() error {
 	view, err := s.state().View(s.agent)
 	if err != nil {
 		return err
 	}
-	if row, found := view.WentBack(); found {
-		s.note(row.String())
+	if len(view.Rows()) > 0 && slices.Contains([]string{present.UndoRow, present.ApplyRow, discardRow}, lastRow(view).Kind) {
+		s.note(lastRow(view).String())
 	}
 	s.showStanding(view)
 	return nil
@@ -70,7 +86,7 @@ func listOf(pick *slash.Pick) string {
 		if strings.HasSuffix(item.Line, " "+label) {
 			label = "" // the line says it
 		}
-		words := markdown(text.Brief(text.Join(" · ", label, item.Detail), 200))
+		words := markdown(text.Brief(text.Join(" · ", label, item.Detail), 500))
 		lines = append(lines, "- "+text.Join(": ", text.CodeSpan(text.Visible(text.Brief(item.Line, 200))), words))
 	}
 	if len(pick.Items) > most {

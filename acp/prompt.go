@@ -56,8 +56,10 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 	if err != nil {
 		return "", err
 	}
-	rows := ended.live.View().Rows()
-	last := rows[len(rows)-1]
+	last := lastRow(ended.live.View())
+	if !ended.awaitsWords.Load() {
+		s.hintAtCopy(ended.live.View().Status())
+	}
 	switch stop := last.Ending.Stop; {
 	case stop == event.Cancelled && ended.awaitsWords.Load():
 		s.keepPlanning()
@@ -81,7 +83,7 @@ func (s *openSession) run(ctx context.Context, req agent.Request) (sdk.StopReaso
 // relayRun starts a run, and passes its events on until it has ended. The caller holds promptMu.
 func (s *openSession) relayRun(ctx context.Context, req agent.Request) (*relay, error) {
 	req.Attended = true
-	if !s.stored {
+	if s.current == "" {
 		req.NewID = string(s.id)
 	}
 	if req.Auto {
@@ -89,20 +91,28 @@ func (s *openSession) relayRun(ctx context.Context, req agent.Request) (*relay, 
 	}
 	began := s.chosen()
 	began.applyApproval(&req)
+	defer s.forgetRunning()
+	if req.Attempts != nil {
+		return s.relayAttempts(ctx, req, began)
+	}
 	run, err := s.agent.Start(ctx, req)
 	if err != nil {
 		return nil, err
 	}
-	s.stored = true
-	defer s.setRunning(nil)
-	if mode := s.setRunning(run); mode != began.shown().mode { // it was changed while the run started
-		_ = s.switchInMidRun(run, mode) // if the store has failed, the run finds out at its next record
-	}
+	s.turnTo(run.Session())
+	s.admit(run, began)
 	live := &relay{openSession: s, live: run}
 	for e := range run.Events() {
 		live.tell(e)
 	}
 	return live, nil
+}
+
+// admit notes a run that was asked for with some choices, and gives it a mode that was picked while it started.
+func (s *openSession) admit(run *agent.Run, began choices) {
+	if mode := s.addRunning(run); mode != began.shown().mode {
+		_ = s.switchInMidRun(mode, run) // if the store has failed, the run finds out at its next record
+	}
 }
 
 // unfinished says why a run did not complete, and how to go on.

@@ -44,13 +44,17 @@ func (r *relay) showQuestion(q *present.Question) {
 		return
 	}
 	r.asking = newCallID()
-	r.update(sdk.StartToolCall(r.asking, text.Visible(q.Title), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
+	r.update(sdk.StartToolCall(r.asking, r.titleOfQuestion(q), sdk.WithStartKind(sdk.ToolKindOther), sdk.WithStartStatus(sdk.ToolCallStatusPending)))
+}
+
+func (r *relay) titleOfQuestion(q *present.Question) string {
+	return text.Join(": ", r.name, text.Visible(q.Title))
 }
 
 // openQuestion asks the client, and does not wait for the answer.
 func (r *relay) openQuestion(q *present.Question) {
 	r.showQuestion(q)
-	title := text.Visible(q.Title)
+	title := r.titleOfQuestion(q)
 	ask := r.await
 	if q.Kind == event.Inquiry {
 		title = markdown(q.Title)

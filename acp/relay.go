@@ -13,10 +13,21 @@ import (
 	"agentd/internal/text"
 )
 
+// Two kinds of faint row that are no mere detail, since they say where the work is.
+const (
+	copyRow    = "copy"
+	discardRow = "discard"
+)
+
 // A relay passes the rows of a run, or of a stored session, on as updates.
 type relay struct {
 	*openSession
 	live *agent.Run // nil for a replay
+	name string     // of the run, if others are going beside it
+
+	// The files that the rows name are those of a copy. The client would take a diff or
+	// a location for news of its own file, and show changes that this does not have.
+	isolated bool
 
 	calls   []call // that have no result yet, in order
 	spoke   bool   // the last update was the model's text
@@ -38,6 +49,10 @@ func (r *relay) tell(e event.Event) {
 		}
 	}
 	patch := r.live.View().Show(e)
+	if start, starts := e.(event.Start); starts {
+		r.isolated = start.Copy != ""
+		r.followCopy(r.live.View())
+	}
 	unseen, wasReasoning := r.recast.Follow(e)
 	if _, isThought := e.(event.Reasoning); !isThought {
 		r.pass(patch)
@@ -70,8 +85,14 @@ func (r *relay) pass(patch present.Patch) {
 	if patch.Totals != nil {
 		r.showUsage(patch.Totals)
 	}
-	if status := patch.Status; status != nil && status.Question != nil && status.Question != r.question {
-		r.openQuestion(status.Question)
+	if patch.Status != nil {
+		r.askIfNew(patch.Status.Question)
+	}
+}
+
+func (r *relay) askIfNew(q *present.Question) {
+	if q != nil && q != r.question {
+		r.openQuestion(q)
 	}
 }
 
@@ -97,7 +118,7 @@ func (r *relay) show(change present.Change) {
 		r.say(row.Report())
 	case present.EndingRow:
 		r.showEnding(row)
-	case present.LimitsRow, present.RetryRow, present.UndoRow:
+	case present.LimitsRow, present.RetryRow, present.UndoRow, copyRow, discardRow:
 		r.note(row.String())
 	default:
 		if row.Tone == present.Faint {

@@ -10,7 +10,7 @@ import (
 // replay sends the rows of a stored session as they stand, and so none that a rewind has
 // taken out. The caller holds promptMu.
 func (s *openSession) replay(view *present.Presenter) {
-	past := &relay{openSession: s}
+	past := &relay{openSession: s, isolated: view.Status().Copy != nil}
 	for i, row := range view.Rows() {
 		change := present.Change{Index: i, Row: row}
 		switch row.Kind {
@@ -35,6 +35,7 @@ func (s *openSession) replay(view *present.Presenter) {
 	if view.Status().Proposed {
 		s.note(startHint)
 	}
+	s.hintAtCopy(view.Status())
 }
 
 // showStanding sends what a client shows beside the conversation. The caller holds promptMu.

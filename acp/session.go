@@ -31,7 +31,7 @@ type openSession struct {
 	end     context.CancelFunc
 
 	promptMu  sync.Mutex // held for a prompt, and guards these:
-	stored    bool       // a run has started in it
+	current   string     // the stored session that it carries on, once a run has started: see turnTo
 	warnings  []string   // about the session's set-up
 	told      int        // how many of them the user has had
 	sentPlan  []sdk.PlanEntry
@@ -39,7 +39,7 @@ type openSession struct {
 
 	choicesMu sync.Mutex // guards the rest
 	choices   choices
-	running   *agent.Run // which a change of mode may apply to; nil between prompts
+	running   []*agent.Run // which a change of mode may apply to; none between prompts
 }
 
 // newSession prepares a session in folders, of which the first is the main one.

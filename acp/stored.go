@@ -39,7 +39,7 @@ func (s *server) findStored(id sdk.SessionId, folders []string, servers []sdk.Mc
 		return nil, stored, err
 	}
 	n.dir = stored.Workspace
-	n.stored = true
+	n.current = stored.ID
 	return n, stored, nil
 }
 
@@ -57,6 +57,7 @@ func (s *server) reopen(ctx context.Context, id sdk.SessionId, folders []string,
 	if view.Status().Proposed { // a message is to revise the plan, and not to start on it
 		n.choose(func(c *choices) { c.kind = slash.Plan })
 	}
+	n.choose(func(c *choices) { c.hasCopy = view.Status().Copy != nil })
 	n.listModels(ctx)
 	n.offerCommandsAfter(ctx)
 	return n, view, nil

@@ -20,7 +20,7 @@ func TestCustomCommands(t *testing.T) {
 	p.Write(".agentd/commands/broken.md", "\x00\x01\x02")
 	c := connect(t, p, true, true).open(p.Dir)
 	rig.Await(t, "the commands", func() bool { return len(c.screen().commands) > 0 })
-	const builtIn = "help model effort mode plan start auto diff undo redo rewind fork cost compact init "
+	const builtIn = "help model effort mode plan start auto diff isolate attempts runs apply resolve discard undo redo rewind fork cost compact init "
 	rig.Equal(t, strings.Join(c.screen().commands, " "), builtIn+"new resume review")
 
 	c.Model.Play(Write(".agentd/commands/added.md", "More."))
@@ -54,12 +54,12 @@ func TestCommandsMoveThePickers(t *testing.T) {
 	c := start(t, rig.Asking)
 	c.command("/model large")
 	c.command("/effort high")
-	rig.Equal(t, c.screen().options, "edits large high")
+	rig.Equal(t, c.screen().options, "edits large high files")
 	for _, line := range []string{"/plan", "/plan", "/auto", "/mode edits", "/mode read-only"} {
 		c.command(line)
 	}
 	rig.Equal(t, c.screen().modes, []string{"plan", "edits", "autonomous", "edits", "read-only"})
-	rig.Equal(t, c.screen().options, "read-only large high")
+	rig.Equal(t, c.screen().options, "read-only large high files")
 
 	rig.Failed(t, c.complete(Write("a", ""))[0], "denied")
 	rig.Contains(t, string(c.LastRequest().Body), `"model":"large"`)
