@@ -17,6 +17,7 @@ import (
 	"errors"
 	"net/http"
 	"sync"
+	"time"
 
 	"agentd/agent/config"
 	"agentd/agent/event"
@@ -33,7 +34,10 @@ type Agent struct {
 	servers  mcp.Pool
 	keyring  keyring
 	notifier *notifier
-	roster   roster
+
+	contests   sync.Map      // each *Contest that is going
+	leastGrace time.Duration // for the attempts that are at work, once another has passed
+	roster     roster
 
 	settlingMu sync.Mutex // held while a crash is settled, so that no caller goes on before that is done
 
@@ -60,7 +64,7 @@ type Options struct {
 
 // New returns an agent. It reads and opens nothing yet.
 func New(options Options) *Agent {
-	a := &Agent{options: options, notifier: newNotifier(), sessions: map[string]*hosted{}, unpriced: map[string]bool{}}
+	a := &Agent{options: options, notifier: newNotifier(), leastGrace: 5 * time.Second, sessions: map[string]*hosted{}, unpriced: map[string]bool{}}
 	a.roster.followed = map[string]followed{}
 	if options.Review != nil {
 		options.Review.Use(shelf{a})
@@ -71,6 +75,7 @@ func New(options Options) *Agent {
 // Close stops the runs and waits for them. It then ends the background processes and the
 // MCP servers, and releases the store.
 func (a *Agent) Close() error {
+	a.endContests()
 	for _, run := range a.Running() {
 		run.cancel(event.ErrShutDown)
 		<-run.Done()

@@ -152,6 +152,7 @@ func (l *launch) modelOptions() provider.Options {
 	options := l.agent.modelOptions(l.settings, l.secrets)
 	options.Session = l.session.ID
 	options.Day = provider.Day{Book: l.store.Book(l.session.ID), Limit: l.settings.Limits.DailyCost}
+	options.Pool = l.pool()
 	options.Warn = func(words string) {
 		// It may come from a helper's call, and so leaves the session's state alone.
 		warning := event.Warning{Text: words}
@@ -173,6 +174,7 @@ func (l *launch) begin() error {
 	}
 	opening := run.Opening{Warnings: l.warnings}
 	opening.Prompt = l.prompt()
+	opening.Attempt = l.whichAttempt()
 	for _, focus := range l.req.Foci() {
 		if focus.Path != "" {
 			opening.Paths = append(opening.Paths, focus.Path)
@@ -188,8 +190,7 @@ func (l *launch) begin() error {
 func (l *launch) work(ctx context.Context) {
 	r := l.run
 	if timeout := l.req.Timeout; timeout > 0 {
-		timedOut := &event.Ending{Stop: event.TimedOut, Detail: "the run reached its timeout of " + text.Duration(timeout)}
-		timer := time.AfterFunc(timeout, func() { r.cancel(timedOut) })
+		timer := time.AfterFunc(timeout, func() { r.cancel(timedOut(timeout)) })
 		defer timer.Stop()
 	}
 	var helping sync.WaitGroup
@@ -214,6 +215,10 @@ func (l *launch) work(ctx context.Context) {
 	result := l.conclude(answer, err)
 	l.close() // whoever hears of the end must be able to continue the session at once
 	r.finish(result)
+}
+
+func timedOut(timeout time.Duration) error {
+	return &event.Ending{Stop: event.TimedOut, Detail: "the run reached its timeout of " + text.Duration(timeout)}
 }
 
 // whyStopped returns the cause of a context's end, as far as it is one of agentd's.

@@ -63,6 +63,8 @@ type Request struct {
 	briefing string         // what goes with the prompt of a built-in command
 	secrets  []secret.Value // that the briefing may have
 	review   *run.Review    // if that is /review
+
+	attempt *attempt // set by its contest
 }
 
 func (req Request) onlyReads() bool { return req.ReadOnly || req.Plan }
@@ -164,6 +166,9 @@ func (a *Agent) checkUnchanged(id string, asOf time.Time) error {
 
 // admit expands a request's command and takes in its images. It refuses one that is empty or too large.
 func (a *Agent) admit(ctx context.Context, req *Request) error {
+	if req.attempt != nil {
+		return nil // once for all attempts, so that they have the same task
+	}
 	req.Prompt = strings.TrimSpace(req.Prompt)
 	if err := a.expand(ctx, req); err != nil {
 		return err

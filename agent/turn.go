@@ -27,6 +27,9 @@ func (l *launch) leaveQueue() {
 
 // workInTurn runs the loop, once the run's turn has come.
 func (l *launch) workInTurn(ctx context.Context) (answer string, err error) {
+	if l.req.attempt != nil {
+		return l.compete(ctx, l.req.attempt)
+	}
 	if err := l.awaitTurn(ctx); err != nil {
 		return "", err
 	}
@@ -46,6 +49,7 @@ func (l *launch) awaitTurn(ctx context.Context) error {
 	if err := l.session.Append(event.Standby{Reason: event.InQueue, Limit: limit}); err != nil {
 		return err
 	}
+	l.dropLostHolds()
 	tick := time.NewTicker(100 * time.Millisecond)
 	defer tick.Stop()
 	for ahead >= limit {
@@ -59,4 +63,14 @@ func (l *launch) awaitTurn(ctx context.Context) error {
 		}
 	}
 	return l.session.Append(event.Standby{})
+}
+
+// dropLostHolds ends what the session held for a call when it crashed. The runs ahead would take that
+// call for one under way, and could wait for it for ever.
+func (l *launch) dropLostHolds() {
+	nothing := func(_, _ float64) float64 { return 0 }
+	_ = l.store.Book(l.session.ID).Hold(nothing) // if the store has failed, those runs end too
+	if attempt := l.session.Run.Attempt; attempt != nil {
+		_ = l.store.Pool(attempt.Contest, l.session.ID).Hold(nothing)
+	}
 }

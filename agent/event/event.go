@@ -32,9 +32,10 @@ type Start struct {
 	Model     string      `json:"model"`
 	Effort    string      `json:"effort,omitempty"` // empty for the model's own
 	Approval  string      `json:"approval,omitempty"`
-	Auto      *AutoLimits `json:"auto,omitempty"` // nil unless the run is autonomous
-	Kind      string      `json:"kind,omitempty"` // empty for a run that works on a task
-	Copy      string      `json:"copy,omitempty"` // the root of the copy that an isolated run works in
+	Auto      *AutoLimits `json:"auto,omitempty"`    // nil unless the run is autonomous
+	Kind      string      `json:"kind,omitempty"`    // empty for a run that works on a task
+	Attempt   *Attempt    `json:"attempt,omitempty"` // nil unless the run is one of several at its task
+	Copy      string      `json:"copy,omitempty"`    // the root of the copy that an isolated run works in
 }
 
 // The kinds of run, beside one that works on a task.

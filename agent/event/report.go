@@ -26,6 +26,8 @@ type Report struct {
 	Refused []Refusal `json:"refused,omitempty"`
 	Turns   int       `json:"turns"`
 	Checked bool      `json:"checked"` // auto.check has passed
+
+	Attempts []AttemptOutcome `json:"attempts,omitempty"` // in the report of the best of them
 }
 
 // A ReportLine is a fact under a label, or a detail of the last such fact: a task with its status, some code, or words.

@@ -14,7 +14,7 @@ func init() {
 		}
 		// The limits come only now, so that they stand under the task.
 		if p.run.turn == "" && p.last.start.Auto != nil {
-			p.add(limitsRow(*p.last.start.Auto))
+			p.add(limitsRow(*p.last.start.Auto, p.last.start.Attempt))
 		}
 		p.run.turn = fmt.Sprintf("turn %d of %d", e.Number, e.Of)
 		if e.Number > e.Of {
@@ -32,8 +32,11 @@ func init() {
 	})
 }
 
-func limitsRow(limits event.AutoLimits) Row {
+func limitsRow(limits event.AutoLimits, attempt *event.Attempt) Row {
 	words := fmt.Sprintf("Autonomous run: at most %s and %s", text.Count(limits.Turns, "turn"), text.Budget(limits.Cost))
+	if attempt != nil {
+		words = fmt.Sprintf("%s: at most %s, and %s for all attempts together", text.Capitalize(attempt.String()), text.Count(limits.Turns, "turn"), text.Budget(limits.Cost))
+	}
 	if limits.Steps != nil {
 		words += "; the money buys " + StepsBought(*limits.Steps)
 	}

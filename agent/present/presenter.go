@@ -29,6 +29,7 @@ type Presenter struct {
 	proposed  bool // the plan waits to be started
 	context   *Context
 	copy      isolation
+	attempt   string // such as "attempt 2 of 3"
 
 	beforeRun scene
 	points    []scene    // just before each of the user's messages

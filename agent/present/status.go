@@ -20,6 +20,7 @@ type Status struct {
 	Outcome   string   `json:"outcome,omitempty"`  // of the last run, if none is going
 	Proposed  bool     `json:"proposed,omitempty"` // a plan waits to be started
 	Copy      *Copy    `json:"copy,omitempty"`     // nil unless the session is isolated
+	Attempt   string   `json:"attempt,omitempty"`  // such as "attempt 2 of 3"
 
 	// During a run:
 	Doing    string    `json:"doing,omitempty"`
@@ -105,6 +106,7 @@ func (a *activity) waitFor(c event.Countdown) {
 func (p *Presenter) Status() Status {
 	status := Status{State: Idle, Title: p.title, Model: p.last.start.Model, Effort: p.last.start.Effort, Approval: p.last.start.Approval, Outcome: p.last.outcome, Proposed: p.proposed}
 	status.Copy = p.copyStatus()
+	status.Attempt = p.attempt
 	if len(p.queued) > 0 {
 		status.Queued = p.queued
 	}

@@ -28,7 +28,7 @@ func (p *Presenter) Summary() Summary {
 	status := p.Status()
 	s := Summary{
 		Session: p.session, Title: text.Brief(p.title, 100), State: status.State, Doing: cmp.Or(status.Doing, status.Outcome),
-		Cost: p.totals().Session.Money, Copy: status.Copy, Elsewhere: status.Elsewhere,
+		Cost: p.totals().Session.Money, Copy: status.Copy, Attempt: status.Attempt, Elsewhere: status.Elsewhere,
 	}
 	if status.InQueue {
 		s.State = Queued

@@ -55,6 +55,7 @@ type Options struct {
 	Budget float64 // in USD
 	Spent  float64 // how much of the budget is gone already
 	Day    Day
+	Pool   Pool
 
 	// Hide, if set, takes the secrets out of what a server has said.
 	Hide func(string) string
@@ -103,7 +104,10 @@ func New(o Options) *Client {
 	ledger := newLedger(shared.profile.price, o.Budget)
 	ledger.spent = o.Spent
 	ledger.day = o.Day
-	ledger.day.onWait = o.Warn
+	ledger.pool = o.Pool
+	if o.Warn != nil {
+		ledger.warn = o.Warn
+	}
 	c := &Client{Ledger: ledger, server: shared, retry: o.Retry, patience: o.Patience}
 	return c.WithTools(o.Tools)
 }

@@ -3,36 +3,23 @@ package provider
 import (
 	"context"
 	"fmt"
-	"log/slog"
 	"math"
-	"time"
 
 	"agentd/internal/text"
 )
-
-// A Book records what the calls of every run cost, in all processes.
-type Book interface {
-	// Hold sets aside what decide returns, until Settle. Nobody else holds anything between the
-	// two figures that decide is given and its answer. They are what the last 24 hours have cost, and
-	// what other runs hold for calls that are under way.
-	Hold(decide func(spent, held float64) float64) error
-	// Settle puts the true cost in the place of what is held.
-	Settle(usd float64) error
-}
 
 // A Day is the limit on what all runs together spend in 24 hours. The zero Day has none.
 type Day struct {
 	Book  Book     // is kept without a limit too, since one may be set later
 	Limit *float64 // in USD
 
-	onWait  func(string) // may be nil
-	holding bool
+	account account
 }
 
-// hold sets aside an amount within a range. It leaves half of what there is if it can, for other runs
-// and in case this process dies. If only the calls of other runs stand in the way, it waits for
-// them, since they will cost far less than they hold.
-func (d *Day) hold(ctx context.Context, least, most float64) (granted float64, err error) {
+// holdOfDay sets aside an amount within a range. It leaves half of what there is if it can, for
+// other runs and in case this process dies.
+func (l *Ledger) holdOfDay(ctx context.Context, least, most float64) (granted float64, err error) {
+	d := &l.day
 	if d.Book == nil || most == 0 {
 		return most, nil
 	}
@@ -40,45 +27,19 @@ func (d *Day) hold(ctx context.Context, least, most float64) (granted float64, e
 	if d.Limit != nil {
 		limit = *d.Limit
 	}
-	const quietTries = 20
-	for try := 0; ; try++ {
-		var spentToday float64
-		err := d.Book.Hold(func(spent, held float64) float64 {
-			spentToday = spent
-			left := limit - spent - held
-			granted = min(most, max(left/2, least))
-			if left < least {
-				granted = 0
-			}
-			return granted
-		})
-		switch {
-		case err != nil:
-			return 0, err
-		case granted > 0:
-			d.holding = true
-			return granted, nil
-		case limit-spentToday <= least:
-			return 0, &Error{Kind: CostLimit, Daily: true, Message: fmt.Sprintf(
-				"all runs of the last 24 hours count as $%.4f. One more call of a useful size could cost $%.4f, and so pass limits.daily_cost of %s. "+
-					"Raise that, or wait: each call stops counting a day after it was made",
-				spentToday, least, text.Budget(limit))}
-		case try == quietTries && d.onWait != nil:
-			d.onWait("Waiting for the calls of other runs, which could use up the rest of limits.daily_cost.")
-		}
-		if err := sleep(ctx, 100*time.Millisecond); err != nil {
-			return 0, err
-		}
+	granted, err = d.account.hold(ctx, d.Book, bid{
+		limit: limit,
+		least: least,
+		share: func(_, free float64) float64 { return min(most, max(free/2, least)) },
+		onWait: func() {
+			l.warn("Waiting for the calls of other runs, which could use up the rest of limits.daily_cost.")
+		},
+	})
+	if granted > 0 || err != nil {
+		return granted, err
 	}
-}
-
-// settle leaves the worst case in the book if that cannot be written.
-func (d *Day) settle(usd float64) {
-	if d.Book == nil || !d.holding && usd == 0 {
-		return
-	}
-	d.holding = false
-	if err := d.Book.Settle(usd); err != nil {
-		slog.Warn("a call's cost could not be recorded", "error", err)
-	}
+	return 0, &Error{Kind: CostLimit, Daily: true, Message: fmt.Sprintf(
+		"all runs of the last 24 hours count as $%.4f. One more call of a useful size could cost $%.4f, and so pass limits.daily_cost of %s. "+
+			"Raise that, or wait: each call stops counting a day after it was made",
+		d.account.spent, least, text.Budget(limit))}
 }

@@ -12,6 +12,8 @@ type Ledger struct {
 	price   price
 	ceiling float64
 	day     Day
+	pool    Pool
+	warn    func(string) // hears of a long wait for money
 
 	spent            float64
 	used             Usage   // as reported
@@ -27,7 +29,7 @@ type Ledger struct {
 type pastCall struct{ need, cost float64 }
 
 func newLedger(p price, ceiling float64) *Ledger {
-	return &Ledger{price: p, ceiling: ceiling, markup: 1}
+	return &Ledger{price: p, ceiling: ceiling, markup: 1, warn: func(string) {}}
 }
 
 // Spent returns the run's cost in USD, or nil if the price is unknown and there is no bill.
@@ -66,7 +68,7 @@ func (l *Ledger) Affords(calls int) bool {
 		usual = min(usual, l.beforeLast.cost)
 		growth = 2 * max(l.last.need-l.beforeLast.need, 0)
 	}
-	return l.ceiling-l.spent >= float64(calls-1)*usual+max(l.last.need, usual)+float64(calls)*growth
+	return l.ceiling-l.spent-l.pool.others >= float64(calls-1)*usual+max(l.last.need, usual)+float64(calls)*growth
 }
 
 // Raise allows usd more from here on.
@@ -121,8 +123,12 @@ func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
 	if d.sparing {
 		left = max(left/2, least)
 	}
-	granted, err := l.day.hold(ctx, least, min(most, left))
+	granted, err := l.holdOfPool(ctx, least, min(most, left))
+	if err == nil {
+		granted, err = l.holdOfDay(ctx, least, granted)
+	}
 	if err != nil {
+		l.release()
 		return reservation{}, err
 	}
 	if granted < l.worst(d.prompt, d.output) {
@@ -135,7 +141,13 @@ func (l *Ledger) reserve(ctx context.Context, d demand) (reservation, error) {
 func (l *Ledger) worst(prompt, output int) float64 { return l.markup * l.price.worst(prompt, output) }
 
 // release ends the reservation of a call that the server did not take.
-func (l *Ledger) release() { l.day.settle(0) }
+func (l *Ledger) release() { l.enter(0) }
+
+// enter puts a call's cost in the books that other runs share, in the place of what it held there.
+func (l *Ledger) enter(usd float64) {
+	l.day.account.settle(l.day.Book, usd)
+	l.pool.account.settle(l.pool.Book, usd)
+}
 
 // settle pays for a call that generated so many tokens at most, and returns its cost, or 0 if
 // that is unknown. What was not reported, as when a stream is cut, counts at its worst.
@@ -168,7 +180,7 @@ func (l *Ledger) settle(r reservation, usage Usage, mostGenerated int, finished 
 	l.spent += cost
 	l.beforeLast = l.last
 	l.last = pastCall{need: r.need, cost: cost}
-	l.day.settle(cost)
+	l.enter(cost)
 	if l.Spent() == nil {
 		return 0
 	}

@@ -60,6 +60,12 @@ func priceOf(model config.Model, known facts, wire wire) price {
 	return p
 }
 
+// StepCost returns what a typical step of an agent costs with a model, by which models can be put in order.
+func StepCost(model config.Model) (usd float64, isKnown bool) {
+	p := profileOf(model, report{}).price
+	return p.of(Usage{Prompt: 10_000, Completion: 500}), !p.assumed
+}
+
 // cautiousPrice is no lower than what the model's maker asks, if that is known.
 func cautiousPrice(makers []catalogue.Tier) price {
 	p := flatPrice(cautiousInput, cautiousOutput)

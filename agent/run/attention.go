@@ -78,9 +78,7 @@ func (b *reporter) addAlteredTests() {
 		b.add("", "If the task is to change the tests or the check, pass `--check-may-change`.")
 	}
 
-	env := b.run.calls.Env
-	altered := original.Altered(env.Checkout, env.Checks.Differences(env))
-	altered = slices.DeleteFunc(altered, func(name string) bool { return slices.Contains(blamed, name) })
+	altered := slices.DeleteFunc(b.run.AlteredTests(), func(name string) bool { return slices.Contains(blamed, name) })
 	switch {
 	case len(altered) == 0:
 	case b.mode.limits.CheckMayChange:

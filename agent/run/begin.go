@@ -24,12 +24,14 @@ type Opening struct {
 	Paths    []string       // of the files that it is about
 	Notes    []string       // for the model
 	Warnings []string       // for the user
+	Attempt  *event.Attempt // nil unless the run is one
 }
 
 // Begin writes the records that lead up to the first request, all or none.
 func (r *Run) Begin(o Opening) error {
 	checkout := r.checkout()
 	start := event.Start{Session: r.session.ID, Workspace: checkout.Project.Path, Model: r.settings.Model.Name, Effort: string(r.settings.Model.Effort), Approval: string(r.settings.Approval)}
+	start.Attempt = o.Attempt
 	if r.model.IgnoresEffort() {
 		if r.session.Run.Model != start.Model { // once is enough
 			o.Warnings = append(o.Warnings, start.Model+" does not think, so the effort "+start.Effort+" has no effect.")

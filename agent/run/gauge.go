@@ -27,7 +27,7 @@ func (g *gauge) passed(used, limit float64) int {
 // left, so on a dear model the end comes well before all is spent, and so does the last notice.
 func (a *autonomous) beforeStep(r *Run) []session.Record {
 	const wrapUpCalls = 2
-	spent := a.limits.Spent + r.spending().Charged()
+	spent := a.limits.Spent + r.spending().Charged() + r.model.Ledger.SpentByOthers()
 	used := fmt.Sprintf("$%.2f of %s", spent, text.Budget(a.limits.Cost))
 	asGoodAsSpent := spent
 	if spent > 0 && !r.model.Ledger.Affords(wrapUpCalls+1) {

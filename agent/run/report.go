@@ -38,6 +38,8 @@ func (a *autonomous) report(r *Run, result event.Result) event.Report {
 	}
 	b.section = "Needs your attention"
 	b.addAttention()
+	b.section = "Attempts"
+	b.addAttempts()
 	b.section = "Changes"
 	b.addGit()
 	b.addDiffstat()
@@ -157,6 +159,9 @@ func (b *reporter) addUse() {
 	money := "the cost is unknown"
 	if spending.Cost != nil {
 		money = text.Dollars(limits.Spent+*spending.Cost) + " of " + text.Budget(limits.Cost)
+		if b.run.session.Run.Attempt != nil {
+			money += ", which is the limit for all attempts together"
+		}
 		if spending.Estimated || limits.Estimated {
 			money = "at most " + money
 		}

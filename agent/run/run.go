@@ -11,6 +11,7 @@ import (
 
 	"agentd/agent/call"
 	"agentd/agent/config"
+	"agentd/agent/event"
 	"agentd/agent/mcp"
 	"agentd/agent/provider"
 	"agentd/agent/session"
@@ -50,6 +51,8 @@ type Run struct {
 	unfinished   unfinished
 	answer       string   // of the last turn
 	pointedOut   []string // the tools of the written calls that the model has just been asked about
+
+	attempts []event.AttemptOutcome // see [Run.Compare]
 
 	reopen   func() *workspace.Checkout
 	unpriced func() bool

@@ -159,6 +159,9 @@ func (s *Session) Open(before, after []Record) error {
 	return err
 }
 
+// ReopenInbox lets mail in again, for a run that has closed its inbox and does not end yet.
+func (s *Session) ReopenInbox() error { return asStoreError(s.db.OpenInbox(s.ID)) }
+
 // Drain moves the mail into the log. It reports whether the run is asked to stop.
 func (s *Session) Drain() (stop bool, err error) {
 	if s.db == nil {

@@ -1,0 +1,12 @@
+package present
+
+import "agentd/agent/event"
+
+// A session that was an attempt stays known as that one, whatever follows in it.
+func init() {
+	on(func(p *Presenter, e event.Start) {
+		if e.Attempt != nil {
+			p.attempt = e.Attempt.String()
+		}
+	})
+}
