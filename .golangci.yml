@@ -87,6 +87,11 @@ linters:
           list-mode: lax
           deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
           allow: [agentd/workspace/, agentd/internal/]
+        isolation:
+          files: ["${base-path}/workspace/isolation/**", "!$test"]
+          list-mode: lax
+          deny: [{ pkg: agentd/, desc: that is not a layer below this one }]
+          allow: [agentd/workspace/, agentd/internal/]
         changes:
           files: ["${base-path}/workspace/changes/**", "!$test"]
           list-mode: lax

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"strings"
 
+	"agentd/agent/config"
+	"agentd/agent/event"
 	"agentd/agent/run"
 	"agentd/internal/text"
 	"agentd/workspace"
@@ -38,7 +40,10 @@ func (a *Agent) expandBuiltIn(ctx context.Context, req *Request, dir, name, argu
 	if err != nil {
 		return err
 	}
-	checkout := a.openForReading(dir, settings)
+	checkout, err := a.openToReview(req.Session, dir, settings)
+	if err != nil {
+		return err
+	}
 	defer checkout.Close()
 	subject, err := checkout.UnderReview(ctx, a.env().Get("HOME"), strings.Fields(arguments))
 	if err != nil {
@@ -49,8 +54,18 @@ func (a *Agent) expandBuiltIn(ctx context.Context, req *Request, dir, name, argu
 	req.review.Subject = fmt.Sprintf("%s, in %s", subject.Title, text.Count(len(subject.Files), "file"))
 	req.secrets = subject.Secrets
 	// The run's own search for secrets may not be over when it records its prompt.
-	req.briefing = reviewPrompt + a.Redact(dir, describeChanges(subject))
+	req.briefing = reviewPrompt + a.redactIn(checkout, describeChanges(subject))
 	return nil
+}
+
+// openToReview returns the files that a review in a session is about. The caller must close it.
+func (a *Agent) openToReview(id, dir string, settings *config.Settings) (*workspace.Checkout, error) {
+	if id != "" {
+		if info, err := a.OwnSession(id); err == nil && info.Copy != "" && info.Copy != event.CopyDiscarded {
+			return a.openWorking(info, true, nil, nil, nil)
+		}
+	}
+	return a.openForReading(dir, settings), nil
 }
 
 // describeChanges returns the diffs that fit, and names the other files.

@@ -12,8 +12,10 @@ import (
 // hosted is what the agent keeps of a session between its runs.
 //
 // Background processes outlive a run that completes. They end when the agent is closed or
-// turns to another session, and when a run is autonomous or is stopped.
+// turns to another session, and when a run is autonomous or is stopped. Isolated sessions are meant
+// to work side by side, so to turn to one or away from one ends none.
 type hosted struct {
+	isolated   bool
 	run        *Run // the last; nil before the first has started
 	commands   *call.Commands
 	processes  *background.Table
@@ -23,18 +25,19 @@ type hosted struct {
 
 // host returns what is kept of a session that has just been claimed, and whether the
 // background processes that it once had are gone. It ends those of the sessions that have no run.
-func (a *Agent) host(s *session.Session, store *session.Store) (h *hosted, lostProcesses bool) {
+func (a *Agent) host(s *session.Session, store *session.Store, isolated bool) (h *hosted, lostProcesses bool) {
 	a.sessionsMu.Lock()
 	defer a.sessionsMu.Unlock()
 	for id, other := range a.sessions {
-		if id != s.ID && !store.IsRunning(id) {
+		staysBeside := (isolated || other.isolated) && other.processes.AnyRunning()
+		if id != s.ID && !staysBeside && !store.IsRunning(id) {
 			other.processes.Close()
 			delete(a.sessions, id)
 		}
 	}
 	h = a.sessions[s.ID]
 	// Another process may have run the session meanwhile, and taken ids.
-	if h != nil && h.processes.Started() >= s.Started {
+	if h != nil && h.isolated == isolated && h.processes.Started() >= s.Started {
 		s.Background(h.background)
 		return h, false
 	}
@@ -48,7 +51,7 @@ func (a *Agent) host(s *session.Session, store *session.Store) (h *hosted, lostP
 			slog.Warn("the end of a process was not recorded", "session", id, "error", err)
 		}
 	}
-	h = &hosted{commands: &call.Commands{}, processes: background.NewTable(s.Started, exited), background: writer, writers: &changes.Writers{}}
+	h = &hosted{isolated: isolated, commands: &call.Commands{}, processes: background.NewTable(s.Started, exited), background: writer, writers: &changes.Writers{}}
 	a.sessions[s.ID] = h
 	return h, s.Started > 0
 }

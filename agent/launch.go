@@ -9,6 +9,7 @@ import (
 	"agentd/agent/call"
 	"agentd/agent/config"
 	"agentd/agent/event"
+	"agentd/agent/mcp"
 	"agentd/agent/provider"
 	"agentd/agent/question"
 	"agentd/agent/run"
@@ -20,6 +21,7 @@ import (
 	"agentd/workspace"
 	"agentd/workspace/changes"
 	"agentd/workspace/files"
+	"agentd/workspace/isolation"
 )
 
 // A launch puts one run together, sees it through, and takes it apart. Only its [Run] outlives that.
@@ -31,7 +33,12 @@ type launch struct {
 	store    *session.Store
 	session  *session.Session
 	run      *Run
-	warnings []string
+	warnings []string // for the user
+	notes    []string // for the model
+
+	// Set by isolate.
+	copy     *isolation.Copy // nil unless the session is isolated
+	madeCopy bool
 
 	// Set by equip.
 	hosted        *hosted
@@ -41,6 +48,7 @@ type launch struct {
 	secrets       *secret.Set
 	finder        *files.Finder
 	loop          *run.Run
+	ownServers    mcp.Pool // those of an isolated run, which see its copy
 	began         time.Time
 
 	ticket *session.Ticket // nil unless it has a place in the queue
@@ -76,11 +84,11 @@ func (l *launch) equip() {
 	a := l.agent
 	env := a.env()
 	mode, attended := l.chooseMode()
-	secrets, finder := a.findSecrets(l.settings.Model)
+	secrets, finder := a.findSecrets(l.settings.Model, l.copy)
 	l.secrets = secrets
 	l.finder = finder
 	l.session.Connect(l.listener(), secrets.Redact)
-	l.hosted, l.lostProcesses = a.host(l.session, l.store)
+	l.hosted, l.lostProcesses = a.host(l.session, l.store, l.copy != nil)
 
 	rules := l.rules()
 	withProcesses := rules // a helper has none, and nothing that it collected would be stored
@@ -89,9 +97,18 @@ func (l *launch) equip() {
 	if l.req.review != nil {
 		seen = nil // its context is fresh
 	}
-	l.checkout = a.options.Workspace.Open(l.project, withProcesses, seen)
+	l.checkout = l.open(withProcesses, seen)
 	skills, unreadable := a.skills(l.checkout.Files.Peek)
 	l.warnings = append(l.warnings, unreadable...)
+
+	languages := a.options.Languages
+	servers := a.mcpServers(l.settings, l.project.Path)
+	if l.copy != nil {
+		languages = nil // the editor's servers know only the user's own files
+		place := a.mcpPlace(l.settings, l.project.Path)
+		place.Relocation = l.copy.Relocation
+		servers = l.ownServers.Servers(l.settings.MCP, place)
+	}
 
 	l.run.asker = question.NewAsker(l.session, attended)
 	l.strictness = call.NewStrictness(l.session, l.settings.Approval)
@@ -111,18 +128,17 @@ func (l *launch) equip() {
 				Secrets:   secrets,
 				Processes: l.hosted.processes,
 				Steered:   l.session.Steered(),
-				Languages: a.options.Languages,
+				Languages: languages,
 				ErrorWait: l.settings.Editor.DiagnosticsWait,
 			},
 		},
-		Mode:      mode,
-		Model:     l.modelOptions(),
-		Kit:       tool.Kit{AstGrep: tool.FindAstGrep(env), Languages: a.options.Languages != nil, Skills: skills},
-		Servers:   a.mcpServers(l.settings, l.project.Path),
-		Workspace: a.options.Workspace,
-		UserDir:   userDir(env),
-		Reopen:    func() *workspace.Checkout { return a.options.Workspace.Open(l.project, rules, nil) },
-		Unpriced:  l.isUnpriced,
+		Mode:     mode,
+		Model:    l.modelOptions(),
+		Kit:      tool.Kit{AstGrep: tool.FindAstGrep(env), Languages: languages != nil, Skills: skills},
+		Servers:  servers,
+		UserDir:  userDir(env),
+		Reopen:   func() *workspace.Checkout { return l.open(rules, nil) },
+		Unpriced: l.isUnpriced,
 	})
 }
 
@@ -165,14 +181,19 @@ func (l *launch) modelOptions() provider.Options {
 func (l *launch) isUnpriced() bool { return l.agent.firstTime(l.agent.unpriced, l.settings.Model.Name) }
 
 // begin writes the records that lead up to the first request.
-func (l *launch) begin() error {
+func (l *launch) begin(ctx context.Context) (err error) {
 	if err := call.AdmitSandbox(l.settings); err != nil {
 		return err
 	}
 	if err := l.joinQueue(); err != nil {
 		return err
 	}
-	opening := run.Opening{Warnings: l.warnings}
+	opening := run.Opening{Warnings: l.warnings, Notes: l.notes}
+	if l.req.Resolve {
+		if opening.Records, err = l.catchUp(ctx); err != nil {
+			return err
+		}
+	}
 	opening.Prompt = l.prompt()
 	opening.Attempt = l.whichAttempt()
 	for _, focus := range l.req.Foci() {
@@ -197,6 +218,9 @@ func (l *launch) work(ctx context.Context) {
 	helping.Go(func() { l.watchInbox(ctx) })
 	helping.Go(func() { l.store.UseCaches(l.project.Path) })
 	helping.Go(l.store.PruneOutputs)
+	if l.madeCopy {
+		helping.Go(func() { l.agent.pruneCopies(ctx, l.store) })
+	}
 	if l.settings.Approval.RunsCommands() && l.settings.Sandbox.Enabled {
 		helping.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed
 	}
@@ -258,6 +282,7 @@ func (l *launch) peek() {
 func (l *launch) close() {
 	l.run.live.Store(nil)
 	l.loop.Close()
+	l.ownServers.Close()
 	l.checkout.Close()
 	l.finder.Close()
 	l.session.Close()

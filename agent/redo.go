@@ -8,8 +8,6 @@ import (
 	"slices"
 
 	"agentd/agent/event"
-	"agentd/agent/session"
-	"agentd/workspace"
 	"agentd/workspace/changes"
 )
 
@@ -31,14 +29,14 @@ func (a *Agent) Redo(ctx context.Context, id string) (redo event.Redo, err error
 	if !found {
 		return redo, cmp.Or(err, ErrNothingToRedo)
 	}
-	err = a.betweenRuns(target, "redo", func(s *session.Session, checkout *workspace.Checkout) (err error) {
-		redo, err = redoLast(ctx, s, checkout)
+	err = a.betweenRuns(target, "redo", func(s *idleSession) (err error) {
+		redo, err = s.redoLast(ctx)
 		return err
 	})
 	return redo, err
 }
 
-func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Checkout) (event.Redo, error) {
+func (s *idleSession) redoLast(ctx context.Context) (event.Redo, error) {
 	log, err := s.Log()
 	if err != nil {
 		return event.Redo{}, err
@@ -52,6 +50,7 @@ func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Check
 	switch back := setback.Record.(type) {
 	case event.Undo:
 		redo.Prompt = back.Prompt
+		redo.Applied = back.Apply != 0
 		rescued = back.Account().Rescued
 	case event.Rewind:
 		redo.Prompt = back.Prompt
@@ -68,6 +67,14 @@ func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Check
 	case redo.Conversation && setback.Followed:
 		return event.Redo{}, fmt.Errorf("the conversation has gone on since the rewind to before %q, so that cannot be taken back. `agentd show --json` still has the old messages%s", redo.Prompt, kept)
 	}
+	open := s.working
+	if redo.Applied {
+		open = s.own
+	}
+	checkout, err := open()
+	if err != nil {
+		return event.Redo{}, err
+	}
 	for _, file := range checkout.Changes.Redo(ctx, setback.Deltas) {
 		if file.Outcome == changes.Conflict {
 			file.Rescued = rescued // what the user wants is the version that did not come back
@@ -82,8 +89,8 @@ func redoLast(ctx context.Context, s *session.Session, checkout *workspace.Check
 		return redo, errors.New(account.String() + "\nTake those changes out, and redo again")
 	case event.HasFailure(redo.Files):
 		return redo, errors.New(account.String() + "\nMend the cause, and redo again")
-	case redo.Conversation:
+	case redo.Conversation, redo.Applied:
 		return redo, s.Append(redo)
 	}
-	return redo, s.Append(append(closingRecords(s, checkout), redo)...)
+	return redo, s.Append(append(closingRecords(s.Session, checkout), redo)...)
 }

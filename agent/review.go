@@ -104,7 +104,7 @@ func (a *Agent) Recall(id string) error {
 	if errors.Is(err, ErrNoSessions) {
 		return nil
 	}
-	if err != nil {
+	if err != nil || info.Copy != "" { // an apply brings its changes under review itself
 		return err
 	}
 	store, err := a.openStore()
@@ -112,7 +112,7 @@ func (a *Agent) Recall(id string) error {
 		return err
 	}
 	return store.Recall(info.ID, func(all []session.Unreviewed) error {
-		checkout, err := a.openCheckout(info, store, nil, a.options.Review)
+		checkout, err := a.openWorking(info, false, store, nil, a.options.Review)
 		if err != nil {
 			return err
 		}

@@ -34,8 +34,12 @@ func (a *Agent) Rewind(ctx context.Context, id string, message int, only string)
 	if err := a.collectBackground(); err != nil {
 		return rewound, err
 	}
-	err = a.betweenRuns(info, "rewind", func(s *session.Session, checkout *workspace.Checkout) error {
+	err = a.betweenRuns(info, "rewind", func(s *idleSession) error {
 		point, err := s.PointOf(message)
+		if err != nil {
+			return err
+		}
+		checkout, err := s.working()
 		if err != nil {
 			return err
 		}
@@ -45,11 +49,11 @@ func (a *Agent) Rewind(ctx context.Context, id string, message int, only string)
 		}
 		if rewound.TakesConversation() {
 			rewound.Input = point.Input()
-			if err := a.leaveBehind(s, point); err != nil {
+			if err := a.leaveBehind(s.Session, point); err != nil {
 				return err
 			}
 		}
-		return rewind(ctx, s, checkout, point, &rewound.Rewind)
+		return rewind(ctx, s.Session, checkout, point, &rewound.Rewind)
 	})
 	return rewound, err
 }
@@ -117,6 +121,9 @@ func (a *Agent) Fork(id string, message int) (Forked, error) {
 	info, err := a.OwnSession(id)
 	if err != nil {
 		return Forked{}, err
+	}
+	if info.Copy != "" {
+		return Forked{}, errors.New("an isolated session cannot be forked, since the two would work in one copy. Rewind it, or start another")
 	}
 	store, err := a.openStore()
 	if err != nil {

@@ -72,13 +72,22 @@ func (a *Agent) openForReading(dir string, settings *config.Settings) *workspace
 	return a.options.Workspace.Open(workspace.ProjectAt(dir), a.rules("", dir, settings, nil), nil)
 }
 
-// openCheckout returns the files as a session may use them between runs. The caller must close it.
-func (a *Agent) openCheckout(info session.Info, store *session.Store, seen map[string]string, review *changes.Review) (*workspace.Checkout, error) {
+// openWorking returns the files as a session may use them between runs: those of its copy, or the
+// workspace's own. The caller must close it.
+func (a *Agent) openWorking(info session.Info, inCopy bool, store *session.Store, seen map[string]string, review *changes.Review) (*workspace.Checkout, error) {
 	settings, _, err := a.load(info.Workspace, nil)
 	if err != nil {
 		return nil, err
 	}
+	project := workspace.ProjectAt(info.Workspace)
 	rules := a.rules(info.ID, info.Workspace, settings, store)
 	rules.Review = review
-	return a.options.Workspace.Open(workspace.ProjectAt(info.Workspace), rules, seen), nil
+	if !inCopy {
+		return a.options.Workspace.Open(project, rules, seen), nil
+	}
+	copied, err := a.openCopy(info.ID)
+	if err != nil {
+		return nil, err
+	}
+	return a.options.Workspace.OpenCopy(project, copied, rules, seen), nil
 }

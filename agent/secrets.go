@@ -6,13 +6,16 @@ import (
 	"agentd/agent/config"
 	"agentd/agent/mcp/login"
 	"agentd/internal/secret"
+	"agentd/workspace"
 	"agentd/workspace/files"
 	"agentd/workspace/git"
+	"agentd/workspace/isolation"
 )
 
 // findSecrets returns every secret that can be known beforehand, and a finder that adds those
-// of files as they change. The caller must close the finder.
-func (a *Agent) findSecrets(model config.Model) (*secret.Set, *files.Finder) {
+// of files as they change. The caller must close the finder. A copy may have
+// secrets that the workspace no longer has.
+func (a *Agent) findSecrets(model config.Model, copied *isolation.Copy) (*secret.Set, *files.Finder) {
 	env := a.env()
 	secrets := &secret.Set{}
 	a.addModelSecrets(secrets, model)
@@ -21,6 +24,9 @@ func (a *Agent) findSecrets(model config.Model) (*secret.Set, *files.Finder) {
 		name, value, _ := strings.Cut(entry, "=")
 		found, _ := secret.InVariable(name, value)
 		secrets.Add(found...)
+	}
+	if copied != nil {
+		return secrets, a.options.Workspace.FindSecrets(secrets, env, copied.Root)
 	}
 	return secrets, a.options.Workspace.FindSecrets(secrets, env)
 }
@@ -40,11 +46,20 @@ func (a *Agent) addServerSecrets(secrets *secret.Set) {
 // Redact returns a text about a folder of the workspace without the secrets that are known there, or
 // that can be told by their shape in it or in the texts that it quotes from.
 func (a *Agent) Redact(dir, text string, quoted ...string) string {
+	return a.redact(dir, nil, text, quoted)
+}
+
+// redactIn is like Redact, for a text about a checkout.
+func (a *Agent) redactIn(checkout *workspace.Checkout, text string) string {
+	return a.redact(checkout.Project.Path, checkout.Copy, text, nil)
+}
+
+func (a *Agent) redact(dir string, copied *isolation.Copy, text string, quoted []string) string {
 	var chosen config.Model
 	if settings, _, err := a.load(dir, nil); err == nil {
 		chosen = settings.Model
 	}
-	secrets, finder := a.findSecrets(chosen)
+	secrets, finder := a.findSecrets(chosen, copied)
 	defer finder.Close()
 	finder.Refresh()
 	for _, source := range append(quoted, text) {

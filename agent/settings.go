@@ -72,7 +72,11 @@ func (a *Agent) modelOptions(s *config.Settings, secrets *secret.Set) provider.O
 }
 
 func (a *Agent) mcpServers(s *config.Settings, dir string) []*mcp.Server {
-	return a.servers.Servers(s.MCP, mcp.Place{Dir: dir, Env: a.env(), Key: a.env().Key(s.Model)})
+	return a.servers.Servers(s.MCP, a.mcpPlace(s, dir))
+}
+
+func (a *Agent) mcpPlace(s *config.Settings, dir string) mcp.Place {
+	return mcp.Place{Dir: dir, Env: a.env(), Key: a.env().Key(s.Model)}
 }
 
 // ApprovalHere returns the mode that a run with these settings starts in on this machine.

@@ -77,7 +77,8 @@ func (req Request) Foci() []Focus {
 	return append([]Focus{*req.Focus}, req.Context...)
 }
 
-// Start begins a run and returns at once, unless an MCP server must fill in its prompt. The run stops when ctx ends.
+// Start begins a run and returns at once, unless an MCP server must fill in its prompt or the workspace be copied.
+// The run stops when ctx ends.
 func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	if err := a.admit(ctx, &req); err != nil {
 		return nil, err
@@ -111,10 +112,18 @@ func (a *Agent) Start(ctx context.Context, req Request) (*Run, error) {
 	r.folder = dir
 	r.stopping = ctx.Done()
 	l := &launch{agent: a, req: req, project: workspace.ProjectAt(dir), settings: settings, store: store, session: claimed, run: r, warnings: warnings}
+	if err := l.isolate(ctx); err != nil {
+		r.cancel(nil)
+		claimed.Close()
+		return nil, err
+	}
 	l.equip()
 	l.warnings = append(l.warnings, l.warningsAbout(req.Foci())...)
-	if err := l.begin(); err != nil {
+	if err := l.begin(ctx); err != nil {
 		r.cancel(nil)
+		if l.madeCopy {
+			_ = store.RemoveCopy(id)
+		}
 		l.close()
 		return nil, err
 	}
@@ -172,6 +181,11 @@ func (a *Agent) admit(ctx context.Context, req *Request) error {
 	req.Prompt = strings.TrimSpace(req.Prompt)
 	if err := a.expand(ctx, req); err != nil {
 		return err
+	}
+	if req.Resolve {
+		if err := a.admitResolve(req); err != nil {
+			return err
+		}
 	}
 	if req.Prompt == "" && countImages(req.Foci()) > 0 {
 		req.Prompt = wordsForImages

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"agentd/agent/call"
@@ -30,67 +29,49 @@ func (a *Agent) Undo(ctx context.Context, id string) (event.Undo, error) {
 	if err := a.collectBackground(); err != nil {
 		return event.Undo{}, err
 	}
-	target, err := a.sessionToUndo(id, store)
+	target, last, err := a.changeToUndo(id, store)
 	if err != nil {
 		return event.Undo{}, err
 	}
 	var undo event.Undo
-	err = a.betweenRuns(target, "undo", func(s *session.Session, checkout *workspace.Checkout) (err error) {
-		undo, err = undoLastTurn(ctx, s, checkout)
+	err = a.betweenRuns(target, "undo", func(s *idleSession) (err error) {
+		undo, err = s.undoLast(ctx, last.Apply != 0)
 		return err
 	})
 	return undo, err
 }
 
-// betweenRuns holds a session that has no run, and lets a function change it and its files. verb names that in an error.
-func (a *Agent) betweenRuns(info session.Info, verb string, change func(*session.Session, *workspace.Checkout) error) error {
-	store, err := a.openStore()
-	if err != nil {
-		return err
-	}
-	claimed, err := store.Claim(info.ID, nil)
-	if errors.Is(err, session.ErrClaimed) {
-		return fmt.Errorf("%q is still running, in session %s. Stop it or let it end, and then %s", text.Brief(info.Title, 60), info.ID, verb)
-	}
-	if err != nil {
-		return err
-	}
-	defer claimed.Close()
-	claimed.Connect(func(event.Event) {}, func(words string) string { return a.Redact(info.Workspace, words) })
-	review := a.options.Review
-	if review == nil { // an editor may have the files under review, and its hunks must follow
-		review = a.options.Workspace.NewReview(func(string) {})
-		review.Use(shelf{a})
-		defer review.Close()
-	}
-	checkout, err := a.openCheckout(info, store, claimed.Seen, review)
-	if err != nil {
-		return err
-	}
-	defer checkout.Close()
-	for _, amendment := range claimed.Reverted { // they came first
-		checkout.Files.Adopt(amendment)
-	}
-	return change(claimed, checkout)
-}
-
-func undoLastTurn(ctx context.Context, s *session.Session, checkout *workspace.Checkout) (event.Undo, error) {
+// undoLast takes back the session's last turn that stands, or its last apply.
+func (s *idleSession) undoLast(ctx context.Context, isApply bool) (event.Undo, error) {
 	log, err := s.Log()
 	if err != nil {
 		return event.Undo{}, err
 	}
-	standing := log.Standing()
+	standing := slices.DeleteFunc(log.Standing(), func(c session.Change) bool { return isApply != (c.Apply != 0) })
 	if len(standing) == 0 {
 		return event.Undo{}, ErrNothingToUndo // another process was quicker
 	}
-	turn := standing[len(standing)-1].Turn
-	undo := event.Undo{Session: s.ID, Turn: turn, Prompt: text.Brief(log.PromptOf(turn), 60)}
-	undo.Files = takeBack(ctx, s, checkout, log.DeltasOf(undo))
+	last := standing[len(standing)-1]
+	undo := event.Undo{Session: s.ID, Turn: last.Turn, Prompt: text.Brief(log.PromptOf(last.Turn), 60), Apply: last.Apply, InCopy: s.Isolated && !isApply}
+	open := s.working
+	if isApply {
+		undo.Prompt = s.title()
+		open = s.own
+	}
+	checkout, err := open()
+	if err != nil {
+		return event.Undo{}, err
+	}
+	undo.Files = takeBack(ctx, s.Session, checkout, log.DeltasOf(undo))
 	// After a failure the turn stays the last, so that undo can be tried again.
 	if event.HasFailure(undo.Files) {
 		return undo, errors.New(undo.String() + "\nMend the cause, and undo again")
 	}
-	return undo, s.Append(slices.Concat(closingRecords(s, checkout), []session.Record{session.Reversal{}, undo}, undoneTasks(s, undo.Files))...)
+	records := []session.Record{session.Reversal{}, undo}
+	if isApply {
+		return undo, s.Append(records...)
+	}
+	return undo, s.Append(slices.Concat(closingRecords(s.Session, checkout), records, undoneTasks(s.Session, undo.Files))...)
 }
 
 // takeBack undoes changes so that a redo can bring them back.
@@ -118,17 +99,17 @@ func closingRecords(s *session.Session, checkout *workspace.Checkout) []session.
 	return append(call.Interrupted(s.State), seen)
 }
 
-// sessionToUndo returns the session, among those meant, whose last change is the newest.
-func (a *Agent) sessionToUndo(id string, store *session.Store) (session.Info, error) {
+// changeToUndo returns the newest change that stands among the sessions that are meant, and whose it is.
+func (a *Agent) changeToUndo(id string, store *session.Store) (session.Info, session.Change, error) {
 	candidates, err := a.sessionsMeant(id)
 	if err != nil {
-		return session.Info{}, err
+		return session.Info{}, session.Change{}, err
 	}
-	newest, found, err := store.NewestChanged(candidates)
-	if !found {
-		return newest, cmp.Or(err, ErrNothingToUndo)
+	owner, change, err := store.NewestChange(candidates)
+	if owner.ID == "" {
+		err = cmp.Or(err, ErrNothingToUndo)
 	}
-	return newest, nil
+	return owner, change, err
 }
 
 // sessionsMeant returns one session, or for "" all those of the workspace.
@@ -154,10 +135,15 @@ func (a *Agent) settleCrash(id string) {
 		return
 	}
 	// Each editor that starts comes here, and to hold the session for nothing could turn a resume away.
-	if log, err := store.Log(info.ID); err != nil || !log.State().HasOpenCall() {
+	log, err := store.Log(info.ID)
+	if err != nil {
 		return
 	}
-	checkout, err := a.openCheckout(info, store, nil, a.options.Review)
+	state := log.State()
+	if !state.HasOpenCall() {
+		return
+	}
+	checkout, err := a.openWorking(info, state.Isolated, store, nil, a.options.Review)
 	if err != nil {
 		return
 	}

@@ -1,9 +1,11 @@
 package workspace
 
 import (
+	"agentd/workspace/buffers"
 	"agentd/workspace/changes"
 	"agentd/workspace/command"
 	"agentd/workspace/files"
+	"agentd/workspace/isolation"
 	"agentd/workspace/paths"
 )
 
@@ -11,7 +13,8 @@ import (
 // to store names files relative to that root, and so holds in any other checkout of the project.
 type Checkout struct {
 	Project Project
-	Root    string // real
+	Root    string          // real
+	Copy    *isolation.Copy // nil unless Root is in one
 
 	Files    *files.Tree
 	Commands *Commands
@@ -41,40 +44,29 @@ type Rules struct {
 // Open returns the checkout of a project in its own folder, which is one of the workspace's.
 // seen is what the session has seen so far: see [files.Tree.Seen]. The caller must close it.
 func (w *Workspace) Open(project Project, rules Rules, seen map[string]string) *Checkout {
-	return w.open(project, project.Path, w.Folders, rules, seen)
+	return w.open(project, place{root: project.Path, folders: w.Folders, overlay: w.Buffers}, rules, seen)
 }
 
-// OpenAt is like Open for a copy of the project at another root. The copy takes the place of the
-// project's folder, which is then outside the boundary unless another open folder holds it.
-func (w *Workspace) OpenAt(project Project, root string, rules Rules, seen map[string]string) (*Checkout, error) {
-	root, err := realFolder(root)
-	if err != nil {
-		return nil, err
-	}
-	folders := func() []string { return relocate(w.Folders(), project.Path, root) }
-	return w.open(project, root, folders, rules, seen), nil
+// A place is where the files of a checkout are.
+type place struct {
+	root       string
+	folders    func() []string
+	overlay    *buffers.Overlay
+	relocation paths.Relocation
 }
 
-// relocate returns folders, with those at or below from moved to their places below to.
-func relocate(folders []string, from, to string) []string {
-	moved := make([]string, len(folders))
-	for i, folder := range folders {
-		moved[i] = paths.Abs(to, paths.Name(from, folder))
-	}
-	return moved
-}
-
-func (w *Workspace) open(project Project, root string, folders func() []string, rules Rules, seen map[string]string) *Checkout {
+func (w *Workspace) open(project Project, at place, rules Rules, seen map[string]string) *Checkout {
 	scope := files.Scope{
-		Root:      root,
-		Folders:   folders,
-		Env:       rules.Commands.Env,
-		Private:   rules.Private,
-		Outputs:   rules.Outputs,
-		Protected: rules.Protected,
-		Readable:  rules.Commands.Readable,
+		Root:       at.root,
+		Folders:    at.folders,
+		Relocation: at.relocation,
+		Env:        rules.Commands.Env,
+		Private:    rules.Private,
+		Outputs:    rules.Outputs,
+		Protected:  rules.Protected,
+		Readable:   rules.Commands.Readable,
 	}
-	tree := files.NewTree(scope, w.Buffers, &w.watcher, seen)
+	tree := files.NewTree(scope, at.overlay, &w.watcher, seen)
 	runner := command.NewRunner(tree, rules.Commands)
 	journal := changes.NewJournal(tree, runner.Git, changes.Options{
 		Store:   rules.Store,
@@ -84,7 +76,7 @@ func (w *Workspace) open(project Project, root string, folders func() []string, 
 		Writers: rules.Writers,
 		Ask:     rules.Commands.Ask,
 	})
-	return &Checkout{Project: project, Root: root, Files: tree, Commands: &Commands{runner, journal}, Changes: journal}
+	return &Checkout{Project: project, Root: at.root, Files: tree, Commands: &Commands{runner, journal}, Changes: journal}
 }
 
 // Close releases the checkout. Processes in the background go on.

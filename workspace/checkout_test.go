@@ -1,7 +1,6 @@
 package workspace
 
 import (
-	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -25,12 +24,13 @@ func mustApply(t *testing.T, checkout *Checkout, ops ...*files.Op) {
 	}
 }
 
-// openCopy copies the project to ../copy, and returns its checkout there.
+func inCopy(p *rig.Project) string { return "../state/isolated/one/tree/" + filepath.Base(p.Dir) }
+
+// openCopy copies the project to the state folder, and returns its checkout there.
 func openCopy(t *testing.T, p *rig.Project, ws *Workspace, rules Rules, seen map[string]string) *Checkout {
-	root := filepath.Join(p.Root, "copy")
-	rig.Must(t, os.CopyFS(root, os.DirFS(p.Dir)))
-	checkout, err := ws.OpenAt(ProjectAt(p.Dir), root, rules, seen)
+	copied, _, err := openIn(t, ws, p.Dir, rules).Isolate(t.Context(), "", filepath.Join(p.Root, "state", "isolated", "one"))
 	rig.Must(t, err)
+	checkout := ws.OpenCopy(ProjectAt(p.Dir), copied, rules, seen)
 	t.Cleanup(checkout.Close)
 	return checkout
 }
@@ -53,8 +53,8 @@ func TestChangesMadeAtOneRootAreUndoneInACopy(t *testing.T) {
 	rig.Equal(t, undo(t, copied, deltas), map[string]string{
 		"deleted.txt": changes.Restored, "edited.txt": changes.Restored, "made/file.txt": changes.Removed, "src/appended.txt": changes.Restored,
 	})
-	rig.Equal(t, p.Read("../copy/edited.txt")+p.Read("../copy/deleted.txt")+p.Read("../copy/src/appended.txt"), "old\nkept\none\n")
-	rig.Equal(t, p.Has("../copy/made"), false)
+	rig.Equal(t, p.Read(inCopy(p)+"/edited.txt")+p.Read(inCopy(p)+"/deleted.txt")+p.Read(inCopy(p)+"/src/appended.txt"), "old\nkept\none\n")
+	rig.Equal(t, p.Has(inCopy(p)+"/made"), false)
 	rig.Equal(t, p.Read("edited.txt")+p.Read("made/file.txt")+p.Read("src/appended.txt"), "new\nnew\none\ntwo\n")
 	rig.Equal(t, p.Has("deleted.txt"), false)
 }
@@ -90,13 +90,13 @@ func TestWhatWasSeenAtOneRootHoldsInACopy(t *testing.T) {
 	rig.Lacks(t, stored, p.Root)
 
 	copied := openCopy(t, p, ws, Rules{}, seen)
-	p.Write("../copy/src/differs.txt", "someone else's\n")
+	p.Write(inCopy(p)+"/src/differs.txt", "someone else's\n")
 	p.Write("same.txt", "changed in the original only\n")
 	rig.Equal(t, copied.Files.News(0), []files.News{{Name: "src/differs.txt"}})
 	_, err := copied.Files.Apply(t.Context(), write("src/differs.txt", "lost\n"))
 	rig.Equal(t, fault.KindOf(err), fault.Stale)
 	mustApply(t, copied, write("same.txt", "new\n"))
-	rig.Equal(t, p.Read("../copy/same.txt"), "new\n")
+	rig.Equal(t, p.Read(inCopy(p)+"/same.txt"), "new\n")
 }
 
 func TestAnIntentIsSettledInACopy(t *testing.T) {
@@ -110,27 +110,6 @@ func TestAnIntentIsSettledInACopy(t *testing.T) {
 	mustApply(t, original, write("a.txt", "new\n"))
 
 	_, inOriginal := original.Changes.Settle(intent, time.Now())
-	_, inCopy := copied.Changes.Settle(intent, time.Now())
-	rig.Equal(t, []bool{inOriginal, inCopy}, []bool{true, false})
-}
-
-func TestACopyTakesThePlaceOfTheProjectsFolder(t *testing.T) {
-	p := rig.NewProject(t)
-	p.Write("a.txt", "old\n")
-	second := p.Write("../second/b.txt", "old\n")
-	ws := newWorkspace(t, p.Dir, filepath.Dir(second))
-	copied := openCopy(t, p, ws, commandRules(t, p), nil)
-	rig.Equal(t, copied.Project, ProjectAt(p.Dir))
-	rig.Equal(t, fault.KindOf(copied.Files.CheckWrite(p.Path("a.txt"))), fault.OutsideWorkspace)
-
-	mustRun(t, copied, command.Command{Script: "echo new > a.txt"})
-	mustApply(t, copied, write(second, "new\n"))
-	rig.Equal(t, p.Read("a.txt")+p.Read("../copy/a.txt"), "old\nnew\n")
-	deltas, _ := throughLog(t, copied.Changes.Deltas())
-	rig.Equal(t, undo(t, copied, deltas), map[string]string{"a.txt": changes.Restored, filepath.ToSlash(second): changes.Restored})
-
-	ws.RemoveFolder(p.Dir)
-	rig.Equal(t, fault.KindOf(copied.Files.CheckRead("a.txt")), fault.OutsideWorkspace)
-	_, err := ws.OpenAt(ProjectAt(p.Dir), second, Rules{}, nil)
-	rig.Contains(t, err.Error(), "not a folder")
+	_, copyHasIt := copied.Changes.Settle(intent, time.Now())
+	rig.Equal(t, []bool{inOriginal, copyHasIt}, []bool{true, false})
 }

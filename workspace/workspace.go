@@ -3,7 +3,8 @@
 // Each folder is a [Project]. A run works on a [Checkout] of one, which puts together the owners
 // in the packages below. Each of those uses only the ones after it:
 //
-//	changes   the journal: what changed, undo and review
+//	isolation the copy that an isolated session works in
+//	changes   the journal: what changed, undo, review and merging
 //	command   what a command may see, write and reach
 //	files     the boundary, secrets, reading, searching, changing, what the agent has seen
 //	buffers   the editor's open documents over the disk
@@ -127,9 +128,9 @@ func (w *Workspace) WatchFile(path string, changed func()) (stop func()) {
 	return w.watcher.WatchFile(path, changed)
 }
 
-// FindSecrets adds the secrets in the folders to a set: see [files.NewFinder].
-func (w *Workspace) FindSecrets(set *secret.Set, env []string) *files.Finder {
-	return files.NewFinder(set, w.Folders(), env)
+// FindSecrets adds the secrets in the folders, and in some more, to a set: see [files.NewFinder].
+func (w *Workspace) FindSecrets(set *secret.Set, env []string, more ...string) *files.Finder {
+	return files.NewFinder(set, slices.Concat(w.Folders(), more), env)
 }
 
 // NewReview returns a review of the changes in the folders: see [changes.NewReview].

@@ -64,7 +64,7 @@ func (e *Executor) canHoldReadOnly() bool {
 func (e *Executor) hookJob(hook config.Hook, in HookInput) *job {
 	in.Event = hook.Event
 	in.Session = e.Session.ID
-	in.Workspace = e.Env.Root
+	in.Workspace = e.Env.Files.Shown(e.Env.Root)
 	run := tool.Hook{Command: hook.Command, Input: in.Encode(e.Session.Redact), Timeout: e.Settings.Hooks.Timeout}
 	run.ReadOnly = e.isReadOnly() && e.canHoldReadOnly()
 	if hook.Event == config.BeforeStop {

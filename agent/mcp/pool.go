@@ -20,6 +20,7 @@ import (
 	"time"
 
 	"agentd/agent/config"
+	"agentd/workspace/paths"
 )
 
 // firstListTime is how long a run waits for servers that have never been seen. The tools
@@ -38,6 +39,8 @@ type Place struct {
 	Dir string
 	Env config.Env
 	Key string // the model's, which no server may get
+
+	Relocation paths.Relocation // if they are to work in a copy of Dir
 }
 
 // Servers returns those of some settings, in order of name. It starts none.

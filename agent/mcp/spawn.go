@@ -10,7 +10,7 @@ import (
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"agentd/internal/environ"
-	"agentd/internal/procgroup"
+	"agentd/workspace/command"
 )
 
 // spawn starts a server that speaks on its standard input and output. stop ends it with
@@ -42,14 +42,14 @@ func (s *Server) spawn(inst *instance) (transport sdk.Transport, stop func(), er
 	if err != nil {
 		return nil, nil, err
 	}
-	kill, err := procgroup.Start(cmd)
+	wait, kill, err := command.StartProgram(s.place.Relocation, cmd)
 	if err != nil {
 		return nil, nil, err
 	}
 	exited := make(chan struct{})
 	s.goroutines.Go(func() {
 		defer close(exited)
-		err := cmd.Wait()
+		err := wait()
 		if err == nil {
 			err = io.EOF
 		}

@@ -20,11 +20,12 @@ func OpeningBytes() int { return len(SystemPrompt) + len(autoPrompt) }
 
 // An Opening is what a run begins with.
 type Opening struct {
-	Prompt   session.Prompt // without text, the last run is resumed
-	Paths    []string       // of the files that it is about
-	Notes    []string       // for the model
-	Warnings []string       // for the user
-	Attempt  *event.Attempt // nil unless the run is one
+	Prompt   session.Prompt   // without text, the last run is resumed
+	Paths    []string         // of the files that it is about
+	Notes    []string         // for the model
+	Warnings []string         // for the user
+	Records  []session.Record // more, which follow the prompt
+	Attempt  *event.Attempt   // nil unless the run is one
 }
 
 // Begin writes the records that lead up to the first request, all or none.
@@ -32,6 +33,9 @@ func (r *Run) Begin(o Opening) error {
 	checkout := r.checkout()
 	start := event.Start{Session: r.session.ID, Workspace: checkout.Project.Path, Model: r.settings.Model.Name, Effort: string(r.settings.Model.Effort), Approval: string(r.settings.Approval)}
 	start.Attempt = o.Attempt
+	if checkout.Copy != nil {
+		start.Copy = checkout.Root
+	}
 	if r.model.IgnoresEffort() {
 		if r.session.Run.Model != start.Model { // once is enough
 			o.Warnings = append(o.Warnings, start.Model+" does not think, so the effort "+start.Effort+" has no effect.")
@@ -76,6 +80,7 @@ func (r *Run) Begin(o Opening) error {
 	} else if r.session.Answered && start.Kind != event.Compacting {
 		after = append(after, note("The user resumed the session. Go on with whatever is left of the task."))
 	}
+	after = append(after, o.Records...)
 	after = append(after, briefing...)
 	for _, warning := range o.Warnings {
 		after = append(after, event.Warning{Text: warning})

@@ -87,7 +87,7 @@ func (r *Run) newHelper(mode Mode) *Run {
 		settings:     r.settings,
 		mode:         mode,
 		model:        r.model,
-		instructions: newInstructions(r.instructions.workspace, options.Env.Checkout, r.instructions.userDir),
+		instructions: newInstructions(options.Env.Checkout, r.instructions.userDir),
 		tally:        tally{spentBefore: r.tally.spentBefore},
 		unpriced:     func() bool { return false },
 	}

@@ -13,23 +13,23 @@ import (
 	"agentd/internal/text"
 	"agentd/workspace"
 	"agentd/workspace/files"
+	"agentd/workspace/paths"
 )
 
 const maxInstructions = 32 << 10 // of each file
 
 // instructions finds the files in which the user and the project say how to work.
 type instructions struct {
-	workspace *workspace.Workspace
-	root      string
-	files     *files.Tree
-	userDir   string
+	root    string
+	files   *files.Tree
+	userDir string
 
 	entered []string        // since the last step; some may be files
 	barren  map[string]bool // the folders that are known to have none
 }
 
-func newInstructions(ws *workspace.Workspace, checkout *workspace.Checkout, userDir string) *instructions {
-	return &instructions{workspace: ws, root: checkout.Root, files: checkout.Files, userDir: userDir, barren: map[string]bool{}}
+func newInstructions(checkout *workspace.Checkout, userDir string) *instructions {
+	return &instructions{root: checkout.Root, files: checkout.Files, userDir: userDir, barren: map[string]bool{}}
 }
 
 // system returns a prompt with the instructions of the user, and of each folder from the top of
@@ -42,15 +42,15 @@ func (in *instructions) system(base string) (prompt string, warnings []string) {
 			warnings = append(warnings, warning)
 		}
 	}
-	fmt.Fprintf(&b, "%s\nThe workspace is %s, on %s. Relative paths start there.\n", base, in.root, runtime.GOOS)
-	folders := in.workspace.Folders()
+	fmt.Fprintf(&b, "%s\nThe workspace is %s, on %s. Relative paths start there.\n", base, in.files.Shown(in.root), runtime.GOOS)
+	folders := in.files.Folders()
 	if in.userDir != "" && !slices.Contains(folders, in.userDir) {
 		take(in.read("the user's own", custom.Named(in.userDir, "AGENTS.md"), custom.ReadOwn))
 	}
 	taken := map[string]bool{} // the folders of a workspace may share a repository
 	for _, folder := range folders {
 		if folder != in.root {
-			fmt.Fprintf(&b, "\n%s is part of the workspace too. Use absolute paths for it.\n", folder)
+			fmt.Fprintf(&b, "\n%s is part of the workspace too. Use absolute paths for it.\n", in.files.Shown(folder))
 		}
 		way := append(in.files.Above(folder), folder)
 		peek := func(path string) (string, error) { return in.files.PeekUnder(way[0], path) }
@@ -90,7 +90,7 @@ func (in *instructions) read(whose, path string, read func(string) (string, erro
 // enter notes that the agent works at a path, so that the instructions of the folders on
 // the way there apply. Those of a dependency are not the project's.
 func (in *instructions) enter(path string) {
-	folder := in.workspace.FolderOf(path)
+	folder := paths.Innermost(in.files.Folders(), paths.Real(path))
 	if folder == "" || text.Mentions(filepath.ToSlash(path[len(folder):]), "/node_modules/", "/vendor/", "/site-packages/") {
 		return
 	}

@@ -30,9 +30,8 @@ type Setup struct {
 	Kit     tool.Kit
 	Servers []*mcp.Server
 
-	Workspace *workspace.Workspace
-	UserDir   string                     // where the user's own instructions are
-	Reopen    func() *workspace.Checkout // like Env.Checkout, but having seen nothing
+	UserDir string                     // where the user's own instructions are
+	Reopen  func() *workspace.Checkout // like Env.Checkout, but having seen nothing
 
 	// Unpriced reports, only the first time, that the user should hear of an unknown price.
 	Unpriced func() bool
@@ -67,7 +66,7 @@ func New(setup Setup) *Run {
 		mode:         setup.Mode,
 		model:        provider.New(setup.Model),
 		toolbox:      toolbox{servers: setup.Servers},
-		instructions: newInstructions(setup.Workspace, setup.Env.Checkout, setup.UserDir),
+		instructions: newInstructions(setup.Env.Checkout, setup.UserDir),
 		tally:        tally{spentBefore: setup.Model.Spent},
 		reopen:       setup.Reopen,
 		unpriced:     setup.Unpriced,

@@ -142,31 +142,37 @@ func (s *Store) NewestSetBack(candidates []Info) (best Info, found bool, err err
 	return best, best.ID != "", nil
 }
 
-// NewestChanged returns that one of some sessions, listed newest first, which has the
-// newest change that has not been undone. It reports false if none has any.
-func (s *Store) NewestChanged(candidates []Info) (best Info, found bool, err error) {
+// NewestChange returns the newest change that has not been undone in some sessions, which are listed newest
+// first, and whose it is. If there is none, that has no id. A change in a copy counts only for the first
+// session: one that works beside the user's is not what they mean.
+func (s *Store) NewestChange(candidates []Info) (owner Info, change Change, err error) {
 	var newest store.Record
-	for _, candidate := range candidates {
-		if candidate.Updated.UnixMilli() < newest.Time {
-			break // the rest are older still
+	for i, candidate := range candidates {
+		if candidate.Copy == "" && candidate.Updated.UnixMilli() < newest.Time {
+			continue // only an apply can be newer than its session
 		}
 		stored, log, err := s.changesOf(candidate.ID)
 		if err != nil {
-			return Info{}, false, err
+			return Info{}, Change{}, err
 		}
 		places := log.standing()
-		if len(candidates) > 1 { // a fork's copy of a change is not when that was made
-			places = slices.DeleteFunc(places, func(place int) bool { return log[place].(Change).Inherited })
+		if len(candidates) > 1 {
+			isBeside := candidate.Copy != "" && (i > 0 || candidate.IsRunning())
+			places = slices.DeleteFunc(places, func(place int) bool {
+				c := log[place].(Change)
+				return c.Inherited || isBeside && c.Apply == 0 // a fork's copy of a change is not when that was made
+			})
 		}
 		if len(places) == 0 {
 			continue
 		}
-		if last := stored[places[len(places)-1]]; last.ID > newest.ID {
-			best = candidate
-			newest = last
+		if last := places[len(places)-1]; stored[last].ID > newest.ID {
+			owner = candidate
+			change = log[last].(Change)
+			newest = stored[last]
 		}
 	}
-	return best, best.ID != "", nil
+	return owner, change, nil
 }
 
 func (s *Store) changesOf(id string) ([]store.Record, Log, error) {

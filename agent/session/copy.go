@@ -2,6 +2,7 @@ package session
 
 import (
 	"slices"
+	"time"
 
 	"agentd/agent/event"
 	"agentd/agent/session/internal/store"
@@ -13,6 +14,25 @@ func CopyFolder(stateDir, id string) string { return store.CopyFolder(stateDir, 
 
 // RemoveCopy frees the space of a session's copy. The caller must have claimed the session.
 func (s *Store) RemoveCopy(id string) error { return asStoreError(s.db.RemoveCopy(id)) }
+
+// RemoveOrphanedCopy removes the copy of a session that was never stored, unless it is about to be.
+func (s *Store) RemoveOrphanedCopy(id string) {
+	if s.IsRunning(id) {
+		return
+	}
+	if found, err := s.db.Sessions("", id, 1); err == nil && len(found) == 0 {
+		_ = s.db.RemoveCopy(id)
+	}
+}
+
+// LastTouched returns when a session was last run, or its work applied, taken back or discarded.
+func (s *Store) LastTouched(info Info) time.Time {
+	stored, _ := s.db.Setbacks(info.ID)
+	if len(stored) == 0 {
+		return info.Updated
+	}
+	return time.UnixMilli(max(info.Updated.UnixMilli(), stored[len(stored)-1].Time))
+}
 
 // RunningOrIsolated returns the ids of the sessions, of any project, that are held or have a copy.
 func (s *Store) RunningOrIsolated() []string {
@@ -61,16 +81,37 @@ func (s *State) discard() {
 	s.comebacks = nil
 }
 
-// Shared returns the versions of files that the copy and the workspace have come to have in common
-// since the copy was made. Of two for one file, the later holds.
-func (l Log) Shared() (versions []changes.Version) {
+// Shared returns the versions of files that the copy has come to have in common with the workspace
+// since it was made, with or without those that were applied. Of two for one file, the later holds.
+func (l Log) Shared(withApplied bool) (versions []changes.Version) {
 	discarded := l.lastDiscard()
 	for _, place := range l.standing() {
-		if place > discarded {
-			versions = append(versions, l[place].(Change).Shared...)
+		if change := l[place].(Change); place > discarded && (withApplied || change.Apply == 0) {
+			versions = append(versions, change.Shared...)
 		}
 	}
 	return versions
+}
+
+// WorkInPlace returns the changes that stand where the session works, which for an isolated one is its copy.
+func (l Log) WorkInPlace() (deltas []changes.Delta) {
+	for _, change := range l.Standing() {
+		if change.Apply == 0 {
+			deltas = append(deltas, change.Deltas...)
+		}
+	}
+	return deltas
+}
+
+// HasChangedFiles reports whether a change stands that is more than a command's by-product.
+func (l Log) HasChangedFiles() bool {
+	return slices.ContainsFunc(l.WorkInPlace(), func(d changes.Delta) bool { return !d.Ignored && !d.IsRebuilt() })
+}
+
+// IsDiscarded reports whether the session's copy has been, and no run has come since.
+func (l Log) IsDiscarded() bool {
+	discarded := l.lastDiscard()
+	return discarded >= 0 && !slices.ContainsFunc(l[discarded:], func(r Record) bool { return r.Type() == event.Start{}.Type() })
 }
 
 func (l Log) lastDiscard() int {

@@ -77,7 +77,8 @@ func workingFolder(env Env, given string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if !paths.InAny(env.Files.Folders(), target.Path) {
+	dir := env.Files.Abs(target.Name) // in a copy, the target may be a layer of it
+	if !paths.InAny(env.Files.Folders(), dir) {
 		return "", fault.New(fault.OutsideWorkspace, "workdir %s is outside the workspace. Leave it out, and give the command the whole path", given)
 	}
 	entry, err := env.Files.Stat(given)
@@ -87,7 +88,7 @@ func workingFolder(env Env, given string) (string, error) {
 	if entry.Kind != "folder" {
 		return "", fault.New(fault.InvalidArgs, "workdir %s is not a folder. Give the folder that it is in", given)
 	}
-	return target.Path, nil
+	return dir, nil
 }
 
 // checkSeconds brings a timeout into range.

@@ -32,6 +32,7 @@ type Delta struct {
 // Why a change is not covered. These are stored, and compared when they are read back.
 const (
 	uncoveredRebuilt    = "a build or an install makes it again"
+	uncoveredShared     = "the copy shares it with the workspace, and keeps no earlier state of it"
 	uncoveredGit        = "it is git's own"
 	uncoveredLarge      = "it is over 16 MiB"
 	uncoveredHuge       = "it is over 1 GiB"
@@ -51,8 +52,10 @@ const (
 // Covered reports whether the change can be undone.
 func (d Delta) Covered() bool { return d.Uncovered == "" }
 
-// IsRebuilt reports whether the change is to a folder that a build or an install makes again.
-func (d Delta) IsRebuilt() bool { return d.Uncovered == uncoveredRebuilt }
+// IsRebuilt reports whether the change is to a folder that a build or an install makes again, or that a copy shares.
+func (d Delta) IsRebuilt() bool {
+	return d.Uncovered == uncoveredRebuilt || d.Uncovered == uncoveredShared
+}
 
 // IsFile reports whether the change is to a file or a link, and not to a folder, to .git or to a
 // part of the workspace that undo leaves out as a whole.
@@ -63,7 +66,7 @@ func (d Delta) IsFile() bool {
 	switch d.Uncovered {
 	case "":
 		return d.Before != nil && !d.Before.Mode.IsDir() || d.After != nil && !d.After.Mode.IsDir()
-	case uncoveredRebuilt, uncoveredGit, uncoveredGitCrash, uncoveredMany, uncoveredRepository, uncoveredUnseen:
+	case uncoveredRebuilt, uncoveredShared, uncoveredGit, uncoveredGitCrash, uncoveredMany, uncoveredRepository, uncoveredUnseen:
 		return false
 	}
 	return true
@@ -84,7 +87,7 @@ func (d Delta) Versions() (name, before, after string) {
 // losesContent reports whether there was a file of which no copy is kept.
 func (d Delta) losesContent() bool {
 	switch d.Uncovered {
-	case "", uncoveredSpecial, uncoveredRebuilt, uncoveredUserSaved:
+	case "", uncoveredSpecial, uncoveredRebuilt, uncoveredShared, uncoveredUserSaved:
 		return false
 	}
 	return true

@@ -34,7 +34,7 @@ func (j *Journal) mark(d Delta, m marking) {
 	}
 	target := j.targetOf(d)
 	if target.Folder == "" || !paths.InAny(review.folders(), target.Path) {
-		return // the editor does not show a checkout at another root
+		return // the editor does not show it
 	}
 	if d.Ignored && !review.holds(target.Path) {
 		return // a build's output would bury the edits

@@ -74,6 +74,9 @@ func (t *tracker) beforeMove(ctx context.Context, from, to string) (mayGoOn bool
 	if !paths.InAny(t.roots, from) && !paths.InAny(t.roots, to) || t.confinement.InCache(from) {
 		return true
 	}
+	if t.journal.files.SharedFolderOf(from) != "" {
+		return t.beforeWrite(ctx, from, sandbox.Rename)
+	}
 	// Undo must not part a repository's files from its history.
 	dotGit := filepath.Join(from, ".git")
 	if paths.Exists(dotGit) && t.confinement.GitDirOf(dotGit) != "" && !t.confinement.Made(dotGit) {
@@ -145,6 +148,10 @@ func (t *tracker) rebuiltFolderOf(resolved string) string {
 func (t *tracker) beforeWrite(ctx context.Context, resolved string, op sandbox.Op) (mayGoOn bool) {
 	if known := t.touched[resolved]; known != nil {
 		t.beginWrite(known)
+		return true
+	}
+	if folder := t.journal.files.SharedFolderOf(resolved); folder != "" {
+		t.leaveOut(folder, uncoveredShared)
 		return true
 	}
 	root := paths.Innermost(t.roots, resolved)

@@ -92,6 +92,9 @@ func newTracker(j *Journal, c *command.Confinement, intend func(Delta)) *tracker
 func (t *tracker) Attempt(ctx context.Context, a sandbox.Attempt) sandbox.Ruling {
 	t.Idle()
 	t.writer = a.Caller
+	if ruling, handled := t.confinement.RuleOnShared(a); handled {
+		return ruling
+	}
 	info, _ := os.Lstat(a.Path)
 	if changesNothing(a, info) {
 		return sandbox.Proceed

@@ -72,6 +72,9 @@ func (r *Runner) confine(command Command, site site) *Confinement {
 		Dir: cmp.Or(command.Dir, r.files.Root()), Level: support.Level, Network: r.bounds.Network, Shadows: site.shadows.mounts,
 		Confined: support.Level > sandbox.None && !r.bounds.Unconfined && !c.permits.hasKind(permission.Outside),
 	}
+	if relocation := r.files.Relocation(); relocation.Mounted {
+		c.spec.Relocation = relocation
+	}
 	if command.In != nil {
 		command.In.enter(&c.command, &c.spec)
 	}
@@ -79,12 +82,13 @@ func (r *Runner) confine(command Command, site site) *Confinement {
 		c.spec.Network = sandbox.Open
 	}
 	// Watching forbids gaining privileges, which would break sudo outside the sandbox.
-	c.watched = support.Trace && (c.spec.Confined || len(c.spec.Shadows) > 0 || os.Geteuid() == 0)
+	c.watched = support.Trace && (c.spec.Confined || len(c.spec.Shadows) > 0 || c.spec.Relocation.Mounted || os.Geteuid() == 0)
 	for _, name := range permission.Values(command.Granted, permission.Credentials) {
 		c.login = places.Merge(c.login, r.env.Logins()[name])
 	}
 	c.findRepositories()
 	c.setEnvironment()
+	c.relocate()
 	if c.spec.Confined {
 		c.layOut()
 	}
@@ -160,7 +164,7 @@ func (c *Confinement) layOut() {
 		spec.Writable = slices.Concat(m.temporary, m.writable, granted(permission.Write))
 		for _, folder := range paths.Outermost(c.site.folders) {
 			// A file cannot be renamed from one mount to another, so a folder gets its own only if it must.
-			if !paths.InAny(spec.Writable, folder) || m.closesHome && paths.Within(m.home, folder) || len(c.trees) > 0 {
+			if !paths.InAny(spec.Writable, folder) || m.closesHome && paths.Within(m.home, folder) || len(c.trees) > 0 || paths.InAny(c.site.private, folder) {
 				spec.Writable = append(spec.Writable, folder)
 			}
 		}
@@ -171,6 +175,7 @@ func (c *Confinement) layOut() {
 	}
 
 	c.hide(c.site.private...)
+	c.layOutCopy()
 	spec.ReadOnly = append(spec.ReadOnly, present(r.files.Outputs())...)
 	if spec.Level >= sandbox.Mounts && os.Geteuid() != 0 {
 		// In a user namespace root's files are nobody's, and ssh refuses to start with those.

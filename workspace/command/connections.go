@@ -62,7 +62,7 @@ func (c *Confinement) permitPush(ctx context.Context, caller sandbox.Caller, to 
 		Once:   true, // the script that pushes may be another tomorrow
 	})
 	if allowed {
-		c.pushedIn.Store(pushDir(caller), true)
+		c.pushedIn.Store(c.inCopy(pushDir(caller)), true)
 	}
 	return allowed
 }
@@ -117,9 +117,10 @@ func isPushing(caller sandbox.Caller) bool { return runsGit(caller, pushCommands
 // Admits is that of a [sandbox.Gate].
 func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool {
 	c := g.confinement
+	socket = c.inCopy(socket)
 	folder := paths.Innermost(c.site.folders, socket)
 	switch {
-	case paths.InAny(c.site.private, socket), strings.HasSuffix(socket, "/daemon/socket"):
+	case c.runner.files.IsPrivate(socket), strings.HasSuffix(socket, "/daemon/socket"):
 		return false // we make the connection, so a daemon of agentd's would take the command for us
 	case folder != "" && !paths.Within(folder, c.runner.machine().home) && c.spec.Access(socket) != sandbox.Unseen:
 		return true

@@ -6,10 +6,10 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/gofrs/flock"
 
+	"agentd/internal/text"
 	"agentd/workspace/command/sandbox"
 	"agentd/workspace/files"
 	"agentd/workspace/paths"
@@ -99,7 +99,7 @@ func (c *Copy) enter(command *Command, spec *sandbox.Spec) {
 	root := c.files.Root()
 	if !c.mounted {
 		spec.Dir = paths.Abs(c.dir, paths.Name(root, spec.Dir))
-		command.Script = strings.ReplaceAll(command.Script, root, c.dir)
+		command.Script = text.ReplacePath(command.Script, root, c.dir)
 		return
 	}
 	spec.Shadows = maps.Clone(c.dependencies)

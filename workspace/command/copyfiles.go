@@ -74,7 +74,7 @@ func (c *Copy) copyTree(ctx context.Context) error {
 		isRebuilt := info.IsDir() && files.IsRebuiltFolder(path)
 		switch {
 		case path == c.holder, c.files.IsClosed(folders, path), isRebuilt && !files.HoldsDependencies(path):
-		case isRebuilt:
+		case isRebuilt, c.files.SharedFolderOf(path) != "":
 			err = c.share(c.dependencies, path, info)
 		case info.Mode()&fs.ModeSymlink != 0:
 			link, _ := os.Readlink(path)

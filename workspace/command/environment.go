@@ -37,7 +37,7 @@ func (c *Confinement) setEnvironment() {
 		git += " 'safe.bareRepository=explicit'"
 	}
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_CONFIG_PARAMETERS=") })
-	env = append(env, "PWD="+c.spec.Dir, "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
+	env = append(env, "PWD="+c.spec.Relocation.InOriginal(c.spec.Dir), "GIT_CONFIG_PARAMETERS="+git, "GIT_OPTIONAL_LOCKS=0")
 	if c.enclosed() && environ.Get(env, "UV_LINK_MODE") == "" {
 		env = append(env, "UV_LINK_MODE=copy") // its cache is another mount, of which it would warn each time
 	}

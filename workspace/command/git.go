@@ -76,7 +76,7 @@ func (c *Confinement) isGit(process sandbox.Caller) bool {
 		return false
 	}
 	installed := c.runner.Git().Program
-	return c.spec.Access(program) == sandbox.CanRead || program == installed
+	return c.spec.Access(program) == sandbox.CanRead || c.inCopy(program) == installed
 }
 
 func (c *Confinement) startedByGit(caller sandbox.Caller) bool {
@@ -187,7 +187,7 @@ func (c *Confinement) ruleOnRemote(ctx context.Context, a sandbox.Attempt, resol
 	if !strings.Contains(resolved, "/objects/") && !strings.Contains(resolved, "/refs/") && !strings.Contains(resolved, "/reftable/") {
 		return true
 	}
-	if !c.isGit(a.Caller) || c.madeBySession(a.Caller.Dir()) || !runsGit(a.Caller, "receive-pack") {
+	if !c.isGit(a.Caller) || c.madeBySession(c.inCopy(a.Caller.Dir())) || !runsGit(a.Caller, "receive-pack") {
 		return true
 	}
 	return c.permitPush(ctx, a.Caller, a.Caller.Dir())

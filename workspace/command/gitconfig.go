@@ -42,7 +42,7 @@ func (c *Confinement) ruleOnConfig(ctx context.Context, a sandbox.Attempt, confi
 			continue
 		}
 		if c.skipsInstaller(a) {
-			_, _ = a.Caller.Take(a.Path, func([]byte) bool { return true })
+			_, _ = c.take(a, func([]byte) bool { return true })
 			return sandbox.Done
 		}
 		if !c.permits.obtain(ctx, permission.Need{
@@ -68,7 +68,7 @@ func describesClone(key string) bool {
 
 // writeConfig does git's rename by writing in place, which keeps the file's read-only mount.
 func (c *Confinement) writeConfig(a sandbox.Attempt) sandbox.Ruling {
-	content, err := a.Caller.Take(a.Path, func(content []byte) bool { return bytes.Equal(content, c.approvedConfig) })
+	content, err := c.take(a, func(content []byte) bool { return bytes.Equal(content, c.approvedConfig) })
 	if err != nil {
 		return sandbox.Refuse
 	}

@@ -132,10 +132,11 @@ func (m *machine) resolve(r *Runner, given []string) (resolved []string) {
 		}
 		return text, err
 	}
+	relocation := r.files.Relocation()
 	for _, path := range given {
 		if path = r.env.Expand(path); path != "" {
-			if found, err := paths.ResolveBy(readlink, r.files.Root(), path, true); err == nil {
-				resolved = append(resolved, found)
+			if found, err := paths.ResolveBy(readlink, relocation.InOriginal(r.files.Root()), path, true); err == nil {
+				resolved = append(resolved, relocation.InCopy(found))
 			}
 		}
 	}

@@ -80,7 +80,7 @@ func variableNeed(name string) permission.Need {
 // LoginNeed is for a program's use of the user's credentials. It must be the user's own, and not
 // one of that name in the workspace.
 func (r *Runner) LoginNeed(login, program string) (permission.Need, bool) {
-	if paths.InAny(r.files.Folders(), r.env.Program(program)) {
+	if paths.InAny(r.files.Folders(), r.files.Relocation().InCopy(r.env.Program(program))) {
 		return permission.Need{}, false
 	}
 	return permission.Need{

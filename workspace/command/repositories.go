@@ -14,7 +14,8 @@ func (c *Confinement) findRepositories() {
 	r := c.runner
 	for _, folder := range c.site.folders {
 		repository, found := git.FindProject(folder, r.env.Home())
-		if !found {
+		// A repository around the state folder is not that of a copy in there.
+		if copied := r.files.Relocation().Copy; !found || copied != "" && !paths.Within(copied, repository.Top) {
 			continue
 		}
 		if folder == r.files.Root() {
@@ -52,7 +53,7 @@ func (c *Confinement) OwnGitDir(common string, writer sandbox.Caller) string {
 	case 1:
 		return sharing[0].Own // which spares a look at the process for each write
 	}
-	return holderOf(sharing, writer.Dir()).Own
+	return holderOf(sharing, c.inCopy(writer.Dir())).Own
 }
 
 // Pushed reports whether the command has begun a push, and from which of the workspace's

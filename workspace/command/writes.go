@@ -81,7 +81,7 @@ func (c *Confinement) ruleOnPath(ctx context.Context, a sandbox.Attempt, resolve
 	}
 	folder := paths.Innermost(c.site.folders, resolved)
 	switch access := c.spec.Access(resolved); {
-	case folder != "" && (c.runner.files.Protects(c.site.folders, resolved) || resolved == filepath.Join(folder, ".agentd.toml")), paths.InAny(c.site.private, resolved):
+	case folder != "" && (c.runner.files.Protects(c.site.folders, resolved) || resolved == filepath.Join(folder, ".agentd.toml")), c.runner.files.IsPrivate(resolved):
 		return c.block(resolved, nil)
 	case access == sandbox.InCache && !slices.Contains(c.runner.machine().programs, filepath.Dir(resolved)):
 		return sandbox.Proceed // but to install a program there would only seem to work
@@ -207,7 +207,7 @@ func (c *Confinement) Prepare(a sandbox.Attempt) sandbox.Ruling {
 	case a.Op == sandbox.Link, a.Op == sandbox.Rename && c.linked[a.Path]:
 		c.linked[a.Path] = true
 		c.linked[a.To] = true
-	case a.Op == sandbox.Modify && folder != "" && !c.linked[a.Path] && !c.InCache(a.Path):
+	case a.Op == sandbox.Modify && folder != "" && !c.linked[a.Path] && !c.InCache(a.Path) && c.runner.files.SharedFolderOf(a.Path) == "":
 		// pnpm and uv fill a project with hard links to a cache that all projects share.
 		if disk.Unshare(folder, a.Path) != nil {
 			return c.block(a.Path, nil)

@@ -27,6 +27,8 @@ type Scope struct {
 	Outputs   string   // a folder among those that may be read all the same
 	Protected []string // globs that may be neither read nor written
 	Readable  []string // more places that may be read
+
+	Relocation paths.Relocation // if Root is in a copy
 }
 
 // A Boundary says which paths a run may use, and for what. It opens none for the run.
@@ -39,6 +41,8 @@ type Boundary struct {
 	outputs   []string // the same
 	protected []string // globs
 
+	relocation paths.Relocation
+
 	// These take some looking, which most runs never need.
 	readable    func() []string // real folders outside
 	credentials func() []string // the real paths of the user's
@@ -47,11 +51,11 @@ type Boundary struct {
 }
 
 func newBoundary(scope Scope, overlay *buffers.Overlay) Boundary {
-	b := Boundary{root: scope.Root, folders: scope.Folders, env: scope.Env, overlay: overlay, protected: scope.Protected}
+	b := Boundary{root: scope.Root, folders: scope.Folders, env: scope.Env, overlay: overlay, protected: scope.Protected, relocation: scope.Relocation}
 	b.private = b.RealPaths(scope.Private)
 	b.outputs = b.RealPaths([]string{scope.Outputs})
 	b.readable = sync.OnceValue(func() []string {
-		return b.RealPaths(slices.Concat(scope.Readable, b.outputs, b.env.Sources()))
+		return b.RealPaths(slices.Concat(scope.Readable, scope.Relocation.Related, b.outputs, b.env.Sources()))
 	})
 	b.credentials = sync.OnceValue(func() []string {
 		return slices.DeleteFunc(b.RealPaths(b.env.Credentials()), b.holdsFolder)
@@ -96,8 +100,8 @@ func (b *Boundary) Locate(given string, access Access) (disk.Target, error) {
 // respell is [paths.Respell] for a path that may start with ~, or name a file that is only in a buffer.
 func (b *Boundary) respell(given string) (respelled string, twins []string) {
 	expanded := cmp.Or(b.env.Expand(given), given)
-	respelled, twins = paths.Respell(b.root, expanded)
-	if respelled == expanded && twins == nil || b.overlay.IsOpen(b.Abs(expanded)) {
+	respelled, twins = paths.Respell(b.root, b.relocation.InCopy(expanded))
+	if respelled == b.relocation.InCopy(expanded) && twins == nil || b.overlay.IsOpen(b.Abs(expanded)) {
 		return given, nil
 	}
 	return respelled, twins
@@ -117,11 +121,11 @@ func (b *Boundary) locateExactly(given string, access Access) (disk.Target, erro
 	if expanded == "" {
 		expanded = given
 	}
-	resolved, err := paths.Resolve(b.root, expanded, access.followsLink())
+	resolved, err := b.resolve(expanded, access.followsLink())
 	if err != nil {
 		return disk.Target{}, disk.Explain(given, err)
 	}
-	if b.isPrivate(resolved) || access.changes() && paths.InAny(b.outputs, resolved) {
+	if b.IsPrivate(resolved) || access.changes() && paths.InAny(b.outputs, resolved) {
 		return disk.Target{}, fault.New(fault.Protected, "%s belongs to agentd itself and is closed to every tool. Do the task without it", given)
 	}
 	folders := b.Folders()
@@ -131,7 +135,7 @@ func (b *Boundary) locateExactly(given string, access Access) (disk.Target, erro
 	}
 
 	// A rule holds for the name that was given too, so that it covers a link.
-	named := filepath.Clean(paths.Abs(b.root, given))
+	named := b.Abs(filepath.Clean(given))
 	for _, path := range slices.Compact([]string{resolved, named}) {
 		switch {
 		case b.Protects(folders, path):
@@ -142,7 +146,11 @@ func (b *Boundary) locateExactly(given string, access Access) (disk.Target, erro
 			return disk.Target{}, fault.New(fault.Denied, "%s may hold secrets, and is opened only with the user's yes. Do the task without it; .env.example can be read", given)
 		}
 	}
-	return disk.Target{Name: b.NameOf(resolved), Path: resolved, Folder: folder}, nil
+	target := disk.Target{Name: b.NameOf(resolved), Path: resolved, Folder: folder}
+	if b.SharedFolderOf(resolved) != "" {
+		return b.targetInShared(target, access)
+	}
+	return target, nil
 }
 
 // folderFor returns the folder through which a real path may be opened.
@@ -154,7 +162,11 @@ func (b *Boundary) folderFor(folders []string, given, resolved string, access Ac
 	if folder == "" {
 		folder = paths.Innermost(b.readable(), resolved)
 		if folder == "" {
-			return "", fault.New(fault.OutsideWorkspace, "%s leads outside the workspace. Use a relative path, or one in %s", given, strings.Join(folders, " or "))
+			var shown []string
+			for _, folder := range folders {
+				shown = append(shown, b.Shown(folder))
+			}
+			return "", fault.New(fault.OutsideWorkspace, "%s leads outside the workspace. Use a relative path, or one in %s", given, strings.Join(shown, " or "))
 		}
 		if access.changes() {
 			return "", fault.New(fault.OutsideWorkspace, "%s is outside the workspace, and can only be read. Make the change in the project's own code", given)
@@ -188,13 +200,17 @@ func (b *Boundary) Private() []string { return b.private }
 // Outputs returns the real path of [Scope.Outputs], if there is one.
 func (b *Boundary) Outputs() []string { return b.outputs }
 
-func (b *Boundary) isPrivate(resolved string) bool {
+// IsPrivate reports whether a real path is agentd's own. The checkout's own copy is not, although the state folder holds it.
+func (b *Boundary) IsPrivate(resolved string) bool {
+	if copied := b.relocation.Copy; paths.Within(copied, resolved) {
+		return paths.Within(copied, paths.Innermost(b.private, resolved))
+	}
 	return paths.InAny(b.private, resolved) && !paths.InAny(b.outputs, resolved)
 }
 
 // IsClosed reports whether no yes opens a real path: it is agentd's own, or protected.
 func (b *Boundary) IsClosed(folders []string, resolved string) bool {
-	return b.isPrivate(resolved) || b.Protects(folders, resolved)
+	return b.IsPrivate(resolved) || b.Protects(folders, resolved)
 }
 
 // isSealed reports whether no tool may write an absolute path. Case is ignored, as many file
@@ -221,7 +237,7 @@ func (b *Boundary) isSecret(path string) bool {
 // guardsSecrets reports whether a path is opened only with the user's yes. A new .env holds
 // nothing of theirs, but a new file in .ssh can let someone in.
 func (b *Boundary) guardsSecrets(path, resolved string, access Access) bool {
-	if !b.isSecret(path) {
+	if !slices.ContainsFunc(append(b.layers(path), path), b.isSecret) {
 		return false
 	}
 	if b.fileExists(resolved) {
@@ -232,6 +248,9 @@ func (b *Boundary) guardsSecrets(path, resolved string, access Access) bool {
 
 // fileExists reports whether a file, not a folder, is at a real path, on disk or in a buffer.
 func (b *Boundary) fileExists(resolved string) bool {
-	info, err := os.Stat(resolved)
-	return err == nil && !info.IsDir() || b.overlay.IsOpen(resolved)
+	isFile := func(onDisk string) bool {
+		info, err := os.Stat(onDisk)
+		return err == nil && !info.IsDir()
+	}
+	return slices.ContainsFunc(b.layers(resolved), isFile) || b.overlay.IsOpen(resolved)
 }

@@ -7,7 +7,6 @@ import (
 	"agentd/internal/fault"
 	"agentd/internal/secret"
 	"agentd/workspace/internal/disk"
-	"agentd/workspace/paths"
 )
 
 // CheckRead returns the error with which reading path would be refused, if any.
@@ -23,7 +22,7 @@ func (b *Boundary) CheckShown(path string) error {
 	if err := b.CheckRead(path); fault.KindOf(err) != fault.OutsideWorkspace {
 		return err
 	}
-	for _, name := range []string{b.Path(path), filepath.Clean(paths.Abs(b.root, path))} {
+	for _, name := range []string{b.Path(path), b.Abs(filepath.Clean(path))} {
 		switch {
 		case b.Protects(b.Folders(), name):
 			return fault.New(fault.Protected, "%s is protected by the user's settings", path)
@@ -46,6 +45,9 @@ func (b *Boundary) CanHideSecrets(path string) bool {
 	if b.IsClosed(b.Folders(), resolved) {
 		return false
 	}
+	if layers := b.layers(resolved); len(layers) > 0 {
+		resolved = layers[0]
+	}
 	return len(SecretsIn(resolved)) > 0 || !secret.Holds(disk.ReadSettings(resolved))
 }
 
@@ -66,7 +68,7 @@ func (b *Boundary) Sweep(dir string) Sweep {
 	var found Sweep
 	folders := b.Folders()
 	entries := 0
-	_ = filepath.WalkDir(target.Path, func(path string, entry fs.DirEntry, err error) error {
+	b.walkLayers(b.relocation.InCopy(target.Path), func(path string, entry fs.DirEntry, err error) error {
 		entries++
 		switch {
 		case entries > maxEntries:

@@ -1,6 +1,10 @@
 package files
 
-import "agentd/workspace/paths"
+import (
+	"path/filepath"
+
+	"agentd/workspace/paths"
+)
 
 // Root returns the real folder at which relative paths start.
 func (b *Boundary) Root() string { return b.root }
@@ -12,7 +16,7 @@ func (b *Boundary) Folders() []string { return b.folders() }
 // relative to the root, and absolute outside it.
 func (b *Boundary) Name(path string) string {
 	respelled, _ := b.respell(path)
-	resolved, err := paths.Resolve(b.root, respelled, true)
+	resolved, err := b.resolve(respelled, true)
 	if err != nil {
 		return path
 	}
@@ -20,13 +24,18 @@ func (b *Boundary) Name(path string) string {
 }
 
 // NameOf is like Name for a real path, and follows no link.
-func (b *Boundary) NameOf(resolved string) string { return paths.Name(b.root, resolved) }
+func (b *Boundary) NameOf(resolved string) string {
+	if name := paths.Name(b.root, b.relocation.InCopy(resolved)); !filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.ToSlash(b.Shown(resolved))
+}
 
 // Path returns the absolute path of a file, without links as far as that can be known.
 func (b *Boundary) Path(path string) string { return b.Abs(b.Name(path)) }
 
 // Abs returns the path that a stored name stands for in this checkout, and follows no link.
-func (b *Boundary) Abs(name string) string { return paths.Abs(b.root, name) }
+func (b *Boundary) Abs(name string) string { return b.relocation.InCopy(paths.Abs(b.root, name)) }
 
 // RealPaths resolves paths that may start with ~ or be relative, and leaves out those that lead nowhere.
 func (b *Boundary) RealPaths(given []string) []string {
@@ -36,7 +45,7 @@ func (b *Boundary) RealPaths(given []string) []string {
 		if path == "" {
 			continue
 		}
-		if resolved, err := paths.Resolve(b.root, path, true); err == nil {
+		if resolved, err := b.resolve(path, true); err == nil {
 			all = append(all, resolved)
 		}
 	}

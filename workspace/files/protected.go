@@ -16,9 +16,10 @@ import (
 // match as in .gitignore: a glob without a slash applies at any depth, and one that matches a
 // folder covers what is in it.
 func (b *Boundary) Protects(folders []string, abs string) bool {
+	abs = b.relocation.InCopy(abs)
 	for _, glob := range b.protected {
 		glob = strings.TrimSuffix(strings.TrimPrefix(glob, "./"), "/")
-		if matchesUpward(glob, filepath.ToSlash(abs)) {
+		if matchesUpward(glob, filepath.ToSlash(b.relocation.InOriginal(abs))) {
 			return true
 		}
 		if !strings.Contains(glob, "/") {
@@ -53,13 +54,13 @@ func (b *Boundary) ProtectedPaths(folders []string) []string {
 	}
 	var found []string
 	for _, folder := range folders {
-		_ = filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		b.walkLayers(folder, func(path string, entry fs.DirEntry, err error) error {
 			if err != nil {
 				return nil
 			}
 			protected := path != folder && entry.Type()&fs.ModeSymlink == 0 && b.Protects(folders, path)
 			if protected {
-				found = append(found, path)
+				found = append(found, b.relocation.InCopy(path))
 			}
 			if entry.IsDir() && (protected || entry.Name() == ".git") {
 				return fs.SkipDir

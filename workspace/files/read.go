@@ -97,7 +97,7 @@ func (t *Tree) List(path string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries, err := listOnDisk(target)
+	entries, err := t.listLayers(target)
 	for resolved := range t.unsaved() {
 		if filepath.Dir(resolved) != target.Path {
 			continue

@@ -38,8 +38,8 @@ func (t *Tree) selectFiles(path, glob string) (*selection, error) {
 		return nil, err
 	}
 	// Some models start the glob at the path, and some at the workspace.
-	glob = strings.TrimPrefix(filepath.ToSlash(glob), filepath.ToSlash(t.root)+"/")
-	return s, s.addGlob(glob, append([]string{t.root}, s.roots...))
+	glob = strings.TrimPrefix(filepath.ToSlash(glob), filepath.ToSlash(t.Shown(t.root))+"/")
+	return s, s.addGlob(glob, append([]string{t.root, t.relocation.InOriginal(t.root)}, s.roots...))
 }
 
 func (s *selection) narrowToPath(path string) error {
@@ -50,7 +50,7 @@ func (s *selection) narrowToPath(path string) error {
 	case err != nil:
 		return err
 	case entry.Kind == "folder":
-		s.roots = []string{s.tree.Abs(entry.Name)}
+		s.roots = s.tree.layers(s.tree.Abs(entry.Name))
 		return nil
 	}
 	target, err := s.tree.Locate(path, Reading)
@@ -81,7 +81,7 @@ func (s *selection) narrowToGlob(glob string) error {
 		folder := glob[:end+1]
 		entry, err := s.tree.Stat(folder)
 		if err == nil && entry.Kind == "folder" {
-			s.roots = []string{s.tree.Abs(entry.Name)}
+			s.roots = s.tree.layers(s.tree.Abs(entry.Name))
 			return s.addGlob("./"+glob[end+1:], s.roots)
 		}
 		if end < 0 || err != nil && fault.KindOf(err) != fault.NotFound {
@@ -130,7 +130,7 @@ func (s *selection) walk(ctx context.Context, visit func(dir string, names []str
 		search.Walk(ctx, root, s.tree.mayEnter(), func(dir search.Dir) bool {
 			names := slices.DeleteFunc(s.withNewFiles(dir), func(name string) bool {
 				resolved := filepath.FromSlash(dir.Join(name))
-				return !s.picks(resolved) || s.tree.IsClosed(folders, resolved) || s.tree.isSecret(resolved)
+				return !s.picks(resolved) || s.tree.IsClosed(folders, resolved) || s.tree.isSecret(resolved) || !s.tree.isOnTop(resolved)
 			})
 			if len(names) == 0 {
 				return true

@@ -24,6 +24,8 @@ import (
 type Client struct {
 	Program string // "" if there is none
 	Env     []string
+
+	index string // if set, the file to use in place of the repository's index
 }
 
 // run runs git in a folder.
@@ -47,6 +49,9 @@ func (g Client) runUntil(ctx context.Context, dir, input string, args ...string)
 		return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR"}, name)
 	})
 	cmd.Env = append(cmd.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_LITERAL_PATHSPECS=1")
+	if g.index != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+g.index)
+	}
 	var complaint bytes.Buffer
 	cmd.Stderr = &complaint
 	printed, err := cmd.Output()
@@ -63,8 +68,14 @@ func fields(listing string) []string {
 
 // Tracked returns the paths of the files that git tracks at or below a path.
 func (g Client) Tracked(path string) []string {
-	dir := filepath.Dir(path)
-	listing, _ := g.run(dir, "", "ls-files", "-z", "--", filepath.Base(path))
+	return g.tracked(filepath.Dir(path), filepath.Base(path))
+}
+
+// TrackedIn is like Tracked for all of a work tree.
+func (g Client) TrackedIn(top string) []string { return g.tracked(top, ".") }
+
+func (g Client) tracked(dir, name string) []string {
+	listing, _ := g.run(dir, "", "ls-files", "-z", "--", name)
 	var paths []string
 	for _, name := range fields(listing) {
 		paths = append(paths, filepath.Join(dir, name))

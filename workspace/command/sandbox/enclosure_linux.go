@@ -22,11 +22,12 @@ import (
 // A process, the keeper, lives there and starts the helpers, since a Go program cannot join
 // a user namespace.
 type enclosure struct {
-	keeper  child
-	work    string         // the overlays' scratch folder, or ""
-	lookups net.PacketConn // nil unless the network is Gated
-	serving sync.WaitGroup
-	users   atomic.Int32
+	keeper           child
+	work             string         // the overlays' scratch folder, or ""
+	removeSharedWork func()         // nil until it is furnished
+	lookups          net.PacketConn // nil unless the network is Gated
+	serving          sync.WaitGroup
+	users            atomic.Int32
 
 	keeperMu sync.Mutex // held from a request to the keeper until its reply
 }
@@ -59,6 +60,10 @@ func (e *enclosure) furnish(spec Spec) error {
 		if cache.Shared && e.work != "" {
 			plan.Layers = append(plan.Layers, helper.Layer{Kind: helper.Overlay, At: cache.Private, Source: cache.Path})
 		}
+	}
+	var err error
+	if e.removeSharedWork, err = addShared(plan, spec.Relocation); err != nil {
+		return err
 	}
 	fds, err := e.keeper.begin(plan, spec.Output)
 	if err != nil || len(fds) == 0 {
@@ -130,5 +135,8 @@ func (e *enclosure) leave() {
 	e.serving.Wait()
 	if e.work != "" {
 		_ = files.RemoveAll(e.work)
+	}
+	if e.removeSharedWork != nil {
+		e.removeSharedWork()
 	}
 }

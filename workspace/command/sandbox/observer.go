@@ -37,6 +37,7 @@ const (
 	Proceed Ruling = iota
 	Refuse         // it fails as on a read-only file system
 	Busy           // it fails as on a mount point
+	Across         // it fails as between two file systems, where programs copy and remove
 	Done           // it succeeds without being made; what is then written to an opened file is lost
 )
 

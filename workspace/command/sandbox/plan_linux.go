@@ -15,7 +15,7 @@ import (
 // plan returns what a helper must do for the spec.
 func (s *Spec) plan() (*helper.Plan, error) {
 	plan := &helper.Plan{
-		Argv: s.Argv, Env: s.Env, Dir: s.Dir,
+		Argv: s.Argv, Env: s.Env, Dir: s.Relocation.InOriginal(s.Dir),
 		Confined: s.Confined, Mounts: s.usesMounts(), Landlock: s.Confined && s.Level == Landlock, Supervised: s.Observer != nil,
 		OwnProcesses: s.namespaces()&unix.CLONE_NEWPID != 0, Loopback: s.namespaces()&unix.CLONE_NEWNET != 0,
 	}
@@ -68,6 +68,9 @@ func (s *Spec) layers() []helper.Layer {
 	}
 	for path, file := range s.Replaced {
 		add(helper.ReadOnly, path, file)
+	}
+	if s.Relocation.Mounted {
+		all = s.relocate(all)
 	}
 	slices.SortStableFunc(all, func(a, b helper.Layer) int { return cmp.Compare(len(a.At), len(b.At)) })
 	return all

@@ -61,7 +61,7 @@ type Spec struct {
 	Input, Errors *os.File
 
 	Level    Level
-	Confined bool // if unset, only Shadows and Observer apply
+	Confined bool // if unset, only Shadows, Relocation and Observer apply
 	Network  Network
 
 	// Of these, the one with the longest path decides about a file. What none covers is read-only.
@@ -74,6 +74,10 @@ type Spec struct {
 	Shadows  map[string]string // a file, which can be written if the path can; needs Mounts
 	Replaced map[string]string // a file, read-only; needs Mounts
 	Links    map[string]string // the text of a symlink, in a hidden folder
+
+	// Relocation shows the command a copy in the original's place, and needs Mounts. All other paths here
+	// and in an [Attempt] are the copy's own. It is the same for all commands of a [Starter].
+	Relocation paths.Relocation
 
 	Observer Observer // may be nil
 
@@ -103,6 +107,7 @@ const (
 
 // Access returns what a confined command can do with the file at a real path.
 func (s *Spec) Access(name string) Access {
+	name = s.Relocation.InCopy(name)
 	access := CanRead
 	longest := 0
 	consider := func(kind Access, places ...string) {

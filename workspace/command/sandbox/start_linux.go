@@ -15,7 +15,17 @@ func (s *Starter) Start(spec Spec) (*Process, error) {
 	if err != nil {
 		return nil, err
 	}
-	h, release := s.take(spec)
+	removeWork := func() {}
+	if !spec.enclosed() { // else the keeper has the overlays
+		if removeWork, err = addShared(plan, spec.Relocation); err != nil {
+			return nil, err
+		}
+	}
+	h, leave := s.take(spec)
+	release := func() {
+		leave()
+		removeWork()
+	}
 	if h.err != nil {
 		release()
 		return nil, h.err

@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"runtime"
 	"sync"
+
+	"agentd/workspace/paths"
 )
 
 const sandboxExec seatbelt = "/usr/bin/sandbox-exec" // not from PATH, which a command could supply
@@ -45,6 +47,9 @@ func Closed(string) bool { return false }
 
 // Take is for a command that is held, which none is here.
 func (Caller) Take(string, func([]byte) bool) ([]byte, error) { return nil, errors.ErrUnsupported }
+
+// TryShared fails here, where there are no overlays.
+func TryShared(paths.Relocation) error { return errors.ErrUnsupported }
 
 // LikelyEnclosed is false here, where no command can be.
 func LikelyEnclosed() bool { return false }

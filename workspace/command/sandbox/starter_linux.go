@@ -157,7 +157,9 @@ func startProcess(name string, namespaces uintptr) child {
 
 func (s *Spec) enclosed() bool { return s.Confined && s.Level == Enclosed }
 
-func (s *Spec) usesMounts() bool { return s.Level >= Mounts && (s.Confined || len(s.Shadows) > 0) }
+func (s *Spec) usesMounts() bool {
+	return s.Level >= Mounts && (s.Confined || len(s.Shadows) > 0 || s.Relocation.Mounted)
+}
 
 // namespaces returns the flags for the namespaces that the spec's helper has to itself.
 func (s *Spec) namespaces() (flags uintptr) {

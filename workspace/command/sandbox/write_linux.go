@@ -75,6 +75,8 @@ func (s *supervisor) write(ctx context.Context, call *heldCall) {
 		call.finish(unix.EROFS)
 	case Busy:
 		call.finish(unix.EBUSY)
+	case Across:
+		call.finish(unix.EXDEV)
 	case Done:
 		pretend(call, shape)
 	}
@@ -119,7 +121,8 @@ func (s *supervisor) pathArgument(call *heldCall, dir, name int, follow bool) (s
 	if dir > 0 && int32(call.args[dir-1]) != unix.AT_FDCWD {
 		base = fmt.Sprintf("fd/%d", int32(call.args[dir-1]))
 	}
-	return s.resolve(call.caller(), base, string(given), follow)
+	resolved, err := s.resolve(call.caller(), base, string(given), follow)
+	return s.spec.Relocation.InCopy(resolved), err
 }
 
 // resolve returns the real path that a path leads to for the caller, from the folder that

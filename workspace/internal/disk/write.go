@@ -68,6 +68,12 @@ func tempName(name string) string {
 	return path.Join(path.Dir(name), ".agentd-"+rand.Text()[:10]+".tmp")
 }
 
+// IsTemporary reports whether a file has such a name. A crash may have left it.
+func IsTemporary(name string) bool {
+	matches, _ := path.Match(".agentd-??????????.tmp", path.Base(name))
+	return matches
+}
+
 // checkWritable asks the system whether a file may be written, which a rename would not ask.
 func checkWritable(root *os.Root, name string) error {
 	file, err := root.OpenFile(name, os.O_WRONLY|syscall.O_NONBLOCK, 0)

@@ -14,9 +14,10 @@ import (
 
 // A Dir is one folder of a walk.
 type Dir struct {
-	Path   string   // absolute and slash-separated
-	Files  []string // the regular files that are not ignored, in order
-	Links  []string // and the symlinks
+	Path   string        // absolute and slash-separated
+	Files  []string      // the regular files that are not ignored, in order
+	Links  []string      // and the symlinks
+	Left   []fs.DirEntry // .git, and what is ignored
 	Ignore *Ignore
 }
 
@@ -36,6 +37,7 @@ func Walk(ctx context.Context, root string, enter func(path string) bool, visit 
 			child := dir.Join(e.Name())
 			switch {
 			case e.Name() == ".git" || ignore.Ignores(child, e.IsDir()):
+				dir.Left = append(dir.Left, e)
 			case e.IsDir():
 				folders = append(folders, child)
 			case e.Type().IsRegular():

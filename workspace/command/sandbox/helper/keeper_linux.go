@@ -2,7 +2,6 @@ package helper
 
 import (
 	"fmt"
-	"os"
 	"path"
 	"strconv"
 	"syscall"
@@ -20,6 +19,9 @@ func keep() error {
 	_ = unix.Close(streams[0]) // it is the first command's, whose end must be seen
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
+	}
+	if err := mountShared(plan); err != nil {
+		return err
 	}
 	for i, layer := range plan.Layers {
 		// Where that cannot be done, as on NFS, the cache starts empty.
@@ -46,26 +48,6 @@ func keep() error {
 		}
 		spawnHelper(fds[0])
 	}
-}
-
-// mountOverlay shows a layer's source beneath the folder at its place, which takes all changes.
-func mountOverlay(layer Layer, work string) error {
-	if err := os.Mkdir(work, 0o700); err != nil {
-		return err
-	}
-	// Descriptors stand for the paths, in which a comma or a colon would be syntax.
-	var folders []any
-	for _, path := range []string{layer.Source, layer.At, work} {
-		fd, err := unix.Open(path, unix.O_PATH|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
-		if err != nil {
-			return err
-		}
-		defer unix.Close(fd)
-		folders = append(folders, fd)
-	}
-	// Without volatile, the end of each run would wait for the whole disk to be written.
-	options := fmt.Sprintf("lowerdir=/proc/self/fd/%d,upperdir=/proc/self/fd/%d,workdir=/proc/self/fd/%d,userxattr,index=off,volatile", folders...)
-	return unix.Mount("cache", layer.At, "overlay", 0, options)
 }
 
 // raiseLoopback brings up the one interface of a new network namespace.

@@ -16,8 +16,9 @@ var Env = []string{"GOMAXPROCS=1", "GODEBUG=containermaxprocs=0,updatemaxprocs=0
 
 // A Plan says what a helper or a keeper is to do. Paths are real and absolute.
 type Plan struct {
-	Argv, Env []string
-	Dir       string // for a keeper, the scratch folder of its overlays
+	Argv, Env  []string
+	Dir        string // for a keeper, the scratch folder of its overlays
+	SharedWork string // the scratch folder of the layers that are Shared
 
 	Layers   []Layer  // from the outside in; for a keeper, its overlays
 	Pinned   []string // folders that must not be moved
@@ -51,4 +52,5 @@ const (
 	Hidden   LayerKind = "hidden"
 	Link     LayerKind = "link"
 	Overlay  LayerKind = "overlay" // the source shows through, beneath what is there
+	Shared   LayerKind = "shared"  // the same for a copy, which cannot do without it. It comes before all others
 )

@@ -95,7 +95,7 @@ func (p *Plan) flags() []*bool {
 
 // fields returns the plan as texts, each list after its length.
 func (p *Plan) fields() []string {
-	fields := []string{p.Dir, p.Filter}
+	fields := []string{p.Dir, p.SharedWork, p.Filter}
 	for _, flag := range p.flags() {
 		fields = append(fields, strconv.FormatBool(*flag))
 	}
@@ -117,6 +117,7 @@ func planOf(fields []string) *Plan {
 	}
 	p := &Plan{}
 	p.Dir = take(1)[0]
+	p.SharedWork = take(1)[0]
 	p.Filter = take(1)[0]
 	for _, flag := range p.flags() {
 		*flag = take(1)[0] == "true"
