@@ -43,9 +43,9 @@ func (s *idleSession) discard(record event.Discard) error {
 }
 
 // discardIfApplied keeps a copy that has anything of its own: a change, a commit or an ignored file.
-func (s *idleSession) discardIfApplied(ctx context.Context) error {
+func (s *idleSession) discardIfApplied() error {
 	return s.withParting(func(parting *workspace.Parting) error {
-		pending, err := parting.Pending(ctx)
+		pending, err := parting.Pending(context.Background())
 		ignored, _ := parting.LeftBehind()
 		if err != nil || len(pending) > 0 || len(ignored) > 0 || parting.HasOwnHistory() {
 			return err

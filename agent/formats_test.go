@@ -251,3 +251,12 @@ func (h *harness) sql(statement string) {
 	_, err = db.Exec(statement)
 	rig.Must(h.t, err)
 }
+
+// age makes every stored record so many days older.
+func (h *harness) age(days int) {
+	db, err := sql.Open("sqlite", filepath.Join(h.State, "agentd.db"))
+	rig.Must(h.t, err)
+	defer db.Close()
+	_, err = db.Exec(`UPDATE log SET time = time - ? * 86400000`, days)
+	rig.Must(h.t, err)
+}

@@ -8,6 +8,7 @@ import (
 
 	"agentd/agent/event"
 	"agentd/agent/session"
+	"agentd/internal/text"
 	"agentd/workspace"
 	"agentd/workspace/isolation"
 )
@@ -60,7 +61,9 @@ func (l *launch) leaveEarlierPlace() error {
 			return nil
 		}
 		l.warnings = append(l.warnings, "The session's copy has been removed from the state folder, so it goes on in a new one.")
-		return l.session.Append(event.Discard{Session: l.session.ID, Prompt: log.PromptOf(1)})
+		discard := event.Discard{Session: l.session.ID, Prompt: text.Brief(log.PromptOf(1), 60)}
+		l.run.view.Apply(discard) // it comes before the run's events
+		return l.session.Append(discard)
 	}
 	l.notes = append(l.notes, aboutCopy)
 	return nil
@@ -87,16 +90,16 @@ func (a *Agent) openCopy(id string) (*isolation.Copy, error) {
 const appliedCopyTime = 7 * 24 * time.Hour
 
 // pruneCopies removes the copies that hold no work: those that were applied long ago, and those whose run never began.
-func (a *Agent) pruneCopies(ctx context.Context, store *session.Store) {
+func (a *Agent) pruneCopies(store *session.Store) {
 	for _, id := range store.RunningOrIsolated() {
 		found, err := store.List("", id, 1)
 		switch {
-		case err != nil || ctx.Err() != nil:
+		case err != nil:
 			return
 		case len(found) == 0:
 			store.RemoveOrphanedCopy(id)
 		case found[0].Copy == event.CopyApplied && time.Since(store.LastTouched(found[0])) > appliedCopyTime:
-			_ = a.betweenRuns(found[0], "", func(s *idleSession) error { return s.discardIfApplied(ctx) })
+			_ = a.betweenRuns(found[0], "", (*idleSession).discardIfApplied)
 		}
 	}
 }

@@ -219,7 +219,7 @@ func (l *launch) work(ctx context.Context) {
 	helping.Go(func() { l.store.UseCaches(l.project.Path) })
 	helping.Go(l.store.PruneOutputs)
 	if l.madeCopy {
-		helping.Go(func() { l.agent.pruneCopies(ctx, l.store) })
+		helping.Go(func() { l.agent.pruneCopies(l.store) })
 	}
 	if l.settings.Approval.RunsCommands() && l.settings.Sandbox.Enabled {
 		helping.Go(func() { workspace.Enforced() }) // so that its trial is over when it is needed

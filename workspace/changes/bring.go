@@ -216,7 +216,13 @@ func (m *Merge) change(file *buffers.File, before, after *snapshot, makeIt func(
 func (m *Merge) removeEmptied(name storedPath) {
 	for dir := filepath.Dir(string(name)); dir != "."; dir = filepath.Dir(dir) {
 		theirs, err := os.Lstat(m.From.targetOf(storedPath(dir)).Path)
-		if err == nil && theirs.IsDir() || m.Into.targetOf(storedPath(dir)).Remove() != nil {
+		ours := m.Into.targetOf(storedPath(dir))
+		left, _ := os.ReadDir(ours.Path)
+		if err == nil && theirs.IsDir() || len(left) > 0 {
+			return
+		}
+		folder, _ := diskSnapshot(ours)
+		if folder == nil || m.change(&buffers.File{Target: ours}, folder, nil, ours.Remove) != nil {
 			return
 		}
 	}

@@ -147,8 +147,8 @@ func (b *Boundary) locateExactly(given string, access Access) (disk.Target, erro
 		}
 	}
 	target := disk.Target{Name: b.NameOf(resolved), Path: resolved, Folder: folder}
-	if b.SharedFolderOf(resolved) != "" {
-		return b.targetInShared(target, access)
+	if b.SharedFolderOf(resolved) != "" && !access.changes() {
+		return b.targetInShared(target)
 	}
 	return target, nil
 }

@@ -198,6 +198,9 @@ func (t *Tree) plan(op *Op) (*buffers.File, Change, error) {
 
 // subject loads the file that op is about.
 func (t *Tree) subject(op *Op) (*buffers.File, error) {
+	if err := t.checkUnshared(op.path); err != nil {
+		return nil, err
+	}
 	if !op.deletes() {
 		return t.Load(op.path, Writing)
 	}

@@ -92,16 +92,25 @@ func (b *Boundary) isOnTop(onDisk string) bool {
 }
 
 // targetInShared turns a target in a shared folder to the layer that has its content.
-func (b *Boundary) targetInShared(target disk.Target, access Access) (disk.Target, error) {
-	if access.changes() { // an overlay that is mounted would not see the change
-		return disk.Target{}, fault.New(fault.InvalidArgs,
-			"%s is in a folder that git ignores, and that this copy of the workspace shares with the original. Change it with a command. The change stays in the copy", target.Name)
-	}
+func (b *Boundary) targetInShared(target disk.Target) (disk.Target, error) {
 	layers := b.layers(target.Path)
 	if len(layers) == 0 {
 		return disk.Target{}, disk.Explain(target.Name, &fs.PathError{Err: fs.ErrNotExist})
 	}
 	return b.inLayer(target, layers[0]), nil
+}
+
+// checkUnshared keeps a tool from changing a shared folder, since an overlay that is mounted would not see that.
+func (b *Boundary) checkUnshared(path string) error {
+	if len(b.relocation.Shared) == 0 {
+		return nil
+	}
+	resolved, _ := b.resolve(path, false)
+	if b.SharedFolderOf(resolved) == "" && b.SharedFolderOf(b.Path(path)) == "" {
+		return nil
+	}
+	return fault.New(fault.InvalidArgs,
+		"%s is in a folder that git ignores, and that this copy of the workspace shares with the original. Change it with a command. The change stays in the copy", path)
 }
 
 // inLayer returns a target with its content at a path on disk.
