@@ -222,6 +222,14 @@ func TestToWeakenATestOrToChangeNothingSettlesNothing(t *testing.T) {
 	rig.Contains(t, report.Text, "no change", "it changed tests by more than additions: `test_answer.py`", "`spare`, not started: attempt 3 had passed")
 }
 
+func TestWhatTheCheckLeavesBehindIsNoChange(t *testing.T) {
+	n := newArena(t)
+	n.enter("idle", working()...)
+	n.enter("busy", working(Write("check.log", "mine\n"))...)
+	_, report := n.hold(agent.Request{Settings: map[string]any{"auto.check": "echo ran >> check.log"}}, true)
+	rig.Equal(t, outcomes(report), []string{"idle completed", "busy completed and won"})
+}
+
 func TestIfNonePassesTheBestConcludesLast(t *testing.T) {
 	n := newArena(t)
 	n.enter("near", answering("41\n")...)

@@ -72,11 +72,12 @@ func (l *launch) show(at *attempt, why error) showing {
 	shown := showing{completed: why == nil, withdrawn: at.isStoppedByUser(why), checked: l.loop.Checked(), weakened: l.loop.AlteredTests()}
 	files, lines, err := l.diffSize()
 	if err != nil {
-		shown.files = l.session.Work.Evidence().Files
-		return shown
+		files = l.session.Work.Evidence().Files
+	} else {
+		shown.lines = &lines
 	}
 	shown.files = files
-	shown.lines = &lines
+	shown.changed = files > 0 && l.loop.HasWork()
 	return shown
 }
 

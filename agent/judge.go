@@ -14,6 +14,7 @@ type showing struct {
 	completed bool
 	withdrawn bool // the user has stopped this very attempt
 	checked   bool
+	changed   bool // by more than what the checks leave behind
 	weakened  []string
 	files     int
 	lines     *int // nil if they could not be counted
@@ -21,7 +22,7 @@ type showing struct {
 
 // passed reports whether the attempt can win. To change nothing settles nothing, even if the check is content.
 func (s showing) passed() bool {
-	return s.completed && s.checked && !s.withdrawn && len(s.weakened) == 0 && s.files > 0
+	return s.completed && s.checked && !s.withdrawn && len(s.weakened) == 0 && s.changed
 }
 
 // compare is negative if s is the better.
@@ -38,7 +39,7 @@ func (s showing) compare(other showing) int {
 	byMerit := cmp.Or(
 		prefer(func(s showing) bool { return !s.withdrawn }),
 		prefer(func(s showing) bool { return len(s.weakened) == 0 }),
-		prefer(func(s showing) bool { return s.files > 0 }),
+		prefer(func(s showing) bool { return s.changed }),
 		prefer(showing.passed),
 		prefer(func(s showing) bool { return s.checked }),
 		prefer(func(s showing) bool { return s.lines != nil }),

@@ -119,6 +119,7 @@ func (e *Executor) noteForChecks(j *job, deltas []changes.Delta) (records []sess
 		checks.Wrote(e.Env, j.call.Script, deltas)
 	case !j.decision.ReadOnly || j.call.Sleeps:
 		checks.Forget()
+		checks.Worked(deltas)
 	}
 	if !e.isRunOfCheck(j) {
 		return nil

@@ -23,6 +23,9 @@ func (r *Run) AlteredTests() []string {
 	return original.Altered(env.Checkout, env.Checks.Differences(env))
 }
 
+// HasWork reports whether an autonomous run has changed more than its checks do by themselves.
+func (r *Run) HasWork() bool { return r.calls.Env.Checks.HasWork(r.calls.Env) }
+
 // Compare has the report set some attempts side by side. This run is among them, and fills in how it ends.
 func (r *Run) Compare(attempts []event.AttemptOutcome) { r.attempts = attempts }
 

@@ -18,6 +18,7 @@ type Checks struct {
 	mark    changes.Mark
 	results map[runKey]Result
 	wrote   map[string][]string // the names of the files that each command has
+	worked  map[string]bool     // and those that calls other than checks have
 }
 
 // Work is what the agent has changed. It stands still while a call runs.
@@ -75,6 +76,21 @@ func (c *Checks) isWork(d changes.Difference) bool {
 		}
 	}
 	return true
+}
+
+// Worked takes in what a call that is no check has written.
+func (c *Checks) Worked(deltas []changes.Delta) {
+	if c.worked == nil {
+		c.worked = map[string]bool{}
+	}
+	for _, d := range changes.Net(deltas) {
+		c.worked[d.Name] = true
+	}
+}
+
+// HasWork reports whether the files differ by more than what the checks leave behind, such as a log.
+func (c *Checks) HasWork(env Env) bool {
+	return slices.ContainsFunc(c.Differences(env), func(d changes.Difference) bool { return !d.Ignored && (c.worked[d.Name] || c.isWork(d)) })
 }
 
 // Keep takes the result of a check that the model has run as a command.
