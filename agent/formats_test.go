@@ -90,6 +90,17 @@ func TestAStoredRewindCanStillBeRedone(t *testing.T) {
 	rig.Equal(t, h.Read("../project-2/two"), "2\n")
 }
 
+// The dump's third workspace has an isolated session, whose first turn has been applied and whose second has not.
+func TestAStoredCopyCanStillBeApplied(t *testing.T) {
+	h := newHarness(t)
+	restore(h, "testdata/formats/10.sql")
+	rig.Must(t, os.CopyFS(h.State, os.DirFS("testdata/formats/10.state")))
+	h.sh(`cd ../state/isolated/*; chmod 644 tree/*/a.txt; sed -i.bak "s#\"/tmp/project#\"$OLDPWD#" about.json`)
+	h.folders = []string{filepath.Dir(h.Write("../project-3/a.txt", "first\nmine\nthree\nfour\n"))}
+	rig.Contains(t, h.merge(), `Applied "Change the first line"`)
+	rig.Equal(t, h.Read("../project-3/a.txt"), "first\nmine\nthree\nlast\n")
+}
+
 // The dump has a summary, a dropped reply, a rewound loop and signed reasoning.
 func TestAStoredHistoryFoldsAsItDid(t *testing.T) {
 	h := newHarness(t)

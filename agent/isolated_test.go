@@ -13,7 +13,6 @@ import (
 	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/test/rig"
-	"agentd/workspace"
 )
 
 func numbered(count int) string {
@@ -187,8 +186,10 @@ func TestAConflictCanBeAppliedWithMarkers(t *testing.T) {
 func TestNothingWritesThroughToTheOriginal(t *testing.T) {
 	for _, settings := range []string{"", "sandbox.enabled = false"} {
 		t.Run(settings, func(t *testing.T) {
-			h := newHarness(t, auto, settings)
-			rig.Require(t, workspace.Enforced().Writes, "there is no sandbox here")
+			h := newAuto(t)
+			if settings != "" {
+				h.Configure(auto, settings)
+			}
 			h.Write(".gitignore", "deps/\nnode_modules/\n.env\n")
 			h.Write("src/a.txt", "old\n")
 			h.Write("deps/lib.txt", "old\n")
@@ -370,4 +371,13 @@ func TestACopyThatWasAppliedLongAgoIsRemovedAndNoOther(t *testing.T) {
 		rig.Equal(t, errors.Is(err, os.ErrNotExist), true)
 	}
 	rig.Equal(t, len(h.copies()), 3)
+}
+
+func TestAServerOfAnIsolatedRunWorksInTheCopy(t *testing.T) {
+	h := newAuto(t, server("s", ""))
+	h.Write(".gitignore", "deps/\n")
+	h.fill("deps")
+	results := h.isolated(Call("mcp_s_echo", "n", 1), Bash("cat starts"))
+	rig.Worked(t, results...)
+	rig.Equal(t, []any{results[1], h.Has("starts")}, []any{"+\nexit status 0", false})
 }

@@ -65,12 +65,12 @@ func gitEnv(p *rig.Project) []string {
 }
 
 // commandRules are those of a run whose commands are confined as far as the machine allows.
-func commandRules(t *testing.T, p *rig.Project) Rules {
+func commandRules(t testing.TB, p *rig.Project) Rules {
 	return Rules{Commands: command.Bounds{Env: gitEnv(p), Network: sandbox.Gated, Scratch: t.TempDir()}, Store: newStore(t)}
 }
 
 // asUser runs a script outside any checkout, and returns what it printed.
-func asUser(t *testing.T, p *rig.Project, dir, script string) string {
+func asUser(t testing.TB, p *rig.Project, dir, script string) string {
 	t.Helper()
 	cmd := exec.Command(rig.Need(t, "bash"), "-ec", script)
 	cmd.Dir = dir
@@ -83,7 +83,7 @@ func asUser(t *testing.T, p *rig.Project, dir, script string) string {
 }
 
 // mustRun runs a command that has to succeed.
-func mustRun(t *testing.T, checkout *Checkout, cmd command.Command) {
+func mustRun(t testing.TB, checkout *Checkout, cmd command.Command) {
 	t.Helper()
 	cmd.Timeout = time.Minute
 	out, err := checkout.Commands.Run(t.Context(), cmd)

@@ -30,10 +30,10 @@ import (
 
 // A Copy is a project's files, apart from the user's. If the project is a part of a repository, it has all of that.
 type Copy struct {
-	Relocation paths.Relocation
-	Root       string   // the project's folder in the copy
-	Commit     string   // that was checked out when it was made, or ""
-	Apart      []string // the large ignored folders in it, whose changes are never merged
+	Relocation paths.Relocation `json:"relocation"`
+	Root       string           `json:"root"`             // the project's folder in the copy
+	Commit     string           `json:"commit,omitempty"` // that was checked out when it was made, or ""
+	Apart      []string         `json:"apart,omitempty"`  // the large ignored folders in it, whose changes are never merged
 
 	folder string
 }
@@ -136,11 +136,24 @@ func Open(folder string) (*Copy, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the copy of the workspace in %s cannot be opened: %w", folder, err)
 	}
-	// Either would look like work that deletes every file.
-	if !paths.Within(c.folder, c.Root) || !paths.Exists(c.Root) {
+	c.followMove()
+	if !paths.Exists(c.Root) { // it would look like work that deletes every file
 		return nil, fmt.Errorf("the copy of the workspace is no longer at %s. Put it back, or discard it", c.Root)
 	}
 	return c, nil
+}
+
+// followMove brings the copy's paths to where its folder is now, since the state folder may have moved.
+func (c *Copy) followMove() {
+	r := &c.Relocation
+	moved := paths.Relocation{Original: filepath.Dir(filepath.Dir(r.Copy)), Copy: c.folder}.InCopy
+	r.Copy = moved(r.Copy)
+	c.Root = moved(c.Root)
+	for _, folders := range [][]string{r.Shared, c.Apart} {
+		for i, folder := range folders {
+			folders[i] = moved(folder)
+		}
+	}
 }
 
 // CheckUsable returns why no command can run in the copy here, if none can.

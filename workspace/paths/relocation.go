@@ -3,22 +3,23 @@ package paths
 // A Relocation says that a checkout is in a copy of a folder, which stands in for the original.
 // The zero Relocation is that of a checkout in its own folder, and moves no path.
 type Relocation struct {
-	Original, Copy string // real folders
+	Original string `json:"original"` // real
+	Copy     string `json:"copy"`
 
 	// Mounted is set if commands are shown the copy in the original's place. Every absolute path
 	// then holds in the copy, such as those of a virtual environment and of a build's cache.
-	Mounted bool
+	Mounted bool `json:"mounted,omitempty"`
 
 	// Shared are folders of the copy that hold only what has changed in them. For commands, the
 	// original's folder shows through. It needs Mounted.
-	Shared []string
+	Shared []string `json:"shared,omitempty"`
 
 	// Lent maps links in one folder beside the copy to folders that the copy only reads, such as git's
 	// objects. With the copy in the original's place, commands could not reach those by their own paths.
-	Lent map[string]string
+	Lent map[string]string `json:"lent,omitempty"`
 
 	// Related are more folders of the user's work, which commands may read and must not write.
-	Related []string
+	Related []string `json:"-"`
 }
 
 // InCopy returns the place in the copy of a path in the original, and any other path as it is.
