@@ -20,7 +20,7 @@ end, {
   end,
 })
 
-for name in ("ask auto plan reply steer fix explain test run add keep revert"):gmatch("%S+") do
+for name in ("ask auto plan isolate attempts reply steer fix explain test run add keep revert"):gmatch("%S+") do
   vim.api.nvim_set_keymap(
     "x",
     "<Plug>(agentd-" .. name .. ")",
@@ -29,7 +29,7 @@ for name in ("ask auto plan reply steer fix explain test run add keep revert"):g
   )
 end
 local names = [[ask auto reply steer fix explain test run add answer answer-1 answer-2 answer-3 answer-4 answer-5
-  plan start start-alone rewind redo fork
+  plan start start-alone rewind redo fork isolate attempts runs apply resolve discard diff-copy
   stop resume status transcript undo save chat new sessions model effort approval setup
   review next previous diff keep keep-file keep-all revert revert-file revert-all]]
 for name in names:gmatch("%S+") do

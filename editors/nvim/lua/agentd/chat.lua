@@ -57,7 +57,7 @@ end
 function M.add(call)
   local path = call.prompt and vim.fs.abspath((call.prompt:gsub("\\ ", " "))) or vim.api.nvim_buf_get_name(call.buf)
   if not call.prompt and not root.has_file(call.buf) then
-    return notice.warn(root.no_file)
+    return notice.warn(root.why_no_file(call.buf))
   elseif call.prompt and vim.fn.filereadable(path) == 0 then
     return notice.warn(("there is no file %q"):format(call.prompt))
   end

@@ -1,4 +1,4 @@
--- Switches the model, the effort and the approval mode of a workspace.
+-- Switches the model, the effort, the approval mode and the isolation of a workspace.
 local notice = require("agentd.notice")
 local server = require("agentd.client")
 local switches = require("agentd.switches")
@@ -101,6 +101,18 @@ local function set(client, key, value, done)
     switches.store(client.root_dir, now.switched)
     if done then
       done()
+    end
+  end)
+end
+
+---Has new conversations work in a copy of the workspace, or no longer.
+---@param client vim.lsp.Client
+function M.switch_isolation(client)
+  configure(client, { isolated = not switches.of(client.root_dir).isolated }, function(now)
+    switches.store(client.root_dir, now.switched)
+    if not require("agentd.panel").lists(client.root_dir) then -- there it stands over the box
+      local place = now.switched.isolated and "a copy of the workspace" or "your own files"
+      notice.info("new conversations work in " .. place)
     end
   end)
 end

@@ -1,6 +1,7 @@
 -- The :Agentd command.
 local chat = require("agentd.chat")
 local choice = require("agentd.choice")
+local isolated = require("agentd.isolated")
 local notice = require("agentd.notice")
 local panel = require("agentd.panel")
 local review = require("agentd.review")
@@ -39,29 +40,33 @@ local function about(client, call)
   }
 end
 
----Returns the session that the user is reading in the panel, if it is this server's.
+---Returns the session that the user is reading in the panel, if it is this server's. An isolated
+---one counts while the panel is closed too, since the newest may be any of those beside it.
 ---@param client vim.lsp.Client
 ---@return string?
 local function in_panel(client)
-  local shown = session.shown
-  return shown.id and panel.shows(shown.id) and shown.root == client.root_dir and shown.id or nil
+  local view = session.view()
+  local is_meant = panel.is_open() or view and view.status.copy
+  return is_meant and session.shown.root == client.root_dir and session.shown.id or nil
 end
 
 ---@param name string
 ---@param label string
 ---@param session_of? fun(client: vim.lsp.Client): string? The session that it goes to, if not a new one.
+---@param in_copy? boolean Whatever the switch says.
 ---@return agentd.Subcommand
-local function asking(name, label, session_of)
+local function asking(name, label, session_of, in_copy)
   return {
     prompt = true,
     run = function(call)
       local has_file = root.has_file(call.buf)
       if call.span and not has_file then
-        return notice.warn(root.no_file)
+        return notice.warn(root.why_no_file(call.buf))
       end
       server.with(call.buf, function(client)
         local argument = has_file and (call.span or not session_of) and about(client, call) or { prompt = call.prompt }
         argument.session = session_of and (in_panel(client) or session_of(client))
+        argument.isolated = in_copy
         local revises = session_of and argument.session == session.shown.id and session.shown.kind == "plan"
         require("agentd.action").send(client, revises and "agentd.plan" or name, label, argument)
       end)
@@ -76,7 +81,7 @@ local function on_code(name)
     prompt = true,
     run = function(call)
       if not root.has_file(call.buf) then
-        return notice.warn(root.no_file)
+        return notice.warn(root.why_no_file(call.buf))
       end
       server.with(call.buf, function(client)
         server.execute(client, name, about(client, call))
@@ -100,6 +105,16 @@ local function undo(call)
   server.with(call.buf, function(client)
     server.execute(client, "agentd.undo", { session = in_panel(client) })
   end)
+end
+
+---@param act fun(client: vim.lsp.Client, words: string?)
+---@return fun(call: agentd.Call)
+local function on_server(act)
+  return function(call)
+    server.with(call.buf, function(client)
+      act(client, call.prompt)
+    end)
+  end
 end
 
 ---@param act fun(client: vim.lsp.Client, session: string?, words: string?)
@@ -141,26 +156,72 @@ local function slash(call)
 end
 
 ---@param call agentd.Call
+local function isolate(call)
+  if call.prompt or call.span then
+    asking("agentd.ask", "Task to do in a copy: ", nil, true).run(call)
+  else
+    server.with(call.buf, choice.switch_isolation)
+  end
+end
+
+---The server reads the number and the flags, as it does for the box.
+---@param call agentd.Call
+local function attempts(call)
+  require("agentd.action").prompt("Number of attempts, and the task: ", call.prompt, function(words)
+    slash(vim.tbl_extend("force", call, { prompt = "/attempts " .. words }))
+  end)
+end
+
+---Shows the changes of the buffer, or else those of the panel's copy.
+---@param call agentd.Call
+local function diff(call)
+  local view = session.view()
+  local has_copy = view and require("agentd.copies").is_pending(view.status.copy)
+  if call.prompt and call.prompt ~= "copy" then
+    notice.warn("use it as :Agentd diff [copy]")
+  elseif call.prompt or has_copy and not review.has_changes(call.buf) then
+    server.with(call.buf, isolated.diff)
+  else
+    require("agentd.diff").show(call)
+  end
+end
+
+---@param call agentd.Call
 local function custom(call)
   local has_file = root.has_file(call.buf)
   if call.span and not has_file then
-    return notice.warn(root.no_file)
+    return notice.warn(root.why_no_file(call.buf))
   end
   server.with(call.buf, function(client)
     require("agentd.custom").run(client, has_file and about(client, call) or { prompt = call.prompt })
   end)
 end
 
----Returns the run in the panel, or else the newest in any workspace.
+---Returns the run in the panel, or else the newest in any workspace that the user has not turned away from.
 ---@return agentd.View?
 local function present_run()
   local run = session.run()
-  return run and panel.shows(run.session) and run or runs.all[#runs.all]
+  if run and (panel.is_open() or run.status.copy) then
+    return run
+  end
+  return vim.iter(runs.all):rfind(function(other)
+    return not panel.leaves_aside(other)
+  end)
+end
+
+---@return string? words None if no run is going beside it either.
+local function only_others_run()
+  if runs.all[1] or runs.unviewed()[1] then
+    return "this conversation is not running. :Agentd runs goes to one that is"
+  end
 end
 
 ---@param call agentd.Call
 local function steer(call)
   local run = present_run()
+  if not run and only_others_run() then
+    return notice.info(only_others_run() --[[@as string]])
+  end
   require("agentd.action").prompt("Steer agent: ", call.prompt, function(prompt)
     -- With no run here, the server looks for one in another process.
     server.with(call.buf, function(own)
@@ -184,7 +245,7 @@ local function stop()
   if run and client then
     server.execute(client, "agentd.stop", { session = run.session })
   else
-    notice.info("nothing is running")
+    notice.info(only_others_run() or "nothing is running")
   end
 end
 
@@ -259,7 +320,19 @@ local subcommands = {
       end)
     end,
   },
-  diff = { run = require("agentd.diff").show },
+  diff = {
+    run = diff,
+    prompt = true,
+    complete = function()
+      return { "copy" }
+    end,
+  },
+  isolate = { run = isolate, prompt = true },
+  attempts = { run = attempts, prompt = true },
+  runs = { run = on_server(require("agentd.roster").choose) },
+  apply = { run = on_server(isolated.apply), prompt = true, complete = isolated.ways },
+  resolve = { run = on_server(isolated.resolve) },
+  discard = { run = on_server(isolated.discard) },
   chat = { run = chat.toggle },
   new = { run = chat.new },
   sessions = { run = chat.sessions },
@@ -268,11 +341,7 @@ local subcommands = {
   effort = { run = choice.effort, prompt = true, complete = choice.efforts },
   approval = { run = choice.approval, prompt = true, complete = choice.approvals },
   setup = { run = require("agentd.setup").run },
-  save = {
-    run = function(call)
-      server.with(call.buf, require("agentd.unsaved").save)
-    end,
-  },
+  save = { run = on_server(require("agentd.unsaved").save) },
 }
 
 ---@param lead string

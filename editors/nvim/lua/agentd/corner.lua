@@ -28,18 +28,36 @@ local function rows(width)
       table.insert(all, { text = line, highlight = note.highlight })
     end
   end
+  local panel = require("agentd.panel")
+  ---Gives one line to a run that the user has turned away from, unless the panel lists it.
+  ---@param root string
+  ---@param title string
+  ---@param doing string
+  ---@param waits boolean
+  local function add_aside(root, title, doing, waits)
+    if not panel.lists(root) then
+      local state = waits and "waiting for you: :Agentd answer" or doing
+      local line = text.join(" · ", text.brief(title, math.floor(width / 3) + 1), state)
+      table.insert(all, { text = text.brief(line, width), highlight = waits and "DiagnosticWarn" or "Comment" })
+    end
+  end
+  for _, summary in ipairs(runs.unviewed()) do
+    add_aside(summary.root, summary.attempt or summary.title, summary.doing, summary.question ~= nil)
+  end
   for _, run in ipairs(runs.all) do
     local status = run.status
-    if status.question and not require("agentd.question").in_view(run) then
+    if panel.leaves_aside(run) then
+      add_aside(run.root, status.title or "", status.doing or "", status.question ~= nil)
+    elseif status.question and not require("agentd.question").in_view(run) then
       table.insert(all, { text = "waiting for you: :Agentd answer", highlight = "DiagnosticWarn" })
-    elseif not status.question and not require("agentd.panel").shows(run.session) then
+    elseif not status.question and not panel.shows(run.session) then
       local plan = require("agentd.views").open_plan(run)
       if plan then
         local current = require("agentd.plan").current(plan)
         local task = text.join(": ", plan.progress, current and current.title)
         table.insert(all, { text = text.brief(task, width), highlight = "NormalFloat" })
       end
-      local position = text.join(", ", status.position, run.totals.run.money)
+      local position = text.join(", ", status.copy and "in a copy", status.position, run.totals.run.money)
       local doing = text.join(": ", position, status.doing, status.retry)
       table.insert(all, { text = text.brief(doing, width), highlight = "NormalFloat" })
       local reasoning = require("agentd.views").reasoning(run)
@@ -172,7 +190,7 @@ end
 vim.api.nvim_create_autocmd({ "TabEnter", "VimResized", "WinResized", "WinScrolled", "WinClosed", "CmdwinLeave" }, {
   group = vim.api.nvim_create_augroup("agentd.corner", {}),
   callback = vim.schedule_wrap(function()
-    if #notes + #runs.all > 0 or win and vim.api.nvim_win_is_valid(win) then
+    if #notes + #runs.all + #runs.unviewed() > 0 or win and vim.api.nvim_win_is_valid(win) then
       M.update()
     end
   end),

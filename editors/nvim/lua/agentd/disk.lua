@@ -57,12 +57,13 @@ function M.refresh(buf)
   end
 end
 
----Reloads the buffers of a workspace, likewise.
+---Reloads the buffers of a workspace and of its copies, likewise.
 ---@param client vim.lsp.Client
 function M.refresh_all(client)
   for _, buf in ipairs(vim.tbl_keys(client.attached_buffers)) do
     M.refresh(buf)
   end
+  vim.iter(require("agentd.copies").buffers(client.root_dir)):each(M.refresh)
   require("agentd.language.buffers").refresh()
 end
 

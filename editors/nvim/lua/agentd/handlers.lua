@@ -18,6 +18,7 @@ end
 
 M["agentd/view"] = received_by("agentd.updates")
 M["agentd/event"] = received_by("agentd.events")
+M["agentd/runs"] = received_by("agentd.roster")
 
 M["agentd/review"] = function(_, params, context)
   require("agentd.review").set(context.client_id, params.uri, params.hunks)

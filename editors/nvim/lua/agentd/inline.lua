@@ -14,6 +14,9 @@ local most_details = 10
 ---@param a agentd.Asking
 ---@return vim.Diagnostic?
 local function anchor(a)
+  if a.run.status.copy then
+    return nil -- it is about the copy's code, whatever the user's file of that name has on that line
+  end
   local found
   for _, d in ipairs(vim.diagnostic.get(nil, { namespace = vim.lsp.diagnostic.get_namespace(a.run.client) })) do
     if vim.tbl_get(d, "user_data", "lsp", "data", "question") == a.question.id and window.of(d.bufnr) then

@@ -168,13 +168,19 @@ end
 
 ---Brings the screen up to date, after a question or its mark has come or gone.
 function M.update()
-  local in_panel = vim.iter(runs.waiting()):find(function(run)
+  local waiting = vim.tbl_filter(function(run)
+    return not panel.leaves_aside(run)
+  end, runs.waiting())
+  local in_panel = vim.iter(waiting):find(function(run)
     return panel.has_room_for(run.session)
   end)
-  if asking and (not is_open(asking.run, asking.question) or in_panel and not M.in_view(asking.run)) then
-    put_away(asking)
+  if asking then
+    local is_wanted = is_open(asking.run, asking.question) and not panel.leaves_aside(asking.run)
+    if not is_wanted or in_panel and not M.in_view(asking.run) then
+      put_away(asking)
+    end
   end
-  local run = in_panel or runs.waiting()[1]
+  local run = in_panel or waiting[1]
   if run and not asking then
     local new = { run = run, question = run.status.question, keys = {}, showings = 0 }
     asking = new
@@ -210,7 +216,11 @@ end
 ---@param given? string A choice, its number, or the answer to a question of the model's.
 function M.answer(given)
   local a, choices = asking, M.choices()
-  if not a then
+  local aside = runs.waiting_aside()
+  if not a and aside then -- no answer can be meant for a question that the user has not seen
+    require("agentd.roster").show(aside.root, aside.session)
+    return notice.info("read this question first, and then answer it")
+  elseif not a then
     return notice.info("there is no question to answer")
   elseif given then
     local choice = choices[tonumber(given)] or vim.list_contains(choices, given) and given
@@ -235,7 +245,7 @@ end
 vim.api.nvim_create_autocmd({ "WinResized", "WinClosed", "BufWinEnter", "TabEnter" }, {
   group = vim.api.nvim_create_augroup("agentd.question", {}),
   callback = vim.schedule_wrap(function()
-    if asking then
+    if asking or runs.waiting()[1] then
       M.update()
     end
   end),

@@ -48,27 +48,39 @@ local function show_proposal(run, answer)
   })
 end
 
+---Says only that a run has ended, since the user is busy with another.
+---@param run agentd.View
+---@param row agentd.Row Its ending.
+function M.mention(run, row)
+  local way = run.status.copy and ":Agentd runs" or ":Agentd sessions"
+  local words = ("“%s”: %s. %s opens it"):format(text.brief(run.status.title or "", 30), row.text, way)
+  local tell = (row.tone == "warning" or row.tone == "error") and notice.pin or notice.info
+  tell(words)
+end
+
 ---@param run agentd.View
 ---@param row agentd.Row Its ending.
 function M.show(run, row)
   local report = row.ending.report
   local answer = row.ending.answer
   local seen = row.remark and "[" .. row.remark .. "]"
+  local copy = run.status.copy
+  local to_apply = copy and require("agentd.copies").is_pending(copy) and copy.text .. ": :Agentd diff, apply, discard"
   if run.plan and vim.list_contains(row.ending.actions, "start_plan") then
     show_proposal(run, answer)
   elseif not report and row.ending.stop ~= "completed" then
     local trouble = row.tone == "warning" or row.tone == "error"
     local level = trouble and vim.log.levels.WARN or vim.log.levels.INFO
-    notice.until_next_run(run.root, text.join(" ", describe(row), seen), level)
+    notice.until_next_run(run.root, text.join(" ", describe(row), seen, to_apply), level)
   elseif not report and #answer <= short and not answer:find("\n") then
     require("agentd.page").close("answer") -- it would pass for this run's
-    notice.info(text.join(" ", answer ~= "" and answer or row.text, seen))
+    notice.info(text.join(" ", answer ~= "" and answer or row.text, seen, to_apply))
   else
     require("agentd.page").show({
       name = "answer",
       text = text.join("\n\n", report and vim.trim(report), answer, seen),
       filetype = "markdown",
-      bar = text.for_bar(row.text) .. ". :Agentd reply follows up",
+      bar = text.for_bar(row.text .. ". " .. (to_apply or ":Agentd reply follows up")),
       root = run.root,
     })
   end

@@ -17,7 +17,7 @@ end
 ---@param result { session: string, input?: string, text?: string }
 local function show(client, result)
   require("agentd.disk").refresh_all(client)
-  session.turn_to(client, result.session)
+  session.turn_to(client, result.session, panel.is_open()) -- a fork goes on from the conversation there
   session.shown.said = nil
   panel.hand_back(result.input or "")
   if result.text and not panel.shows(result.session) then -- there it is a row

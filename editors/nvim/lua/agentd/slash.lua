@@ -1,5 +1,6 @@
 -- The commands that start with a slash. The server carries them out, and this shows what came of it.
 local notice = require("agentd.notice")
+local outbox = require("agentd.panel.outbox")
 local panel = require("agentd.panel")
 local server = require("agentd.client")
 local session = require("agentd.panel.session")
@@ -51,15 +52,21 @@ end
 local function adopt(client, shown, outcome)
   require("agentd.choice").adopt(client, outcome.switched)
   local id = outcome.session ~= "" and outcome.session or nil
-  if id ~= shown.id then
-    session.turn_to(client, id)
-    require("agentd.panel.outbox").redirect(shown, session.shown)
+  local now = shown
+  if id ~= shown.id and session.is_shown(shown) then
+    session.turn_to(client, id, outbox.has_message_for(shown))
+    now = session.shown
+  elseif id and id == session.shown.id then
+    now = session.shown
+  elseif id ~= shown.id then -- the user has turned elsewhere meanwhile
+    now = { root = shown.root, id = id, kind = "", unfolded = {} }
   end
-  if id == session.shown.id and client.root_dir == session.shown.root then -- unless the user has turned elsewhere
-    shown = session.shown
+  if id and outcome.started and now ~= session.shown then
+    session.stay_despite(id)
   end
-  shown.kind = outcome.kind
-  return shown
+  outbox.redirect(shown, now)
+  now.kind = outcome.kind
+  return now
 end
 
 ---@param client vim.lsp.Client

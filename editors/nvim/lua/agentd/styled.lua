@@ -7,6 +7,7 @@ local M = {}
 ---@class agentd.Line
 ---@field [integer] [string, string?]
 ---@field place? { path?: string, line: integer } In a diff, what it stands for in the new file.
+---@field session? string In the list of runs, the one that it is about.
 
 for name, link in pairs({
   AgentdUser = "Function",

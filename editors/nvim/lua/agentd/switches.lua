@@ -1,8 +1,8 @@
--- Remembers the model, the effort and the approval mode that the user has switched to in each workspace.
+-- Remembers the model, the effort, the approval mode and the isolation that the user has switched to in each workspace.
 local M = {}
 
 ---@alias agentd.Switchable "model"|"effort"|"approval"
----@alias agentd.Switches { model?: string, effort?: string, approval?: string }
+---@alias agentd.Switches { model?: string, effort?: string, approval?: string, isolated?: boolean }
 
 ---@type agentd.Switchable[]
 M.keys = { "model", "effort", "approval" }
@@ -28,6 +28,9 @@ local function read(root)
     if found and type(stored) == "table" and type(stored[key]) == "string" then
       switches[key] = stored[key]
     end
+  end
+  if found and type(stored) == "table" and stored.isolated == true then
+    switches.isolated = true
   end
   return switches
 end

@@ -1,5 +1,6 @@
 -- Brings the screen up to date when the view of a session changes.
 local corner = require("agentd.corner")
+local follow = require("agentd.panel.follow")
 local notice = require("agentd.notice")
 local panel = require("agentd.panel")
 local question = require("agentd.question")
@@ -25,14 +26,18 @@ local function finish(run)
   question.update()
 end
 
----Tells the user of the rows that they must not miss while the panel is closed.
+---Tells the user of the rows that they must not miss while the panel does not show them.
 ---@param run agentd.View
 ---@param news agentd.Row[]
 local function announce(run, news)
+  local is_aside = panel.leaves_aside(run)
+  local whose = is_aside and ("“%s”: "):format(text.brief(run.status.title or "", 30)) or ""
   for _, row in ipairs(news) do
     -- An undo in mid-run is a rewind, which has changed the user's files.
     if row.kind == "warning" or row.kind == "undo" then
-      notice.pin(text.join("\n", row.text, row.detail))
+      notice.pin(whose .. text.join("\n", row.text, row.detail))
+    elseif row.kind == "ending" and is_aside then
+      require("agentd.result").mention(run, row)
     elseif row.kind == "ending" then
       require("agentd.result").show(run, row)
     end
@@ -50,15 +55,18 @@ function M.receive(client, patch)
   end
   local was_running = vim.list_contains(runs.all, view)
   local is_running = views.runs_here(view)
+  local has_won = patch.snapshot and not is_running and follow.is_winner(view)
   if is_running and not was_running then
     runs.add(view)
     corner.drop_advice(view.root)
     require("agentd.offer").decline(client)
-    session.show(view.root, view.session)
-    session.shown.said = nil
+    follow.beginning(client, view)
   elseif was_running and not is_running then
     finish(view)
     require("agentd.choice").refresh(view.root)
+  elseif has_won then
+    follow.winner(client, view)
+    news = { view.rows[#view.rows] }
   end
   if view == session.view() then
     session.follow_plan(planned)
@@ -69,7 +77,7 @@ function M.receive(client, patch)
   if question_id(view) ~= asked then
     question.update()
   end
-  if (was_running or is_running) and not panel.shows(view.session) then
+  if (was_running or is_running or has_won) and not panel.shows(view.session) then
     announce(view, news)
   end
   corner.update_soon()
@@ -83,9 +91,10 @@ function M.server_gone(client)
     return
   end
   require("agentd.panel.outbox").server_gone(client)
+  runs.server_gone(client)
   for _, view in pairs(views.all) do
     if view.client == client then
-      view.status = { state = "idle", queued = view.status.queued }
+      view.status = { state = "idle", queued = view.status.queued, title = view.status.title, copy = view.status.copy }
       finish(view)
     end
   end

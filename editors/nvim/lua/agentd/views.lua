@@ -50,8 +50,17 @@ local M = {}
 ---@field prefix? string The first words of the command to suggest, if the user may choose which are remembered.
 ---@field guidance? boolean It can be answered in the user's own words.
 
+---@class agentd.Copy
+---@field state "unapplied"|"applied"|"conflict"|"discarded"
+---@field text string
+---@field path? string Its root.
+---@field actions string[] What can be done with it now, the likeliest first.
+
 ---@class agentd.SessionStatus
 ---@field state "idle"|"running"|"waiting"
+---@field title? string
+---@field copy? agentd.Copy Only an isolated session has one.
+---@field attempt? string Such as "attempt 2 of 3".
 ---@field model? string
 ---@field effort? string
 ---@field approval? string
@@ -184,6 +193,7 @@ function M.apply(client, patch)
   if view.status.elsewhere then
     view.status.question = nil -- only the process that asks can take the answer
   end
+  require("agentd.copies").note(view.root, view.status.copy)
   view.totals = patch.totals or view.totals
   if patch.plan then
     view.plan = patch.plan.tasks[1] and patch.plan or nil

@@ -68,7 +68,7 @@ function M.TestPrompts()
   user.fill("Reply to agent: ", 'and "quote" | it<CR>')
   see("agentd: second")
 
-  equal(vim.fn.getcompletion("Agentd res", "cmdline"), { "resume" })
+  equal(vim.fn.getcompletion("Agentd res", "cmdline"), { "resolve", "resume" })
   equal(vim.fn.getcompletion("Agentd ask re", "cmdline"), {})
   press(":Agentd aks<CR>")
   see('there is no command "aks"')

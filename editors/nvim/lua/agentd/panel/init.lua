@@ -72,6 +72,26 @@ function M.shows(id)
   return session.shown.id == id and M.is_open()
 end
 
+---Reports whether the panel is open on a workspace, and so lists its runs.
+---@param root string
+---@return boolean
+function M.lists(root)
+  return session.shown.root == root and M.is_open()
+end
+
+---Reports whether a run keeps its questions and its result until the user turns to it. It does
+---while they read another conversation of its workspace, and so does any other that is isolated.
+---@param run agentd.View
+---@return boolean
+function M.leaves_aside(run)
+  return run.session ~= session.shown.id and (M.lists(run.root) or run.status.copy ~= nil)
+end
+
+---@return boolean
+function M.is_typing()
+  return M.is_open() and input.is_typing(buffers.input)
+end
+
 ---Reports whether the panel shows a session, and is large enough for its question.
 ---@param id string
 ---@return boolean
@@ -105,7 +125,7 @@ local function buffer(name)
     local buf = window.scratch(name, "hide")
     buffers[name], vim.bo[buf].modifiable = buf, name == "input"
     -- What a wrapped line hangs from.
-    vim.bo[buf].formatlistpat = [[^\s*\(\d\+\.\|\[.\]\|/\S\+ \+\|[-*·!?↻↶↷⑂■●»─]\) ]]
+    vim.bo[buf].formatlistpat = [[^\s*\(\d\+\.\|\[.\]\|/\S\+ \+\|[-*·!?↻↶↷⑂■●»─✓×]\) ]]
     require("agentd.panel.keys")[name](buf)
     vim.bo[buf].filetype = "agentd-" .. name
   end
@@ -166,6 +186,14 @@ function M.hand_back(message)
   end
   input.hand_back(buffer("input"), message)
   M.update()
+end
+
+---Brings the box in step with the conversation that the panel has turned to.
+---@param left agentd.Shown? The one that keeps what is in the box. Without it, that stays there.
+function M.change_draft(left)
+  if buffers.input then
+    input.change_draft(buffer("input"), left)
+  end
 end
 
 ---Turns planning on or off for the next message.

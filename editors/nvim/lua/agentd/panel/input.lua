@@ -1,4 +1,5 @@
 -- The box that the user types in, and the context that goes with the next message.
+local drafts = require("agentd.panel.drafts")
 local history = require("agentd.panel.history")
 local mention = require("agentd.panel.mention")
 local notice = require("agentd.notice")
@@ -119,6 +120,30 @@ function M.hand_back(buf, message)
   fill(buf, text.join("\n", message, draft))
 end
 
+---Gives the box the draft of the conversation that the panel has turned to.
+---@param buf integer
+---@param left agentd.Shown? The one that keeps what is in the box. Without it, that stays there.
+function M.change_draft(buf, left)
+  local staying = typed(buf)
+  if left then
+    local before_recall = history.take_draft()
+    drafts.keep(left, before_recall or staying)
+    staying = ""
+  end
+  local draft = text.join("\n", drafts.take(session.shown), staying)
+  if draft ~= typed(buf) then
+    fill(buf, draft)
+    guiding = nil
+  end
+end
+
+---Reports whether the user is in the middle of a message.
+---@param buf integer
+---@return boolean
+function M.is_typing(buf)
+  return buf == vim.api.nvim_get_current_buf() and vim.fn.mode() == "i" and typed(buf) ~= ""
+end
+
 ---Saves what is in the box as its buffer goes, which it also does when Neovim exits.
 ---@param buf integer
 function M.keep_draft(buf)
@@ -221,7 +246,10 @@ function M.send(buf)
         done()
       end, failed)
     end,
-    put_back = function()
+    put_back = function(shown)
+      if not session.is_shown(shown) then
+        return drafts.keep(shown, prompt)
+      end
       context = vim.list_extend(items, context)
       if vim.api.nvim_buf_is_loaded(buf) then
         fill(buf, text.join("\n", prompt, typed(buf)))
@@ -263,7 +291,7 @@ local function mark_mentions(win)
   end
 end
 
----Returns the line over the box: the switch if it is on, what was added, and how full the context is.
+---Returns the line over the box: the switches that are on, what was added, and how full the context is.
 ---@return string
 local function bar()
   local names = {}
@@ -271,13 +299,14 @@ local function bar()
     local span = span_of(item)
     names[i] = "@" .. vim.fs.basename(path_of(item)) .. (span and (":%d-%d"):format(span[1] + 1, span[3] + 1) or "")
   end
-  local label = kinds[session.shown.kind].label
+  local is_isolated = session.shown.root and require("agentd.switches").of(session.shown.root).isolated
+  local label = text.join(" · ", is_isolated and "Isolated", kinds[session.shown.kind].label)
   local view = session.view()
   local fullness = view and view.totals.context and view.totals.context.text
-  if not (label or names[1] or fullness) then
+  if not (label ~= "" or names[1] or fullness) then
     return ""
   end
-  local switch = label and "%#AgentdSwitch# " .. label .. " " or ""
+  local switch = label ~= "" and "%#AgentdSwitch# " .. label .. " " or ""
   local remarks = text.join(" · ", names[1] and "gx drops", fullness)
   local format = "%s%%#AgentdKey# %%<%s%%=%%#AgentdFaint# %s "
   return format:format(switch, text.for_bar(table.concat(names, " ")), text.for_bar(remarks))

@@ -7,6 +7,16 @@ local views = require("agentd.views")
 
 local M = {}
 
+---Returns where the shown session's files are. Until its copy is applied, the user's own lack its changes.
+---@return agentd.Tree
+local function tree_of_session()
+  local workspace = session.shown.root --[[@as string]]
+  local view = session.view()
+  local copy = view and view.status.copy
+  local is_in_copy = copy and require("agentd.copies").is_pending(copy)
+  return { workspace = workspace, root = is_in_copy and copy and copy.path or workspace }
+end
+
 ---Goes to the file that the cursor is on. It reports whether there is one.
 ---@return boolean
 local function jump()
@@ -15,12 +25,15 @@ local function jump()
   if not block then
     return false
   end
-  local root = session.shown.root --[[@as string]]
-  local paths, line = require("agentd.panel.reference").at(block, row - block.row, column + 1, root)
+  local tree = tree_of_session()
+  local paths, line = require("agentd.panel.reference").at(block, row - block.row, column + 1, tree)
   ---@param path string?
   local function go(path)
     if path then
       require("agentd.window").jump(path, line)
+    end
+    if path and require("agentd.copies").origin(0) then
+      notice.info("this is the copy's file, and not your own")
     end
   end
   if #paths > 1 then
@@ -28,7 +41,7 @@ local function jump()
       prompt = "Several files have that name",
       kind = "agentd",
       format_item = function(path)
-        return require("agentd.text").brief(vim.fs.relpath(root, path) or path, 200)
+        return require("agentd.text").brief(vim.fs.relpath(tree.root, path) or path, 200)
       end,
     }, go)
   else
@@ -65,7 +78,10 @@ end
 local function fold_or_jump()
   local block = blocks.at(vim.fn.line(".") - 1)
   local on_head = block and folds(block) and block.row == vim.fn.line(".") - 1
-  if on_head or not jump() then
+  local line = block and block.lines[vim.fn.line(".") - block.row]
+  if line and line.session then
+    require("agentd.roster").show(session.shown.root, line.session)
+  elseif on_head or not jump() then
     fold()
   end
 end
@@ -125,6 +141,13 @@ local function map(buf, keys)
     { "<S-Tab>", panel.switch_plan, "Turn planning on or off" },
     { "gs", "<Cmd>Agentd start<CR>", "Start the proposed plan" },
     { "gS", "<Cmd>Agentd start alone<CR>", "Start the proposed plan as an autonomous run" },
+    { "gc", "<Cmd>Agentd isolate<CR>", "Turn working in a copy on or off" },
+    { "gn", "<Cmd>Agentd new<CR>", "Start a new conversation" },
+    { "gr", "<Cmd>Agentd runs<CR>", "Switch to another run" },
+    { "gd", "<Cmd>Agentd diff copy<CR>", "Show the diff of the copy" },
+    { "ga", "<Cmd>Agentd apply<CR>", "Apply the copy" },
+    { "gR", "<Cmd>Agentd resolve<CR>", "Resolve the copy's conflict with the agent" },
+    { "gD", "<Cmd>Agentd discard<CR>", "Discard the copy" },
     { "g?", "<Cmd>help agentd-panel<CR>", "Show the panel's keys" },
   })
   for _, key in ipairs(keys) do
@@ -138,7 +161,7 @@ function M.conversation(buf)
     panel.open(true)
   end
   map(buf, {
-    { "<CR>", fold_or_jump, "Unfold a call or reasoning, or go to a file" },
+    { "<CR>", fold_or_jump, "Unfold a call or reasoning, or go to a file or a run" },
     { "za", fold, "Fold or unfold" },
     { "u", go_back, "Go back to this message" },
     { "<C-r>", "<Cmd>Agentd redo<CR>", "Take back the last rewind or undo" },

@@ -1,4 +1,5 @@
 -- What the panel says of the present: the bar above the conversation, and the lines after it.
+local beside = require("agentd.panel.beside")
 local session = require("agentd.panel.session")
 local text = require("agentd.text")
 local views = require("agentd.views")
@@ -13,6 +14,7 @@ local welcome = {
   { { "@                 ", "AgentdKey" }, { "mention a file", "AgentdFaint" } },
   { { "/                 ", "AgentdKey" }, { "give a command", "AgentdFaint" } },
   { { "<S-Tab>           ", "AgentdKey" }, { "have it propose a plan", "AgentdFaint" } },
+  { { "/isolate          ", "AgentdKey" }, { "have it work in a copy", "AgentdFaint" } },
   { { ":Agentd add       ", "AgentdKey" }, { "add a file, image or selection", "AgentdFaint" } },
   { { ":Agentd auto      ", "AgentdKey" }, { "leave it alone with a task", "AgentdFaint" } },
   { { ":Agentd sessions  ", "AgentdKey" }, { "open an earlier session", "AgentdFaint" } },
@@ -98,15 +100,17 @@ function M.blocks(width)
       table.insert(live, { kind = "plan", lines = lines })
     end
     add_status(status_lines(view, width))
+    add_status(view.status.copy and beside.copy(view.status.copy, view.status.attempt) or {})
     add_status(said)
+    add_status(beside.runs(width))
     if view.status.question then
       local lines = require("agentd.card").lines(view.status.question, width, math.huge)
       table.insert(live, { kind = "question", lines = lines })
     end
-  elseif not session.shown.id and not session.shown.said then
-    add_status(welcome)
   else
-    add_status(said)
+    local is_blank = not session.shown.id and not session.shown.said
+    add_status(is_blank and welcome or said)
+    add_status(beside.runs(width))
   end
   local changes = not session.run() and require("agentd.review").summary()
   if changes then
@@ -122,7 +126,12 @@ function M.bar(width)
   local run = session.run()
   local choice = run and run.status or require("agentd.choice").known[session.shown.root] or {}
   local chosen = text.join(" · ", choice.model, effort_of(choice), choice.approval)
-  local waiting = run and run.status.question and "waiting for you " or ""
+  local waiting = ""
+  if run and run.status.question then
+    waiting = "waiting for you "
+  elseif require("agentd.runs").waiting_aside() then
+    waiting = "another run waits "
+  end
   local total = view and view.totals.session or {}
   local spent = total.text or ""
   if vim.api.nvim_strwidth((" agentd %s%s %s "):format(waiting, chosen, spent)) > width then

@@ -6,6 +6,11 @@ local M = {}
 ---A search must not hold Neovim up for long in a huge tree.
 local most_entries = 200000
 
+---Where the files that a session names are.
+---@class agentd.Tree
+---@field workspace string
+---@field root string The workspace, or its copy. The agent sees that at the workspace's own path.
+
 ---@param words string Such as "main.go", "main.go:12:3" or "main.go#L12".
 ---@return string name
 ---@return integer? line
@@ -15,10 +20,14 @@ local function split(words)
 end
 
 ---@param name string
----@param root string
+---@param tree agentd.Tree
 ---@return string[]
-local function exactly(name, root)
-  local path = vim.fn.isabsolutepath(name) == 1 and name or vim.fs.joinpath(root, name)
+local function exactly(name, tree)
+  if vim.fn.isabsolutepath(name) == 1 and tree.root ~= tree.workspace then
+    local real = vim.uv.fs_realpath(tree.workspace) or tree.workspace
+    name = vim.fs.relpath(tree.workspace, name) or vim.fs.relpath(real, name) or name
+  end
+  local path = vim.fn.isabsolutepath(name) == 1 and name or vim.fs.joinpath(tree.root, name)
   local stat = vim.uv.fs_stat(path)
   return stat and stat.type == "file" and { path } or {}
 end
@@ -32,17 +41,17 @@ end
 
 ---Returns the files whose paths end in a name, as models and programs in a subfolder give them.
 ---@param name string
----@param root string
+---@param tree agentd.Tree
 ---@return string[]
-local function by_ending(name, root)
+local function by_ending(name, tree)
   local found = {}
   if not name:find("^%S+%.%w+$") then
     return found -- it is just a word
   end
   local ending = "/" .. name:gsub("^%./", "")
-  for path, type in vim.iter(vim.fs.dir(root, { depth = math.huge, skip = is_source })):take(most_entries) do
+  for path, type in vim.iter(vim.fs.dir(tree.root, { depth = math.huge, skip = is_source })):take(most_entries) do
     if type == "file" and vim.endswith(path, ending) then
-      table.insert(found, vim.fs.joinpath(root, path))
+      table.insert(found, vim.fs.joinpath(tree.root, path))
     end
   end
   table.sort(found)
@@ -85,26 +94,26 @@ end
 ---@param block agentd.Block
 ---@param row integer Of the block, from 1.
 ---@param column integer From 1.
----@param root string
+---@param tree agentd.Tree
 ---@return string[] paths Several if the name fits them all.
 ---@return integer line
-function M.at(block, row, column, root)
+function M.at(block, row, column, tree)
   local call, line = block.call, block.lines[row] or {}
   if line.place then
     local path = line.place.path or call and call.path
-    return path and exactly(path, root) or {}, line.place.line
+    return path and exactly(path, tree) or {}, line.place.line
   end
   local names = names_at(styled.plain(line), column, call ~= nil and row > 1)
   for _, find in ipairs({ exactly, by_ending }) do
     for _, words in ipairs(names) do
       local name, number = split(words)
-      local paths = find(name, root)
+      local paths = find(name, tree)
       if paths[1] then
         return paths, number or call and name == call.path and call.line or 1
       end
     end
   end
-  return call and call.path and exactly(call.path, root) or {}, call and call.line or 1
+  return call and call.path and exactly(call.path, tree) or {}, call and call.line or 1
 end
 
 return M

@@ -21,6 +21,18 @@ M.shown = { kind = "", unfolded = {} }
 ---@type table<string, string?>
 local last_shown = {}
 
+---The sessions whose next snapshot must not turn the panel to them, though it shows a run:
+---it was asked for, or the user has left while the run was starting.
+---@type table<string, true?>
+M.expected = {}
+
+---Reports whether the panel still shows a conversation, or does again.
+---@param shown agentd.Shown
+---@return boolean
+function M.is_shown(shown)
+  return shown == M.shown or shown.id ~= nil and shown.id == M.shown.id
+end
+
 ---Returns the session's view, once the server has sent it.
 ---@return agentd.View?
 function M.view()
@@ -36,9 +48,13 @@ end
 
 ---@param root string
 ---@param id? string None for a session that is yet to start.
-function M.show(root, id)
+---@param with_draft? boolean What is in the box was typed for that session. Else it stays with the last.
+function M.show(root, id, with_draft)
   if root ~= M.shown.root or id ~= M.shown.id or not id then
+    local left = M.shown
     M.shown = { root = root, id = id, kind = views.plans(views.all[id]) and "plan" or "", unfolded = {} }
+    require("agentd.panel").change_draft(not with_draft and left or nil)
+    vim.schedule(require("agentd.question").update) -- an open one comes and goes with its session
   end
   last_shown[root] = id
   views.forget_all_but(id)
@@ -47,19 +63,33 @@ end
 ---Shows a stored session.
 ---@param client vim.lsp.Client
 ---@param id string
-function M.load(client, id)
-  M.show(client.root_dir, id)
-  server.execute(client, "agentd.view", { session = id })
+---@param with_draft? boolean
+function M.load(client, id, with_draft)
+  M.show(client.root_dir, id, with_draft)
+  M.expected[id] = true
+  local function answered()
+    M.expected[id] = nil
+  end
+  server.execute(client, "agentd.view", { session = id }, answered, answered)
 end
 
 ---Shows the session that a command has ended in. The server has usually sent it by then.
 ---@param client vim.lsp.Client
 ---@param id? string
-function M.turn_to(client, id)
+---@param with_draft? boolean
+function M.turn_to(client, id, with_draft)
   if id and not views.all[id] then
-    M.load(client, id)
+    M.load(client, id, with_draft)
   else
-    M.show(client.root_dir, id)
+    M.show(client.root_dir, id, with_draft)
+  end
+end
+
+---Keeps the panel where it is when a run begins that was started from a conversation which the user has left.
+---@param id string
+function M.stay_despite(id)
+  if not views.all[id] then -- else it has begun
+    M.expected[id] = true
   end
 end
 
@@ -95,7 +125,7 @@ function M.return_to(root)
   end
 end
 
----Asks a new server for the session that its workspace's last server showed.
+---Asks a server for the shown session, if that is of its workspace. It is new, or has last sent another.
 ---@param client vim.lsp.Client
 function M.restore(client)
   if M.shown.id and M.shown.root == client.root_dir then
