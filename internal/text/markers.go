@@ -8,6 +8,9 @@ import (
 // MergeWithMarkers is like [Merge] for texts with plain line ends. Where both sides have changed
 // the same lines, it writes both versions between git's markers, under two labels.
 func MergeWithMarkers(base, ours, theirs, ourLabel, theirLabel string) string {
+	if merged, ok := Merge(base, ours, theirs); ok {
+		return merged // a stretch on its own may be aligned otherwise, and then conflict
+	}
 	lines := Lines(base)
 	sides := [2][]Block{Blocks(base, ours), Blocks(base, theirs)}
 	var merged strings.Builder
