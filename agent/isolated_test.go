@@ -247,7 +247,7 @@ func TestSubmodulesNestedRepositoriesAndWorktreesStandAloneInTheCopy(t *testing.
 	h.sh(`(cd ../library; git init -q; git add .; git commit -qm lib)
 		git worktree add -q -b side ../side; cd ../side
 		git -c protocol.file.allow=always submodule -q add ../library package/sub; git commit -qm sub
-		git clone -q ../library package/nested; ln -s ../../library package/outside`)
+		git clone -q ../library package/nested; echo nested > .gitignore; head -c 3000000 /dev/zero > package/nested/large; ln -s ../../library package/outside`)
 	h.folders = []string{h.Path("../side/package")}
 	const state = "cd ..; find project side library -type f -exec cksum {} + | sort"
 	before := h.sh(state)

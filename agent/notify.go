@@ -79,7 +79,7 @@ func (l *launch) conclude(answer string, why error) event.Result {
 func (l *launch) notify(in call.HookInput) {
 	in.Event = config.Notify
 	in.Session = l.session.ID
-	in.Workspace = l.checkout.Root
+	in.Workspace = l.project.Path
 	in.Seconds = time.Since(l.began).Round(time.Millisecond).Seconds()
 	input := in.Encode(l.secrets.Redact)
 	site := l.agent.notifySite(l.settings, l.checkout)

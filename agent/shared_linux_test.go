@@ -1,6 +1,9 @@
 package agent_test
 
 import (
+	"fmt"
+	"net"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -78,4 +81,19 @@ func TestTheCheckAsItWasSeesTheSharedFolders(t *testing.T) {
 	result := h.run(agent.Request{Isolated: true, Auto: true},
 		MakePlan("Answer"), Write("answer.txt", "42\n"), Bash("echo 'test -f answer.txt' >> test.sh"), Mark(1, "done"))
 	rig.Equal(t, []any{result.Stop, last[event.Report](h).Checked}, []any{event.Completed, true})
+}
+
+func TestDockerNeedsAYesOfItsOwnInACopy(t *testing.T) {
+	h := newShared(t)
+	rig.Need(t, "python3")
+	socket := filepath.Join(h.Root, "docker.sock")
+	listener, err := net.Listen("unix", socket)
+	rig.Must(t, err)
+	defer listener.Close()
+	connect := Bash(fmt.Sprintf(`python3 -c "import socket; socket.socket(socket.AF_UNIX).connect('%s')"`, socket))
+	h.Configure(auto, fmt.Sprintf("sandbox.hosts = [%q]", socket))
+	rig.Equal(t, h.one(connect), "exit status 0")
+	rig.Contains(t, h.isolated(connect)[0], "see your own files and not the copy")
+	h.Configure(auto, fmt.Sprintf("sandbox.hosts = [%q]", socket+":isolated"))
+	rig.Equal(t, h.isolated(connect)[0], "exit status 0")
 }

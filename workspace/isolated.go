@@ -29,6 +29,7 @@ func (w *Workspace) OpenCopy(project Project, copied *isolation.Copy, rules Rule
 		}
 	}
 	rules.Review = nil
+	rules.Commands.Scratch = copied.CacheFolder()
 	place := place{root: copied.Root, folders: func() []string { return folders }, relocation: relocation}
 	place.overlay = buffers.NewOverlay(nil, place.folders, w.watcher.Announce)
 	checkout := w.open(project, place, rules, seen)

@@ -119,6 +119,12 @@ func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool
 	c := g.confinement
 	socket = c.inCopy(socket)
 	folder := paths.Innermost(c.site.folders, socket)
+	reason := "it wants to connect to the socket " + socket + ", whose server acts outside the sandbox"
+	// A container that mounts the workspace gets the user's own files, so a yes for other runs does not hold.
+	if c.spec.Relocation.Mounted && folder == "" && text.Mentions(filepath.Base(socket), "docker", "podman", "containerd") {
+		reason = "it wants to use " + socket + ", whose containers see your own files and not the copy, and can write them"
+		socket += ":isolated"
+	}
 	switch {
 	case c.runner.files.IsPrivate(socket), strings.HasSuffix(socket, "/daemon/socket"):
 		return false // we make the connection, so a daemon of agentd's would take the command for us
@@ -135,7 +141,7 @@ func (g *gate) Admits(ctx context.Context, _ sandbox.Caller, socket string) bool
 		return false // libraries try these on their own, and do without, so a question would only be noise
 	}
 	return c.permits.obtain(ctx, permission.Need{
-		Reason: "it wants to connect to the socket " + socket + ", whose server acts outside the sandbox",
+		Reason: reason,
 		Grant:  permission.Grant{Kind: permission.Socket, Value: socket},
 	})
 }

@@ -6,6 +6,7 @@
 //	tree/NAME/    the files, under the original's own name
 //	origin.*      what they were when they were copied: see [changes.Origin]
 //	lent/         links to what is only read, and so not copied
+//	caches/       what its commands have written to package and build caches
 //	about.json    written last, so that a copy which a crash has cut short is known
 package isolation
 
@@ -166,6 +167,10 @@ func (c *Copy) CheckUsable() error {
 
 // Origin returns what the copy's files were when it was made. The caller must close it.
 func (c *Copy) Origin() (*changes.Origin, error) { return changes.OpenOrigin(c.folder) }
+
+// CacheFolder returns where its commands have their private caches. With the project's, the overlays
+// of two runs at once would have one upper layer, and neither would see what the other does to it.
+func (c *Copy) CacheFolder() string { return filepath.Join(c.folder, "caches") }
 
 // lend returns a path by which the copy can read something of the original's.
 func (c *Copy) lend(original string) string {
