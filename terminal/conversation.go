@@ -32,23 +32,30 @@ func Converse(ctx context.Context, a *agent.Agent, state slash.State, first agen
 			typed, ok = readLine(turn, "\n"+style.paint(bold, "> "))
 			typed = attached.take(withRest(typed))
 		}
+		before := typedCommands.state.Session
 		req := typedCommands.take(typed)
 		typed = ""
 		if ok && req != nil {
 			req.Attended = true
 			req.Timeout = first.Timeout
-			req.CheckMayChange = req.CheckMayChange || req.Auto && first.CheckMayChange
+			req.CheckMayChange = req.CheckMayChange || req.Auto && req.Attempts == nil && first.CheckMayChange
 			if !req.Compact {
 				req.Context = attached.files
 				attached.empty()
 			}
-			var err error
-			_, typed, err = attend(turn, a, *req, view, &keyboard{tray: attached, commands: typedCommands})
-			if err != nil && (req.Session == "" || errors.Is(err, session.ErrStore)) {
+			result, late, err := attend(turn, a, *req, view, &keyboard{tray: attached, commands: typedCommands})
+			typed = late
+			switch {
+			case err == nil && req.Attempts != nil:
+				typedCommands.state.Session = result.Session
+				typedCommands.sayHowTheCopyStands()
+			case err == nil:
+				typedCommands.sayHowTheCopyStands()
+			case req.Session == "" && !req.Isolated || errors.Is(err, session.ErrStore):
 				stop()
 				return err
-			}
-			if err != nil {
+			default:
+				typedCommands.state.Session = before
 				Complain(err.Error())
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"agentd/agent/present"
 )
 
-// Drive sees one run through, and returns its exit status as an error.
+// Drive sees one run through, or its attempts, and returns its exit status as an error.
 func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer) error {
 	if req.Attended {
 		defer func() { standardInput().leaveTerminal() }()
@@ -22,6 +22,9 @@ func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer)
 	if late != "" {
 		Complain("the run had ended, so this was not sent: " + late + "\nTo follow up: agentd run --resume " + result.Session + " TEXT")
 	}
+	if req.Isolated || req.Resolve || req.Session != "" {
+		advise(view, NextForCopy(a, result.Session))
+	}
 	if status := exitStatus(result.Stop); status != 0 {
 		return exitError{status: status}
 	}
@@ -31,6 +34,10 @@ func Drive(ctx context.Context, a *agent.Agent, req agent.Request, view Printer)
 // attend prints a run's events, and gives it what is typed. It
 // also returns what was typed too late for the run.
 func attend(ctx context.Context, a *agent.Agent, req agent.Request, view Printer, keys *keyboard) (result *event.Result, late string, err error) {
+	if req.Attempts != nil {
+		result, err = attendAttempts(ctx, a, req, view)
+		return result, "", err
+	}
 	run, err := a.Start(ctx, req)
 	if err != nil {
 		return nil, "", err

@@ -22,6 +22,9 @@ const (
 	cyan   colour = "36"
 )
 
+// diffColours go by the first character of a line.
+var diffColours = map[byte]colour{'+': green, '-': red, '@': cyan}
+
 // A style says whether an output takes colours.
 type style bool
 
@@ -48,7 +51,7 @@ func (coloured style) indent(lines []string, otherwise colour, isDiff bool) stri
 	for _, line := range lines {
 		c := otherwise
 		if isDiff {
-			c = map[byte]colour{'+': green, '-': red, '@': cyan}[line[0]]
+			c = diffColours[line[0]]
 		}
 		b.WriteString("    " + coloured.paint(c, strings.TrimRight(line, "\r\n")) + "\n")
 	}

@@ -14,6 +14,7 @@ import (
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/internal/text"
+	"agentd/terminal"
 )
 
 // addCompletionCommand adds cobra's own, which for an unknown shell would print its help
@@ -36,7 +37,7 @@ func addCompletions(cmd *cobra.Command) {
 	}
 	for name, complete := range map[string]cobra.CompletionFunc{
 		"dir": completeFolder, "session": completeSession, "resume": completeSession, "approval": completeApproval, "provider": completeProvider,
-		"attach": completeFile, "model": completeModel, "effort": cobra.FixedCompletions(config.Efforts(), cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveKeepOrder),
+		"attach": completeFile, "model": completeModel, "models": completeModels, "effort": cobra.FixedCompletions(config.Efforts(), cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveKeepOrder),
 	} {
 		if cmd.Flags().Lookup(name) != nil {
 			_ = cmd.RegisterFlagCompletionFunc(name, complete)
@@ -74,6 +75,16 @@ func completeModel(cmd *cobra.Command, _ []string, _ string) (names []string, _ 
 	return names, cobra.ShellCompDirectiveNoFileComp
 }
 
+// completeModels offers one more for a list with commas.
+func completeModels(cmd *cobra.Command, args []string, typed string) ([]string, cobra.ShellCompDirective) {
+	listed := typed[:strings.LastIndex(typed, ",")+1]
+	names, directive := completeModel(cmd, args, typed)
+	for i, name := range names {
+		names[i] = listed + name
+	}
+	return names, directive | cobra.ShellCompDirectiveNoSpace
+}
+
 // isPlainName reports whether a name from a server means nothing to a shell, which may expand what it is offered.
 func isPlainName(name string) bool {
 	isSpecial := func(r rune) bool {
@@ -106,8 +117,9 @@ func completeSession(cmd *cobra.Command, args []string, _ string) (ids []string,
 	if _, err := os.Stat(config.Env(os.Environ()).StateDir()); err == nil { // a Tab must not make one
 		_ = withAgent(dir, agent.Options{}, func(a *agent.Agent) error {
 			sessions, err := a.Sessions(false)
+			needsCopy := cmd.Name() == "apply" || cmd.Name() == "discard"
 			for _, s := range sessions {
-				if !slices.Contains(args, s.ID) {
+				if !slices.Contains(args, s.ID) && (terminal.HasCopy(s) || !needsCopy) {
 					ids = append(ids, cobra.CompletionWithDesc(s.ID, text.Visible(text.Brief(s.Title, 60))))
 				}
 			}

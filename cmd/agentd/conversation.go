@@ -51,7 +51,7 @@ func converse(ctx context.Context, run *runFlags, view terminal.Printer) error {
 		if settings.Model.Name == "" {
 			return errors.New("no model is chosen. Run `agentd setup` to choose one, or `agentd demo` to see agentd work without one")
 		}
-		state := slash.State{}
+		state := slash.State{Switches: slash.Switches{Isolated: req.Isolated}}
 		if req.Plan {
 			state.Kind = slash.Plan
 		} else if req.Auto {

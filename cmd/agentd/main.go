@@ -66,7 +66,7 @@ Alone, in a terminal, it opens a conversation about the current folder.`,
 	root.AddCommand(
 		runCommand(), lspCommand(), acpCommand(), serveCommand(), setupCommand(), demoCommand(), sessionsCommand(), showCommand(),
 		steerCommand(), stopCommand(), statsCommand(), undoCommand(), rewindCommand(), redoCommand(), forkCommand(),
-		doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
+		diffCommand(), applyCommand(), discardCommand(), doctorCommand(), trustCommand(), permissionsCommand(), versionCommand(),
 		mcpCommand(), manualCommand(), schemaCommand(),
 	)
 	addCompletionCommand(root)

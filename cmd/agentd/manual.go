@@ -54,7 +54,7 @@ func manual(root *cobra.Command) string {
 	p.item("~/.config/agentd/config.toml", "your settings; `agentd schema` has every key")
 	p.item(".agentd.toml", "a workspace's settings")
 	p.item(".mcp.json", "a workspace's MCP servers")
-	p.item("~/.local/state/agentd", "the stored sessions")
+	p.item("~/.local/state/agentd", "the stored sessions, and the copies that isolated runs work in")
 	return p.String()
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/session"
+	"agentd/internal/text"
 	"agentd/terminal"
 )
 
@@ -21,8 +22,8 @@ func deleteCommand() *cobra.Command {
 		Use:   "delete ID...",
 		Short: "Delete sessions for good",
 		Long: `Delete sessions for good. Their changes can then no longer be undone.
-In this workspace the start of an id is enough, and "last" is the newest. A running
-session is kept.`,
+An isolated session's copy goes with it, applied or not. In this workspace the start
+of an id is enough, and "last" is the newest. A running session is kept.`,
 		Args: cobra.MinimumNArgs(1),
 	}
 	dir := dirFlag(cmd)
@@ -62,7 +63,8 @@ func pruneCommand() *cobra.Command {
 		Short: "Delete old sessions for good",
 		Long: `Delete the old sessions of the current folder for good. Their changes can then no
 longer be undone. With both --older-than and --keep, a session stays if either
-keeps it. A running session always stays.`,
+keeps it. A running session always stays, and so does one whose copy has not been
+applied.`,
 		Example: `  agentd sessions prune --older-than 30d --all
   agentd sessions prune --keep 10 --dry-run`,
 		Args: cobra.NoArgs,
@@ -87,7 +89,7 @@ keeps it. A running session always stays.`,
 			if err != nil {
 				return err
 			}
-			old := oldSessions(sessions, age, *keep)
+			old := spareUnapplied(oldSessions(sessions, age, *keep))
 			if *dry {
 				terminal.ListDeleted("Would delete", old, *all)
 				return nil
@@ -114,6 +116,18 @@ func oldSessions(sessions []session.Info, age time.Duration, keep int) (old []se
 		}
 	}
 	return old
+}
+
+// spareUnapplied returns the sessions that hold no work of which there is no other copy, and names the rest.
+func spareUnapplied(sessions []session.Info) (others []session.Info) {
+	for _, s := range sessions {
+		if terminal.HasUnappliedCopy(s) {
+			fmt.Printf("Keeping %q, since its copy has not been applied. To delete it anyway: agentd sessions delete %s\n", text.Brief(s.Title, 60), s.ID)
+		} else {
+			others = append(others, s)
+		}
+	}
+	return others
 }
 
 // parseAge reads a duration, or a number of days or weeks.

@@ -28,6 +28,8 @@ message, and so does an image that you drop onto the terminal.
 
 With --plan it changes nothing, and proposes a plan for you to start or revise.
 With --auto it plans, works and checks with nobody watching, and ends with a report.
+With --isolated it works in a copy of the workspace, and agentd apply merges that.
+With --attempts it does both several times, and prints the attempt that wins.
 
 Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 3 a limit was reached, 4 stuck or not verified, 5 saved, 124 timeout,
@@ -35,12 +37,15 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		Example: `  agentd run "make the failing test pass"
   agentd run --auto --check-may-change --max-cost 2 "move the tests to the new API"
   agentd run --plan "split the parser into two packages"
+  agentd run --isolated "upgrade the router"
+  agentd run --models small,large --in-turn "fix the flaky test"
   git diff | agentd run "review this"
   agentd run --attach shot.png --effort high "why is the menu cut off?"
   agentd run --resume last "now add a test for the empty list"
   agentd run --approval read-only --quiet "where is the config parsed?"`,
 	}
 	run := addRunFlags(cmd, "continue the session `ID`, or last; the task is then optional")
+	attempts := addAttemptFlags(cmd.Flags())
 	asJSON := cmd.Flags().Bool("json", false, "print one event a line, as JSON")
 	quiet := cmd.Flags().Bool("quiet", false, "print the final answer alone")
 
@@ -53,7 +58,10 @@ Exit status: 0 completed, 1 the model or agentd failed, 2 bad usage or settings,
 		if err := terminal.ReadTask(cmd.Context(), args, req); err != nil {
 			return err
 		}
-		req.Attended = isAttended()
+		if err := attempts.addTo(req); err != nil {
+			return err
+		}
+		req.Attended = isAttended() && req.Attempts == nil
 		open := len(args) == 0 && req.Prompt == "" && req.Session == ""
 		switch {
 		case open && !req.Attended:

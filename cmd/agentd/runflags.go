@@ -32,6 +32,7 @@ func addRunFlags(cmd *cobra.Command, resumeUsage string) *runFlags {
 	flags.DurationVar(&f.request.Timeout, "timeout", 0, "stop after this long, such as 10m")
 	flags.BoolVar(&f.request.Plan, "plan", false, "change nothing, and propose a plan")
 	flags.BoolVar(&f.request.Auto, "auto", false, "work through a plan with nobody watching")
+	flags.BoolVar(&f.request.Isolated, "isolated", false, "work in a copy of the workspace, which agentd apply merges")
 	flags.BoolVar(&f.request.CheckMayChange, "check-may-change", false, "with --auto, the task is to change the tests or the check")
 	f.turns = flags.Int("max-turns", 0, "with --auto, wrap up after `N` turns")
 	f.approval = flags.String("approval", "", "the approval `MODE`: read-only, ask, edits, contained or auto")

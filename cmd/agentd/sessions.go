@@ -13,15 +13,20 @@ func sessionsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "sessions",
 		Short: "List, delete or prune sessions",
-		Long:  "List the stored sessions of the current folder, newest first.\n`agentd show ID` prints one, and `agentd run --resume ID` continues it.",
-		Args:  cobra.NoArgs,
+		Long: "List the stored sessions of the current folder, newest first. Those that are running\nor isolated have their cost, any open question, and how their copy stands.\n" +
+			"`agentd show ID` prints one, and `agentd run --resume ID` continues it.",
+		Args: cobra.NoArgs,
 	}
 	dir := dirFlag(cmd)
 	all := cmd.Flags().Bool("all", false, "list the sessions of every workspace")
 	asJSON := cmd.Flags().Bool("json", false, "print a JSON array")
 	cmd.RunE = func(*cobra.Command, []string) error {
 		return withAgent(*dir, agent.Options{}, func(a *agent.Agent) error {
-			sessions, err := a.Sessions(*all)
+			stored, err := a.Sessions(*all)
+			if err != nil {
+				return err
+			}
+			sessions, err := terminal.List(a, stored)
 			switch {
 			case err != nil:
 				return err

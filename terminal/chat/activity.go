@@ -20,10 +20,10 @@ func (m *model) activityLines() []string {
 	if job := m.job; job != nil && job.output != nil {
 		return append([]string{liveLine(job.doing, job.began, width)}, gutter(job.output.lastLines(5), styled.Faint, width, 1)...)
 	}
+	if job := m.job; job != nil && time.Since(job.began) > unnoticed && (job.inFront || !m.shown.isRunning()) {
+		return []string{liveLine(job.doing, job.began, width)}
+	}
 	if !m.shown.isRunning() {
-		if m.job != nil && time.Since(m.job.began) > unnoticed {
-			return []string{liveLine(m.job.doing, m.job.began, width)}
-		}
 		return nil
 	}
 	status := m.shown.status

@@ -18,6 +18,7 @@ import (
 	"agentd/agent"
 	"agentd/agent/config"
 	"agentd/agent/slash"
+	"agentd/internal/text"
 	"agentd/terminal"
 )
 
@@ -56,9 +57,7 @@ func Open(ctx context.Context, a *agent.Agent, options Options) error {
 	stopListening()
 	m.keepDraft()
 
-	if m.state.Session != "" {
-		fmt.Println("\nTo go on later: agentd --resume " + m.state.Session)
-	}
+	m.sayHowToGoOn()
 	switch {
 	case errors.Is(err, tea.ErrProgramPanic):
 		return terminal.Failure(err)
@@ -66,4 +65,17 @@ func Open(ctx context.Context, a *agent.Agent, options Options) error {
 		return terminal.ErrCancelled
 	}
 	return nil
+}
+
+// sayHowToGoOn names the sessions that the user leaves, once the screen is gone.
+func (m *model) sayHowToGoOn() {
+	if m.state.Session != "" {
+		fmt.Println("\nTo go on later: agentd --resume " + m.state.Session)
+	}
+	if next := terminal.NextForCopy(m.agent, m.state.Session); next != "" {
+		fmt.Println(next)
+	}
+	for _, s := range m.background {
+		fmt.Printf("To go on with %s: agentd --resume %s\n", text.Visible(s.name()), s.id)
+	}
 }

@@ -2,7 +2,6 @@ package chat
 
 import (
 	"context"
-	"errors"
 	"strings"
 
 	"agentd/agent/slash"
@@ -48,19 +47,17 @@ func (m *model) interpret(msg message) {
 // echo shows a command, which has no row.
 func (m *model) echo(msg message) { m.print(promptLines(msg.typed, nil, m.window.room())...) }
 
-var errRunIsGoing = errors.New("a run is going on. Esc stops it")
-
 func (m *model) carryOut(r result, msg message) {
+	if r.Request != nil && r.Request.Session == "" && m.state.Session != "" {
+		m.startApart(r, msg)
+		return
+	}
 	if r.Request != nil && m.shown.isRunning() {
 		m.deliverInMidRun(msg)
 		return
 	}
 	if r.Pick == nil && (r.Request == nil || r.Request.Compact) {
 		m.echo(msg)
-	}
-	if r.stored != nil && m.shown.run != nil {
-		m.complain(errRunIsGoing)
-		return
 	}
 	if r.State.Session != m.state.Session {
 		m.turnTo(r.State.Session)
@@ -87,6 +84,16 @@ func (m *model) carryOut(r result, msg message) {
 	}
 }
 
+// startApart starts a run in a new conversation. The present one stays on the screen until that has worked.
+func (m *model) startApart(r result, msg message) {
+	m.giveBackWaiting()
+	r.State.Session = m.state.Session
+	m.state = r.State
+	m.setup = r.setup
+	m.printOutcome(r, msg)
+	m.start(*r.Request, msg)
+}
+
 // restore puts a message of the conversation in the box.
 func (m *model) restore(message string) {
 	m.setInput(m.asMessage(message))
@@ -105,7 +112,10 @@ func (m *model) turnTo(session string) {
 	if session != "" {
 		title = "Session " + session
 	}
+	m.transcript.printFinished(&m.scrollback.page, m.window.room())
 	m.transcript = transcript{}
+	m.offer.settled = "" // another session may have a question of that id
+	m.giveBackWaiting()
 	m.say(styled.Faint, "── "+title+" ──")
 }
 

@@ -3,11 +3,13 @@ package chat
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
 	"agentd/agent/slash"
 	"agentd/internal/text"
+	"agentd/terminal"
 	"agentd/terminal/styled"
 )
 
@@ -22,7 +24,7 @@ func (m *model) printBanner() {
 	for _, fact := range [][2]string{
 		{"folder  ", fromHome(m.setup.Folder)},
 		{"model   ", m.modelName()},
-		{"mode    ", text.Join(dot, m.setup.Approval, kindNames[m.state.Kind])},
+		{"mode    ", text.Join(dot, m.setup.Approval, m.switchNames())},
 	} {
 		m.scrollback.add(block{lines: styled.Hang(styled.Faint.Paint(fact[0]), width, styled.Plain.Span(fact[1])), continues: true})
 	}
@@ -44,6 +46,14 @@ func (m *model) modelName() string {
 	return m.setup.Model + " (" + m.setup.Effort + ")"
 }
 
+// switchNames say how the next run differs from an ordinary one, or are empty.
+func (m *model) switchNames() string {
+	if m.setup.Isolated || m.shown.status.Copy != nil {
+		return text.Join(dot, kindNames[m.state.Kind], "isolated")
+	}
+	return kindNames[m.state.Kind]
+}
+
 func (m *model) placeholder() string {
 	switch question := m.offer.question; {
 	case question != nil && question.Guidance:
@@ -62,15 +72,29 @@ func (m *model) placeholder() string {
 	return "Say what to do"
 }
 
-// footer says what the next message gets, and what the session has used.
+const margin = "  "
+
 func (m *model) footer() []string {
-	const margin = "  "
 	if words := m.hintNow(); words != "" {
 		return []string{margin + styled.Yellow.Paint(words)}
 	}
+	return slices.Concat(m.setupLines(), m.copyLines(), m.backgroundLines())
+}
+
+// copyLines say how the copy of an isolated session stands, and what to type next.
+func (m *model) copyLines() []string {
+	copied := m.shown.status.Copy
+	if copied == nil {
+		return nil
+	}
+	return styled.Hang(margin, m.window.room(), styled.Cyan.Span(text.Join(dot, copied.Text, terminal.CommandsFor(copied))))
+}
+
+// setupLines say what the next message gets, and what the session has used.
+func (m *model) setupLines() []string {
 	setup := styled.Faint.Paint(text.Join(dot, m.modelName(), m.setup.Approval))
-	if m.state.Kind != slash.Chat {
-		setup = styled.Magenta.With(styled.Bold).Paint(kindNames[m.state.Kind]) + styled.Faint.Paint(dot) + setup
+	if names := m.switchNames(); names != "" {
+		setup = styled.Magenta.With(styled.Bold).Paint(names) + styled.Faint.Paint(dot) + setup
 	}
 	context := ""
 	if m.shown.totals.Context != nil {

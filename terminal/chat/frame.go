@@ -98,7 +98,7 @@ func (m *model) belowInput() []string {
 	height := max(min(m.window.height/3, 8), 1)
 	switch {
 	case m.picker != nil:
-		return append(m.picker.menu.lines(m.window.room(), height), styled.Faint.Paint("  Type to filter · Enter chooses · Esc closes"))
+		return append(m.picker.lines(m.window.room(), height), styled.Faint.Paint("  Type to filter · Enter chooses · Esc closes"))
 	case m.completion.isOpen():
 		return m.completion.menu.lines(m.window.room(), height)
 	}

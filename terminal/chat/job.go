@@ -16,6 +16,9 @@ type job struct {
 	began  time.Time
 	cancel context.CancelFunc
 	output *shellOutput // nil unless it is a command of the user's
+
+	// inFront says that it has nothing to do with a run that is on the screen, so it is what the user sees and stops.
+	inFront bool
 }
 
 // begin starts a job. Its work must not touch the model, and its ctx ends after the step that it
@@ -36,13 +39,16 @@ func (m *model) begin(doing string, work func(context.Context) step) {
 // stop ends the job, or else the run, and reports whether there was one. What was waiting
 // for that to end goes back into the box.
 func (m *model) stop() bool {
-	switch {
-	case m.job != nil && (m.job.output != nil || !m.shown.isRunning()):
+	switch attempts := m.shownContest(); {
+	case m.job != nil && (m.job.inFront || !m.shown.isRunning()):
 		m.job.cancel()
+	case attempts != nil && !attempts.stopped:
+		m.withdrawQueued()
+		attempts.stop()
+		return true
 	case m.shown.run != nil:
 		m.withdrawQueued() // first, or the end of the run would put them in the conversation
-		m.shown.run.Stop()
-		m.shown.stopped = true
+		m.shown.stop()
 		return true
 	default:
 		return false
@@ -85,6 +91,12 @@ func (m *model) giveBack(typed string) {
 	}
 }
 
+// giveBackWaiting is for leaving a session. What waited for the end of its run must not go to another.
+func (m *model) giveBackWaiting() {
+	m.giveBack(strings.Join(m.afterRun, "\n"))
+	m.afterRun = nil
+}
+
 // leave ends the conversation, once what is going on here has stopped.
 func (m *model) leave() {
 	m.leaving = true
@@ -93,8 +105,11 @@ func (m *model) leave() {
 	if m.job != nil {
 		m.job.cancel()
 	}
-	if m.shown.run != nil {
-		m.shown.run.Stop()
-		m.shown.stopped = true
+	for _, attempts := range m.contests {
+		attempts.stop()
+	}
+	m.shown.stop()
+	for _, s := range m.background {
+		s.stop()
 	}
 }

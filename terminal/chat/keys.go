@@ -8,6 +8,7 @@ import (
 
 	"agentd/agent/present"
 	"agentd/agent/slash"
+	"agentd/internal/text"
 	"agentd/terminal/editor"
 	"agentd/terminal/styled"
 )
@@ -127,7 +128,7 @@ func (m *model) interrupt() {
 	case !m.input.IsEmpty():
 		m.clearInput()
 	case !m.shown.stopped && m.stop():
-	case m.isPressedAgain("ctrl+c", "Ctrl+C again leaves"):
+	case m.isPressedAgain("ctrl+c", "Ctrl+C again "+m.leavingWords()):
 		m.leave()
 	}
 }
@@ -144,9 +145,27 @@ func (m *model) endOfInput() {
 		m.input.Press("delete")
 	case m.offer.question != nil:
 		m.stop()
-	case m.shown.run == nil || m.shown.status.State == present.Idle || m.isPressedAgain("ctrl+d", "Ctrl+D again stops the run and leaves"):
+	case !m.shownIsAtWork() && m.othersGoing() == 0 || m.isPressedAgain("ctrl+d", "Ctrl+D again "+m.leavingWords()):
 		m.leave()
 	}
+}
+
+// shownIsAtWork reports whether the screen has a run of this process that has not ended.
+func (m *model) shownIsAtWork() bool {
+	return m.shown.run != nil && m.shown.status.State != present.Idle
+}
+
+// leavingWords say what it would come to.
+func (m *model) leavingWords() string {
+	switch others := m.othersGoing(); {
+	case others > 0 && m.shownIsAtWork():
+		return "stops this run and " + text.Count(others, "other") + ", and leaves"
+	case others > 0:
+		return "stops " + text.Count(others, "other run") + " and leaves"
+	case m.shownIsAtWork() && !m.shown.stopped:
+		return "stops the run and leaves"
+	}
+	return "leaves"
 }
 
 func (m *model) suspend() {

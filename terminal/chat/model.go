@@ -19,7 +19,9 @@ type model struct {
 	state   slash.State
 	setup   slash.Setup // what the next run gets
 
-	shown      shownSession
+	shown      *followedSession
+	background []*followedSession // those with a run of this process that is going, or that has ended unseen
+	contests   []*contest         // whose winner has yet to be named
 	transcript transcript
 	scrollback scrollback
 
@@ -52,7 +54,7 @@ type model struct {
 type step func(*model)
 
 func newModel(ctx context.Context, a *agent.Agent, options Options) (*model, error) {
-	m := &model{ctx: ctx, agent: a, options: options, state: options.State, window: windowNow()}
+	m := &model{ctx: ctx, agent: a, options: options, state: options.State, shown: &followedSession{}, window: windowNow()}
 	var err error
 	if m.setup, err = slash.Describe(a, m.state); err != nil {
 		return nil, err
@@ -89,13 +91,14 @@ func (m *model) Update(msg tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.ResumeMsg:
 		m.hidden = false
 	}
+	m.nameWinners()
 	m.sendNext()
 	m.updateOffer()
 	m.updateCompletion()
 	m.layOut()
 	m.flush()
 	m.keepTicking()
-	if m.leaving && m.shown.run == nil && m.job == nil && m.scrollback.isDone() {
+	if m.leaving && m.isAllOver() && m.job == nil && m.scrollback.isDone() {
 		m.hidden = true
 		m.do(tea.Quit)
 	}

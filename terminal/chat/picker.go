@@ -6,6 +6,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"agentd/internal/text"
 	"agentd/terminal/editor"
 	"agentd/terminal/styled"
 )
@@ -51,6 +52,20 @@ func (p *picker) narrow() {
 			p.menu.items = append(p.menu.items, it)
 		}
 	}
+}
+
+// lines draw the items. If those do not fit the width, the selected one's detail is spelled out below them.
+func (p *picker) lines(width, height int) []string {
+	const mostBytes = 200
+	lines := p.menu.lines(width, height)
+	if len(p.menu.items) == 0 || !slices.ContainsFunc(lines, func(line string) bool { return styled.Width(line) > width }) {
+		return lines
+	}
+	detail := text.Brief(p.menu.items[p.menu.selected].detail, mostBytes)
+	if detail == "" {
+		return lines
+	}
+	return append(lines, styled.Hang(margin, width, styled.Plain.Span(detail))...)
 }
 
 func (p *picker) box(width int) frame {

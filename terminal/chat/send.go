@@ -138,30 +138,56 @@ func (m *model) steer(msg message, deliver func() error) {
 func (m *model) start(req agent.Request, msg message) {
 	req.Attended = true
 	req.Timeout = m.options.Timeout
-	req.CheckMayChange = req.CheckMayChange || req.Auto && m.options.CheckMayChange
+	req.CheckMayChange = req.CheckMayChange || req.Auto && req.Attempts == nil && m.options.CheckMayChange
 	if req.Compact { // there is no message for the files to go with
 		msg.attached = nil
 	}
 	req.Context = append(req.Context, fociOf(msg.attached)...)
+	doing := "Starting"
+	if req.Session == "" && (req.Isolated || req.Attempts != nil) {
+		doing = "Copying the workspace"
+	}
 	a := m.agent
 	running, cancel := context.WithCancel(m.ctx) // it outlives the job, unless that is stopped
-	m.begin("Starting", func(ctx context.Context) step {
+	m.begin(doing, func(ctx context.Context) step {
 		detach := context.AfterFunc(ctx, cancel)
-		run, err := a.Start(running, req)
+		run, attempts, err := launch(running, a, req)
 		detach()
 		if err != nil {
 			cancel()
 			return func(m *model) { m.refuse(msg, err) }
 		}
 		return func(m *model) {
-			m.followRun(run)
+			m.showStarted(run, attempts)
 			m.expectRowOf(msg)
 			if len(msg.attached) > 0 {
 				m.tray = nil
 			}
 			if ctx.Err() != nil {
-				run.Stop()
+				cancel()
 			}
 		}
 	})
+	m.job.inFront = true
+}
+
+// launch starts a run, or attempts, of which it returns the first.
+func launch(ctx context.Context, a *agent.Agent, req agent.Request) (*agent.Run, *contest, error) {
+	if req.Attempts != nil {
+		return startContest(ctx, a, req)
+	}
+	run, err := a.Start(ctx, req)
+	return run, nil, err
+}
+
+// showStarted turns to a run that the user has started. Unless it is nil, attempts are those that it is the first of.
+func (m *model) showStarted(run *agent.Run, attempts *contest) {
+	m.forgetEnded()
+	if m.state.Session != "" && m.state.Session != run.Session() {
+		m.turnTo(run.Session())
+	}
+	m.adopt(m.followRun(run))
+	if attempts != nil {
+		m.followContest(attempts, m.shown)
+	}
 }

@@ -12,20 +12,36 @@ import (
 	"agentd/terminal/styled"
 )
 
-// A shownSession is the one on the screen. Its events come from a run of this process, or from the store.
-type shownSession struct {
+// A followedSession is one whose events the conversation takes, from a run of this process or from the store.
+// It is on the screen, or else in the background.
+type followedSession struct {
+	id     string
 	view   *present.Presenter
 	status present.Status
 	totals present.Totals
 
 	run     *agent.Run // nil unless it is this process's
+	contest *contest   // nil unless the run is, or was, an attempt
 	began   time.Time
 	stopped bool // by the user
 
 	thinkingSince time.Time // zero unless the model is
 }
 
-func (s *shownSession) isRunning() bool { return s.run != nil || s.status.State != present.Idle }
+func newFollowedSession(id string, view *present.Presenter) *followedSession {
+	view.Patch() // the past is no news
+	snapshot := view.Snapshot()
+	return &followedSession{id: id, view: view, status: *snapshot.Status, totals: *snapshot.Totals, began: time.Now()}
+}
+
+func (s *followedSession) isRunning() bool { return s.run != nil || s.status.State != present.Idle }
+
+func (s *followedSession) stop() {
+	if s.run != nil {
+		s.run.Stop()
+		s.stopped = true
+	}
+}
 
 // A storedSession is one as it was read. Its replay is nil if it has had no run.
 type storedSession struct {
@@ -49,22 +65,32 @@ func loadSession(a *agent.Agent, id string) (storedSession, error) {
 	return stored, stored.replay.Into(stored.view)
 }
 
-// show prints what is new of a stored session, and follows it if another process is running it.
+// show prints what is new of a stored session, and follows it if some process is running it.
 func (m *model) show(stored storedSession) {
-	m.state.Session = stored.id
-	m.adopt(stored.view)
+	if live := m.ownRunIn(stored.id); live != nil {
+		m.adopt(live)
+		return
+	}
+	m.adopt(newFollowedSession(stored.id, stored.view))
 	m.noteProposal()
 	if m.shown.isRunning() {
 		m.followStore(stored)
 	}
 }
 
-func (m *model) adopt(view *present.Presenter) {
-	view.Patch() // the past is no news
-	snapshot := view.Snapshot()
-	m.shown = shownSession{view: view, status: *snapshot.Status, totals: *snapshot.Totals, began: time.Now()}
-	if skipped := m.transcript.adopt(view); skipped > 0 {
-		m.say(styled.Faint, "… "+text.Count(skipped, "earlier row")+". For all: agentd show "+m.state.Session)
+// adopt puts a session on the screen. A run of this process that was there goes on in the background.
+func (m *model) adopt(s *followedSession) {
+	if s == m.shown {
+		return
+	}
+	if m.shown.run != nil {
+		m.background = append(m.background, m.shown)
+	}
+	m.dropFromBackground(s.id)
+	m.shown = s
+	m.state.Session = s.id
+	if skipped := m.transcript.adopt(s.view); skipped > 0 {
+		m.say(styled.Faint, "… "+text.Count(skipped, "earlier row")+". For all: agentd show "+s.id)
 	}
 }
 
@@ -83,24 +109,23 @@ func (m *model) followStore(stored storedSession) {
 			if err != nil {
 				m.complain(err)
 			}
-			m.take(events)
+			m.take(m.shown, events)
 			if running {
 				m.followStore(stored)
 				return
 			}
 			stored.view.Interrupt()
-			m.takePatch(stored.view.Patch())
+			m.takePatch(m.shown, stored.view.Patch())
 			m.transcript.follow(stored.view)
-			m.runEnded()
+			m.runEnded(m.shown)
 		}
 	})
 }
 
-// followRun shows a run that has been started here.
-func (m *model) followRun(run *agent.Run) {
-	m.state.Session = run.Session()
-	m.adopt(run.View())
-	m.shown.run = run
+// followRun takes the events of a run that has been started here until it ends, on the screen or not.
+func (m *model) followRun(run *agent.Run) *followedSession {
+	s := newFollowedSession(run.Session(), run.View())
+	s.run = run
 	events := make(chan event.Event, 1024)
 	ctx := m.ctx
 	go func() {
@@ -113,44 +138,58 @@ func (m *model) followRun(run *agent.Run) {
 			}
 		}
 	}()
-	m.awaitEvents(events)
+	m.awaitEvents(s, events)
+	return s
 }
 
 // awaitEvents takes all that are there at once, so that a fast model costs no more drawing than a slow one.
-func (m *model) awaitEvents(events <-chan event.Event) {
+func (m *model) awaitEvents(s *followedSession, events <-chan event.Event) {
 	m.beside(func() step {
 		first, open := <-events
 		if !open {
-			return (*model).runEnded
+			return func(m *model) { m.runEnded(s) }
 		}
 		batch := []event.Event{first}
 		for range len(events) {
 			batch = append(batch, <-events)
 		}
 		return func(m *model) {
-			m.take(batch)
-			m.awaitEvents(events)
+			m.take(s, batch)
+			m.awaitEvents(s, events)
 		}
 	})
 }
 
-func (m *model) take(events []event.Event) {
+func (m *model) take(s *followedSession, events []event.Event) {
 	for _, e := range events {
-		m.followThought(e)
-		m.takePatch(m.shown.view.Show(e))
+		if s == m.shown {
+			m.followThought(e)
+		}
+		m.takePatch(s, s.view.Show(e))
 	}
-	m.transcript.follow(m.shown.view)
+	if s == m.shown {
+		m.transcript.follow(s.view)
+	} else {
+		s.thinkingSince = time.Time{} // it may have stopped thinking unseen
+	}
 }
 
-func (m *model) takePatch(patch present.Patch) {
+func (m *model) takePatch(s *followedSession, patch present.Patch) {
 	if patch.Status != nil {
-		m.shown.status = *patch.Status
+		s.status = *patch.Status
 	}
 	if patch.Totals != nil {
-		m.shown.totals = *patch.Totals
+		s.totals = *patch.Totals
 	}
-	// The process that has the run calls its user back.
-	if alert, ok := present.AlertOf(patch, time.Since(m.shown.began)); ok && m.shown.run != nil {
+	alert, ok := present.AlertOf(patch, time.Since(s.began))
+	switch {
+	case !ok || s.run == nil: // the process that has the run calls its user back
+	case !patch.Asked && s.contest != nil: // only the winner's end is news
+		s.contest.endAlerts[s.id] = alert
+	case patch.Asked && s != m.shown:
+		alert.Body = text.Join(": ", text.Brief(s.status.Title, titleLength), alert.Body)
+		m.notify(alert)
+	default:
 		m.notify(alert)
 	}
 }
@@ -176,9 +215,15 @@ func (m *model) followThought(e event.Event) {
 	}
 }
 
-func (m *model) runEnded() {
-	m.shown.run = nil
-	m.shown.stopped = false
+func (m *model) runEnded(s *followedSession) {
+	s.run = nil
+	s.stopped = false
+	if s != m.shown {
+		if s.contest != nil {
+			m.dropFromBackground(s.id)
+		}
+		return
+	}
 	m.outbox = slices.Concat(m.afterRun, m.outbox)
 	m.afterRun = nil
 	m.noteProposal()

@@ -50,6 +50,7 @@ func (m *model) runShell(line string) {
 		}
 	})
 	m.job.output = output
+	m.job.inFront = true
 }
 
 func runToEnd(cmd *exec.Cmd) error {

@@ -47,7 +47,7 @@ func TestEnterStartsNothingThatWasNotTyped(t *testing.T) {
 	p := rig.NewProject(t)
 	p.Write("src/locale/check.txt", "")
 	screen := converse(t, p)
-	screen.Type("/i")
+	screen.Type("/in")
 	screen.See("Write a first AGENTS.md")
 	screen.Press("Enter")
 	screen.See("> /init")
