@@ -85,8 +85,9 @@ func (a *Agent) summarise(info session.Info) (present.Summary, error) {
 		return present.Summary{}, err
 	}
 	f.view.Patch() // which would otherwise pile up
+	summary := f.view.Summary()
 	if slices.ContainsFunc(a.Running(), func(r *Run) bool { return r.id == info.ID }) {
-		f.view.Elsewhere = false
+		summary.Elsewhere = false
 	}
-	return f.view.Summary(), nil
+	return summary, nil
 }

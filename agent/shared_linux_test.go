@@ -62,16 +62,20 @@ func TestSecretsAndProtectedFilesStayClosedInACopy(t *testing.T) {
 	h.Write(".env", "API_KEY="+secret+"\n")
 	h.Write("deps/.env", "OTHER_KEY=x"+secret+"\n")
 	h.Write("deps/private.txt", "for my eyes\n")
+	h.Write("../beside.txt", "beside\n")
 	h.isolated(Say("Ready."))
 	h.Write(".env", "API_KEY=\n")
 	h.sh("rm deps/.env; echo DEPS_KEY=y" + secret + " > deps/.env")
 	h.followUp(
 		Call("read_file", "path", ".env"), Call("read_file", "path", "deps/.env"), Call("read_file", "path", "deps/private.txt"),
 		Bash(`python3 -c "print(open('.e'+'nv').read())"; cat deps/priv*; ls `+h.State+` `+h.State+`/isolated/*`),
+		Bash("cat deps/.env"), Bash("cd .. && cat beside.txt"),
 	)
 	rig.Failed(t, h.Results()[0], "denied")
 	rig.Failed(t, h.Results()[1], "denied")
 	rig.Failed(t, h.Results()[2], "protected")
+	rig.Failed(t, h.Results()[4], "denied")
+	rig.Equal(t, h.Results()[5], "beside\nexit status 0")
 	rig.Lacks(t, h.lastRequest(""), secret, "for my eyes", "agentd.db", "origin.pack")
 }
 

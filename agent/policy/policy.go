@@ -19,6 +19,7 @@ type Files interface {
 	Path(path string) string
 	CheckRead(path string) error
 	CheckWrite(path string) error
+	OnDisk(path string) string
 	Sweep(dir string) files.Sweep
 	ClosedInGit(dir string, changed bool) []string
 	CanMask() bool

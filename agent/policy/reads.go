@@ -24,7 +24,7 @@ func (d *lineDecision) checkReads(c script.Command) (beyond string) {
 		}
 	}
 	for _, dir := range reads.Sweeps {
-		if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		if info, err := os.Stat(d.policy.files.OnDisk(dir)); err != nil || !info.IsDir() {
 			continue
 		}
 		var sweep files.Sweep
@@ -57,7 +57,7 @@ func (d *lineDecision) checkPath(path string, namesOnly bool) (outside bool) {
 		return false
 	}
 	// Most arguments are no paths at all.
-	if _, missing := os.Lstat(path); missing != nil {
+	if _, missing := os.Lstat(d.policy.files.OnDisk(path)); missing != nil {
 		return false
 	}
 	kind := fault.KindOf(err)

@@ -143,7 +143,7 @@ func (p *Presenter) Status() Status {
 		status.Doing = "Summarising"
 	case run.writing:
 		status.Doing = "Writing"
-	case run.step == 0:
+	case run.step == 0 && !p.Elsewhere: // of a run elsewhere, a step is known only once it is over
 		status.Doing = "Starting"
 	default:
 		status.Doing = "Thinking"

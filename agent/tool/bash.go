@@ -130,8 +130,8 @@ func (a *bashAction) Decide(p *policy.Policy) policy.Decision {
 	return a.decision
 }
 
-func (a *bashAction) Preview(Env) (string, string, error) {
-	where := a.script.Dir
+func (a *bashAction) Preview(env Env) (string, string, error) {
+	where := env.Files.Shown(a.script.Dir)
 	if a.Background {
 		where += ", and leave it running"
 	}

@@ -45,9 +45,7 @@ func (b *Boundary) CanHideSecrets(path string) bool {
 	if b.IsClosed(b.Folders(), resolved) {
 		return false
 	}
-	if layers := b.layers(resolved); len(layers) > 0 {
-		resolved = layers[0]
-	}
+	resolved = b.OnDisk(resolved)
 	return len(SecretsIn(resolved)) > 0 || !secret.Holds(disk.ReadSettings(resolved))
 }
 

@@ -39,8 +39,22 @@ func (b *Boundary) resolve(path string, follow bool) (string, error) {
 		}
 		return os.Readlink(layers[0])
 	}
-	resolved, err := paths.ResolveBy(readlink, r.InOriginal(b.root), r.InOriginal(path), follow)
+	// A command's `cd ..` may have been worked out from the copy's own path.
+	beside := paths.Relocation{Original: filepath.Dir(r.Original), Copy: filepath.Dir(r.Copy)}
+	resolved, err := paths.ResolveBy(readlink, r.InOriginal(b.root), beside.InOriginal(path), follow)
 	return r.InCopy(resolved), err
+}
+
+// OnDisk returns a path by which agentd's own process finds what a command finds at another.
+func (b *Boundary) OnDisk(path string) string {
+	if b.relocation.Copy == "" {
+		return path
+	}
+	resolved, _ := b.resolve(path, true)
+	if layers := b.layers(resolved); len(layers) > 0 {
+		return layers[0]
+	}
+	return resolved
 }
 
 // layers returns where on disk the content of a real path is, from the top down. That is the

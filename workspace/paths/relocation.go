@@ -1,5 +1,10 @@
 package paths
 
+import (
+	"path/filepath"
+	"strings"
+)
+
 // A Relocation says that a checkout is in a copy of a folder, which stands in for the original.
 // The zero Relocation is that of a checkout in its own folder, and moves no path.
 type Relocation struct {
@@ -36,9 +41,15 @@ func (r Relocation) Shown(path string) string {
 	return r.InCopy(path)
 }
 
+// move does not clean the path, since ".." after a link is for [Resolve].
 func move(path, from, to string) string {
+	const separator = string(filepath.Separator)
 	if !Within(from, path) {
 		return path
 	}
-	return to + path[len(from):]
+	rest := strings.TrimLeft(path[len(from):], separator)
+	if rest == "" {
+		return to
+	}
+	return strings.TrimSuffix(to, separator) + separator + rest
 }
