@@ -128,8 +128,8 @@ func (s *idleSession) makeBranch(ctx context.Context, parting *workspace.Parting
 	return s.Append(*applied)
 }
 
-// isolatedSession finds one by its id, in any workspace. For "" it is this workspace's that was last run, applied or discarded.
-func (a *Agent) isolatedSession(id string) (session.Info, error) {
+// IsolatedSession finds one by its id, in any workspace. For "" it is this workspace's that was last run, applied or discarded.
+func (a *Agent) IsolatedSession(id string) (session.Info, error) {
 	if id != "" && id != Last {
 		info, err := a.Session(id)
 		if err == nil && info.Copy == "" {
@@ -156,7 +156,7 @@ func (a *Agent) isolatedSession(id string) (session.Info, error) {
 func (a *Agent) explainNoCopy(store *session.Store) error {
 	const none = "no session of this workspace has a copy"
 	for _, id := range store.RunningOrIsolated() {
-		if info, err := a.Session(id); err == nil && info.Copy == event.CopyUnapplied && !paths.Exists(info.Workspace) {
+		if info, err := a.Session(id); err == nil && event.HoldsWork(info.Copy) && !paths.Exists(info.Workspace) {
 			return fmt.Errorf("%s. But %w", none, a.errWorkspaceGone(info))
 		}
 	}
@@ -164,7 +164,7 @@ func (a *Agent) explainNoCopy(store *session.Store) error {
 }
 
 func (a *Agent) ownIsolatedSession(id string) (session.Info, error) {
-	info, err := a.isolatedSession(id)
+	info, err := a.IsolatedSession(id)
 	switch {
 	case err != nil:
 		return info, err

@@ -11,7 +11,7 @@ import (
 // Discard removes an isolated session's copy, with whatever has not been applied. The conversation stays.
 // An id of "" means the isolated session that was last worked on.
 func (a *Agent) Discard(id string) (discarded event.Discard, err error) {
-	info, err := a.isolatedSession(id)
+	info, err := a.IsolatedSession(id)
 	if err != nil {
 		return discarded, err
 	}

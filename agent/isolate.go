@@ -89,7 +89,7 @@ func (a *Agent) openCopy(id string) (*isolation.Copy, error) {
 // appliedCopyTime is how long a copy is kept for follow-ups once the workspace has all of it.
 const appliedCopyTime = 7 * 24 * time.Hour
 
-// pruneCopies removes the copies that hold no work: those that were applied long ago, and those whose run never began.
+// pruneCopies removes the copies that hold no work: those that were applied or left unchanged long ago, and those whose run never began.
 func (a *Agent) pruneCopies(store *session.Store) {
 	for _, id := range store.RunningOrIsolated() {
 		found, err := store.List("", id, 1)
@@ -98,7 +98,7 @@ func (a *Agent) pruneCopies(store *session.Store) {
 			return
 		case len(found) == 0:
 			store.RemoveOrphanedCopy(id)
-		case found[0].Copy == event.CopyApplied && time.Since(store.LastTouched(found[0])) > appliedCopyTime:
+		case !event.HoldsWork(found[0].Copy) && time.Since(store.LastTouched(found[0])) > appliedCopyTime:
 			_ = a.betweenRuns(found[0], "", (*idleSession).discardIfApplied)
 		}
 	}

@@ -221,6 +221,7 @@ func TestTheUsersLaterWorkDoesNotReachTheCopy(t *testing.T) {
 	h.sh("git add -f dist/committed.js; git commit -qm second; git branch -m main; echo staged > staged.txt; git add staged.txt")
 	h.Write("local.ini", "first\n")
 	h.isolated(Say("Ready."))
+	rig.Equal(t, h.copyState(), event.CopyUnchanged)
 	h.sh("git checkout -qb other; echo other | tee a.txt dist/committed.js later.txt; git commit -qam third; git branch -D main; echo later > local.ini")
 	h.followUp(Bash("cat a.txt dist/committed.js; ls; git branch; git log --format=%s; git status --short; cat local.ini"))
 	rig.Equal(t, h.Results()[0], "main\nmain\na.txt\ndist\nlocal.ini\nstaged.txt\n* main\nsecond\nfirst\nA  staged.txt\nfirst\nexit status 0")

@@ -60,7 +60,7 @@ func (a *Agent) sessionsAtWork() ([]session.Info, error) {
 			return nil, err
 		}
 		for _, info := range found {
-			isOpen := info.IsRunning() || info.Copy == event.CopyUnapplied || info.Copy == event.CopyConflict
+			isOpen := info.IsRunning() || event.HoldsWork(info.Copy)
 			if isOpen && slices.Contains(a.options.Workspace.Folders(), info.Workspace) {
 				listed = append(listed, info)
 			}

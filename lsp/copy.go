@@ -127,7 +127,7 @@ func (s *server) discard(ctx context.Context, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	losesWork := info.Copy == event.CopyUnapplied || info.Copy == event.CopyConflict
+	losesWork := event.HoldsWork(info.Copy)
 	if s.can.plugin() || arg.Confirmed || !losesWork || info.IsRunning() {
 		return s.discardCopy(info.ID)
 	}

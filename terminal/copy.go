@@ -20,11 +20,6 @@ import (
 // HasCopy reports whether a session has one now.
 func HasCopy(info session.Info) bool { return info.Copy != "" && info.Copy != event.CopyDiscarded }
 
-// HasUnappliedCopy reports whether a session has work that is in its copy alone.
-func HasUnappliedCopy(info session.Info) bool {
-	return info.Copy == event.CopyUnapplied || info.Copy == event.CopyConflict
-}
-
 // CommandsFor returns what can be typed in a conversation whose copy stands so.
 func CommandsFor(copied *present.Copy) string {
 	var commands []string
@@ -113,10 +108,10 @@ func Resolve(ctx context.Context, a *agent.Agent, id string, attended bool) erro
 
 // Discard removes a session's copy. A user who is attending is asked first if that would lose work.
 func Discard(ctx context.Context, a *agent.Agent, id string, attended bool) error {
-	if info, found := sessionToAskAbout(a, id); attended && found {
+	if info, err := a.IsolatedSession(id); attended && err == nil {
 		id = info.ID // the answer is for this one alone
 		question := fmt.Sprintf("The copy of %q has not been applied, and a discard cannot be undone. Discard it?", text.Brief(info.Title, 60))
-		if HasUnappliedCopy(info) && !info.IsRunning() && !confirm(ctx, question) {
+		if event.HoldsWork(info.Copy) && !info.IsRunning() && !confirm(ctx, question) {
 			return Failure(errors.New("the copy was kept"))
 		}
 	}
@@ -125,20 +120,6 @@ func Discard(ctx context.Context, a *agent.Agent, id string, attended bool) erro
 		fmt.Println(text.Visible(discarded.String()))
 	}
 	return err
-}
-
-// sessionToAskAbout returns that of an id, or else the newest with a copy. If there is none, the discard says why.
-func sessionToAskAbout(a *agent.Agent, id string) (info session.Info, found bool) {
-	if id != "" && id != agent.Last {
-		info, err := a.Session(id)
-		return info, err == nil
-	}
-	sessions, _ := a.Sessions(false)
-	i := slices.IndexFunc(sessions, HasCopy)
-	if i < 0 {
-		return session.Info{}, false
-	}
-	return sessions[i], true
 }
 
 // confirm asks a question to which anything but a yes means no.

@@ -118,11 +118,15 @@ func (d Discard) String() string {
 
 // How the copy of an isolated session stands.
 const (
+	CopyUnchanged = "unchanged"
 	CopyUnapplied = "unapplied"
 	CopyApplied   = "applied"
 	CopyConflict  = "conflict"
 	CopyDiscarded = "discarded"
 )
+
+// HoldsWork reports whether a copy in some state has work that is nowhere else.
+func HoldsWork(copyState string) bool { return copyState == CopyUnapplied || copyState == CopyConflict }
 
 // CopyState returns how the copy stands after the apply.
 func (a Apply) CopyState() string {

@@ -38,7 +38,7 @@ func init() {
 		}
 		if p.copy.state == "" || p.copy.state == event.CopyDiscarded {
 			p.add(Row{Kind: "copy", Text: "Working in a copy of the workspace. Your files change only when you apply it.", Tone: Faint, Icon: "files", Sign: "·"})
-			p.copy.state = event.CopyUnapplied
+			p.copy.state = event.CopyUnchanged
 		}
 		p.copy.path = e.Copy
 	})
@@ -111,6 +111,9 @@ func (p *Presenter) copyStatus() *Copy {
 	case status.State == event.CopyConflict:
 		status.Text = "In a copy, not applied because of a conflict"
 		status.Actions = []string{Resolve, ShowDiff, Apply, Discard}
+	case status.State == event.CopyUnchanged:
+		status.Text = "In a copy, with no change"
+		status.Actions = []string{Discard}
 	case status.State == event.CopyApplied:
 		status.Text = "In a copy, applied"
 		status.Actions = []string{Discard}

@@ -40,16 +40,27 @@ func (s *Store) RunningOrIsolated() []string {
 	return slices.Compact(slices.Sorted(slices.Values(ids)))
 }
 
-// copyState returns how a session's copy stands, or "" if it has never had one.
-func (s *Store) copyState(id string) string {
+// copyState returns how a session's copy stands, or "" if it has never had one. last is the result of its last run, if that has one.
+func (s *Store) copyState(id string, last *event.Result) string {
 	if !s.db.HasCopy(id) {
 		if s.db.WasDiscarded(id) {
 			return event.CopyDiscarded
 		}
 		return ""
 	}
-	_, log, _ := s.changesOf(id) // after an error the work counts as not applied, which keeps it
-	for _, record := range slices.Backward(log) {
+	_, log, err := s.changesOf(id)
+	if err != nil {
+		return event.CopyUnapplied // which keeps it
+	}
+	if state := log.copyState(); state != event.CopyUnchanged || last != nil {
+		return state
+	}
+	return event.CopyUnapplied // a call that is going, or that a crash has cut short, has no record of its changes yet
+}
+
+// copyState goes by the last thing that was done to the copy.
+func (l Log) copyState() string {
+	for _, record := range slices.Backward(l) {
 		switch r := record.(type) {
 		case event.Apply:
 			return r.CopyState()
@@ -63,14 +74,16 @@ func (s *Store) copyState(id string) string {
 				return event.CopyUnapplied
 			}
 		case Change:
-			if r.Apply != 0 || slices.ContainsFunc(r.Deltas, func(d changes.Delta) bool { return d.IsFile() && !d.Ignored }) {
+			if r.Apply != 0 || slices.ContainsFunc(r.Deltas, isWork) {
 				return event.CopyUnapplied
 			}
+		case event.Discard:
+			return event.CopyUnchanged
 		default:
 			return event.CopyUnapplied
 		}
 	}
-	return event.CopyUnapplied
+	return event.CopyUnchanged
 }
 
 // discard takes in that the copy is gone, with all that was done in it.
@@ -103,9 +116,15 @@ func (l Log) WorkInPlace() (deltas []changes.Delta) {
 	return deltas
 }
 
-// HasChangedFiles reports whether a change stands that is more than a command's by-product.
+// HasChangedFiles reports whether any such work stands.
 func (l Log) HasChangedFiles() bool {
-	return slices.ContainsFunc(l.WorkInPlace(), func(d changes.Delta) bool { return !d.Ignored && !d.IsRebuilt() })
+	return slices.ContainsFunc(l.WorkInPlace(), isWork)
+}
+
+// isWork is false for what commands leave behind: a build's output, or an empty folder.
+func isWork(d changes.Delta) bool {
+	isFolder := d.Covered() && d.Git == nil && d.InGit == "" && !d.IsFile()
+	return !d.Ignored && !d.IsRebuilt() && !isFolder
 }
 
 // IsDiscarded reports whether the session's copy has been, and no run has come since.

@@ -89,14 +89,15 @@ func (s *Store) List(project, idPrefix string, limit int) ([]Info, error) {
 	rows, err := s.db.Sessions(project, idPrefix, limit)
 	var all []Info
 	for _, row := range rows {
-		all = append(all, s.describe(row))
+		info := s.describe(row)
+		info.Copy = s.copyState(info.ID, info.Result)
+		all = append(all, info)
 	}
 	return all, asStoreError(err)
 }
 
 func (s *Store) describe(row store.Session) Info {
 	info := Info{ID: row.ID, Workspace: row.Workspace, Title: row.Title, Created: time.UnixMilli(row.Created), Updated: time.UnixMilli(row.Last.Time)}
-	info.Copy = s.copyState(row.ID)
 	stop := event.Interrupted
 	var result event.Result
 	switch {

@@ -146,7 +146,7 @@ func (in *invocation) discard() error {
 	switch {
 	case err != nil:
 		return err
-	case in.arguments != confirmed && copied.State != event.CopyApplied:
+	case in.arguments != confirmed && event.HoldsWork(copied.State):
 		in.Pick = &Pick{Title: "The copy has not been applied, and a discard cannot be undone", Items: []Item{
 			{Label: "Show the diff", Line: "/diff"},
 			{Label: "Discard it", Line: "/discard " + confirmed},

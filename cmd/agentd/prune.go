@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"agentd/agent"
+	"agentd/agent/event"
 	"agentd/agent/session"
 	"agentd/internal/text"
 	"agentd/terminal"
@@ -121,7 +122,7 @@ func oldSessions(sessions []session.Info, age time.Duration, keep int) (old []se
 // spareUnapplied returns the sessions that hold no work of which there is no other copy, and names the rest.
 func spareUnapplied(sessions []session.Info) (others []session.Info) {
 	for _, s := range sessions {
-		if terminal.HasUnappliedCopy(s) {
+		if event.HoldsWork(s.Copy) {
 			fmt.Printf("Keeping %q, since its copy has not been applied. To delete it anyway: agentd sessions delete %s\n", text.Brief(s.Title, 60), s.ID)
 		} else {
 			others = append(others, s)

@@ -51,7 +51,7 @@ local M = {}
 ---@field guidance? boolean It can be answered in the user's own words.
 
 ---@class agentd.Copy
----@field state "unapplied"|"applied"|"conflict"|"discarded"
+---@field state "unchanged"|"unapplied"|"applied"|"conflict"|"discarded"
 ---@field text string
 ---@field path? string Its root.
 ---@field actions string[] What can be done with it now, the likeliest first.
