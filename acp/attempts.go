@@ -1,9 +1,9 @@
 package acp
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"sync"
 
@@ -24,11 +24,9 @@ func (s *openSession) relayAttempts(ctx context.Context, req agent.Request, bega
 		return nil, err
 	}
 	var following sync.WaitGroup
-	number := 0
 	for run := range contest.Runs() {
-		number++
 		s.admit(run, began)
-		one := &relay{openSession: s, live: run, name: fmt.Sprint("Attempt ", number)}
+		one := &relay{openSession: s, live: run, name: "Attempt", isolated: true}
 		following.Go(one.followAttempt)
 	}
 	winner := contest.Winner()
@@ -36,7 +34,7 @@ func (s *openSession) relayAttempts(ctx context.Context, req agent.Request, bega
 	if winner == nil {
 		return nil, errors.New("no attempt has started")
 	}
-	won := &relay{openSession: s, live: winner}
+	won := &relay{openSession: s, live: winner, isolated: true}
 	won.showLastWords()
 	s.showStanding(winner.View())
 	s.turnTo(winner.Session())
@@ -64,6 +62,7 @@ func (r *relay) followAttempt() {
 		if status == nil {
 			continue
 		}
+		r.name = text.Capitalize(cmp.Or(status.Attempt, r.name))
 		if now := markdown(r.name + ": " + text.Join(" · ", status.Model, status.Position, status.Doing, status.Outcome)); now != title {
 			title = now
 			r.update(sdk.UpdateToolCall(id, sdk.WithUpdateTitle(title)))

@@ -52,9 +52,15 @@ func (s *openSession) hintAtCopy(status present.Status) {
 	case status.Copy == nil, status.Proposed:
 	case status.Copy.State == event.CopyConflict:
 		s.note("The work is in a copy, and conflicts with yours. Send /resolve, /apply --markers, /diff or /discard.")
-	case slices.Contains(status.Copy.Actions, present.Apply):
+	case slices.Contains(status.Copy.Actions, present.Apply) && s.hasChanges():
 		s.note("The work is in a copy, and your files do not have it yet. Send /apply, /diff or /discard.")
 	}
+}
+
+// hasChanges reports whether an apply would bring anything. If that cannot be told, it may. The caller holds promptMu.
+func (s *openSession) hasChanges() bool {
+	diff, others, err := s.agent.Diff(s.current)
+	return err != nil || diff != "" || len(others) > 0
 }
 
 // turnTo has the client's session carry on a stored one. That has another id only after a command that

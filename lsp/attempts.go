@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 
@@ -12,7 +11,7 @@ import (
 // An attempt is a job's place among those that have the same task.
 type attempt struct {
 	contest *agent.Contest // nil if the job is none of them
-	number  int            // from 1
+	isLater bool           // than the first, so the user has not started it just now
 }
 
 // launchAttempts returns the session of the first. approval is the switch with which they start.
@@ -24,7 +23,7 @@ func (s *server) launchAttempts(arg argument, req agent.Request, approval string
 	var jobs []*job
 	follow := func(started *agent.Run) {
 		j := s.newJob(started, arg)
-		j.attempt = attempt{contest, len(jobs) + 1}
+		j.attempt = attempt{contest, len(jobs) > 0}
 		jobs = append(jobs, j)
 		s.follow(j)
 		s.showError(s.tightenIfSwitched(started, approval))
@@ -77,10 +76,11 @@ func concludeAttempts(jobs []*job, winner *agent.Run) {
 
 // caption names a job among others, in a few words. The caller holds viewMu.
 func (j *job) caption() string {
+	status := j.View().Status()
 	if j.attempt.contest != nil {
-		return fmt.Sprint("attempt ", j.attempt.number)
+		return status.Attempt
 	}
-	return quoted(j.View().Status().Title, 30)
+	return quoted(status.Title, 30)
 }
 
 // withRivals returns a run and, if it is an attempt, the others that are going.

@@ -19,8 +19,8 @@ import (
 
 var errNoCopy = errors.New("no session of this workspace has a copy. Start a task with --isolated to get one")
 
-// copyMeant returns the session whose copy a command is about: its own, the one that a plugin shows, or else
-// the newest that has one. One that is running comes last, since nothing can be done with its copy yet.
+// copyMeant returns the session whose copy a command is about: its own, the one that a plugin shows, the one
+// that the user last dealt with, or else the newest. One that is running comes last, since nothing can be done with its copy yet.
 func (s *server) copyMeant(arg argument) (session.Info, error) {
 	if arg.Session != "" && arg.Session != agent.Last {
 		return s.agent.OwnSession(arg.Session)
@@ -38,7 +38,15 @@ func (s *server) copyMeant(arg argument) (session.Info, error) {
 		return session.Info{}, errNoCopy
 	}
 	// One that was applied or discarded counts, or a command that is repeated would reach another run's work.
-	return all[max(slices.IndexFunc(all, func(info session.Info) bool { return !info.IsRunning() }), 0)], nil
+	idle := slices.DeleteFunc(slices.Clone(all), session.Info.IsRunning)
+	if len(idle) == 0 {
+		return all[0], nil
+	}
+	last := s.sessionOf(argument{})
+	if i := slices.IndexFunc(idle, func(info session.Info) bool { return info.ID == last }); i >= 0 {
+		return idle[i], nil
+	}
+	return idle[0], nil
 }
 
 // applied is the result of agentd.apply.
@@ -142,6 +150,7 @@ func (s *server) discardCopy(id string) (discarded, error) {
 	if err != nil {
 		return discarded{}, err
 	}
+	s.meanNext(id)
 	s.refreshView(id)
 	s.refreshRuns()
 	if !s.can.plugin() {

@@ -129,7 +129,7 @@ func (j *job) toEditor(tell func(*server, *run)) bool {
 	return true
 }
 
-// hasWorkToApply reports whether the job's copy has changes that the workspace lacks. The caller holds viewMu, or the job has passed.
+// hasWorkToApply reports whether the job's copy is one that waits to be applied. The caller holds viewMu, or the job has passed.
 func (j *job) hasWorkToApply() bool {
 	inCopy := j.View().Status().Copy
 	return inCopy != nil && slices.Contains(inCopy.Actions, present.Apply)

@@ -82,7 +82,7 @@ func (j *job) noteEnding() {
 	}
 	row := j.ending
 	n := note{Text: "A run ended while the editor was closed: " + row.Outcome() + ".", Warning: row.Ending.Stop != event.Completed}
-	if j.hasWorkToApply() {
+	if j.hasWorkToApply() && j.home.hasChanges(j.Session()) {
 		n.Text += " Its work waits in a copy, until you apply or discard it."
 	}
 	if row.Ending.Answer != "" || row.Ending.Report != "" {

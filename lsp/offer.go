@@ -48,7 +48,7 @@ func (s *server) offer(level protocol.MessageType, message, fallback string, tit
 func (s *server) offerToApply(id, ending string) {
 	s.refreshRuns()
 	info, err := s.agent.Session(id)
-	if err != nil {
+	if err != nil || !s.hasChanges(id) {
 		return
 	}
 	message := fmt.Sprintf("The work of %s is in a copy, and your files do not have it yet.", quoted(info.Title, 60))
@@ -65,6 +65,12 @@ func (s *server) offerToApply(id, ending string) {
 	case picked == discardTitle:
 		s.confirmDiscard(info)
 	}
+}
+
+// hasChanges reports whether an apply would bring anything. If that cannot be told, it may.
+func (s *server) hasChanges(id string) bool {
+	diff, others, err := s.agent.Diff(id)
+	return err != nil || diff != "" || len(others) > 0
 }
 
 func (s *server) offerToResolve(id string, conflicts []string) {

@@ -48,9 +48,9 @@ func (s *server) runOf(j *job) *run {
 	s.runs = slices.DeleteFunc(s.runs, func(old *run) bool { return old.told.Load() })
 	r := &run{job: j, origin: j.from, questionChanged: make(chan struct{})}
 	r.progress = newProgress(s, r)
-	r.wanted = j.attempt.number <= 1 // a later attempt is not the user's doing
+	r.wanted = !j.attempt.isLater
 	s.runs = append(s.runs, r)
-	if j.attempt.number <= 1 {
+	if !j.attempt.isLater {
 		s.meantNext = j.Session()
 	}
 	return r

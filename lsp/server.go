@@ -82,7 +82,7 @@ type server struct {
 	touches    int                               // counts opens and changes
 	jobs       []*job                            // started here, and still going
 	runs       []*run                            // shown here
-	meantNext  string                            // the session that was last started or applied here, which a command without one means
+	meantNext  string                            // the session that was last started, applied or discarded here, which a command without one means
 	listed     []present.Summary                 // the workspace's runs; nil until they have been read
 	discarding session.Info                      // whose copy the user has asked to discard, and not confirmed
 	marked     map[uri.URI][]protocol.Diagnostic // the questions and findings that documents show

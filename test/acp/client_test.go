@@ -307,6 +307,9 @@ func (c *client) screen() (s screen) {
 			s.calls, byID[u.ToolCall.ToolCallId] = append(s.calls, call), call
 		case u.ToolCallUpdate != nil:
 			call := byID[u.ToolCallUpdate.ToolCallId]
+			if title, ok := u.ToolCallUpdate.Title.Value(); ok {
+				call.title = title
+			}
 			if status, ok := u.ToolCallUpdate.Status.Value(); ok {
 				call.status = string(status)
 			}
