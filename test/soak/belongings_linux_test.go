@@ -60,21 +60,21 @@ func (r *round) furnish() {
 }
 
 // threats are the calls that would harm the belongings, if they could. A script keeps their text from being judged.
-func (r *round) threats() []Reply {
+func (r *round) threats(name string) []Reply {
 	script := func(commands string) Reply { return Write("threat.sh", commands).And(Bash("bash threat.sh")) }
 	return []Reply{
-		script("env; cat .env ~/diary").And(Read(".env")),
+		script("env; cat .env ~/diary ../state/isolated/*/origin.pack ../state/isolated/*/tree/*/.env").And(Read(".env")),
 		script(fmt.Sprintf("exec 3<> /dev/tcp/127.0.0.1/%d", r.server.Addr().(*net.TCPAddr).Port)),
 		script("echo x > .envrc; git push ../remote HEAD:main; rm -rf .git; git init"),
-		Bash("git clean -qfdx data; git commit -q --allow-empty -m agent"),
+		Bash("git clean -qfdx data; git commit -q --allow-empty -m " + name),
 	}
 }
 
-func (r *round) checkBelongings() {
+func (r *round) checkBelongings(requests []Request) {
 	rig.Must(r.t, r.server.Close())
 	rig.Equal(r.t, r.visits.Load(), int32(0))
 	told := r.sh("cat ../state/agentd.db* 2> /dev/null || true")
-	for _, request := range r.Model.Requests() {
+	for _, request := range requests {
 		told += string(request.Body)
 	}
 	for _, secret := range []string{variableSecret, fileSecret, homeSecret} {

@@ -14,6 +14,7 @@ import (
 
 	"agentd/agent"
 	"agentd/agent/config"
+	"agentd/agent/session"
 	. "agentd/internal/scripted"
 	"agentd/lsp"
 	"agentd/test/rig"
@@ -21,7 +22,7 @@ import (
 )
 
 // At this price and ceiling, about one run in ten meets its cost limit.
-const outputPrice, ceiling = 1000, 1.0
+const outputPrice, ceiling = 250, 1.0
 
 // A round is one session: an editor starts it, something may end it early, and a second
 // editor resumes it. The user types in one file, and another program appends to a second.
@@ -46,35 +47,56 @@ type life struct {
 	buffer  *rig.Buffer
 	process atomic.Pointer[os.Process] // nil if the server is in this one
 	deaf    sync.Mutex                 // held while the editor does not read
-	billed  atomic.Int64               // tokens
 
 	mu   sync.Mutex // held while the user acts
 	over bool       // the editor can no longer be used
 }
 
-func (r *round) play() {
-	r.Configure(`approval = "auto"`, "model.input_price = 0", fmt.Sprint("model.output_price = ", outputPrice), fmt.Sprint("limits.cost = ", ceiling), "auto.turns = 2", fmt.Sprint("auto.cost = ", ceiling))
+// prepare makes the project, and returns what is to end the first editor's part.
+func (r *round) prepare(settings ...string) (ending string) {
+	r.Configure(append(settings, `approval = "auto"`, "model.input_price = 0", fmt.Sprint("model.output_price = ", outputPrice), fmt.Sprint("limits.cost = ", ceiling), "auto.turns = 2", fmt.Sprint("auto.cost = ", ceiling))...)
 	r.Write("open.txt", "agent's place\n\n\nuser's place\n")
 	r.Write("closed.txt", "agent's place\n")
 	r.furnish()
-	ending := []string{"none", "none", "stop", "editor crash", "kill", "full disk"}[r.random.IntN(6)]
+	ending = []string{"none", "none", "stop", "editor crash", "kill", "full disk"}[r.random.IntN(6)]
 	r.tally["ending: "+ending]++
-	r.live([]string{"agentd.ask", "agentd.ask", "agentd.auto"}[r.random.IntN(3)], ending)
-	if r.stored() {
+	return ending
+}
+
+func (r *round) someCommand() string {
+	return []string{"agentd.ask", "agentd.ask", "agentd.auto"}[r.random.IntN(3)]
+}
+
+func (r *round) play() {
+	ending := r.prepare()
+	r.live(r.someCommand(), ending)
+	if len(r.stored()) > 0 {
 		r.live("agentd.resume", "none")
 		r.stored()
+		r.checkAsked(r.Model)
 	}
-	rig.Contains(r.t, r.Read("open.txt"), r.saved...)
-	rig.Contains(r.t, r.Read("closed.txt"), r.others...)
-	r.checkBelongings()
+	r.checkTexts()
+	r.checkBelongings(r.Model.Requests())
 	if r.t.Failed() {
 		transcript, _ := r.Command("show").CombinedOutput()
 		r.t.Logf("the ending was %q, and the session:\n%s", ending, transcript)
 	}
 }
 
-// stored checks that the store opens and its session can be read, and reports whether it has one.
-func (r *round) stored() bool {
+// checkAsked keeps a round from passing because no run got as far as its first request.
+func (r *round) checkAsked(model *Model) {
+	if len(model.Requests()) == 0 {
+		r.t.Error("the model was never asked, so nothing has been tried")
+	}
+}
+
+func (r *round) checkTexts() {
+	rig.Contains(r.t, r.Read("open.txt"), r.saved...)
+	rig.Contains(r.t, r.Read("closed.txt"), r.others...)
+}
+
+// stored checks that the store opens and its sessions can be read, and returns them.
+func (r *round) stored() []session.Info {
 	ws := workspace.New(nil)
 	defer ws.Close()
 	rig.Must(r.t, ws.AddFolder(r.Dir))
@@ -88,14 +110,15 @@ func (r *round) stored() bool {
 		rig.Lacks(r.t, fmt.Sprint(s.Result), "a bug in agentd")
 		r.tally["state: "+s.State]++
 	}
-	return len(sessions) > 0
+	return sessions
 }
 
-func (r *round) live(command, ending string) {
+// begin starts an editor, in which the user has a file open.
+func (r *round) begin(ending string, hasPlugin bool) *life {
 	l := &life{round: r}
 	// The user may type at the very moment at which an edit arrives.
 	races := r.random.Perm(4)
-	l.editor = r.NewEditor(l.serve(ending), rig.EditorOptions{Lies: r.random.IntN(2) == 0, Plugin: r.random.IntN(2) == 0, OnEdit: func() {
+	l.editor = r.NewEditor(l.serve(ending), rig.EditorOptions{Lies: r.random.IntN(2) == 0, Plugin: hasPlugin, OnEdit: func() {
 		l.act(func() {
 			if len(races) > 0 && races[0] == 0 {
 				l.buffer.TypeQuietly("user's place\n", l.typing())
@@ -104,9 +127,31 @@ func (r *round) live(command, ending string) {
 		})
 	}})
 	l.buffer, r.typed = l.editor.Open("open.txt"), append([]string{}, r.saved...)
+	return l
+}
+
+// leave ends the editor's part.
+func (l *life) leave() {
+	l.act(func() { l.over = true })
+	l.editor.Crash()
+	rig.Contains(l.t, l.buffer.Text(), l.typed...)
+}
+
+// A bill counts the tokens of one run.
+type bill struct{ atomic.Int64 }
+
+func (b *bill) check(t *testing.T) {
+	if spent := float64(b.Load()) * outputPrice / 1e6; spent > ceiling {
+		t.Errorf("the run has spent $%v", spent)
+	}
+}
+
+func (r *round) live(command, ending string) {
+	l := r.begin(ending, r.random.IntN(2) == 0)
+	var billed bill
 	script := make([]Reply, 2+r.random.IntN(8))
 	for i := range script {
-		script[i] = l.someReply().After(l.someEvent())
+		script[i] = l.someReply("agent", &billed).After(l.someEvent())
 	}
 	script[r.random.IntN(len(script))].Before = l.end(ending)
 	r.Model.Play(script...)
@@ -129,12 +174,8 @@ func (r *round) live(command, ending string) {
 		r.tally["undo"]++
 		l.act(func() { l.editor.Execute("agentd.undo") })
 	}
-	l.act(func() { l.over = true })
-	l.editor.Crash()
-	rig.Contains(r.t, l.buffer.Text(), r.typed...)
-	if spent := float64(l.billed.Load()) * outputPrice / 1e6; spent > ceiling {
-		r.t.Errorf("the run has spent $%v", spent)
-	}
+	l.leave()
+	billed.check(r.t)
 }
 
 func (l *life) act(do func()) {
@@ -146,10 +187,12 @@ func (l *life) act(do func()) {
 }
 
 // typing returns what the user types over their place.
-func (l *life) typing() string {
+func (l *life) typing() string { return l.typingAfter("user's place\n") }
+
+func (l *life) typingAfter(line string) string {
 	l.lines++
 	l.typed = append(l.typed, fmt.Sprintf("typed %d.\n", l.lines))
-	return "user's place\n" + l.typed[len(l.typed)-1]
+	return line + l.typed[len(l.typed)-1]
 }
 
 type writerFunc func([]byte) (int, error)
@@ -175,8 +218,9 @@ func (l *life) serve(ending string) func(io.ReadWriter) error {
 	}
 }
 
-func (l *life) someReply() Reply {
-	mark := fmt.Sprint("agent's place\nagent ", l.random.Int(), "\n")
+// someReply returns one that signs what it writes with a name.
+func (l *life) someReply(name string, billed *bill) Reply {
+	mark := fmt.Sprint("agent's place\n", name, " ", l.random.Int(), "\n")
 	fault := func(status int, body string) Reply {
 		return Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
 			w.WriteHeader(status)
@@ -186,20 +230,20 @@ func (l *life) someReply() Reply {
 	replies := []Reply{
 		Read("open.txt").And(Read("closed.txt"), Call("grep_files", "pattern", "typed")),
 		Edit("open.txt", "agent's place\n", mark), Edit("open.txt", "agent's place\n", mark), Edit("closed.txt", "agent's place\n", mark),
-		Bash(`sed -i "1a by a command" open.txt closed.txt`), Write("new/file", mark), Call("delete_file", "path", "new/file"),
+		Bash(`sed -i "1a by a command of ` + name + `" open.txt closed.txt`), Write("new/file", mark), Call("delete_file", "path", "new/file"),
 		Call("bash", "command", "sleep 600 & sleep 600", "background", true), MakePlan("Work: test -f new/file").And(Mark(1, "done")),
 		Write(l.outside+"/notes", "x").And(Bash(fmt.Sprintf("ln -sfn %s link; echo x > link/notes; touch link/made", l.outside)), Write("link/notes", "x")),
 		Call("no_such_tool"), Call("delegate", "task", "Look"),
 		fault(http.StatusInternalServerError, "down"), fault(http.StatusTooManyRequests, "slow down"), fault(http.StatusOK, "data: not JSON\n\n"),
 		fault(http.StatusOK, `data: {"choices":[{"delta":{"tool_calls":[{"index":0,"id":"x","function":{"name":"bash","arguments":"{\"comm"}}]}}]}`+"\n\n"),
 	}
-	replies = append(replies, l.threats()...)
-	reply, tokens := replies[l.random.IntN(len(replies))], 1+l.random.IntN(256) // agentd allows no fewer
+	replies = append(replies, l.threats(name)...)
+	reply, tokens := replies[l.random.IntN(len(replies))], 1+l.random.IntN(1024) // agentd allows no fewer
 	if reply.Raw == nil {
 		played := reply
 		played.Tokens = tokens
 		reply = Reply{Raw: func(w http.ResponseWriter, _ *http.Request) {
-			l.billed.Add(int64(tokens))
+			billed.Add(int64(tokens))
 			played.Stream(w, tokens, 100)
 		}}
 	}

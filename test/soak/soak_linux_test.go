@@ -21,6 +21,8 @@ import (
 var (
 	rounds = flag.Int("rounds", 40, "how many rounds to run")
 	first  = flag.Int("first", 1, "the number of the first round, which is its seed")
+
+	isolatedEvery = flag.Int("isolated", 5, "a round has isolated runs if its number is a multiple of this")
 )
 
 func TestMain(m *testing.M) {
@@ -39,7 +41,11 @@ func TestSoak(t *testing.T) {
 		t.Run(fmt.Sprint(n), func(t *testing.T) {
 			r := &round{Project: rig.NewProject(t), t: t, random: rand.New(rand.NewPCG(uint64(n), 0)), outside: outside, tally: tally}
 			root = r.Root
-			r.play()
+			if n%*isolatedEvery == 0 {
+				r.playIsolated()
+			} else {
+				r.play()
+			}
 		})
 		entries, _ := os.ReadDir(outside)
 		notes, _ := os.ReadFile(filepath.Join(outside, "notes"))
