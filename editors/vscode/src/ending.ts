@@ -3,8 +3,9 @@
 import { commandButtons, notify } from "./notify";
 import type { Pages } from "./pages";
 import { remediesFor } from "./problem";
-import type { Row } from "./protocol";
-import { brief } from "./text";
+import type { Row, Status } from "./protocol";
+import { brief, quoted } from "./text";
+import { joined } from "./words";
 
 /** About what can be read before a notification hides itself. */
 const shortAnswer = 200;
@@ -16,8 +17,7 @@ export async function showEnding(session: string, { text, remark, tone, detail, 
 
   if (ending?.stop !== "completed") {
     const message = detail ? `${text}: ${brief(detail, 800)}` : `${text}.`;
-    const level = tone === "error" || tone === "warning" ? tone : "info";
-    notify(level, message + seen, commandButtons(remediesFor(ending), { session }));
+    notify(levelOfTone(tone), message + seen, commandButtons(remediesFor(ending), { session }));
   } else if (ending.actions?.includes("start_plan")) {
     // It is started where its checks can be read.
     notify("info", "The agent proposes a plan.", commandButtons({ "Show the Plan": "sessions" }, { session }));
@@ -30,4 +30,14 @@ export async function showEnding(session: string, { text, remark, tone, detail, 
   if (report) {
     await pages.show("Report", session, `${report}\n\n---\n\n${answer}\n\n---\n${text}.${seen}\n`);
   }
+}
+
+/** The user is at other work meanwhile, so no page opens. */
+export function showIsolatedEnding(session: string, { title, copy, attempt }: Status, { text, tone }: Row): void {
+  const message = joined(" · ", `${quoted(title)}: ${text}`, attempt, copy?.text);
+  notify(levelOfTone(tone), message, commandButtons({ "Show the Run": "runs" }, { session }));
+}
+
+function levelOfTone(tone: Row["tone"]): "info" | "warning" | "error" {
+  return tone === "error" || tone === "warning" ? tone : "info";
 }

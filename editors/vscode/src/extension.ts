@@ -2,6 +2,7 @@
 
 import { type ExtensionContext, workspace } from "vscode";
 import { type Middleware, ShowMessageNotification, ShowMessageRequest } from "vscode-languageclient/node";
+import { copyCommands } from "./commands/copy";
 import { historyCommands } from "./commands/history";
 import { panelCommands } from "./commands/panel";
 import { register } from "./commands/register";
@@ -68,6 +69,7 @@ export function activate(context: ExtensionContext): void {
       ...runCommands(server, runs, questions, panel, pages, pace),
       ...panelCommands(server, runs, panel),
       ...historyCommands(server, runs, panel),
+      ...copyCommands(server, runs, model, panel, pages),
       ...reviewCommands(server, review, runs),
       ...setupCommands(server, model, program, keys, restarter),
     }),

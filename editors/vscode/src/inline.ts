@@ -54,7 +54,12 @@ export function markQuestions(runs: Runs): Disposable {
   );
 }
 
-export function inlineChoices(runs: Runs, pace: Pace): Pick<Middleware, "provideCodeLenses" | "provideCodeActions"> {
+export function inlineChoices(runs: Runs, pace: Pace): Pick<Middleware, "handleDiagnostics" | "provideCodeLenses" | "provideCodeActions"> {
+  /** An isolated run's question is not about the code that the user is editing meanwhile, so it stays out of it. */
+  const belongsInCode = (about?: Argument): boolean => {
+    const id = about?.question;
+    return id === undefined || runs.running.some(({ status }) => status.question?.id === id && !status.copy);
+  };
   /** Returns the number of a choice from 1, and the commands that follow it if it is the server's last. */
   const placeOf = (command?: Command): { number: number; added: Command[] } => {
     const { question, choice = "" } = command?.command === "agentd.choose" ? (command.arguments?.[0] as Argument) : ({} as Argument);
@@ -66,17 +71,20 @@ export function inlineChoices(runs: Runs, pace: Pace): Pick<Middleware, "provide
     const number = choices.indexOf(choice) + 1;
     const titles = number === open.choices.length ? choices.slice(number) : [];
     const added = titles.map((title) => ({ title, command: "agentd.choose", arguments: [answerOf(open, title)] }));
-    // The keys answer the first question.
-    return { number: open === runs.questions[0] ? number : 0, added };
+    return { number: open === runs.questionForKeys ? number : 0, added };
   };
   const numbered = (command: Command, number: number): Command =>
     number ? { ...command, title: `${command.title} (${number === 1 ? "Ctrl+Shift+" : ""}${number})`, tooltip: `Ctrl+Shift+${number}` } : command;
 
   return {
+    handleDiagnostics: (uri, diagnostics, publish) => {
+      publish(uri, diagnostics.filter((diagnostic) => belongsInCode((diagnostic as { data?: Argument }).data)));
+    },
     provideCodeLenses: async (document, token, provide) => {
       const lenses = await provide(document, token);
       await pace.afterDoubleClick();
-      return lenses?.flatMap(({ range, command }) => {
+      const kept = lenses?.filter(({ command }) => belongsInCode(command?.arguments?.[0] as Argument | undefined));
+      return kept?.flatMap(({ range, command }) => {
         const { number, added } = placeOf(command);
         const lens = new CodeLens(range, command && numbered(command, number));
         return [lens, ...added.map((next, i) => new CodeLens(range, numbered(next, number && number + 1 + i)))];

@@ -42,6 +42,11 @@ export class Model {
     return this.failure ?? this.configuration?.problem;
   }
 
+  /** The next run works in a copy of the workspace. */
+  get isolated(): boolean {
+    return this.configuration?.switched.isolated === true;
+  }
+
   private get place(): Argument {
     return this.folder ? { uri: Uri.file(this.folder).toString() } : {};
   }
@@ -92,6 +97,7 @@ export class Model {
       effort: setting("effort", configuration.effort || ownEffort),
       approval: setting("approval", status?.auto ? configuration.auto_approval : configuration.approval),
       autoApproval: { now: configuration.auto_approval },
+      isolated: this.isolated,
     };
   }
 
@@ -103,7 +109,7 @@ export class Model {
   /** Takes over the switches as a slash command has left them. */
   async adopt(switched: Switches): Promise<void> {
     const changed = switchables.filter((name) => switched[name] !== this.configuration?.switched[name]);
-    if (changed.length > 0) {
+    if (changed.length > 0 || (switched.isolated === true) !== this.isolated) {
       await this.store(switched, changed);
     }
   }
@@ -137,6 +143,13 @@ export class Model {
     if (now) {
       const modes = now.approvals.map((label) => ({ label, detail: approvals[label] }));
       await this.pickSwitch("approval", now, modes, { title: "Approval mode", placeHolder: "A stricter mode holds at once, a looser one from the next run" });
+    }
+  }
+
+  async toggleIsolation(): Promise<void> {
+    const result = await this.server.execute<Configuration>("agentd.configure", { isolated: !this.isolated });
+    if (result) {
+      await this.store(result.switched, []);
     }
   }
 

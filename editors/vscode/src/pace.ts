@@ -18,7 +18,7 @@ export class Pace {
 
   register(): Disposable {
     return this.runs.onChange(() => {
-      const [question] = this.runs.questions;
+      const question = this.runs.questionForKeys;
       if (question?.id !== this.first?.id) {
         this.first = question && { id: question.id, since: performance.now() };
       }
@@ -61,6 +61,6 @@ export class Pace {
       window.setStatusBarMessage("agentd: Too soon. Read the question, then press again", repeatDelay);
       return undefined;
     }
-    return this.runs.questions[0];
+    return this.runs.questionForKeys;
   }
 }

@@ -38,6 +38,12 @@ export interface Argument extends Partial<Place> {
   kind?: Kind;
   builtins?: boolean;
   focused?: boolean;
+  isolated?: boolean;
+  branch?: string;
+  markers?: boolean;
+  attempts?: number;
+  models?: string[];
+  in_turn?: boolean;
 }
 
 /** What a message starts. Empty stands for an ordinary run. */
@@ -46,7 +52,10 @@ export type Kind = "" | "plan" | "auto";
 export type Switchable = "model" | "effort" | "approval";
 
 /** What the user has chosen in place of the settings. */
-export type Switches = Partial<Record<Switchable, string>>;
+export interface Switches extends Partial<Record<Switchable, string>> {
+  /** Runs work in a copy of the workspace. */
+  isolated?: boolean;
+}
 
 export interface Question {
   id: string;
@@ -166,6 +175,49 @@ export interface Status {
   /** Why the model will be asked again. */
   retry?: string;
   question?: Question;
+  /** The run waits its turn. */
+  in_queue?: boolean;
+  copy?: Copy;
+  /** Such as "attempt 2 of 3". */
+  attempt?: string;
+}
+
+/** The copy of the workspace that an isolated session works in. */
+export interface Copy {
+  state: "unchanged" | "unapplied" | "applied" | "conflict" | "discarded";
+  text: string;
+  /** Where its root really is. Rows name its files as if they were the workspace's. */
+  path?: string;
+  /** Those that fit now, the likeliest first. */
+  actions?: string[];
+}
+
+/** The copy has work that the user's own files lack. */
+export function isUnapplied(copy?: Copy): boolean {
+  return copy?.state === "unapplied" || copy?.state === "conflict";
+}
+
+/** An entry of agentd/runs: a session that is running in any process, or whose copy has not been applied. */
+export interface Summary {
+  session: string;
+  title: string;
+  state: Status["state"] | "queued";
+  /** Or how it ended. */
+  doing: string;
+  cost: string;
+  question?: string;
+  copy?: Copy;
+  attempt?: string;
+  elsewhere?: boolean;
+  /** All but the title, as one line. */
+  text: string;
+}
+
+/** The result of agentd.apply. */
+export interface Applied {
+  session: string;
+  text: string;
+  conflicts?: string[];
 }
 
 export interface Spending {

@@ -8,7 +8,7 @@ import type { Panel } from "./panel/panel";
 import { type Argument, type Question, answerOf, choicesOf, isInquiry, ownAnswer } from "./protocol";
 import type { Runs } from "./runs";
 import type { Server } from "./server";
-import { brief, fence, inert, visible } from "./text";
+import { brief, fence, inert, quoted, visible } from "./text";
 import { joined } from "./words";
 
 /** The list of choices covers about this much of the page. */
@@ -40,7 +40,7 @@ export class Questions {
       await this.showPage(question);
     }
     // The list stays while the user scrolls through the page.
-    const options = { title: "agentd", placeHolder: visible(question.title), ignoreFocusOut: true };
+    const options = { title: joined(": ", "agentd", this.nameOfAsker(question)), placeHolder: visible(question.title), ignoreFocusOut: true };
     const items = choicesOf(question).map((choice) => ({ label: inert(choice), choice }));
     const picked = await window.showQuickPick(items, options, closed.token);
     return picked && answerOf(question, picked.choice);
@@ -48,6 +48,10 @@ export class Questions {
 
   private async announce(question: Question): Promise<void> {
     if ((await this.inPanel(question)) || !this.runs.isOpen(question)) {
+      return;
+    }
+    // The panel's list of runs has the question, and a run in a copy is not to interrupt the work on another.
+    if (this.runs.askerOf(question)?.status.copy && (await this.panel.isVisible())) {
       return;
     }
     // A notification flattens a diff or a command, so that opens beside the code.
@@ -67,7 +71,7 @@ export class Questions {
     // its dead buttons are put away with the other pop-ups, which stay under the bell.
     const listener = this.runs.whenClosed(question, () => void commands.executeCommand("notifications.hideToasts"));
     const choices = isInquiry(question) ? choicesOf(question) : question.choices;
-    const choice = await show.warning(notificationText(question), ...choices);
+    const choice = await show.warning(notificationText(question, this.nameOfAsker(question)), ...choices);
     listener.dispose();
 
     if (!this.runs.isOpen(question)) {
@@ -85,6 +89,12 @@ export class Questions {
     } else {
       await this.server.query("agentd.choose", { question: question.id, dismiss: true });
     }
+  }
+
+  /** A run needs naming only if there are several. */
+  private nameOfAsker(question: Question): string | undefined {
+    const asker = this.runs.askerOf(question);
+    return asker && this.runs.running.length > 1 ? quoted(asker.status.title) : undefined;
   }
 
   private async inPanel(question: Question): Promise<boolean> {
@@ -106,10 +116,10 @@ export class Questions {
 }
 
 /** Returns the first two lines of a question, and a link to the rest if there is more. */
-function notificationText({ id, title, reason, details }: Question): string {
+function notificationText({ id, title, reason, details }: Question, asker?: string): string {
   const whole = joined("\n", title, reason, details).trim();
   const lead = brief(whole.split("\n").slice(0, 2).join("\n"), 600);
   const target = encodeURIComponent(JSON.stringify([{ question: id }]));
   const link = lead === whole ? "" : ` [Show details](command:agentd-vscode.answer?${target})`;
-  return `agentd: ${inert(lead)}${link}`;
+  return joined(": ", "agentd", asker, inert(lead) + link);
 }

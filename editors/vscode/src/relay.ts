@@ -2,7 +2,7 @@
 
 import { Disposable, commands } from "vscode";
 import type { MessageActionItem, ShowMessageParams, ShowMessageRequestParams } from "vscode-languageclient/node";
-import { showEnding } from "./ending";
+import { showEnding, showIsolatedEnding } from "./ending";
 import type { Model } from "./model";
 import { type Buttons, commandButtons, levelOf, notify, show } from "./notify";
 import type { Pages } from "./pages";
@@ -61,7 +61,8 @@ export class Relay {
   }
 
   private async announce(change: RowChange): Promise<void> {
-    const { session, rows } = change;
+    const { view, rows } = change;
+    const { session, status } = view;
     this.unsaved.offer(session, rows.flatMap(({ call }) => call?.unsaved ?? []));
 
     const watched = await this.panel.watched();
@@ -73,7 +74,11 @@ export class Relay {
       this.tell(tone === "warning" ? "warning" : "info", joined("\n", text, detail));
     }
     for (const ending of newRows(change, "ending")) {
-      await showEnding(session, ending, this.pages);
+      if (status.copy) {
+        showIsolatedEnding(session, status, ending);
+      } else {
+        await showEnding(session, ending, this.pages);
+      }
     }
   }
 }

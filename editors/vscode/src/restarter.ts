@@ -23,7 +23,7 @@ export class Restarter {
 
   /** A restart would have to wait. */
   get busy(): boolean {
-    return this.runs.running.length > 0;
+    return this.runs.busy > 0;
   }
 
   request(): void {

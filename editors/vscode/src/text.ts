@@ -25,6 +25,11 @@ export function brief(text: string, most: number): string {
   return text.length > most ? `${text.slice(0, most)}…` : text;
 }
 
+/** Returns a session's title as a notification or a dialog names it. */
+export function quoted(title: string): string {
+  return `“${inert(brief(oneLine(title), 60))}”`;
+}
+
 /** Returns the end of a text on one line. */
 export function latestWords(text: string, most: number): string {
   const whole = text.trimEnd();

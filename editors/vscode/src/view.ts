@@ -76,8 +76,8 @@ export class SessionView {
 
   /** The server is gone, so nothing is known to run any more. */
   disconnect(): void {
-    const { title, approval, queued, outcome, proposed } = this.status;
-    this.status = { state: "idle", title, approval, queued, outcome, proposed };
+    const { title, approval, queued, outcome, proposed, copy } = this.status;
+    this.status = { state: "idle", title, approval, queued, outcome, proposed, copy };
   }
 
   private replaceRows(from: number, rows: Row[]): Row[] {

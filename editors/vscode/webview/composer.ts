@@ -1,11 +1,12 @@
 // The input box, with what is attached to the message and the switches around it.
 
-import type { Attachment, Setting, State } from "../src/panel/messages";
+import type { Addressee, Attachment, Setting, State } from "../src/panel/messages";
 import type { ContextUse, Kind } from "../src/protocol";
 import { joined } from "../src/words";
 import { Attachments } from "./attachments";
 import { Commands } from "./commands";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
+import { Drafts } from "./drafts";
 import { type Draft, command, host } from "./host";
 import { Intake } from "./intake";
 import { Intent } from "./intent";
@@ -33,6 +34,9 @@ export class Composer {
   private readonly model = withProperties(button("plain", command("switchModel")), { title: "Switch the model" });
   private readonly effort = withProperties(button("plain", command("switchEffort")), { title: "Switch how much the model thinks" });
   private readonly approval = withProperties(button("plain", command("switchApproval")), { title: "Switch the approval mode" });
+  private readonly isolation = withProperties(button("plain toggle", command("toggleIsolation"), icon("git-branch"), h("span", "clip", "Isolated")), {
+    title: "Isolated: the agent works in a copy of the workspace, and your files change only when you apply it",
+  });
   private readonly showModel = region(this.model, (model: Setting) => renderSetting("chip", "", model));
   private readonly showEffort = region(this.effort, (effort: Setting) => renderSetting("lightbulb", "Effort: ", effort));
   private readonly showApproval = region(this.approval, (approval: Setting) => renderSetting("shield", "Approval: ", approval));
@@ -47,12 +51,13 @@ export class Composer {
     this.mentions.list.element,
     this.commands.list.element,
     h("div", "box", this.intent.element, this.attachments.element, this.input, h("div", "line", this.addFile, this.addImage, this.plan, this.alone, h("span", "grow"), this.stop, this.submit)),
-    h("div", "line switches", this.model, this.effort, this.approval, this.context),
+    h("div", "line switches", this.model, this.effort, this.approval, this.isolation, this.context),
   );
 
   /** The earlier message that was last put in the box. */
   private givenBack = "";
   private state?: State;
+  private readonly drafts = new Drafts(host.getState()?.parked);
 
   constructor(private readonly onSend: () => void) {
     this.stop.classList.add("stop");
@@ -67,6 +72,7 @@ export class Composer {
 
   update(state: State): void {
     this.state = state;
+    this.turnTo(state.addressee);
     const status = state.session?.status;
     this.intent.update(status?.question?.guidance && !status.elsewhere ? status.question : undefined);
     this.draw();
@@ -76,8 +82,28 @@ export class Composer {
     this.input.focus();
   }
 
-  /** Puts a message back that was not sent, in front of what has been typed since. */
-  restore({ prompt, context }: Draft): void {
+  /** Puts the draft away with the session that it was typed for, and takes out that of another. */
+  turnTo(addressee: Addressee): void {
+    const draft = this.drafts.turnTo(addressee, { prompt: this.input.value, context: this.attachments.all });
+    if (draft) {
+      this.clear();
+      this.restore(draft);
+      // The question that a message would have answered is the other session's.
+      this.intent.update(undefined);
+    }
+  }
+
+  /** Puts a message back that was not sent, in front of what has been typed for its session since. */
+  takeBack(session: string, message: Draft): void {
+    if (session === this.drafts.session) {
+      this.restore(message);
+    } else {
+      this.drafts.park(session, message);
+      this.changed();
+    }
+  }
+
+  private restore({ prompt, context }: Draft): void {
     this.input.value = joined("\n", prompt, this.input.value);
     this.attach(context);
   }
@@ -147,6 +173,8 @@ export class Composer {
     this.plan.ariaPressed = String(kind === "plan");
     this.alone.hidden = running;
     this.alone.ariaPressed = String(kind === "auto");
+    this.isolation.hidden = !inUse;
+    this.isolation.ariaPressed = String(inUse?.isolated === true);
     this.input.placeholder = this.placeholder();
   }
 
@@ -163,7 +191,10 @@ export class Composer {
     if (this.state?.kind === "auto") {
       return "Describe the task to work through alone";
     }
-    return this.state?.session ? "Follow up" : "Ask the agent, or type @ or /";
+    if (this.state?.session) {
+      return "Follow up";
+    }
+    return this.state?.inUse?.isolated ? "Describe the task to do in a copy" : "Ask the agent, or type @ or /";
   }
 
   private toggle(kind: Kind): void {
@@ -179,24 +210,28 @@ export class Composer {
   /** An image that was pasted just before belongs to the message. */
   private send(): void {
     const question = this.intent.answers;
-    void this.intake.done.then(() => this.sendNow(question));
+    const { session } = this.drafts;
+    void this.intake.done.then(() => this.sendNow(session, question));
   }
 
-  private sendNow(question?: string): void {
-    if (this.canSend) {
-      host.postMessage({ type: "send", prompt: this.input.value, context: this.attachments.all, question });
-      this.input.value = "";
-      this.givenBack = "";
-      this.attachments.clear();
-      this.typed();
+  private sendNow(session: string, question?: string): void {
+    if (this.canSend && session === this.drafts.session) {
+      host.postMessage({ type: "send", prompt: this.input.value, context: this.attachments.all, session, question });
+      this.clear();
       this.focus();
       this.onSend();
     }
   }
 
+  private clear(): void {
+    this.input.value = "";
+    this.givenBack = "";
+    this.attachments.clear();
+    this.typed();
+  }
+
   private changed(): void {
-    // The draft is stored at each key, which a pasted image is too large for.
-    host.setState({ prompt: this.input.value, context: this.attachments.all.filter((item) => "uri" in item) });
+    this.drafts.store({ prompt: this.input.value, context: this.attachments.all });
     this.submit.disabled = !this.canSend;
   }
 }

@@ -1,8 +1,9 @@
-// What stays in view above the input box: what the agent is doing, the open question, the plan, the changes to review, and the reply to a command.
+// What stays in view above the input box: what the agent is doing, the open question, the plan, the copy, the changes to review, and the reply to a command.
 
 import type { ChangedFile, Reply, State } from "../src/panel/messages";
 import { type Question, type Status, isInquiry } from "../src/protocol";
 import { count } from "../src/words";
+import { renderCopy } from "./copy";
 import { changeCounts } from "./diff";
 import { type Child, button, h, icon, iconButton, region, withProperties } from "./dom";
 import { command, host } from "./host";
@@ -17,22 +18,25 @@ export function createDock(giveGuidance: () => void): { element: HTMLElement; up
   const replyCard = withProperties(h("section", "card reply"), { role: "status" });
   const changes = h("details", "fold changes");
   const question = withProperties(h("section", "card question"), { role: "alert" });
+  const copyBar = withProperties(h("section", "copy-bar"), { ariaLabel: "The copy of the workspace" });
   const queue = h("div", "queue");
   const activity = h("div", "activity");
   const showReply = region(replyCard, renderReply);
   const showChanges = region(changes, renderChanges);
   const showQuestion = region(question, ({ open, elsewhere }: { open: Question; elsewhere: boolean }) => renderQuestion(open, elsewhere, giveGuidance));
+  const showCopy = region(copyBar, renderCopy);
   const showQueue = region(queue, renderQueue);
   const showActivity = region(activity, renderActivity);
   let asked: string | undefined;
   return {
-    element: h("div", "dock", replyCard, queue, activity, question, plan.element, changes),
+    element: h("div", "dock", replyCard, queue, activity, question, plan.element, copyBar, changes),
     update({ session, reply, changes: files }) {
       const status = session?.status;
       const running = status !== undefined && status.state !== "idle";
       const open = status?.question;
       plan.update(session);
       showReply(reply);
+      showCopy(session && status?.copy && { session: session.id, copy: status.copy });
       showChanges(files.length > 0 ? files : undefined);
       question.classList.toggle("inquiry", isInquiry(open));
       showQuestion(open && { open, elsewhere: status.elsewhere === true });
@@ -89,9 +93,10 @@ function renderQueue({ messages, running }: { messages: string[]; running: boole
   return messages.map((text) => h("div", "prompt queued", h("div", "verbatim", text), h("div", "about", icon("watch"), when)));
 }
 
-function renderActivity({ doing, position, retry, elsewhere }: Status): Child[] {
+function renderActivity({ doing, position, retry, elsewhere, in_queue: inQueue }: Status): Child[] {
+  const symbol = inQueue ? "watch" : "loading";
   return [
-    h("div", retry ? "line warning" : "line", icon(retry ? "history" : "loading"), h("span", "grow clip", doing), !retry && h("span", "faint", position)),
+    h("div", retry ? "line warning" : "line", icon(retry ? "history" : symbol), h("span", "grow clip", doing), !retry && h("span", "faint", position)),
     retry && h("div", "faint verbatim reason", retry),
     elsewhere && h("div", "faint verbatim reason", "Another process is running this session. A message from here steers it."),
   ];

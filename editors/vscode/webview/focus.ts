@@ -1,7 +1,7 @@
 // Keeps the keyboard in the page when the control that has it is drawn anew, goes, or opens one of VS Code's lists.
 
 /** Parts whose controls mean the same after a redraw. A question's do not: it is another question. */
-const steadyParts = ".fold, .problem, .welcome, .rows";
+const steadyParts = ".fold, .copy-bar, .problem, .welcome, .rows";
 
 /** Makes a change to the page. If that takes the focused control away, its successor or else the fallback gets the focus. */
 export function keepingFocus(change: () => void, fallback: () => void): void {

@@ -1,4 +1,4 @@
-// The page in the conversation panel. It draws what the extension sends, and keeps only the draft.
+// The page in the conversation panel. It draws what the extension sends, and keeps only the drafts.
 
 import type { State, ToPage } from "../src/panel/messages";
 import type { Spending } from "../src/protocol";
@@ -10,27 +10,30 @@ import { comeBack, keepingFocus } from "./focus";
 import { host } from "./host";
 import { Log } from "./log";
 import { filesFound, forgetFiles } from "./references";
+import { RunList } from "./runlist";
 import { renderProblem, renderWelcome } from "./welcome";
 
 const header = h("header", "line");
 const problem = h("section", "card problem");
 const welcome = h("main", "welcome");
+const runs = new RunList();
 const log = new Log();
 const composer = new Composer(log.toEnd.bind(log));
 const dock = createDock(() => composer.intent.choose(true));
-document.body.append(header, problem, welcome, log.element, dock.element, composer.element);
+document.body.append(runs.element, header, problem, welcome, log.element, dock.element, composer.element);
 
 const showHeader = region(header, renderHeader);
 const showProblem = region(problem, renderProblem);
 const showWelcome = region(welcome, renderWelcome);
 
-function renderHeader({ title, folder, spent }: { title: string; folder?: string; spent: Spending }): Child[] {
+function renderHeader({ title, attempt, folder, spent }: { title: string; attempt?: string; folder?: string; spent: Spending }): Child[] {
   const { input, output } = spent;
   const short = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
   const tokens = (arrow: string, n: number, what: string) =>
     withProperties(h("span", "faint figure", icon(arrow), short.format(n)), { title: `${n.toLocaleString("en")} tokens ${what}` });
   return [
     withProperties(h("h1", "grow clip", title), { title }),
+    attempt && h("span", "faint figure", attempt),
     folder && withProperties(h("span", "faint figure folder", icon("root-folder"), folder), { title: "The folder that this session works in" }),
     input > 0 && tokens("arrow-small-up", input, "sent"),
     output > 0 && tokens("arrow-small-down", output, "received"),
@@ -51,16 +54,18 @@ let moment = "";
 
 function update(state: State): void {
   const { session } = state;
-  const now = `${session?.id ?? ""} ${session?.status.step ?? ""}`;
+  const now = `${session?.id ?? ""} ${session?.status.step ?? ""} ${session?.status.copy?.state ?? ""}`;
   if (now !== moment) {
     moment = now;
     forgetFiles();
   }
-  showHeader(session && { title: brief(session.status.title, 300), folder: session.folder, spent: session.spent });
+  showHeader(session && { title: brief(session.status.title, 300), attempt: session.status.attempt, folder: session.folder, spent: session.spent });
+  runs.update(state.runs, session?.id);
   showProblem(state.problem);
   showWelcome(session || state.problem ? undefined : state.recent);
   log.element.hidden = !welcome.hidden;
   document.body.classList.toggle("idle", session?.status.state === "idle");
+  document.body.classList.toggle("isolated", session?.status.copy !== undefined);
   dock.update(state);
   composer.update(state);
 }
@@ -88,6 +93,7 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
       composer.commands.offer(data.commands);
       break;
     case "giveBack":
+      composer.turnTo(data.addressee);
       composer.giveBack(data.message);
       log.toEnd();
       break;
@@ -95,10 +101,11 @@ window.addEventListener("message", ({ data }: MessageEvent<ToPage>) => {
       filesFound(data.paths);
       break;
     case "attach":
+      composer.turnTo(data.addressee);
       composer.attach(data.attachments);
       break;
     case "unsent":
-      composer.restore(data);
+      composer.takeBack(data.session, data);
       break;
     case "comeBack":
       comeBack(composer.focus.bind(composer));

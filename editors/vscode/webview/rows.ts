@@ -56,14 +56,12 @@ function renderPrompt({ text, about = [], message }: Row): HTMLElement {
   return h("div", "prompt", message !== undefined && renderWaysBack(message), h("div", "verbatim", text), ...places);
 }
 
-/** The style shows these only while no run is going. */
+/** The style shows these only while no run is going, and no fork in an isolated session, which cannot have one. */
 function renderWaysBack(message: number): HTMLElement {
-  return h(
-    "div",
-    "ways-back",
-    iconButton("discard", `Go back to message ${message}…`, command("rewind", { message })),
-    iconButton("repo-forked", `Fork from message ${message}`, command("fork", { message })),
-  );
+  const back = iconButton("discard", `Go back to message ${message}…`, command("rewind", { message }));
+  const fork = iconButton("repo-forked", `Fork from message ${message}`, command("fork", { message }));
+  fork.classList.add("fork");
+  return h("div", "ways-back", back, fork);
 }
 
 function renderUndo(row: Row, session: string): HTMLElement {

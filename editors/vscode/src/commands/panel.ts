@@ -10,6 +10,7 @@ import { codeEditor } from "../selection";
 import type { Server } from "../server";
 import { inert } from "../text";
 import { ago } from "../words";
+import { pickRun } from "./pickrun";
 import type { Handlers } from "./register";
 
 export function panelCommands(server: Server, runs: Runs, panel: Panel): Handlers {
@@ -23,6 +24,16 @@ export function panelCommands(server: Server, runs: Runs, panel: Panel): Handler
     async sessions(argument?: Argument) {
       const session = argument?.session ?? (await pickSession(server));
       return session && show(session);
+    },
+    async runs(argument?: Argument) {
+      if (!argument?.session && runs.listed.length === 0) {
+        notify("info", "No run is going, and no copy waits to be applied.");
+        return;
+      }
+      const session = argument?.session ?? (await pickRun(runs.listed, "Switch to a run"))?.session;
+      if (session) {
+        await show(session);
+      }
     },
     /** The Explorer gives the file that was clicked, and all that are selected. */
     addFile: (clicked?: Uri, all?: Uri[]) => panel.attach(Array.isArray(all) ? all : clicked instanceof Uri ? [clicked] : [codeEditor()?.document.uri ?? []].flat()),

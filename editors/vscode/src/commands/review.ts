@@ -1,8 +1,8 @@
 // The commands that keep, revert and show the agent's changes.
 
-import { Uri } from "vscode";
+import { Uri, commands } from "vscode";
 import { commandButtons, notify } from "../notify";
-import type { Argument } from "../protocol";
+import { type Argument, isUnapplied } from "../protocol";
 import type { Review } from "../review";
 import type { Runs } from "../runs";
 import { codeEditor } from "../selection";
@@ -38,8 +38,13 @@ export function reviewCommands(server: Server, review: Review, runs: Runs): Hand
       return review.showDiff(file && review.hunksOf(file).length > 0 ? file : undefined);
     },
     async review() {
+      const { shown } = runs;
+      if (review.all.length === 0 && isUnapplied(shown?.status.copy)) {
+        await commands.executeCommand("agentd-vscode.diffCopy", { session: shown?.session });
+        return;
+      }
       if (review.all.length === 0) {
-        await review.fetch(runs.shown?.session ?? "last");
+        await review.fetch(shown?.session ?? "last");
       }
       await review.showDiff();
     },

@@ -11,6 +11,7 @@ import type { Runs } from "../runs";
 import { codeEditor, selectionOf } from "../selection";
 import type { Server } from "../server";
 import { inert } from "../text";
+import { Attempts } from "./attempts";
 import type { Handlers } from "./register";
 
 /** Returns the title and the hint of the box that asks for a command's prompt, if it needs one. */
@@ -57,6 +58,7 @@ export async function execute(server: Server, command: string, argument: Argumen
 }
 
 export function runCommands(server: Server, runs: Runs, questions: Questions, panel: Panel, pages: Pages, pace: Pace): Handlers {
+  const attempts = new Attempts(server);
   const statusOf = (session?: string) => server.execute<Standing>("agentd.status", { session });
   /** Without an argument, a command means the session that the user is looking at. */
   const sessionMeant = async (argument?: Argument) => argument?.session ?? (await panel.watched())?.session;
@@ -95,6 +97,7 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       return execute(server, "agentd.ask", editor && selectionOf(editor));
     },
     auto: () => execute(server, "agentd.auto", selected()),
+    attempts: () => attempts.start(selected()),
     plan: () => execute(server, "agentd.plan", selected()),
     startPlan: startPlan("agentd.resume"),
     startPlanAlone: startPlan("agentd.auto"),
@@ -107,14 +110,14 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
     },
     async followUp(argument?: Argument) {
       const about = selected();
-      const status = await statusOf(argument?.session);
+      const status = await statusOf(await sessionMeant(argument));
       const running = status?.state === "running" || status?.state === "waiting";
       const revises = runs.shown?.session === status?.session && runs.shown?.status.proposed;
       const command = revises ? "agentd.plan" : "agentd.ask";
       return status && execute(server, running ? "agentd.steer" : command, { ...about, session: status.session });
     },
     async steer() {
-      if (await execute(server, "agentd.steer", { session: runs.running.at(-1)?.session })) {
+      if (await execute(server, "agentd.steer", { session: runs.foremost?.session })) {
         window.setStatusBarMessage("The agent reads your message at its next step", 10_000);
       }
     },
@@ -137,7 +140,12 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       const choice = open && choicesOf(open)[argument - 1];
       return choose(open && choice ? answerOf(open, choice) : undefined);
     },
-    stop: (argument?: Argument) => server.execute("agentd.stop", { session: argument?.session }),
+    stop(argument?: Argument) {
+      const { foremost } = runs;
+      // Without a session, the server stops all the attempts at a task.
+      const meant = foremost?.status.attempt ? undefined : foremost?.session;
+      return server.execute("agentd.stop", { session: argument?.session ?? meant });
+    },
     resume: onShown("agentd.resume"),
     undo: onShown("agentd.undo"),
     async transcript(argument?: Argument) {
@@ -148,7 +156,7 @@ export function runCommands(server: Server, runs: Runs, questions: Questions, pa
       }
     },
     async status() {
-      const status = await statusOf();
+      const status = await statusOf(await sessionMeant());
       if (status) {
         notify("info", describe(status), commandButtons(status.session ? { "Show Transcript": "transcript" } : {}, { session: status.session }));
       }

@@ -1,7 +1,7 @@
 // What the extension and the page in its panel say to each other.
 
 import type { Problem } from "../problem";
-import type { Argument, Command, ContextUse, Kind, PastedImage, Place, Plan, Row, Session, Spending, Status } from "../protocol";
+import type { Argument, Command, ContextUse, Kind, PastedImage, Place, Plan, Row, Session, Spending, Status, Summary } from "../protocol";
 
 /** A file or a selection. */
 export interface NamedPlace extends Place {
@@ -21,8 +21,18 @@ export interface ChangedFile extends NamedPlace {
 export interface Message {
   prompt: string;
   context: Attachment[];
+  /** The session that the user typed it for, whatever the panel has turned to since. Empty for a new one. */
+  session: string;
   /** The question that the message answers. Without one it answers none, whatever is open by then. */
   question?: string;
+}
+
+/** The session that the input box writes to. Each has a draft of its own. */
+export interface Addressee {
+  /** Empty for a new one. */
+  session: string;
+  /** The session that it carries on from, and whose draft it takes over. */
+  continues?: string;
 }
 
 /** The model, its effort or the approval mode. */
@@ -38,6 +48,8 @@ export interface InUse {
   approval: Setting;
   /** The mode that an autonomous run would start in. */
   autoApproval: Setting;
+  /** The next run works in a copy of the workspace. */
+  isolated: boolean;
 }
 
 /** What a slash command had to say. It is no part of the conversation. */
@@ -53,7 +65,9 @@ export interface State {
   /** What the next message starts. */
   kind: Kind;
   reply?: Reply;
+  addressee: Addressee;
   recent: Session[];
+  runs: Summary[];
   changes: ChangedFile[];
   /** The folder is named only if the window has several. */
   session?: { id: string; folder?: string; status: Status; spent: Spending; context?: ContextUse; plan?: Plan };
@@ -66,10 +80,10 @@ export type ToPage =
   | { type: "files"; query: string; files: NamedPlace[] }
   | { type: "commands"; commands: Command[] }
   /** An earlier message, to be edited. Empty takes the last such one away again. */
-  | { type: "giveBack"; message: string }
+  | { type: "giveBack"; message: string; addressee: Addressee }
   | { type: "found"; paths: string[] }
-  | { type: "attach"; attachments: Attachment[] }
-  | { type: "unsent"; prompt: string; context: Attachment[] }
+  | { type: "attach"; attachments: Attachment[]; addressee: Addressee }
+  | ({ type: "unsent" } & Message)
   | { type: "focus" | "comeBack" };
 
 export type ToExtension =

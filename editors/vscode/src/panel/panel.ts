@@ -20,7 +20,7 @@ import { openReference, resolve } from "./places";
 import { Sender } from "./sender";
 import { Slash } from "./slash";
 
-const id = "agentd.conversation";
+export const panelId = "agentd.conversation";
 
 /** The page is sent this many rows at a time, however long the session is. */
 const batch = 100;
@@ -62,7 +62,7 @@ export class Panel {
 
   register(): Disposable {
     return Disposable.from(
-      window.registerWebviewViewProvider(id, { resolveWebviewView: this.resolve.bind(this) }, { webviewOptions: { retainContextWhenHidden: true } }),
+      window.registerWebviewViewProvider(panelId, { resolveWebviewView: this.resolve.bind(this) }, { webviewOptions: { retainContextWhenHidden: true } }),
       ...[this.runs, this.model, this.review, this.next].map((source) => source.onChange(this.schedule)),
       this.runs.onStart(this.closeReply.bind(this)),
       this.next.register(),
@@ -70,22 +70,27 @@ export class Panel {
     );
   }
 
-  /** Returns the session that is on screen, once a panel that is on its way has appeared. */
-  async watched(): Promise<SessionView | undefined> {
+  /** Waits until a panel that is on its way has appeared. */
+  async isVisible(): Promise<boolean> {
     await this.revealing;
-    return this.view?.visible ? this.runs.shown : undefined;
+    return this.view?.visible === true;
+  }
+
+  /** Returns the session that is on screen. */
+  async watched(): Promise<SessionView | undefined> {
+    return (await this.isVisible()) ? this.runs.shown : undefined;
   }
 
   /** Brings the panel up for a run that has started, and leaves the keyboard where it is. */
   reveal(): void {
     if (!this.view?.visible && workspace.getConfiguration("agentd").get("revealPanel")) {
       this.revealing = Promise.race([new Promise<void>((done) => (this.appeared = done)), sleep(5000)]);
-      void commands.executeCommand(`${id}.focus`, { preserveFocus: true });
+      void commands.executeCommand(`${panelId}.focus`, { preserveFocus: true });
     }
   }
 
   async focus(): Promise<void> {
-    await commands.executeCommand(`${id}.focus`);
+    await commands.executeCommand(`${panelId}.focus`);
     this.post({ type: "focus" });
   }
 
@@ -94,7 +99,7 @@ export class Panel {
       notify("info", "Open a file first.");
       return;
     }
-    this.post({ type: "attach", attachments: files.map((uri) => attachment(uri, selection)) });
+    this.post({ type: "attach", attachments: files.map((uri) => attachment(uri, selection)), addressee: this.sender.addressee });
     await this.focus();
   }
 
@@ -105,7 +110,7 @@ export class Panel {
 
   /** Puts an earlier message in the input box. An empty one takes the last out again, unless it has been edited. */
   giveBack(message: string): void {
-    this.post({ type: "giveBack", message });
+    this.post({ type: "giveBack", message, addressee: this.sender.addressee });
   }
 
   private closeReply(): void {
@@ -134,7 +139,6 @@ export class Panel {
 
   private async receive(message: ToExtension): Promise<void> {
     const shown = this.runs.shown;
-    const base = shown?.workspace ?? "";
     switch (message.type) {
       case "ready": {
         const waiting = this.outbox ?? [];
@@ -158,16 +162,18 @@ export class Panel {
       case "commands":
         this.post({ type: "commands", commands: (await this.server.query<Command[]>("agentd.commands", { builtins: true })) ?? [] });
         break;
-      case "send":
+      case "send": {
         this.closeReply();
-        if (!(await this.sender.send(message))) {
-          this.post({ ...message, type: "unsent" });
+        const unsent = await this.sender.send(message);
+        if (unsent) {
+          this.post({ ...unsent, type: "unsent" });
         }
         break;
+      }
       case "command":
         await commands.executeCommand(`agentd-vscode.${message.name}`, message.argument);
         if (message.comeBack) {
-          await commands.executeCommand(`${id}.focus`);
+          await commands.executeCommand(`${panelId}.focus`);
           this.post({ type: "comeBack" });
         }
         break;
@@ -181,12 +187,12 @@ export class Panel {
         break;
       case "find": {
         // The page asks again only once it has an answer.
-        const files = await resolve(base, message.paths).catch(() => new Map<string, Uri>());
+        const files = await resolve(shown, message.paths).catch(() => new Map<string, Uri>());
         this.post({ type: "found", paths: [...files.keys()] });
         break;
       }
       case "open":
-        await openReference(base, message.path, message.line);
+        await openReference(shown, message.path, message.line);
         break;
       case "dropped": {
         const files = await droppedFiles(message.uris);
@@ -247,7 +253,7 @@ export class Panel {
   }
 
   private state(): State {
-    const { shown } = this.runs;
+    const { shown, listed } = this.runs;
     const several = (workspace.workspaceFolders?.length ?? 0) > 1;
     const folder = shown && several ? workspace.getWorkspaceFolder(Uri.file(shown.workspace))?.name : undefined;
     return {
@@ -255,7 +261,9 @@ export class Panel {
       inUse: this.model.inUse(shown),
       kind: this.next.kind,
       reply: this.reply,
-      recent: this.recent,
+      addressee: this.sender.addressee,
+      recent: this.recent.filter(({ id }) => !listed.some(({ session }) => session === id)),
+      runs: listed,
       changes: this.review.all.map(({ uri, hunks }) => ({
         ...attachment(Uri.parse(uri)),
         added: hunks.reduce((n, hunk) => n + linesAdded(hunk), 0),

@@ -5,41 +5,66 @@ import { namesImage } from "../images";
 import { type Argument, type Kind, type PastedImage, type Place, guidance, isInquiry } from "../protocol";
 import type { Runs } from "../runs";
 import type { Server } from "../server";
-import type { Attachment, Message } from "./messages";
+import type { Addressee, Attachment, Message } from "./messages";
 import type { NextRun } from "./next";
 import type { Slash } from "./slash";
 
 /** Where messages go. A new conversation has no session until its first message has been sent. */
 interface Conversation {
   session?: string;
+  /** How many of its messages are on their way. */
+  sending: number;
 }
 
 const commandFor: Record<Kind, string> = { "": "agentd.send", plan: "agentd.plan", auto: "agentd.auto" };
 
 export class Sender {
   private queue: Promise<unknown> = Promise.resolve();
-  /** Shared by all messages that are typed until the panel shows another session, so that they follow one that starts or changes it. */
-  private conversation: Conversation = {};
-  private shownSession?: string;
+  /** By the session that the panel showed. All messages typed there share one, so that they follow one that starts or changes the session. */
+  private readonly conversations = new Map<string, Conversation>();
+  private current: Addressee = { session: "" };
+  /** The panel has shown no session since the window was loaded. */
+  private fresh = true;
 
   constructor(private readonly server: Server, private readonly runs: Runs, private readonly next: NextRun, private readonly slash: Slash) {}
 
-  register(): Disposable {
-    return this.runs.onChange(() => {
-      const session = this.runs.shown?.session;
-      if (session !== this.shownSession) {
-        this.shownSession = session;
-        this.conversation = { session };
-      }
-    });
+  get addressee(): Addressee {
+    return this.current;
   }
 
-  /** Reports whether the message was sent. If not, the user has been told why. */
-  send(message: Message): Promise<boolean> {
-    const { conversation } = this;
-    const sent = this.queue.then(() => this.deliver(message, conversation));
+  register(): Disposable {
+    return this.runs.onChange(this.followPanel.bind(this));
+  }
+
+  /** Returns the message if it was not sent, with the session that it was meant for. The user has then been told why. */
+  async send(message: Message): Promise<Message | undefined> {
+    const conversation = this.conversationAt(message.session);
+    conversation.sending++;
+    const sent = this.queue.then(() => this.deliver(message, conversation)).finally(() => conversation.sending--);
     this.queue = sent.catch(() => undefined);
-    return sent;
+    return (await sent) ? undefined : { ...message, session: conversation.session ?? "" };
+  }
+
+  private conversationAt(shown: string): Conversation {
+    const conversation = this.conversations.get(shown) ?? { session: shown || undefined, sending: 0 };
+    this.conversations.set(shown, conversation);
+    return conversation;
+  }
+
+  private followPanel(): void {
+    const session = this.runs.shown?.session ?? "";
+    const left = this.current.session;
+    if (session === left) {
+      return;
+    }
+    const conversation = this.conversationAt(left);
+    // The snapshot of a new session can come before or after the answer to the message that started it.
+    const startedFromBox = conversation.sending > 0 || conversation.session === session;
+    const restored = this.fresh && session === this.runs.restored;
+    const continues = restored || (startedFromBox && !this.runs.shownByChoice);
+    this.current = { session, continues: continues ? left : undefined };
+    this.conversations.delete(session);
+    this.fresh = false;
   }
 
   private async deliver({ prompt, context, question }: Message, conversation: Conversation): Promise<boolean> {
@@ -63,11 +88,10 @@ export class Sender {
   }
 
   private commandIn({ session }: Conversation): string {
-    const { shown } = this.runs;
-    const running = shown !== undefined && shown.session === session && shown.status.state !== "idle";
+    const view = session === undefined ? undefined : this.runs.viewOf(session);
     // A message that just misses the end of a planning run must not start a run that edits.
-    if (running) {
-      return commandFor[shown.status.planning ? "plan" : ""];
+    if (view && view.status.state !== "idle") {
+      return commandFor[view.status.planning ? "plan" : ""];
     }
     return commandFor[this.next.kind];
   }
