@@ -11,6 +11,11 @@ import (
 // Discard removes an isolated session's copy, with whatever has not been applied. The conversation stays.
 // An id of "" means the isolated session that was last worked on.
 func (a *Agent) Discard(id string) (discarded event.Discard, err error) {
+	store, err := a.openStore()
+	if err != nil {
+		return discarded, err
+	}
+	store.FinishRemovals()
 	info, err := a.IsolatedSession(id)
 	if err != nil {
 		return discarded, err

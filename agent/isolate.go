@@ -91,6 +91,7 @@ const appliedCopyTime = 7 * 24 * time.Hour
 
 // pruneCopies removes the copies that hold no work: those that were applied or left unchanged long ago, and those whose run never began.
 func (a *Agent) pruneCopies(store *session.Store) {
+	store.FinishRemovals()
 	for _, id := range store.RunningOrIsolated() {
 		found, err := store.List("", id, 1)
 		switch {

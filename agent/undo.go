@@ -62,6 +62,8 @@ func (s *idleSession) undoLast(ctx context.Context, isApply bool) (event.Undo, e
 	if err != nil {
 		return event.Undo{}, err
 	}
+	_, begun := log.NextApply()
+	checkout.Changes.ClearTemporaries(begun)
 	undo.Files = takeBack(ctx, s.Session, checkout, log.DeltasOf(undo))
 	// After a failure the turn stays the last, so that undo can be tried again.
 	if event.HasFailure(undo.Files) {

@@ -15,6 +15,9 @@ func CopyFolder(stateDir, id string) string { return store.CopyFolder(stateDir, 
 // RemoveCopy frees the space of a session's copy. The caller must have claimed the session.
 func (s *Store) RemoveCopy(id string) error { return asStoreError(s.db.RemoveCopy(id)) }
 
+// FinishRemovals frees the space of the copies whose removal a crash has cut short.
+func (s *Store) FinishRemovals() { s.db.FinishRemovals() }
+
 // RemoveOrphanedCopy removes the copy of a session that was never stored, unless it is about to be.
 func (s *Store) RemoveOrphanedCopy(id string) {
 	if s.IsRunning(id) {

@@ -75,7 +75,6 @@ const plenty = 16 << 10 // KiB
 // expectFullDisk fails the test unless a failure names its cause.
 func expectFullDisk(t *testing.T, got outcome) {
 	t.Helper()
-	t.Log(got)
 	said := got.stdout + got.stderr
 	isClear := strings.Contains(said, "disk is full") || strings.Contains(said, "no space left") || strings.Contains(said, "no room")
 	if got.status <= 0 || !isClear {
@@ -161,6 +160,8 @@ func TestADiscardMakesRoomOnAFullDisk(t *testing.T) {
 	p.Write("large", strings.Repeat("a line\n", 100_000))
 	succeed(t, disk.agentd("run", "--isolated", "the task"))
 	disk.leaveRoom(0)
+	expectFullDisk(t, disk.agentd("discard"))
+	disk.leaveRoom(32) // what SQLite needs to open a store
 	succeed(t, disk.agentd("discard"))
 	left, _ := filepath.Glob(filepath.Join(disk.folder, "isolated", "*"))
 	rig.Equal(t, left, nil)

@@ -52,6 +52,7 @@ type arrival struct {
 
 // Run returns what has become of each file, and the versions that both sides have from now on.
 func (m *Merge) Run(ctx context.Context) (all []Brought, shared []Version) {
+	m.Into.Journal.ClearTemporaries(m.Begun)
 	arrivals := m.weighAll()
 	if conflicts := conflictsAmong(arrivals); len(conflicts) > 0 && !m.Markers {
 		return conflicts, nil
@@ -151,6 +152,9 @@ func (m *Merge) write(ctx context.Context, a *arrival) error {
 	switch {
 	case same(a.now, a.want):
 		a.Outcome = Unchanged
+		if a.want == nil { // a merge that was cut short may have removed the file alone
+			m.removeEmptied(a.name)
+		}
 		return nil
 	case a.want == nil:
 		outcome = Removed

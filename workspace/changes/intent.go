@@ -2,7 +2,10 @@ package changes
 
 import (
 	"os"
+	"path/filepath"
 	"time"
+
+	"agentd/workspace/internal/disk"
 )
 
 // maxIntents bounds what one command adds to the log, and the time that this costs it.
@@ -48,4 +51,20 @@ func (j *Journal) Settle(d Delta, announced time.Time) (Delta, bool) {
 		d = j.review(d)
 	}
 	return d, true
+}
+
+// ClearTemporaries removes the half-written file that a crash in one of some changes may have left beside it.
+func (j *Journal) ClearTemporaries(begun []Delta) {
+	folders := map[string]bool{}
+	for _, d := range begun {
+		folders[filepath.Dir(j.pathOf(d.Path))] = true
+	}
+	for folder := range folders {
+		entries, _ := os.ReadDir(folder)
+		for _, entry := range entries {
+			if disk.IsTemporary(entry.Name()) {
+				_ = os.Remove(filepath.Join(folder, entry.Name()))
+			}
+		}
+	}
 }

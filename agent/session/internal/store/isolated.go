@@ -40,18 +40,22 @@ func (s *Store) Isolated() (sessions []string) {
 	return sessions
 }
 
-// RemoveCopy removes that of a session, and what a crash has left of others. It is renamed first,
-// since half of a copy would look like work that deletes files.
+// RemoveCopy removes that of a session. It is renamed first, since half of a copy would look like work that deletes files.
 func (s *Store) RemoveCopy(session string) error {
 	folder := CopyFolder(s.dir, session)
 	if err := os.Rename(folder, folder+"."+NewID()+removedSuffix); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err
 	}
-	entries, _ := os.ReadDir(filepath.Dir(folder))
+	s.FinishRemovals()
+	return nil
+}
+
+// FinishRemovals removes the copies that have been renamed for it, also by a process that has died since.
+func (s *Store) FinishRemovals() {
+	entries, _ := os.ReadDir(CopyFolder(s.dir, ""))
 	for _, entry := range entries {
 		if strings.HasSuffix(entry.Name(), removedSuffix) {
-			_ = files.RemoveAll(filepath.Join(filepath.Dir(folder), entry.Name())) // another process may be at it too
+			_ = files.RemoveAll(CopyFolder(s.dir, entry.Name())) // another process may be at it too
 		}
 	}
-	return nil
 }

@@ -34,7 +34,11 @@ func Open(dir string) (*Store, error) {
 		if s.db != nil {
 			_ = s.db.Close()
 		}
-		return nil, fmt.Errorf("cannot open the session store %s: %w. Mend that, or set AGENTD_STATE_DIR to another folder", s.path(), err)
+		advice := "Mend that"
+		if mayBeFullDisk(err) {
+			advice = "If the disk is full, make room"
+		}
+		return nil, fmt.Errorf("cannot open the session store %s: %w. %s, or set AGENTD_STATE_DIR to another folder", s.path(), err, advice)
 	}
 	return s, nil
 }
@@ -109,15 +113,25 @@ func (s *Store) failure(verb string, err error) error {
 		return nil
 	}
 	advice := ""
-	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
-		switch cause.Code() & 0xff { // without the extended part
-		case sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR:
-			advice = ". If the disk is full, make room, and then resume the session"
-		case sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB:
-			advice = ". It is damaged, and agentd does not repair or replace it. Move it away to start a new one"
-		}
+	switch code := codeOf(err); {
+	case mayBeFullDisk(err):
+		advice = ". If the disk is full, make room, and then resume the session or repeat the command"
+	case code == sqlite3.SQLITE_CORRUPT, code == sqlite3.SQLITE_NOTADB:
+		advice = ". It is damaged, and agentd does not repair or replace it. Move it away to start a new one"
 	}
 	return fmt.Errorf("cannot %s the session store %s: %w%s", verb, s.path(), err, advice)
+}
+
+func mayBeFullDisk(err error) bool {
+	return codeOf(err) == sqlite3.SQLITE_FULL || codeOf(err) == sqlite3.SQLITE_IOERR
+}
+
+// codeOf returns SQLite's for an error, without the extended part, or else 0.
+func codeOf(err error) int {
+	if cause, ok := errors.AsType[*sqlite.Error](err); ok {
+		return cause.Code() & 0xff
+	}
+	return 0
 }
 
 // collect runs a query and scans each row with the pointers that fields returns.
