@@ -65,17 +65,23 @@ func (s *idleSession) apply(ctx context.Context, how Applying, applied *event.Ap
 		return err
 	}
 	defer parting.Close()
+	applied.Aside = parting.SetAside(ctx)
 	if how.Branch != "" {
-		return s.makeBranch(ctx, parting, own, applied)
+		applied.Notes = notesOnAside(applied.Aside, copied)
+		return s.makeBranch(ctx, parting, own, log, applied)
 	}
 
 	merge, err := parting.ToWorkspace(ctx, own)
 	if err != nil {
 		return err
 	}
-	notes := notesOnApply(ctx, parting)
+	notes := slices.Concat(notesOnApply(ctx, parting), notesOnAside(applied.Aside, copied))
 	if len(merge.Names) == 0 {
-		return fmt.Errorf("%w: %s", ErrNothingToApply, strings.TrimSuffix(text.Join(" ", append([]string{"the copy has no change that the workspace lacks."}, notes...)...), "."))
+		why := "no file of the copy has changed"
+		if slices.ContainsFunc(log.Standing(), func(c session.Change) bool { return c.Apply != 0 }) {
+			why += " since it was applied. To apply it anew, undo that first"
+		}
+		return errNothingToApply(why, notes)
 	}
 	var number int
 	number, merge.Begun = log.NextApply()
@@ -83,10 +89,13 @@ func (s *idleSession) apply(ctx context.Context, how Applying, applied *event.Ap
 	merge.Intend = func(d changes.Delta) error { return s.Write(session.Change{Apply: number, Deltas: []changes.Delta{d}}) }
 	var shared []changes.Version
 	applied.Files, shared = merge.Run(ctx)
+	if how.Markers && applied.HasUnmarkedConflict() {
+		applied.Notes = []string{"Where markers cannot show a conflict, take the agent's version from the copy in " + copied.Root + "."}
+	}
 	if applied.IsRefused() {
 		return s.Append(*applied)
 	}
-	applied.Notes = notes
+	applied.Notes = append(applied.Notes, notes...)
 	if err := s.Append(session.Change{Apply: number, Shared: shared}, *applied); err != nil {
 		return err
 	}
@@ -94,6 +103,19 @@ func (s *idleSession) apply(ctx context.Context, how Applying, applied *event.Ap
 		return errors.New(applied.Account().String() + "\nMend the cause, and apply again. Or undo what has been applied")
 	}
 	return nil
+}
+
+func errNothingToApply(why string, notes []string) error {
+	said := strings.Join(append([]string{why + "."}, notes...), " ")
+	return fmt.Errorf("%w: %s", ErrNothingToApply, strings.TrimSuffix(said, "."))
+}
+
+func notesOnAside(aside []string, copied *workspace.Checkout) []string {
+	if len(aside) == 0 {
+		return nil
+	}
+	places := text.Brief(strings.Join(aside, ", "), 300)
+	return []string{"The copy has more work in " + places + ". Have the agent check that out, or take it from " + copied.Root + "."}
 }
 
 // notesOnApply says what a merge of the files leaves in the copy.
@@ -112,10 +134,10 @@ func notesOnApply(ctx context.Context, parting *workspace.Parting) (notes []stri
 	return notes
 }
 
-func (s *idleSession) makeBranch(ctx context.Context, parting *workspace.Parting, own *workspace.Checkout, applied *event.Apply) error {
-	made, left, err := parting.MakeBranch(ctx, own, applied.Branch, text.Brief(s.info.Title, 72))
+func (s *idleSession) makeBranch(ctx context.Context, parting *workspace.Parting, own *workspace.Checkout, log session.Log, applied *event.Apply) error {
+	made, left, err := parting.MakeBranch(ctx, own, applied.Branch, text.Brief(s.info.Title, 72), log.CaughtUpTo())
 	if errors.Is(err, git.ErrNothingForBranch) {
-		return fmt.Errorf("%w: %w", ErrNothingToApply, err)
+		return errNothingToApply(err.Error(), applied.Notes)
 	}
 	if err != nil {
 		return err
@@ -123,7 +145,7 @@ func (s *idleSession) makeBranch(ctx context.Context, parting *workspace.Parting
 	applied.Files = append(applied.Files, left...)
 	applied.Commits = made.Commits
 	if len(made.Mixed) > 0 {
-		applied.Notes = []string{"Your own uncommitted changes are on it too, in: " + text.Brief(strings.Join(made.Mixed, ", "), 300) + "."}
+		applied.Notes = append(applied.Notes, "Changes of your own are on it too, in: "+text.Brief(strings.Join(made.Mixed, ", "), 300)+".")
 	}
 	return s.Append(*applied)
 }

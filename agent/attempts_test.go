@@ -199,7 +199,7 @@ func TestTheSmallestDiffThatPassesWins(t *testing.T) {
 	rig.Contains(t, report.Text, "### Attempts", "**Winner:** attempt 3",
 		"**Attempt 1:** `"+report.Attempts[0].Session+"` · `long` · completed · check passed · 3 lines in 1 file · ",
 		"`wrong` · stopped unverified · check not passed · 1 line in 1 file", "still fails after 3 tries")
-	rig.Contains(t, n.view.Summary().Text, "attempt 3 of 3")
+	rig.Contains(t, n.view.Summary().Text, "attempt 3 of 3, the winner")
 	rig.Equal(t, n.Has("answer.txt"), false)
 	n.with(func(a *agent.Agent) {
 		diff, _, err := a.Diff(report.Attempts[0].Session)

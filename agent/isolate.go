@@ -14,7 +14,7 @@ import (
 )
 
 const (
-	aboutCopy    = "You work in a copy of the workspace, which the user merges later. Their own files stay as they are. You can commit in it."
+	aboutCopy    = "You work in a copy of the workspace, which the user merges later. Their own files stay as they are. You can commit your own changes in it, and not theirs."
 	aboutNewCopy = "The copy that you worked in is gone, and all your earlier changes with it. This is a new copy of the workspace as it is now."
 )
 

@@ -175,12 +175,13 @@ func TestAConflictCanBeAppliedWithMarkers(t *testing.T) {
 	h.Write("logo.png", "\x00mine")
 	rig.Contains(t, h.apply(agent.Applying{Markers: true}), "a.txt has both versions", "conflict: logo.png")
 	rig.Equal(t, h.Read("a.txt")+h.Read("logo.png"), "one\r\n<<<<<<< workspace\r\nmine\r\n=======\r\nthe agent's\r\n>>>>>>> agent\r\n\x00mine")
+	h.undo()
+	rig.Equal(t, h.Read("a.txt"), "one\r\nmine\r\n")
+	h.Write("a.txt", "one\r\ntwo\r\n")
 	h.with(func(a *agent.Agent) {
 		_, err := a.Start(t.Context(), agent.Request{Resolve: true})
 		rig.Contains(t, fmt.Sprint(err), "only resolve a conflict in a text")
 	})
-	h.undo()
-	rig.Equal(t, h.Read("a.txt"), "one\r\nmine\r\n")
 }
 
 func TestNothingWritesThroughToTheOriginal(t *testing.T) {
@@ -338,20 +339,6 @@ func TestAWorkspaceThatHasMovedLosesNothing(t *testing.T) {
 	rig.Must(t, os.Rename(moved, h.Dir))
 	h.folders = []string{h.Dir}
 	rig.Contains(t, h.merge(), "wrote a.txt")
-}
-
-func TestAnApplyThatFailsHalfWayGoesOnAndIsStillOneTurn(t *testing.T) {
-	h := newAuto(t)
-	h.Write("a.txt", "one\ntwo\n")
-	h.isolated(Edit("a.txt", "one", "the agent's"), Write("z/made.txt", "z\n"))
-	h.Write("a.txt", "one\nmine\n")
-	h.Write("z", "in the way\n")
-	rig.Contains(t, h.merge(), "error:", "failed: z/made.txt", "apply again")
-	h.sh("rm z")
-	rig.Contains(t, h.merge(), "Applied")
-	rig.Equal(t, h.Read("a.txt")+h.Read("z/made.txt"), "the agent's\nmine\nz\n")
-	h.undo()
-	rig.Equal(t, h.sh("ls; cat a.txt"), "a.txt\none\nmine\n")
 }
 
 func TestACopyThatWasAppliedLongAgoIsRemovedAndNoOther(t *testing.T) {

@@ -49,7 +49,7 @@ func (l *launch) catchUp(ctx context.Context) ([]session.Record, error) {
 	if err != nil {
 		return nil, err
 	}
-	if len(apply.Conflicts()) == 0 {
+	if len(apply.Conflicts(ctx)) == 0 {
 		return nil, errors.New("the copy has no conflict with the workspace, so it can be applied as it is")
 	}
 
@@ -64,6 +64,10 @@ func (l *launch) catchUp(ctx context.Context) ([]session.Record, error) {
 	}
 	var caughtUp event.CatchUp
 	caughtUp.Files, change.Shared = merge.Run(ctx)
+	change.Commit = parting.CommitOf(ctx, own)
+	if apply, err = parting.ToWorkspace(ctx, own); err != nil { // a file may have got another name
+		return nil, err
+	}
 	marked := apply.Marked()
 	if len(marked) == 0 {
 		_ = l.checkout.Changes.Undo(ctx, change.Deltas)

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"agentd/agent/call"
@@ -108,6 +109,9 @@ func (a *Agent) changeToUndo(id string, store *session.Store) (session.Info, ses
 		return session.Info{}, session.Change{}, err
 	}
 	owner, change, err := store.NewestChange(candidates)
+	if owner.ID == "" && id != "" && err == nil && candidates[0].Copy != "" {
+		err = fmt.Errorf("%w in this session. Another run's apply is undone in that run's session", ErrNothingToUndo)
+	}
 	if owner.ID == "" {
 		err = cmp.Or(err, ErrNothingToUndo)
 	}

@@ -80,7 +80,7 @@ func Apply(ctx context.Context, a *agent.Agent, id string, how agent.Applying, a
 	}
 	fmt.Println(text.Visible(applied.Account().String()))
 	switch {
-	case applied.IsRefused():
+	case applied.IsRefused() && !how.Markers:
 		return offerToResolve(ctx, a, applied.Session, attended)
 	case len(applied.Conflicts()) > 0:
 		return exitError{status: exitFailure}

@@ -3,9 +3,12 @@ package workspace
 import (
 	"context"
 	"errors"
+	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
+	"agentd/internal/text"
 	"agentd/workspace/changes"
 	"agentd/workspace/files"
 	"agentd/workspace/git"
@@ -15,8 +18,17 @@ import (
 
 func (p *Parting) hasRepository() bool { return git.IsGitDir(filepath.Join(p.side().Top, ".git")) }
 
+// CommitOf returns the commit that the project's own checkout is at, or "".
+func (p *Parting) CommitOf(ctx context.Context, own *Checkout) string {
+	if !p.hasRepository() {
+		return ""
+	}
+	return own.Commands.Git().Commit(ctx, p.copy.Copy.Relocation.Original, "HEAD")
+}
+
 // MakeBranch puts the copy's work on a new branch of the project's repository. It also returns the files that it has left out.
-func (p *Parting) MakeBranch(ctx context.Context, own *Checkout, name, message string) (made git.Made, left []changes.Brought, err error) {
+// caughtUpTo is the workspace's commit when its changes were last merged into the copy, or "".
+func (p *Parting) MakeBranch(ctx context.Context, own *Checkout, name, message, caughtUpTo string) (made git.Made, left []changes.Brought, err error) {
 	into, err := p.sideOf(own)
 	if err != nil {
 		return made, nil, err
@@ -28,8 +40,12 @@ func (p *Parting) MakeBranch(ctx context.Context, own *Checkout, name, message s
 	if err != nil {
 		return made, nil, err
 	}
+	merge := changes.Merge{Base: p.base, From: p.side(), Into: into, Names: names}
+	if marked := merge.Marked(); len(marked) > 0 {
+		return made, nil, fmt.Errorf("the copy still has conflict markers in %s. Have the agent resolve them first", text.Brief(strings.Join(marked, ", "), 300))
+	}
 	client := own.Commands.Git()
-	branch := git.Branch{Name: name, Top: into.Top, Copy: p.side().Top, Start: p.copy.Copy.Commit, Message: message}
+	branch := git.Branch{Name: name, Top: into.Top, Copy: p.side().Top, Start: p.copy.Copy.Commit, CaughtUpTo: caughtUpTo, Message: message}
 	// A file may have been committed, and then changed back.
 	names = append(names, client.ChangedSince(ctx, branch.Copy, branch.Start)...)
 	tracked := client.TrackedIn(branch.Copy)

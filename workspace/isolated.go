@@ -7,6 +7,7 @@ import (
 
 	"agentd/workspace/buffers"
 	"agentd/workspace/changes"
+	"agentd/workspace/git"
 	"agentd/workspace/isolation"
 	"agentd/workspace/paths"
 )
@@ -102,6 +103,20 @@ func (p *Parting) Commits(ctx context.Context) int {
 		return 0
 	}
 	return p.copy.Commands.Git().CommitsSince(ctx, p.side().Top, p.copy.Copy.Commit)
+}
+
+// SetAside names the branches, and the stash, in which the copy has work that it has not checked out. No apply brings that.
+func (p *Parting) SetAside(ctx context.Context) []string {
+	var made []*git.Change
+	for _, d := range p.work {
+		if d.Git != nil {
+			made = append(made, d.Git)
+		}
+	}
+	if !p.hasRepository() {
+		return nil
+	}
+	return p.copy.Commands.Git().SetAside(ctx, p.side().Top, made)
 }
 
 // HasOwnHistory reports whether a command has changed a branch, the stash or the like in the copy.

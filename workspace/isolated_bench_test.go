@@ -55,7 +55,7 @@ func BenchmarkIsolate(b *testing.B) {
 }
 
 func megabytesIn(dir string) (total float64) {
-	_ = filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(dir, func(path string, _ fs.DirEntry, _ error) error {
 		if info, err := os.Lstat(path); err == nil && info.Mode().IsRegular() {
 			total += float64(info.Size()) / 1e6
 		}

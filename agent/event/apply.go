@@ -2,6 +2,8 @@ package event
 
 import (
 	"fmt"
+	"slices"
+	"strings"
 
 	"agentd/internal/text"
 	"agentd/workspace/changes"
@@ -15,6 +17,7 @@ type Apply struct {
 
 	Branch  string   `json:"branch,omitempty"`  // that was made, in place of a change to the files
 	Commits int      `json:"commits,omitempty"` // that it is ahead of where the copy began
+	Aside   []string `json:"aside,omitempty"`   // the branches, or the stash, whose work is still in the copy alone
 	Notes   []string `json:"notes,omitempty"`   // what else the user should know
 }
 
@@ -23,6 +26,8 @@ type Discard struct {
 	Session   string `json:"session"`
 	Prompt    string `json:"prompt"`    // the start of the session's first
 	Unapplied int    `json:"unapplied"` // so many files had changes that were in the copy alone
+
+	Aside []string `json:"aside,omitempty"` // the branches, or the stash, whose work went with it
 }
 
 // CatchUp says that the workspace's newer changes have been merged into an isolated session's copy.
@@ -41,6 +46,9 @@ func (a Apply) Conflicts() []string { return namesOf(a.Files, changes.Conflict, 
 func (a Apply) IsRefused() bool {
 	return len(a.Conflicts()) > 0 && len(namesOf(a.Files, changes.Written, changes.Removed, changes.Marked)) == 0
 }
+
+// HasUnmarkedConflict reports whether a file with a conflict was left as it is.
+func (a Apply) HasUnmarkedConflict() bool { return len(namesOf(a.Files, changes.Conflict)) > 0 }
 
 func namesOf(files []changes.Brought, outcomes ...string) (names []string) {
 	for _, file := range files {
@@ -110,10 +118,14 @@ func accountOfBrought(files []changes.Brought) Account {
 
 // String says what was done.
 func (d Discard) String() string {
-	if d.Unapplied == 0 {
+	lost := slices.Clone(d.Aside)
+	if d.Unapplied > 0 {
+		lost = slices.Insert(lost, 0, text.Count(d.Unapplied, "file"))
+	}
+	if len(lost) == 0 {
 		return fmt.Sprintf("Removed the copy of %q.", d.Prompt)
 	}
-	return fmt.Sprintf("Discarded the copy of %q, with its changes to %s.", d.Prompt, text.Count(d.Unapplied, "file"))
+	return fmt.Sprintf("Discarded the copy of %q, with its changes to %s.", d.Prompt, strings.Join(lost, ", "))
 }
 
 // How the copy of an isolated session stands.
@@ -133,7 +145,7 @@ func (a Apply) CopyState() string {
 	switch {
 	case a.IsRefused():
 		return CopyConflict
-	case len(namesOf(a.Files, changes.Conflict, changes.Failed, changes.Skipped)) > 0:
+	case len(namesOf(a.Files, changes.Conflict, changes.Failed, changes.Skipped)) > 0, len(a.Aside) > 0:
 		return CopyUnapplied
 	}
 	return CopyApplied

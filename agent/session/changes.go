@@ -81,6 +81,18 @@ func (l Log) standing() []int {
 	return places
 }
 
+// undoable leaves out what was done in a copy before its work was handed over. An undo
+// too many would otherwise take away work that the user means to apply again.
+func (l Log) undoable() []int {
+	handedOver := 0
+	for i, record := range l {
+		if applied, isApply := record.(event.Apply); isApply && !applied.IsRefused() {
+			handedOver = i
+		}
+	}
+	return slices.DeleteFunc(l.standing(), func(place int) bool { return place < handedOver && l[place].(Change).Apply == 0 })
+}
+
 // Standing returns the changes that have not been taken back, in order.
 func (l Log) Standing() []Change {
 	var all []Change
@@ -155,7 +167,7 @@ func (s *Store) NewestChange(candidates []Info) (owner Info, change Change, err 
 		if err != nil {
 			return Info{}, Change{}, err
 		}
-		places := log.standing()
+		places := log.undoable()
 		if len(candidates) > 1 {
 			isBeside := candidate.Copy != "" && (i > 0 || candidate.IsRunning())
 			places = slices.DeleteFunc(places, func(place int) bool {

@@ -109,6 +109,17 @@ func (l Log) Shared(withApplied bool) (versions []changes.Version) {
 	return versions
 }
 
+// CaughtUpTo returns the workspace's commit when its changes were last merged into the copy, or "".
+func (l Log) CaughtUpTo() (commit string) {
+	discarded := l.lastDiscard()
+	for _, place := range l.standing() {
+		if change := l[place].(Change); place > discarded && change.Commit != "" {
+			commit = change.Commit
+		}
+	}
+	return commit
+}
+
 // WorkInPlace returns the changes that stand where the session works, which for an isolated one is its copy.
 func (l Log) WorkInPlace() (deltas []changes.Delta) {
 	for _, change := range l.Standing() {

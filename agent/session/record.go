@@ -121,6 +121,7 @@ type Change struct {
 	Apply int `json:"apply,omitempty"`
 	// Shared is what the copy and the workspace have in common from here on, and so is the base of the next merge.
 	Shared []changes.Version `json:"shared,omitempty"`
+	Commit string            `json:"commit,omitempty"` // the workspace's, if this is a merge of its changes into the copy
 }
 
 // A Reversal is a part of what an undo or a rewind itself does to the workspace. At least one comes before that one's record.

@@ -127,18 +127,21 @@ func divergeFromACopy(t *testing.T, p *rig.Project, run func(args ...string) out
 		p.Write(fmt.Sprint("both", i), "top\n"+middle+"bottom\n")
 		expected.Write(fmt.Sprint("both", i), fmt.Sprint("the user's ", i, "\n", middle, "the agent's\n"))
 	}
+	p.Write("moving", "top\n"+middle)
+	expected.Write("arrived", "the user's\n"+middle)
 	p.Write("deleted", "old\n")
 	p.Write("emptied/deleted", "old\n")
 	expected.Write("new/deep/file", "new\n")
 	rig.Must(t, os.Chmod(expected.Write("script", "true\n"), 0o755))
 	rig.Must(t, os.Symlink("script", expected.Path("link")))
 
-	p.Model.Play(Bash(`umask 022; sed -i "s/bottom/the agent's/" both*; rm -r deleted emptied; mkdir -p new/deep; echo new > new/deep/file; echo true > script; chmod +x script; ln -s script link`))
+	p.Model.Play(Bash(`umask 022; sed -i "s/bottom/the agent's/" both*; mv moving arrived; rm -r deleted emptied; mkdir -p new/deep; echo new > new/deep/file; echo true > script; chmod +x script; ln -s script link`))
 	succeed(t, run("run", "--isolated", "--approval", "auto", "the task"))
 	rig.Equal(t, p.Results(), []string{"exit status 0"})
 	for i := range sharedFiles {
 		p.Write(fmt.Sprint("both", i), fmt.Sprint("the user's ", i, "\n", middle, "bottom\n"))
 	}
+	p.Write("moving", "the user's\n"+middle)
 	return treeOf(t, p.Dir), treeOf(t, expected.Dir)
 }
 

@@ -1,11 +1,9 @@
 package text
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 )
 
 // SameButLayout reports whether two texts differ only in what formatters change, in any language: spacing
@@ -18,16 +16,15 @@ type gist struct {
 	open   int    // how many more round brackets it opens than closes
 }
 
-// tokenPattern matches a string within one line, a number, a word, or else one character. A word takes
-// an apostrophe along, so that the one in "don't" opens no string.
-var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
-	const (
-		quoted = `[bfruBFRU]{0,2}(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`
-		number = `0[xXoObB]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
-		word   = `[\pL\pN_]+(?:'\pL+)?`
-	)
-	return regexp.MustCompile(quoted + "|" + number + "|" + word + `|[^\s;]`)
-})
+// The patterns of a string within one line, a number and a word. A word takes an
+// apostrophe along, so that the one in "don't" opens no string.
+const (
+	quotedToken = `[bfruBFRU]{0,2}(?:"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)*')`
+	numberToken = `0[xXoObB]\w+|(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?`
+	wordToken   = `[\pL\pN_]+(?:'\pL+)?`
+)
+
+var tokenPattern = Pattern(quotedToken + "|" + numberToken + "|" + wordToken + `|[^\s;]`)
 
 func gistOf(s string) gist {
 	var kept strings.Builder

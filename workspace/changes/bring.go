@@ -39,12 +39,15 @@ type Merge struct {
 
 	Begun  []Delta           // the changes that this same merge had announced when it was cut short
 	Intend func(Delta) error // hears of each change just before it is made, once the store has what undo needs
+
+	moves moves
 }
 
 // An arrival is one file on its way through a merge.
 type arrival struct {
 	Brought
 	name              storedPath
+	place             storedPath    // its name on the side that changes
 	file              *buffers.File // on the side that changes
 	theirs, now, want *snapshot
 	isMarked          bool
@@ -53,18 +56,11 @@ type arrival struct {
 // Run returns what has become of each file, and the versions that both sides have from now on.
 func (m *Merge) Run(ctx context.Context) (all []Brought, shared []Version) {
 	m.Into.Journal.ClearTemporaries(m.Begun)
-	arrivals := m.weighAll()
+	arrivals := m.weighAll(ctx)
 	if conflicts := conflictsAmong(arrivals); len(conflicts) > 0 && !m.Markers {
 		return conflicts, nil
 	}
-	// What is in the way goes first: a file may become a folder, or a folder a file.
-	for _, removes := range []bool{true, false} {
-		for _, a := range arrivals {
-			if a.Reason == "" && (a.want == nil) == removes && a.Outcome == "" {
-				m.bring(ctx, a)
-			}
-		}
-	}
+	m.bringAll(ctx, arrivals)
 	for _, a := range arrivals {
 		all = append(all, a.Brought)
 		if a.Reason == "" {
@@ -74,10 +70,35 @@ func (m *Merge) Run(ctx context.Context) (all []Brought, shared []Version) {
 	return all, shared
 }
 
-// Conflicts returns those that the merge would meet.
-func (m *Merge) Conflicts() []Brought { return conflictsAmong(m.weighAll()) }
+// bringAll removes first, since a file may become a folder, or a folder a file. But
+// a file that has moved goes last, once its changes are safe under the new name.
+func (m *Merge) bringAll(ctx context.Context, arrivals []*arrival) {
+	for _, removes := range []bool{true, false} {
+		for _, a := range arrivals {
+			_, hasMoved := m.moves.carried[a.name]
+			if a.Outcome == "" && (a.want == nil) == removes && !hasMoved {
+				m.bring(ctx, a)
+			}
+		}
+	}
+	for _, successor := range arrivals {
+		from, isSuccessor := m.moves.theirs[successor.name]
+		if !isSuccessor {
+			continue
+		}
+		old := arrivals[slices.Index(m.Names, string(from))]
+		if successor.Reason != "" {
+			old.leaveAlone(successor.Outcome, "its changes could not follow it to "+successor.Name)
+		} else if old.Outcome == "" {
+			m.bring(ctx, old)
+		}
+	}
+}
 
-// Marked returns the names of the files that have conflict markers on the side that the changes come from.
+// Conflicts returns those that the merge would meet.
+func (m *Merge) Conflicts(ctx context.Context) []Brought { return conflictsAmong(m.weighAll(ctx)) }
+
+// Marked returns the names of the files that have got conflict markers on the side that the changes come from.
 func (m *Merge) Marked() (names []string) {
 	for _, name := range m.Names {
 		if file, now, _ := m.From.load(storedPath(name)); m.hasMarkers(now) {
@@ -87,7 +108,8 @@ func (m *Merge) Marked() (names []string) {
 	return names
 }
 
-func (m *Merge) weighAll() (arrivals []*arrival) {
+func (m *Merge) weighAll(ctx context.Context) (arrivals []*arrival) {
+	m.moves = m.findMoves(ctx)
 	for _, name := range m.Names {
 		a := &arrival{name: storedPath(name)}
 		m.weigh(a)
@@ -133,7 +155,7 @@ func (m *Merge) bring(ctx context.Context, a *arrival) {
 	if err != nil {
 		a.leaveAlone(Failed, text.FirstSentence(err.Error()))
 	} else if a.Reason == "" && overlay.IsOpen(a.file.Path) {
-		file, _, _ := m.Into.load(a.name)
+		file, _, _ := m.Into.load(a.place)
 		a.Unsaved = file.Unsaved
 	}
 	a.forgetContent()
@@ -161,13 +183,14 @@ func (m *Merge) write(ctx context.Context, a *arrival) error {
 	case a.isMarked:
 		outcome = Marked
 	}
-	if a.now != nil && !(a.now.isRegular() && a.want.isRegular()) {
+	canBeRewritten := a.now.isRegular() && a.want.isRegular()
+	if a.now != nil && !canBeRewritten {
 		remove := func() error { return j.files.Overlay().Remove(ctx, a.file) }
 		if err := m.change(a.file, a.now, nil, remove); err != nil {
 			return err
 		}
 		m.removeEmptied(a.name)
-		a.file, a.now, _ = m.Into.load(a.name)
+		a.file, a.now, _ = m.Into.load(a.place)
 	}
 	if a.want != nil {
 		put := func() error { return j.putInPlace(ctx, a.file, a.want) }
@@ -242,4 +265,14 @@ func (m *Merge) isInTheWay(dir string) (found bool) {
 		return nil
 	})
 	return found
+}
+
+// isBelowOurFile reports whether a file of ours, which the merge will not remove, stands where a name needs a folder.
+func (m *Merge) isBelowOurFile(name storedPath) bool {
+	for dir := filepath.Dir(string(name)); dir != "."; dir = filepath.Dir(dir) {
+		if ours := m.oursOf(storedPath(dir)); ours.isRegular() {
+			return !sameContent(ours, m.Base.snapshotOf(storedPath(dir)))
+		}
+	}
+	return false
 }

@@ -45,7 +45,7 @@ func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
 		want.Mode = d.Before.Mode
 	default:
 		var err error
-		if want, err = j.merge(d.After, now, d.Before); err != nil {
+		if want, err = j.merge(text.MergeOverLayout, d.After, now, d.Before); err != nil {
 			return nil, err
 		}
 	}
@@ -60,8 +60,8 @@ func (j *Journal) rewindOne(now *snapshot, d Delta) (*snapshot, error) {
 	return want, nil
 }
 
-// merge makes the change from base to theirs in ours, which may have been reformatted since.
-func (j *Journal) merge(base, ours, theirs *snapshot) (*snapshot, error) {
+// merge makes the change from base to theirs in ours.
+func (j *Journal) merge(merger text.Merger, base, ours, theirs *snapshot) (*snapshot, error) {
 	theirData, err := j.mergeableContent(theirs)
 	if err != nil {
 		return nil, err
@@ -77,7 +77,7 @@ func (j *Journal) merge(base, ours, theirs *snapshot) (*snapshot, error) {
 	if err != nil {
 		return nil, err
 	}
-	merged, ok := text.MergeFiles(baseData, ourData, theirData)
+	merged, ok := text.MergeFiles(merger, baseData, ourData, theirData)
 	if !ok {
 		return nil, errConflict
 	}

@@ -1,9 +1,11 @@
 package changes
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"agentd/internal/text"
@@ -20,7 +22,8 @@ func (m *Merge) weigh(a *arrival) {
 	tree := m.Into.Journal.files
 	var ourFault, theirFault string
 	*a = arrival{name: a.name}
-	a.file, a.now, ourFault = m.Into.load(a.name)
+	a.place = cmp.Or(m.moves.ours[a.name], a.name)
+	a.file, a.now, ourFault = m.Into.load(a.place)
 	_, a.theirs, theirFault = m.From.load(a.name)
 	a.Name = a.file.Name
 	base := m.Base.snapshotOf(a.name)
@@ -36,21 +39,40 @@ func (m *Merge) weigh(a *arrival) {
 		a.leaveAlone(Skipped, uncoveredHuge)
 	case a.theirs != nil && a.file.Info != nil && a.file.Info.IsDir() && m.isInTheWay(a.file.Path):
 		a.leaveAlone(Conflict, "one side has a folder of that name")
+	case a.theirs != nil && a.now == nil && m.isBelowOurFile(a.place):
+		a.leaveAlone(Conflict, "a file is where its folder would be")
 	case m.isApply() && !m.Markers && m.hasMarkers(a.theirs) && !m.hasMarkers(base):
 		a.leaveAlone(Conflict, "the copy still has conflict markers in it")
 	default:
-		m.combine(a, base, m.beforeBegun(a))
+		m.combineOverMoves(a, base, m.beforeBegun(a.file.Path, a.now))
 	}
+}
+
+// combineOverMoves has our changes follow a file that they have moved, and then lets the old one go.
+func (m *Merge) combineOverMoves(a *arrival, base, ours *snapshot) {
+	if from, isNew := m.moves.theirs[a.name]; isNew && ours == nil {
+		base = m.Base.snapshotOf(from)
+		ours = m.oursOf(from)
+		m.moves.carried[from] = ours
+	} else if carried, isOld := m.moves.carried[a.name]; isOld {
+		base = carried
+	}
+	m.combine(a, base, ours)
 }
 
 // isApply reports whether the merge is into the workspace, and not into the copy.
 func (m *Merge) isApply() bool { return m.Into.Journal.files.Relocation().Copy == "" }
 
+// oursOf returns our version of a file, as the merge has found it.
+func (m *Merge) oursOf(name storedPath) *snapshot {
+	file, now, _ := m.Into.load(name)
+	return m.beforeBegun(file.Path, now)
+}
+
 // beforeBegun returns our version of a file, or if that is what this same merge has made of it, the one before.
-func (m *Merge) beforeBegun(a *arrival) *snapshot {
-	ours := a.now
-	for i := len(m.Begun) - 1; i >= 0; i-- {
-		if d := m.Begun[i]; d.IsFile() && m.Into.Journal.pathOf(d.Path) == a.file.Path && sameContent(ours, d.After) {
+func (m *Merge) beforeBegun(path string, ours *snapshot) *snapshot {
+	for _, d := range slices.Backward(m.Begun) {
+		if d.IsFile() && m.Into.Journal.pathOf(d.Path) == path && sameContent(ours, d.After) {
 			ours = d.Before
 		}
 	}
@@ -65,7 +87,7 @@ func (m *Merge) combine(a *arrival, base, ours *snapshot) {
 	case sameContent(a.theirs, base):
 		a.want = ours.clone()
 	default:
-		a.want, err = m.Into.Journal.merge(base, ours, a.theirs)
+		a.want, err = m.Into.Journal.merge(text.MergerFor(string(a.name)), base, ours, a.theirs)
 	}
 	if errors.Is(err, errConflict) && m.Markers {
 		a.want, err = m.mark(base, ours, a.theirs)

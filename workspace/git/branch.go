@@ -21,6 +21,8 @@ type Branch struct {
 	Start     string // the commit that was checked out when the copy was made, or ""
 	Message   string // for the commit of what the copy has not committed
 	Files     []BranchFile
+
+	CaughtUpTo string // a later commit of the repository's whose changes the copy's files have, or ""
 }
 
 // A BranchFile is one that the work has changed.
@@ -34,7 +36,7 @@ type BranchFile struct {
 // A Made is what came of [Client.MakeBranch].
 type Made struct {
 	Commits int      // since the start
-	Mixed   []string // the files in which the user's uncommitted changes could not be told from the work
+	Mixed   []string // the files that also have changes of the user's
 }
 
 // ErrNothingForBranch means that a branch would be where the copy began.
@@ -56,7 +58,12 @@ func (g Client) MakeBranch(ctx context.Context, b Branch) (made Made, err error)
 	}
 	defer os.RemoveAll(scratch)
 	g.index = filepath.Join(scratch, "index")
-	maker := &branchMaker{Branch: b, git: g, ctx: ctx, tip: g.Commit(ctx, b.Copy, head)}
+	tip := g.Commit(ctx, b.Copy, head)
+	if tip == b.Start && b.CaughtUpTo != "" && g.Commit(ctx, b.Top, b.CaughtUpTo) != "" {
+		b.Start = b.CaughtUpTo // or a merge of the branch would meet the settled conflicts again
+		tip = b.CaughtUpTo
+	}
+	maker := &branchMaker{Branch: b, git: g, ctx: ctx, tip: tip}
 	maker.fetch()
 	commit := maker.commit(maker.stage())
 	if maker.err == nil && commit == b.Start {
@@ -123,8 +130,12 @@ func (m *branchMaker) stage() (tree string) {
 			removed.WriteString(file.Name + "\x00")
 			continue
 		}
-		if file.Mode.IsRegular() && file.Before != nil && file.After != nil && slices.Equal(committed, atStart[file.Name]) {
+		switch {
+		case !file.Mode.IsRegular() || file.Before == nil || file.After == nil:
+		case slices.Equal(committed, atStart[file.Name]):
 			file.After = m.withoutUsersChanges(file, committed)
+		case m.contentOf(file.Name, atStart[file.Name]) != string(file.Before): // the agent has committed them
+			m.mixed = append(m.mixed, file.Name)
 		}
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", modeOf(file.Mode), m.store(file), file.Name)
 	}
@@ -136,16 +147,24 @@ func (m *branchMaker) stage() (tree string) {
 // withoutUsersChanges returns the committed file with only the work's own change in it, if that can be had.
 func (m *branchMaker) withoutUsersChanges(file BranchFile, committed []string) []byte {
 	if committed != nil {
-		content := m.output("", "cat-file", "--filters", "--path="+file.Name, committed[2])
+		content := m.contentOf(file.Name, committed)
 		if content == string(file.Before) {
 			return file.After
 		}
-		if merged, ok := text.MergeFiles(file.Before, []byte(content), file.After); ok {
+		if merged, ok := text.MergeFiles(text.MergeOverLayout, file.Before, []byte(content), file.After); ok {
 			return merged
 		}
 	}
 	m.mixed = append(m.mixed, file.Name)
 	return file.After
+}
+
+// contentOf returns an entry as it would be checked out, or "" if there is none.
+func (m *branchMaker) contentOf(name string, entry []string) string {
+	if entry == nil {
+		return ""
+	}
+	return m.output("", "cat-file", "--filters", "--path="+name, entry[2])
 }
 
 func (m *branchMaker) store(file BranchFile) (object string) {

@@ -78,6 +78,10 @@ local function delete(client, change)
   if buf and vim.bo[buf].modified then
     return "the buffer has unsaved changes"
   end
+  local win = require("agentd.window").code()
+  if win and vim.api.nvim_win_get_buf(win) == buf then
+    vim.api.nvim_win_call(win, vim.cmd.enew) -- or the window would close with the buffer, and leave only the panel
+  end
   vim.lsp.util.apply_workspace_edit({ documentChanges = { change } }, client.offset_encoding)
 end
 
