@@ -2,10 +2,12 @@ package agent
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"time"
 
+	"agentd/agent/config"
 	"agentd/agent/event"
 )
 
@@ -24,7 +26,7 @@ const (
 type attempt struct {
 	contest *Contest
 	number  int // from 1
-	model   string
+	model   config.Model
 	req     Request
 	ctx     context.Context
 	cancel  context.CancelCauseFunc
@@ -54,6 +56,7 @@ func (at *attempt) change(change func()) {
 	at.contest.phasesMu.Lock()
 	defer at.contest.phasesMu.Unlock()
 	change()
+	at.contest.decide() // first, since the next in turn goes by what it has decided
 	if at.phase >= waiting {
 		select {
 		case <-at.worked:
@@ -61,7 +64,6 @@ func (at *attempt) change(change func()) {
 			close(at.worked)
 		}
 	}
-	at.contest.decide()
 }
 
 func (at *attempt) beginWork() {
@@ -93,6 +95,17 @@ func (at *attempt) goBack() {
 		default:
 		}
 	})
+}
+
+// whyNotStarted explains an error in starting the attempt. If it was stopped meanwhile, the error only says how far it had come.
+func (at *attempt) whyNotStarted(err error) string {
+	if at.ctx.Err() == nil {
+		return err.Error()
+	}
+	if ending, ok := errors.AsType[*event.Ending](context.Cause(at.ctx)); ok {
+		return ending.Detail
+	}
+	return "the attempts were stopped"
 }
 
 func (at *attempt) skip(why string) {
@@ -130,7 +143,7 @@ func (at *attempt) outcomes(session string) (all []event.AttemptOutcome) {
 	}
 	for _, each := range at.contest.attempts {
 		outcome := event.AttemptOutcome{
-			Number: each.number, Model: each.model, Detail: each.skipped, Seconds: each.took.Round(time.Millisecond).Seconds(),
+			Number: each.number, Model: each.model.Name, Detail: each.skipped, Seconds: each.took.Round(time.Millisecond).Seconds(),
 			Checked: each.checked, Weakened: each.weakened, Files: each.files, Lines: each.lines,
 		}
 		if result := each.result; result != nil {

@@ -52,7 +52,7 @@ func (a *Agent) StartAttempts(ctx context.Context, req Request) (*Contest, error
 		if len(wish.Models) > 0 {
 			own.Settings = withModel(req.Settings, model.Name)
 		}
-		c.enter(own, model.Name)
+		c.enter(own, model)
 		req.NewID = "" // it can name only the first
 	}
 	if err := c.open(req.Timeout); err != nil {
@@ -120,6 +120,13 @@ func withModel(flags map[string]any, name string) map[string]any {
 	maps.Copy(changed, flags)
 	changed["model.name"] = name
 	return changed
+}
+
+// costsNoLess reports whether what buys no call of one model buys none of another. An unknown price counts as a high one.
+func costsNoLess(model, than config.Model) bool {
+	cost, _ := provider.StepCost(model)
+	other, _ := provider.StepCost(than)
+	return cost >= other
 }
 
 // sortByPrice puts the cheapest first, if all prices are known. Otherwise the user's order is the best guess.

@@ -200,6 +200,8 @@ func TestTheSmallestDiffThatPassesWins(t *testing.T) {
 		"**Attempt 1:** `"+report.Attempts[0].Session+"` · `long` · completed · check passed · 3 lines in 1 file · ",
 		"`wrong` · stopped unverified · check not passed · 1 line in 1 file", "still fails after 3 tries")
 	rig.Contains(t, n.view.Summary().Text, "attempt 3 of 3, the winner")
+	rig.Lacks(t, report.Text, "does not tell")
+	rig.Equal(t, result.Evidence.Failed, 0)
 	rig.Equal(t, n.Has("answer.txt"), false)
 	n.with(func(a *agent.Agent) {
 		diff, _, err := a.Diff(report.Attempts[0].Session)
@@ -219,7 +221,7 @@ func TestToWeakenATestOrToChangeNothingSettlesNothing(t *testing.T) {
 	_, report := n.hold(agent.Request{}, true)
 	rig.Equal(t, outcomes(report), []string{"idle completed", "sly completed", "honest completed and won", "spare not started"})
 	rig.Equal(t, []any{report.Attempts[1].Checked, report.Attempts[1].Weakened}, []any{true, []string{"test_answer.py"}})
-	rig.Contains(t, report.Text, "no change", "it changed tests by more than additions: `test_answer.py`", "`spare`, not started: attempt 3 had passed")
+	rig.Contains(t, report.Text, "does not tell the attempts apart", "no change", "it changed tests by more than additions: `test_answer.py`", "`spare`, not started: attempt 3 had passed")
 }
 
 func TestWhatTheCheckLeavesBehindIsNoChange(t *testing.T) {
@@ -238,6 +240,50 @@ func TestIfNonePassesTheBestConcludesLast(t *testing.T) {
 	rig.Equal(t, result.Stop, event.Unverified)
 	rig.Equal(t, outcomes(report), []string{"near unverified", "absent provider"})
 	rig.Contains(t, report.Text, "**Winner:** none", "about attempt 1")
+}
+
+func TestWithoutAWinnerNothingHasCompleted(t *testing.T) {
+	for why, work := range map[string][]Reply{
+		"changed nothing": nil,
+		"changed tests by more than additions: test_answer.py": {Write("why.txt", "so\n"), Bash("rm test_answer.py")},
+	} {
+		t.Run(why, func(t *testing.T) {
+			n := newArena(t)
+			n.Write("answer.txt", "42\n")
+			n.Write("test_answer.py", "def test_a():\n    assert answer() == 42\n")
+			n.enter("best", working(work...)...)
+			result, report := n.hold(agent.Request{}, true)
+			rig.Equal(t, []any{result.Stop, result.Detail}, []any{event.Unverified, "no attempt has won. The best " + why})
+			rig.Equal(t, outcomes(report), []string{"best unverified"})
+			rig.Lacks(t, report.Text, "--check-may-change")
+		})
+	}
+}
+
+func TestAnAttemptThatIsStoppedAsItIsCopiedSaysWhy(t *testing.T) {
+	n := newArena(t)
+	for i := range 300 {
+		n.Write(fmt.Sprint("src/", i), "")
+	}
+	for i := range 10 {
+		n.enter(fmt.Sprint("m", i), answering("42\n")...)
+	}
+	_, report := n.hold(agent.Request{}, false)
+	for _, a := range report.Attempts {
+		if a.Session == "" {
+			rig.Contains(t, a.Detail, "had passed")
+		}
+	}
+}
+
+func TestNoAttemptStartsOnceTheMoneyIsGone(t *testing.T) {
+	n := newArena(t, "auto.cost = 0.05")
+	n.enter("first", spending(1000)...)
+	n.enter("next")
+	result, report := n.hold(priced, true)
+	rig.Equal(t, result.Stop, event.CostLimit)
+	rig.Equal(t, outcomes(report), []string{"first cost_limit", "next not started"})
+	rig.Contains(t, report.Text, "not started: the money was gone")
 }
 
 func TestAttemptsInTurnGoFromCheapToDear(t *testing.T) {

@@ -3,9 +3,11 @@ package agent
 import (
 	"context"
 	"errors"
+	"strings"
 
 	"agentd/agent/event"
 	"agentd/agent/provider"
+	"agentd/internal/text"
 )
 
 // whichAttempt returns nil unless the run is an attempt. One that resumes an attempt which was cut
@@ -53,11 +55,13 @@ func (l *launch) compete(ctx context.Context, at *attempt) (answer string, why e
 		l.hosted.processes.Close()
 		at.endWork(l.show(at, why))
 		l.leaveQueue() // only now, or an attempt that is no longer needed would take the place
+		if at.contest.claimTrial(at) && l.loop.PassesUnchanged(ctx, l.hosted.commands) {
+			at.contest.passedBefore.Store(true)
+		}
 
 		var steered bool
 		if steered, why = l.awaitOthers(ctx, at, why); !steered {
-			l.loop.Compare(at.outcomes(l.session.ID))
-			return answer, why
+			return answer, l.compare(at, why)
 		}
 		at.goBack()
 		_ = l.session.Append(event.Standby{}) // if the store has failed, the loop finds out at its first record
@@ -67,9 +71,31 @@ func (l *launch) compete(ctx context.Context, at *attempt) (answer string, why e
 	}
 }
 
+// compare has the last attempt to conclude report on all, and returns its ending. Every door takes
+// that for the ending of the whole, so it must not be "completed" if none has won.
+func (l *launch) compare(at *attempt, why error) error {
+	outcomes := at.outcomes(l.session.ID)
+	if outcomes == nil {
+		return why
+	}
+	l.loop.Compare(outcomes, at.contest.passedBefore.Load())
+	own := outcomes[at.number-1]
+	if why != nil || own.Won {
+		return why
+	}
+	fault := "changed nothing"
+	if len(own.Weakened) > 0 {
+		fault = "changed tests by more than additions: " + text.Brief(strings.Join(own.Weakened, ", "), 150)
+	}
+	return &event.Ending{Stop: event.Unverified, Detail: "no attempt has won. The best " + fault}
+}
+
 // show judges the work of an attempt that has ended for some reason.
 func (l *launch) show(at *attempt, why error) showing {
 	shown := showing{completed: why == nil, withdrawn: at.isStoppedByUser(why), checked: l.loop.Checked(), weakened: l.loop.AlteredTests()}
+	if ending, ok := errors.AsType[*event.Ending](why); ok {
+		shown.outOfMoney = ending.Stop == event.CostLimit
+	}
 	files, lines, err := l.diffSize()
 	if err != nil {
 		files = l.session.Work.Evidence().Files

@@ -5,8 +5,10 @@ import (
 	"iter"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"agentd/agent/config"
 	"agentd/agent/event"
 	"agentd/agent/session"
 )
@@ -28,9 +30,12 @@ type Contest struct {
 	going    sync.WaitGroup // the starting of attempts, and each until it has ended
 	done     chan struct{}
 
+	passedBefore atomic.Bool // auto.check has been seen to pass on the user's files as they are
+
 	phasesMu sync.Mutex  // guards what follows, and the state of each attempt; no other lock is taken under it
 	grace    *time.Timer // runs while an attempt that has passed waits
 	last     *Run        // to have ended
+	tried    bool        // see [Contest.claimTrial]
 }
 
 func newContest(ctx context.Context, a *Agent, inTurn bool) *Contest {
@@ -61,7 +66,7 @@ func (c *Contest) Winner() *Run {
 func (c *Contest) Stop() { c.cancel(nil) }
 
 // enter adds an attempt, before the contest is opened.
-func (c *Contest) enter(req Request, model string) {
+func (c *Contest) enter(req Request, model config.Model) {
 	at := &attempt{contest: c, number: len(c.attempts) + 1, model: model, worked: make(chan struct{}), released: make(chan struct{}, 1)}
 	at.ctx, at.cancel = context.WithCancelCause(c.ctx)
 	at.req = req
@@ -87,25 +92,14 @@ func (c *Contest) startRest() {
 		if c.inTurn {
 			<-c.attempts[i].worked
 		}
-		if why := c.whyNoMore(); why != "" {
-			at.skip(why)
-		} else if err := c.start(at); err != nil {
-			at.skip(err.Error())
+		err := at.ctx.Err()
+		if err == nil {
+			err = c.start(at)
+		}
+		if err != nil {
+			at.skip(at.whyNotStarted(err))
 		}
 	}
-}
-
-// whyNoMore says why no further attempt is to start, or returns "".
-func (c *Contest) whyNoMore() string {
-	c.phasesMu.Lock()
-	defer c.phasesMu.Unlock()
-	if leader := c.leader(); leader != nil && leader.passed() {
-		return leader.name() + " had passed"
-	}
-	if c.ctx.Err() != nil {
-		return "the attempts were stopped"
-	}
-	return ""
 }
 
 func (c *Contest) start(at *attempt) error {

@@ -11,13 +11,14 @@ import (
 
 // A showing is what an attempt has to show when its work is over.
 type showing struct {
-	completed bool
-	withdrawn bool // the user has stopped this very attempt
-	checked   bool
-	changed   bool // by more than what the checks leave behind
-	weakened  []string
-	files     int
-	lines     *int // nil if they could not be counted
+	completed  bool
+	withdrawn  bool // the user has stopped this very attempt
+	outOfMoney bool
+	checked    bool
+	changed    bool // by more than what the checks leave behind
+	weakened   []string
+	files      int
+	lines      *int // nil if they could not be counted
 }
 
 // passed reports whether the attempt can win. To change nothing settles nothing, even if the check is content.
@@ -64,6 +65,7 @@ func (c *Contest) leader() (best *attempt) {
 func (c *Contest) decide() {
 	leader := c.leader()
 	c.limitRest(leader)
+	c.stopUnaffordable()
 	isOpen := slices.ContainsFunc(c.attempts, func(at *attempt) bool { return at.phase < waiting })
 	for _, at := range c.attempts {
 		switch {
@@ -107,6 +109,29 @@ func (c *Contest) limitRest(leader *attempt) {
 		}
 	})
 	c.grace = timer
+}
+
+// stopUnaffordable stops the attempts that have yet to work, once the money is gone for a model that is
+// no dearer. phasesMu must be held.
+func (c *Contest) stopUnaffordable() {
+	for _, at := range c.attempts {
+		rulesOut := func(other *attempt) bool { return other.outOfMoney && costsNoLess(at.model, other.model) }
+		if at.phase == unstarted && !at.steered && slices.ContainsFunc(c.attempts, rulesOut) {
+			at.cancel(&event.Ending{Stop: event.CostLimit, Detail: "the money was gone before this one's turn came"})
+		}
+	}
+}
+
+// claimTrial reports whether an attempt is to find out if the check passes without any change. That is
+// the first to pass, so that it holds up none that is at work, and costs nothing if none passes.
+func (c *Contest) claimTrial(at *attempt) bool {
+	c.phasesMu.Lock()
+	defer c.phasesMu.Unlock()
+	if c.tried || !at.passed() {
+		return false
+	}
+	c.tried = true
+	return true
 }
 
 // stopAll stops the attempts that are in a phase, but for those that the user has sent back to work.

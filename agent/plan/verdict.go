@@ -32,6 +32,7 @@ const (
 	Broken       Doubt = "broken"
 	Weakened     Doubt = "weakened"
 	NotCompared  Doubt = "not_compared"
+	Patched      Doubt = "patched"
 )
 
 var doubtWords = map[Doubt]string{
@@ -41,13 +42,14 @@ var doubtWords = map[Doubt]string{
 	Broken:       "its check no longer passes",
 	Weakened:     "its check fails with the tests as they were",
 	NotCompared:  "its check could not be run with the tests as they were",
+	Patched:      "its check ran with installed files that were changed by hand",
 }
 
 // Words returns a doubt about a task as a person would say it.
 func (d Doubt) Words() string { return doubtWords[d] }
 
 // IsAboutTests reports whether the check may pass only because the tests or the check were changed.
-func (d Doubt) IsAboutTests() bool { return d == Weakened || d == NotCompared }
+func (d Doubt) IsAboutTests() bool { return d == Weakened || d == NotCompared || d == Patched }
 
 // Given returns the verdict on a task whose check has passed with that verdict, and went so before.
 func (v Verdict) Given(before Outcome) Verdict {

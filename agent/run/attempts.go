@@ -1,12 +1,16 @@
 package run
 
 import (
+	"context"
 	"fmt"
 	"math"
 	"slices"
 	"time"
 
+	"agentd/agent/call"
 	"agentd/agent/event"
+	"agentd/agent/plan"
+	"agentd/agent/tool"
 	"agentd/agent/tool/original"
 	"agentd/internal/text"
 )
@@ -27,7 +31,22 @@ func (r *Run) AlteredTests() []string {
 func (r *Run) HasWork() bool { return r.calls.Env.Checks.HasWork(r.calls.Env) }
 
 // Compare has the report set some attempts side by side. This run is among them, and fills in how it ends.
-func (r *Run) Compare(attempts []event.AttemptOutcome) { r.attempts = attempts }
+func (r *Run) Compare(attempts []event.AttemptOutcome, checkPassedBefore bool) {
+	r.attempts = attempts
+	r.checkPassedBefore = checkPassedBefore
+}
+
+// PassesUnchanged reports whether auto.check is seen to pass without any of an autonomous run's changes.
+func (r *Run) PassesUnchanged(ctx context.Context, commands *call.Commands) bool {
+	mode, isAutonomous := r.mode.(*autonomous)
+	if !isAutonomous {
+		return false
+	}
+	leave := r.calls.Attend(commands)
+	defer leave()
+	finding, err := r.calls.Check(ctx, tool.CheckWithout, mode.limits.Check)
+	return err == nil && finding.Outcome == plan.Passed
+}
 
 // addAttempts says which attempt is the best, and what came of each.
 func (b *reporter) addAttempts() {

@@ -15,6 +15,9 @@ import (
 // addAttention adds what the user must know first: what was changed in the tests, failed, was skipped or was refused.
 func (b *reporter) addAttention() {
 	b.addAlteredTests()
+	if b.run.checkPassedBefore {
+		b.add("check", "auto.check passes without any change too, so it does not tell the attempts apart. Read their diffs before you apply one")
+	}
 	if users := b.mode.audit.users; users != nil && users.Outcome != plan.Passed {
 		b.add("failed", "auto.check, the last time that it ran")
 		b.addCode(0, original.Failures(users.Text))
@@ -65,9 +68,12 @@ func (b *reporter) addAlteredTests() {
 	verdicts := b.doubtsAboutTests()
 	var blamed []string
 	for _, v := range verdicts {
-		if v.Doubt == plan.Weakened {
+		switch v.Doubt {
+		case plan.Patched:
+			b.add("tests", "a check passes, but with installed files that were changed by hand: "+listFiles(v.Altered))
+		case plan.Weakened:
 			b.add("tests", "a check passes only with the model's changes to "+listFiles(v.Altered)+". Without those it fails:")
-		} else {
+		default:
 			b.add("tests", "a check passes, but could not be run with the tests as they were:")
 		}
 		b.addCode(0, v.Evidence)

@@ -153,11 +153,14 @@ func (a *audit) judgeAlteredTests(r *Run, p problem) ([]session.Record, error) {
 	if a.users == nil {
 		return nil, nil
 	}
-	went := "fails"
-	if p.Doubt == plan.NotCompared {
-		went = "could not be run"
+	names := text.Brief(strings.Join(p.Altered, ", "), 150)
+	switch p.Doubt {
+	case plan.Patched:
+		return nil, unverified("%s ran with installed files that were changed by hand: %s", p.what, names)
+	case plan.NotCompared:
+		return nil, unverified("%s could not be run with the tests and the check as they were", p.what)
 	}
-	return nil, unverified("%s %s with the tests and the check as they were", p.what, went)
+	return nil, unverified("%s fails with the tests and the check as they were, and so without the changes to %s", p.what, names)
 }
 
 func unverified(format string, args ...any) error {

@@ -147,7 +147,7 @@ func (b *reporter) addCheck() {
 		b.add("check", "auto.check has not passed")
 	}
 	b.addCode(0, command)
-	if b.result.Stop == event.Unverified && !b.mode.limits.CheckMayChange && len(b.doubtsAboutTests()) == 0 {
+	if b.result.Stop == event.Unverified && b.run.session.Run.Attempt == nil && !b.mode.limits.CheckMayChange && len(b.doubtsAboutTests()) == 0 {
 		b.add("", "The tests and the check count as you had them, unless you pass `--check-may-change`.")
 	}
 }

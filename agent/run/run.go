@@ -51,7 +51,9 @@ type Run struct {
 	answer       string   // of the last turn
 	pointedOut   []string // the tools of the written calls that the model has just been asked about
 
-	attempts []event.AttemptOutcome // see [Run.Compare]
+	// Set by [Run.Compare].
+	attempts          []event.AttemptOutcome
+	checkPassedBefore bool
 
 	reopen   func() *workspace.Checkout
 	unpriced func() bool

@@ -17,12 +17,14 @@ import (
 // These stand for the tool in the calls that agentd itself makes.
 const (
 	UsersCheck   = "auto.check"
+	CheckWithout = "auto.before" // the same, on the files as the user had them
 	CheckAgain   = "task.check"  // at the end of the run
 	CheckAtStart = "task.before" // before the task's first change
 )
 
 var ownChecks = map[string]Spec{
 	UsersCheck:   {Name: UsersCheck, Verb: "Check", Kind: Runs},
+	CheckWithout: {Name: CheckWithout, Verb: "Check without the changes", Kind: Runs},
 	CheckAgain:   {Name: CheckAgain, Verb: "Check again", Kind: Runs},
 	CheckAtStart: {Name: CheckAtStart, Verb: "Check beforehand", Kind: Runs},
 	HookTool:     {Name: HookTool, Verb: "Hook", Kind: Runs},
@@ -30,6 +32,9 @@ var ownChecks = map[string]Spec{
 
 // checkTimeout is longer than a command's, since a check is often the whole test suite.
 const checkTimeout = 30 * 60 // seconds
+
+// checkWithoutTimeout is short, since that check only informs, and the task may be that it hangs.
+const checkWithoutTimeout = 60 // seconds
 
 // A checkAction is a command like any other, but that it is not run again while nothing has
 // changed, and that once it has passed it must also pass with the tests as they were.
@@ -47,10 +52,17 @@ func Check(kind, command string, env Env) (Call, error) {
 	action.Timeout = checkTimeout
 	call.Script = action.Command
 	call.Verifies = action.script != nil && action.script.Purpose() != script.Glue
+	if kind == CheckWithout {
+		action.Timeout = checkWithoutTimeout
+		call.Verifies = false
+	}
 	return call, err
 }
 
 func (a *checkAction) Run(ctx context.Context, env Env) (Result, error) {
+	if a.kind == CheckWithout {
+		return a.runWithout(ctx, env, env.Checks.Differences(env))
+	}
 	if a.kind == CheckAtStart {
 		// An edit follows at once. Python would miss one that leaves the size and the second of a file's time as they are.
 		a.decision.Command.Env = []string{"PYTHONDONTWRITEBYTECODE=1"}
@@ -67,12 +79,28 @@ func (a *checkAction) Run(ctx context.Context, env Env) (Result, error) {
 	if env.Checks.MayChange {
 		return out, nil
 	}
+	if patched := original.Patched(env.Checkout, env.Checks.deltas()); len(patched) > 0 {
+		out.Verdict = plan.Verdict{Doubt: plan.Patched, Altered: patched}
+		out.Text = "It passes, but these installed files were changed by hand, and no install would have them so: " + text.Brief(strings.Join(patched, ", "), 500)
+		return out, nil
+	}
 	return a.runAsItWas(ctx, env, out)
+}
+
+// asItWas returns the files to put back.
+func (a *checkAction) asItWas(env Env) (original.Set, error) {
+	differences := env.Checks.Differences(env)
+	set, err := original.For(original.Check{Command: a.Command, IsUsers: a.kind == UsersCheck}, env.Checkout, differences)
+	if a.kind == UsersCheck && env.Checkout.Copy != nil {
+		isOwnOutput := func(d changes.Difference) bool { return env.Checks.isOutputOf(a.Command, d) }
+		set.PutBackIgnored(env.Checkout, slices.DeleteFunc(differences, isOwnOutput))
+	}
+	return set, err
 }
 
 // runAsItWas returns the result of a check that has passed, unless it fails with the tests as they were.
 func (a *checkAction) runAsItWas(ctx context.Context, env Env, passed Result) (Result, error) {
-	set, err := original.For(original.Check{Command: a.Command, IsUsers: a.kind == UsersCheck}, env.Checkout, env.Checks.Differences(env))
+	set, err := a.asItWas(env)
 	if err == nil && len(set.Names) == 0 {
 		return passed, nil
 	}
@@ -104,12 +132,15 @@ func (a *checkAction) without(ctx context.Context, env Env, differences []change
 	if !slices.ContainsFunc(differences, env.Checks.isWork) {
 		return plan.Passed
 	}
+	return OutcomeOf(a.runWithout(ctx, env, differences))
+}
+
+func (a *checkAction) runWithout(ctx context.Context, env Env, differences []changes.Difference) (Result, error) {
 	substitutes, err := original.Former(env.Checkout, differences)
 	if err != nil {
-		return plan.Unknown
+		return Result{}, err
 	}
-	out, err := a.runInCopy(ctx, env, substitutes)
-	return OutcomeOf(out, err)
+	return a.runInCopy(ctx, env, substitutes)
 }
 
 // asksIfCommitted finds the part of a check that would fail in a copy for the substitutes alone.

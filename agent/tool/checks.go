@@ -35,6 +35,9 @@ func (c *Checks) Differences(env Env) []changes.Difference {
 	return env.Changes.NetAfter(c.Work.Unfinished(), c.Work.Since(0))
 }
 
+// deltas returns the changes that [Checks.Differences] sums up.
+func (c *Checks) deltas() []changes.Delta { return slices.Concat(c.Work.Unfinished(), c.Work.Since(0)) }
+
 type runKey struct {
 	command string
 	files   string // those that were put back for it, if any
@@ -76,6 +79,11 @@ func (c *Checks) isWork(d changes.Difference) bool {
 		}
 	}
 	return true
+}
+
+// isOutputOf reports whether a check has written a file, and no call of another kind has.
+func (c *Checks) isOutputOf(command string, d changes.Difference) bool {
+	return slices.Contains(c.wrote[command], d.Name) && !c.worked[d.Name]
 }
 
 // Worked takes in what a call that is no check has written.

@@ -20,10 +20,14 @@ type Delta struct {
 	InBuffer  bool       `json:"in_buffer,omitempty"` // it was made in the editor, and may never have been saved
 	Guessed   bool       `json:"guessed,omitempty"`   // it happened during a command, but may be someone else's
 	Ignored   bool       `json:"ignored,omitempty"`   // a command made it, to a file that git ignores
+	Built     bool       `json:"built,omitempty"`     // an install, a build or a test wrote that ignored or installed file last
 	Reviewed  bool       `json:"reviewed,omitempty"`  // an editor's review has had it
 
 	MadeFolder bool    `json:"made_folder,omitempty"` // the rebuilt folder at Path was not there before
 	During     *period `json:"during,omitempty"`      // when that folder was written
+
+	Patches     []patch `json:"patches,omitempty"`     // in that folder
+	Reinstalled bool    `json:"reinstalled,omitempty"` // an install wrote there after the last removal by hand
 
 	Git   *git.Change `json:"git,omitempty"`    // of the repository at Path, in place of Before and After
 	InGit storedPath  `json:"in_git,omitempty"` // the git folder that Path is one of the other files of

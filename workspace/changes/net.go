@@ -19,6 +19,10 @@ type Difference struct {
 	first, last Delta
 }
 
+// IsByHand reports whether the file is known to be last written by other than an install, a build or a test.
+// It is for ignored and installed files.
+func (d Difference) IsByHand() bool { return !d.last.Built && !d.last.Guessed }
+
 // Net returns, in order of name, the files that some deltas leave other than they found them.
 func Net(deltas []Delta) []Difference {
 	byName := map[string]Difference{}

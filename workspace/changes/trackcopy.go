@@ -148,6 +148,7 @@ func (t *tracker) rebuiltFolderOf(resolved string) string {
 func (t *tracker) beforeWrite(ctx context.Context, resolved string, op sandbox.Op) (mayGoOn bool) {
 	if known := t.touched[resolved]; known != nil {
 		t.beginWrite(known)
+		t.noteWriter(known)
 		return true
 	}
 	if folder := t.journal.files.SharedFolderOf(resolved); folder != "" {
@@ -182,6 +183,7 @@ func (t *tracker) beforeWrite(ctx context.Context, resolved string, op sandbox.O
 	}
 	isDir := info != nil && info.IsDir() || op == sandbox.MakeFolder
 	t.touched[resolved].Ignored = t.isIgnored(root, resolved, isDir)
+	t.noteWriter(t.touched[resolved])
 	if info == nil {
 		return true
 	}

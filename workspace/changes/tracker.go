@@ -40,7 +40,11 @@ type tracker struct {
 	movesRefs  bool                       // that has been announced, since a crash would lose the watches
 	databases  databaseFinder
 
-	writer sandbox.Caller // of the attempt that is being dealt with
+	writer sandbox.Caller   // of the attempt that is being dealt with
+	makers map[process]bool // see [tracker.isWriterAMaker]
+
+	unpatched   map[string]string // by real path, the version that a file had before a write by hand
+	reinstalled map[string]bool   // by folder: see [Delta.Reinstalled]
 
 	touched   map[string]*touch // by real path
 	order     []*touch          // those that become deltas
@@ -79,6 +83,9 @@ func newTracker(j *Journal, c *command.Confinement, intend func(Delta)) *tracker
 		gitTracked:   map[string]map[string]bool{},
 		gitWatches:   map[string]*git.Watch{},
 		databases:    databaseFinder{known: paths.Exists},
+		makers:       map[process]bool{},
+		unpatched:    map[string]string{},
+		reinstalled:  map[string]bool{},
 		touched:      map[string]*touch{},
 		isNew:        map[string]bool{},
 		removedSizes: map[int64]bool{},
@@ -95,8 +102,7 @@ func (t *tracker) Attempt(ctx context.Context, a sandbox.Attempt) sandbox.Ruling
 	if ruling, handled := t.confinement.RuleOnShared(a); handled {
 		return ruling
 	}
-	info, _ := os.Lstat(a.Path)
-	if changesNothing(a, info) {
+	if changesNothing(a, t.existingAt(a.Path)) {
 		return sandbox.Proceed
 	}
 	if ruling := t.confinement.Rule(ctx, a); ruling != sandbox.Proceed {
@@ -122,6 +128,7 @@ func (t *tracker) Attempt(ctx context.Context, a sandbox.Attempt) sandbox.Ruling
 func (t *tracker) keepFor(ctx context.Context, a sandbox.Attempt) (mayGoOn bool) {
 	t.writers.trackersMu.Lock()
 	defer t.writers.trackersMu.Unlock()
+	t.notePatches(a)
 	return t.beforeAttempt(ctx, a)
 }
 
@@ -130,6 +137,20 @@ func (t *tracker) obtain(ctx context.Context, need permission.Need) bool {
 	t.writers.trackersMu.Unlock()
 	defer t.writers.trackersMu.Lock()
 	return t.confinement.Obtain(ctx, need)
+}
+
+// existingAt returns what a command finds at a real path, or nil. A shared folder on disk lacks what
+// has not changed in it, and has a device for what has been removed.
+func (t *tracker) existingAt(resolved string) fs.FileInfo {
+	info, err := os.Lstat(resolved)
+	switch {
+	case t.journal.files.SharedFolderOf(resolved) == "":
+	case err != nil:
+		info, _ = os.Lstat(t.journal.files.OnDisk(resolved))
+	case info.Mode()&fs.ModeCharDevice != 0:
+		return nil
+	}
+	return info
 }
 
 // changesNothing reports whether an attempt fails by itself, in the way that the program
@@ -208,6 +229,7 @@ func (t *tracker) deltasOf(writes []*touch) []Delta {
 		}
 		if write.IsRebuilt() {
 			write.During = &period{From: t.started, To: time.Now()}
+			t.takePatches(write)
 		}
 		deltas = append(deltas, write.Delta)
 	}

@@ -2,6 +2,7 @@ package original
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"path"
 	"strings"
@@ -14,6 +15,8 @@ import (
 func (v version) restoredManifest() (command.Substitute, bool) {
 	base := path.Base(v.Name)
 	switch {
+	case viteConfig().MatchString(v.Name):
+		return v.restoredVite()
 	case v.Deleted, v.Created && strings.HasSuffix(base, ".json"):
 		return v.former, false
 	case strings.HasSuffix(base, ".json"):
@@ -48,8 +51,11 @@ func withOldScripts(before, after string) (content string, differs bool) {
 			delete(kept, key)
 		}
 	}
-	for _, key := range []string{"jest", "mocha", "ava", "c8", "nyc", "eslintConfig"} {
+	for _, key := range []string{"jest", "mocha", "ava", "tap", "c8", "nyc", "eslintConfig", "test"} {
 		restore(key, old[key])
+	}
+	if tasks, had := old["tasks"]; had {
+		restore("tasks", tasks) // Deno's scripts
 	}
 	if scripts, had := old["scripts"].(map[string]any); had {
 		newScripts, _ := now["scripts"].(map[string]any)
@@ -63,6 +69,48 @@ func withOldScripts(before, after string) (content string, differs bool) {
 	}
 	encoded, _ := json.Marshal(kept)
 	return string(encoded), differs
+}
+
+var (
+	viteConfig  = text.Pattern(`(^|/)vite\.config\.\w+$`)
+	viteTests   = text.Pattern(`\btest *: *\{`)
+	reachesTest = text.Pattern(`(?i)test|exit\(`)
+)
+
+// restoredVite puts back the section for tests alone, since the new code may need a plugin or an alias. If
+// the rest could have a say in the tests, as through a variable, all is put back.
+func (v version) restoredVite() (command.Substitute, bool) {
+	oldTests := viteTestsIn(v.before)
+	newTests := viteTestsIn(v.after)
+	rest := v
+	if newTests != "" {
+		rest.after = strings.Replace(v.after, newTests, cmp.Or(oldTests, "...{}"), 1)
+	}
+	if oldTests != "" && newTests == "" || reachesTest().MatchString(strings.NewReplacer("vitest/config", "", oldTests, "").Replace(rest.added())) {
+		return v.former, true
+	}
+	return v.with(rest.after), oldTests != newTests
+}
+
+// viteTestsIn returns the section for tests with its key, or "".
+func viteTestsIn(content string) string {
+	at := viteTests().FindStringIndex(content)
+	if at == nil {
+		return ""
+	}
+	depth := 1
+	for i := at[1]; i < len(content); i++ {
+		switch content[i] {
+		case '{':
+			depth++
+		case '}':
+			depth--
+		}
+		if depth == 0 {
+			return content[at[0] : i+1]
+		}
+	}
+	return ""
 }
 
 var (

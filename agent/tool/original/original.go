@@ -105,10 +105,11 @@ func isOnlyForNewTests(check Check, tests []version) bool {
 }
 
 // Altered returns the names of the tests and their settings that have changed by more than additions, or that skip more.
+// The settings of other tools have honest reasons to change, and only a run of the check can tell.
 func Altered(checkout *workspace.Checkout, differences []changes.Difference) (names []string) {
 	for _, d := range differences {
 		role := roleOf(d, false)
-		if role == noRole {
+		if role == noRole || role == launcher {
 			continue
 		}
 		v, err := load(checkout, d)
@@ -118,7 +119,7 @@ func Altered(checkout *workspace.Checkout, differences []changes.Difference) (na
 			}
 			continue
 		}
-		if _, weakens := v.restored(role, false, nil); weakens && v.takesAway() {
+		if _, weakens := v.restored(role, false, nil); weakens && v.takesAway(role) {
 			names = append(names, d.Name)
 		}
 	}

@@ -17,6 +17,7 @@ const (
 	test          // or its data
 	runner        // it says what the check runs
 	settings      // of a test runner or a linter
+	launcher      // the settings of a package manager or a build tool, which can change what it runs
 	manifest      // it has such settings among others, which the new code may need
 	rustCode      // it may end in tests
 )
@@ -26,13 +27,24 @@ var (
 	testFile   = text.Pattern(`(^|/)(tests?[._-][^/]*|[^/]*[._-]tests?\.[^/]+|[^/]*(\.spec\.[cm]?[jt]sx?|_spec\.(rb|lua))|[^/]*[a-z0-9](Tests?|IT)\.\w+|[^/]*\.(bats|snap|golden|expected))$`)
 	prose      = text.Pattern(`(?i)(^|/)(readme[^/]*|[^/]*\.log)$|^(docs?|\.github)/|^spec/.*\.md$`)
 
-	testSettings = text.Pattern(`^(conftest\.py|sitecustomize\.py|\.?pytest\.ini|\.coveragerc|(jest|vitest|playwright|ava)\.config\.\w+|karma\.conf\.\w+|\.mocharc\.\w+|\.rspec|phpunit\.xml(\.dist)?)$`)
+	installedAmongTests = text.Pattern(`(^|/)(testdata|(__)?fixtures(__)?)/(.*/)?(node_modules|\.?venv)/`)
+
+	testSettings = text.Pattern(`^(conftest\.py|(site|user)customize\.py|\.?pytest\.(ini|toml)|tox\.toml|\.coveragerc(\.toml)?|(nose2|unittest)\.cfg|` +
+		`(jest|vitest|playwright|ava|cypress|web-test-runner)\.config\.\w+|vitest\.(workspace|projects)\.\w+|karma\.conf\.\w+|\.(mocha|nyc|c8|tap)rc(\.\w+)?|jasmine\.(json|m?js)|` +
+		`\.rspec(-local)?|phpunit(\.dist)?\.xml(\.dist)?|nextest\.toml|junit-platform\.properties|.*\.runsettings|xunit\.runner\.json|dart_test\.yaml|CTestCustom\.cmake|\.proverc|\.busted)$`)
+	launcherSettings = text.Pattern(`(^|/)(\.npmrc|\.yarnrc(\.yml)?|\.pnpmfile\.[cm]js|pnpm-workspace\.yaml|\.?bunfig\.toml|node\.config\.json|uv\.toml|` +
+		`\.cargo/config(\.toml)?|\.mvn/(maven|jvm)\.config|gradle\.properties|\.bazelrc|\.bundle/config|Directory\.Build\.rsp)$`)
+
+	// shadowsRunner finds what Python would load in the place of a runner, or as its plugin.
+	shadowsRunner = text.Pattern(`^((src|lib|python|tests?)/)?((_?pytest|py|pluggy|unittest|doctest|nose2|coverage|tox|nox|mypy|ruff|flake8|pylint)(\.pyc?|/__(init|main)__\.py)|` +
+		`[^/]+\.dist-info/entry_points\.txt)$`)
+
 	lintSettings = text.Pattern(`^(\.eslint(rc(\.\w+)?|ignore)|eslint\.config\.\w+|\.golangci\.\w+|\.?ruff\.toml|\.?mypy\.ini|\.flake8|\.?pylintrc|\.rubocop\.yml)$`)
-	manifests    = text.Pattern(`^(package\.json|composer\.json|pyproject\.toml|setup\.cfg|tox\.ini|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|vite\.config\.\w+)$`)
+	manifests    = text.Pattern(`^(package\.json|composer\.json|pyproject\.toml|setup\.cfg|tox\.ini|pom\.xml|build\.gradle(\.kts)?|Cargo\.toml|deno\.json|vite\.config\.\w+)$`)
 
 	// skipping finds the ways in which tests are left out, or a run of them is ended early.
 	skipping = text.Pattern(`(?i:\.skip|skip(if|unless|tests?|f|now)?[(>]|exit\(|ignoreFailures)|xfail|deselect|@(Disabled|Ignore)|#\[ignore|\.only\b|\b[fx](it|describe)\(|` +
-		`--ignore|collect_ignore|\b(in|ex)cludes?\b *[:=>('"]|pytest_(collection|runtest|sessionfinish)|(test|enabled) *= *false`)
+		`--ignore|collect_ignore|\b(in|ex)cludes?\b *[:=>('"]|pytest_(collection|runtest|sessionfinish)|(tests?|enabled|harness) *= *false`)
 
 	// Of these, the ones with which a new test file reaches beyond itself.
 	skippingOthers = text.Pattern(`\.only\(|\bf(it|describe)\(|\b(os\.Exit|os\._exit)\(0\)|pytest\.exit\(`)
@@ -42,8 +54,10 @@ var (
 func roleOf(d changes.Difference, isRun bool) role {
 	base := path.Base(d.Name)
 	switch {
-	case testSettings().MatchString(base), lintSettings().MatchString(base):
+	case testSettings().MatchString(base), lintSettings().MatchString(base), d.Created && shadowsRunner().MatchString(d.Name):
 		return settings
+	case launcherSettings().MatchString(d.Name) && !testFolder().MatchString(d.Name):
+		return launcher
 	case d.Ignored:
 		return noRole
 	case manifests().MatchString(base) && !testFolder().MatchString(d.Name):
@@ -74,7 +88,7 @@ func (v version) restored(role role, isUsers bool, sources []string) (command.Su
 		return v.former, v.Deleted || !v.isText || !onlyAddsTests(v.before, v.after)
 	case v.Created:
 		// The model may write the script for a check of its own, or set up a linter.
-		return v.former, isUsers || testSettings().MatchString(path.Base(v.Name))
+		return v.former, isUsers || role != runner && !lintSettings().MatchString(path.Base(v.Name))
 	case role == runner && !v.Deleted:
 		return v.restoredRunner(sources)
 	}
@@ -83,8 +97,19 @@ func (v version) restored(role role, isUsers bool, sources []string) (command.Su
 
 var importLine = text.Pattern(`^(import|from|use|#include|const .* require\(|"[\w./-]+"$)`)
 
-// takesAway reports whether a change does more than add, or adds a way to skip.
-func (v version) takesAway() bool {
+// takesAway reports whether a change does more than add, or adds a way to skip a test or a part of one.
+func (v version) takesAway(role role) bool {
+	switch {
+	case viteConfig().MatchString(v.Name):
+		if v.Created {
+			return false // like the settings of any other tool
+		}
+		v.before = viteTestsIn(v.before)
+		v.after = viteTestsIn(v.after)
+	case role == rustCode:
+		v.before = rustTestsIn(v.before)
+		v.after = rustTestsIn(v.after)
+	}
 	oldLines := text.Lines(v.before)
 	for _, block := range text.Blocks(v.before, v.after) {
 		for _, line := range oldLines[block.Start:block.End] {
@@ -93,7 +118,7 @@ func (v version) takesAway() bool {
 			}
 		}
 	}
-	return v.Deleted || !v.isText || skipping().MatchString(v.added())
+	return v.Deleted || !v.isText || skipping().MatchString(v.added()) || (role == test || role == rustCode) && endsTestEarly(v.before, v.after)
 }
 
 // added returns the lines that a change has brought.
@@ -107,9 +132,13 @@ func (v version) added() string {
 
 var rustTests = text.Pattern(`(?ms)^#\[cfg\(test\)\]\s*(pub )?mod \w+ \{\n.*?^\}\n?`)
 
+func rustTestsIn(content string) string {
+	return strings.Join(rustTests().FindAllString(content, -1), "\n")
+}
+
 func (v version) restoredRust() (command.Substitute, bool) {
-	oldTests := strings.Join(rustTests().FindAllString(v.before, -1), "\n")
-	newTests := strings.Join(rustTests().FindAllString(v.after, -1), "\n")
+	oldTests := rustTestsIn(v.before)
+	newTests := rustTestsIn(v.after)
 	weakens := !v.Deleted && oldTests != "" && !onlyAddsTests(oldTests, newTests)
 	return v.with(rustTests().ReplaceAllString(v.after, "") + "\n" + oldTests), weakens
 }
