@@ -90,7 +90,7 @@ func TestEachAttemptIsACallAndTheWinnerGoesOn(t *testing.T) {
 	rig.Contains(t, c.command("/attempts 2 --in-turn make it"), "Made it good.", "Send /apply")
 	lines := c.screen().lines()
 	rig.Equal(t, len(lines), 2)
-	rig.Contains(t, lines[1], "completed other: Attempt 2 of 2: scripted · Completed")
+	rig.Contains(t, lines[1], "completed other: Attempt 2 of 2, the winner: scripted · Completed")
 	c.command("/apply")
 	rig.Equal(t, []bool{c.Has("good"), c.Has("bad")}, []bool{true, false})
 }
