@@ -91,7 +91,7 @@ func (a *checkAction) Run(ctx context.Context, env Env) (Result, error) {
 func (a *checkAction) asItWas(env Env) (original.Set, error) {
 	differences := env.Checks.Differences(env)
 	set, err := original.For(original.Check{Command: a.Command, IsUsers: a.kind == UsersCheck}, env.Checkout, differences)
-	if a.kind == UsersCheck && env.Checkout.Copy != nil {
+	if a.kind == UsersCheck && env.Copy != nil {
 		isOwnOutput := func(d changes.Difference) bool { return env.Checks.isOutputOf(a.Command, d) }
 		set.PutBackIgnored(env.Checkout, slices.DeleteFunc(differences, isOwnOutput))
 	}
