@@ -46,6 +46,7 @@ func init() {
 // Interrupt ends a run that has no result, since its process is gone.
 func (p *Presenter) Interrupt() {
 	if p.run != nil {
+		p.copy.change() // no result says what it has done
 		p.end(event.Result{Stop: event.Interrupted, Steps: p.run.replies, Spending: p.last.spending})
 	}
 }

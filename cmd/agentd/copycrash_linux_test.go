@@ -241,8 +241,11 @@ func TestAKilledIsolatedRunGoesOnInItsCopy(t *testing.T) {
 	rig.Must(t, cmd.Process.Kill())
 	_ = cmd.Wait()
 
+	p.Model.Play(Say("It is all there."))
+	resumed := agentd(p, "run", "--resume", "last", "is it done?")
+	rig.Contains(t, resumed.stdout, "In a copy, not applied")
 	p.Model.Play(Bash("cat a.txt half.txt > seen.txt; rm begun"))
-	succeed(t, agentd(p, "run", "--resume", "last"))
+	succeed(t, agentd(p, "run", "--resume", "last", "go on"))
 	treeOf(t, p.Dir).expectOneOf(t, before)
 	succeed(t, agentd(p, "apply"))
 	rig.Equal(t, []any{p.Read("a.txt"), p.Read("half.txt"), p.Read("seen.txt"), p.Has("begun")}, []any{"new\n", "half\n", "new\nhalf\n", false})
