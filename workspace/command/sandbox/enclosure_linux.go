@@ -121,6 +121,18 @@ func (e *enclosure) startHelper() child {
 	}
 }
 
+// refreshShared has the keeper show a copy's shared folders as they are now. It reports whether that took a new mount.
+func (e *enclosure) refreshShared() (isReplaced bool, err error) {
+	e.keeperMu.Lock()
+	defer e.keeperMu.Unlock()
+	_ = unix.Sendmsg(e.keeper.control, []byte{helper.Refresh}, nil, nil, unix.MSG_NOSIGNAL)
+	message, _ := helper.Receive(e.keeper.control)
+	if len(message) > 0 && message[0] == helper.Failed {
+		return false, errors.New(string(message[1:]))
+	}
+	return len(message) > 0 && message[0] == helper.Replaced, nil
+}
+
 func (e *enclosure) enter() { e.users.Add(1) }
 
 // leave closes the enclosure after its last user.

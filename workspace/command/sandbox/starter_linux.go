@@ -62,6 +62,9 @@ func (s *Starter) take(spec Spec) (h child, release func()) {
 				return child{err: err}, release
 			}
 		}
+		if err := s.refreshShared(spec); err != nil {
+			return child{err: err}, release
+		}
 		s.enclosure.enter()
 		release = s.enclosure.leave
 	}
@@ -76,6 +79,18 @@ func (s *Starter) take(spec Spec) (h child, release func()) {
 		h.discard()
 	}
 	return startHelper(spec, s.enclosure), release
+}
+
+func (s *Starter) refreshShared(spec Spec) error {
+	if len(spec.Relocation.Shared) == 0 {
+		return nil
+	}
+	isReplaced, err := s.enclosure.refreshShared()
+	if isReplaced && s.spare != nil {
+		(<-s.spare).discard()
+		s.spare = nil
+	}
+	return err
 }
 
 // prepare starts a helper for the next command that is like this one.

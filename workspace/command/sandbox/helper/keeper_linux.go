@@ -20,7 +20,8 @@ func keep() error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_SLAVE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
 	}
-	if err := mountShared(plan); err != nil {
+	shared, err := mountShared(plan)
+	if err != nil {
 		return err
 	}
 	for i, layer := range plan.Layers {
@@ -42,12 +43,31 @@ func keep() error {
 	}
 	reply([]byte{Started}, rights)
 	for {
-		_, fds := Receive(controlFD)
-		if len(fds) != 1 {
+		switch message, fds := Receive(controlFD); {
+		case len(fds) == 1:
+			spawnHelper(fds[0])
+		case len(message) == 1 && message[0] == Refresh:
+			refreshAll(shared)
+		default:
 			return nil
 		}
-		spawnHelper(fds[0])
 	}
+}
+
+// refreshAll answers a [Refresh].
+func refreshAll(folders []*sharedFolder) {
+	answer := byte(Started)
+	for _, folder := range folders {
+		isReplaced, err := folder.refresh()
+		if err != nil {
+			reportFailure(err)
+			return
+		}
+		if isReplaced {
+			answer = Replaced
+		}
+	}
+	reply([]byte{answer}, nil)
 }
 
 // raiseLoopback brings up the one interface of a new network namespace.

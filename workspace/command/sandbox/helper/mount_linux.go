@@ -27,7 +27,7 @@ func mountAll(plan *Plan) error {
 	if err := unix.Mount("", "/", "", unix.MS_REC|unix.MS_PRIVATE, ""); err != nil {
 		return fmt.Errorf("mount: %w", err)
 	}
-	if err := mountShared(plan); err != nil {
+	if _, err := mountShared(plan); err != nil {
 		return err
 	}
 	// Every source is copied while it is still in sight, and writable.

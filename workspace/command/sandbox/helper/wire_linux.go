@@ -19,6 +19,13 @@ const (
 	Exited  = 'X' // then the status, and 1 if no other process is left
 )
 
+// Refresh asks a keeper to bring a copy's shared folders up to date. It answers with Started, or
+// with Replaced if there is a new mount, which the helpers that it has started before do not have.
+const (
+	Refresh  = 'R'
+	Replaced = 'N'
+)
+
 // MessageFlags mark the helper's own messages, which must pass the filter before anyone
 // supervises. Two of them mean nothing to a Unix socket, so no program sends all three.
 const MessageFlags = unix.MSG_NOSIGNAL | unix.MSG_CONFIRM | unix.MSG_DONTROUTE
