@@ -55,7 +55,7 @@ func (c *Confinement) Explain(printed string, failed bool) (Hindrance, []string)
 }
 
 func (h *explanation) stopped(what string, needs ...permission.Need) {
-	h.notes = append(h.notes, fmt.Sprintf("The sandbox stopped the command from %s. Work within the workspace and $TMPDIR, or tell the user what the task needs.", what))
+	h.notes = append(h.notes, fmt.Sprintf("The sandbox stopped the command from %s. Work within the workspace and a folder from mktemp, or tell the user what the task needs.", what))
 	h.Needs = append(h.Needs, needs...)
 }
 
