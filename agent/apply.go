@@ -75,7 +75,7 @@ func (s *idleSession) apply(ctx context.Context, how Applying, applied *event.Ap
 	if err != nil {
 		return err
 	}
-	notes := slices.Concat(notesOnApply(ctx, parting), notesOnAside(applied.Aside, copied))
+	notes := slices.Concat(notesOnApply(ctx, parting, merge.Names), notesOnAside(applied.Aside, copied))
 	if len(merge.Names) == 0 {
 		why := "no file of the copy has changed"
 		if slices.ContainsFunc(log.Standing(), func(c session.Change) bool { return c.Apply != 0 }) {
@@ -118,9 +118,12 @@ func notesOnAside(aside []string, copied *workspace.Checkout) []string {
 	return []string{"The copy has more work in " + places + ". Have the agent check that out, or take it from " + copied.Root + "."}
 }
 
-// notesOnApply says what a merge of the files leaves in the copy.
-func notesOnApply(ctx context.Context, parting *workspace.Parting) (notes []string) {
+// notesOnApply says what a merge of the pending files takes from the user, and what it leaves in the copy.
+func notesOnApply(ctx context.Context, parting *workspace.Parting, pending []string) (notes []string) {
 	list := func(names []string) string { return text.Brief(strings.Join(names, ", "), 300) }
+	if dropped := parting.DropsUncommitted(pending); len(dropped) > 0 {
+		notes = append(notes, "This takes out work that was never committed, in: "+list(dropped)+". Undo brings it back.")
+	}
 	ignored, installed := parting.LeftBehind()
 	if len(installed) > 0 {
 		notes = append(notes, "What commands wrote to "+list(installed)+" stays in the copy. If dependencies have changed, run your install.")

@@ -137,3 +137,40 @@ func TestABranchAfterAResolutionMergesCleanly(t *testing.T) {
 	rig.Lacks(t, h.apply(agent.Applying{Branch: "task"}), "your own")
 	rig.Equal(t, h.sh("git merge -q --ff-only task; git ls-files; cat a.txt"), "a.txt\nboth\n")
 }
+
+func TestAnApplyNamesTheUncommittedWorkThatItTakesOut(t *testing.T) {
+	h := newAuto(t)
+	h.sh("echo old | tee reset.txt edited.txt removed.txt")
+	h.gitInit()
+	h.sh("echo mine | tee reset.txt edited.txt draft.txt")
+	h.isolated(Bash("git show HEAD:reset.txt > reset.txt; echo more >> edited.txt; rm draft.txt removed.txt"))
+	rig.Contains(t, h.merge(), "never committed, in: draft.txt, reset.txt. Undo")
+	h.undo()
+	rig.Equal(t, h.sh("cat reset.txt draft.txt"), "mine\nmine\n")
+}
+
+func TestTheCopyKeepsTheObjectsThatTheUserPrunes(t *testing.T) {
+	h := newAuto(t)
+	h.Write("a.txt", "old\n")
+	h.gitInit()
+	h.sh("git switch -qc draft; echo packed > a.txt; git commit -qam packed; git gc -q; echo loose > a.txt; git commit -qam loose; echo staged > a.txt; git add a.txt")
+	h.isolated(Write("b.txt", "b\n"))
+	h.sh("git reset -q --hard; git switch -q -; git branch -D draft; git reflog expire --expire=now --all; git gc -q --prune=now")
+	rig.Contains(t, h.apply(agent.Applying{Branch: "task"}), "Made the branch task")
+	rig.Equal(t, h.sh("git log --format=%s task"), "do the task\nloose\npacked\nfirst\n")
+
+	h.sh("git branch -D task; git reflog expire --expire=now --all; git gc -q --prune=now")
+	h.followUp(Bash("git commit -qm staged && git show HEAD:a.txt HEAD~:a.txt HEAD~2:a.txt && git fsck --no-dangling"))
+	rig.Equal(t, h.Results()[1], "staged\nloose\npacked\nexit status 0")
+}
+
+func TestABranchHasNoSubmoduleAtACommitThatOnlyTheCopyHas(t *testing.T) {
+	h := newAuto(t)
+	h.Write("a.txt", "old\n")
+	h.gitInit()
+	h.sh(`git init -q ../library; git -C ../library commit -q --allow-empty -m one; git -C ../library commit -q --allow-empty -m two
+		for name in edited moved; do git -c protocol.file.allow=always submodule -q add ../library $name; done; git commit -qm submodules`)
+	rig.Worked(t, h.isolated(Bash("git -C edited commit -q --allow-empty -m mine && git -C moved checkout -q HEAD~ && git commit -qam both"))...)
+	rig.Contains(t, h.apply(agent.Applying{Branch: "task"}), "skipped: edited: its new commit is only in the copy")
+	rig.Equal(t, h.sh("git diff --name-only HEAD task"), "moved\n")
+}

@@ -56,6 +56,32 @@ func TestASharedFolderCanBeRemovedAndMadeAgain(t *testing.T) {
 	rig.Equal(t, h.Read("deps/lib/old.js"), "old library\n")
 }
 
+func TestASharedFolderOutlastsTheUsersNewInstall(t *testing.T) {
+	h := newShared(t)
+	show := Bash("cat deps/lib/index.js deps/own.js")
+	install := func(removed, version string) func() {
+		return func() { h.sh("rm -rf " + removed + "; mkdir -p deps/lib; echo " + version + " > deps/lib/index.js") }
+	}
+	results := h.isolated(
+		Bash("echo own > deps/own.js; cat deps/lib/index.js"),
+		show.After(install("deps/*", "second")),
+		show.After(install("deps", "third")),
+		Bash("ls deps").After(func() { h.sh("rm -rf deps") }),
+		show.After(install("deps", "fourth")),
+	)
+	rig.Equal(t, results[1:], []string{"second\nown\nexit status 0", "third\nown\nexit status 0", "own.js\nexit status 0", "fourth\nown\nexit status 0"})
+}
+
+func TestAnApplyMentionsDependenciesOnlyIfTheyHaveChanged(t *testing.T) {
+	h := newShared(t)
+	h.Write(".gitignore", "node_modules/\ndeps/\n")
+	h.fill("node_modules")
+	h.isolated(Bash("mkdir -p node_modules/.vite; echo cached > node_modules/.vite/results.json; echo 1 > a.txt"))
+	rig.Lacks(t, h.merge(), "node_modules")
+	h.followUp(Bash("mkdir node_modules/added; echo code > node_modules/added/index.js; echo 2 > a.txt"))
+	rig.Contains(t, h.merge(), "What commands wrote to node_modules stays in the copy")
+}
+
 func TestSecretsAndProtectedFilesStayClosedInACopy(t *testing.T) {
 	const secret = "sk-made-up-0123456789abcdefghij"
 	h := newShared(t, `permissions.protected = ["private.txt"]`)

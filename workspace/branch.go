@@ -59,6 +59,9 @@ func (p *Parting) MakeBranch(ctx context.Context, own *Checkout, name, message, 
 		branch.Files = append(branch.Files, git.BranchFile{Name: name, Mode: pair.After.Mode, Before: pair.Before.Content, After: pair.After.Content})
 	}
 	made, err = client.MakeBranch(ctx, branch)
+	for _, name := range made.Unmoved {
+		left = append(left, changes.Brought{Name: name, Outcome: changes.Skipped, Reason: "its new commit is only in the copy"})
+	}
 	return made, left, err
 }
 

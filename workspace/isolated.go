@@ -3,10 +3,12 @@ package workspace
 import (
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"agentd/workspace/buffers"
 	"agentd/workspace/changes"
+	"agentd/workspace/files"
 	"agentd/workspace/git"
 	"agentd/workspace/isolation"
 	"agentd/workspace/paths"
@@ -90,11 +92,44 @@ func (p *Parting) LeftBehind() (ignored, installed []string) {
 		}
 	}
 	for _, d := range p.work {
-		if name, _, _ := d.Versions(); d.IsRebuilt() && !slices.Contains(installed, name) && paths.InAny(p.copy.Copy.Apart, p.copy.Files.Abs(name)) {
+		if name, _, _ := d.Versions(); p.isMoreThanABuild(d, name) && !slices.Contains(installed, name) {
 			installed = append(installed, name)
 		}
 	}
 	return ignored, installed
+}
+
+// isMoreThanABuild reports whether a command has changed dependencies, or the data in a shared folder.
+// Every run of the tests leaves caches, which nobody misses.
+func (p *Parting) isMoreThanABuild(d changes.Delta, name string) bool {
+	folder := p.copy.Files.Abs(name)
+	if files.IsRebuiltFolder(folder) {
+		return d.Reinstalled || len(d.Patches) > 0
+	}
+	return d.IsRebuilt() && paths.InAny(p.copy.Copy.Apart, folder)
+}
+
+// DropsUncommitted names those of some pending files in which the user has uncommitted work, and which the
+// copy has removed or set back to their commit, as `git reset --hard` and `git clean` do.
+func (p *Parting) DropsUncommitted(pending []string) (names []string) {
+	if !p.hasRepository() || p.copy.Copy.Commit == "" {
+		return nil
+	}
+	r := p.copy.Copy.Relocation
+	client := p.copy.Commands.Git()
+	atStart := client.TreeAt(r.Copy, p.copy.Copy.Commit)
+	committed := client.Committed(r.Original)
+	for _, name := range pending {
+		inCopy := paths.Abs(r.Copy, name)
+		own := paths.Abs(r.Original, name)
+		if paths.Exists(inCopy) && !atStart.Has(inCopy) || !paths.Exists(own) || committed.Has(own) {
+			continue
+		}
+		if repository, _ := git.Find(filepath.Dir(own)); repository.Top == r.Original {
+			names = append(names, paths.Name(p.copy.Root, inCopy))
+		}
+	}
+	return names
 }
 
 // Commits counts those that have been made in the copy.

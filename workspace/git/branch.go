@@ -37,6 +37,7 @@ type BranchFile struct {
 type Made struct {
 	Commits int      // since the start
 	Mixed   []string // the files that also have changes of the user's
+	Unmoved []string // the submodules that stay as they were, since their new commit is in the copy alone
 }
 
 // ErrNothingForBranch means that a branch would be where the copy began.
@@ -72,6 +73,7 @@ func (g Client) MakeBranch(ctx context.Context, b Branch) (made Made, err error)
 	span := append([]string{"rev-list", "--count", commit, "--not"}, objects(b.Start)...)
 	made.Commits, _ = strconv.Atoi(maker.run("", span...))
 	made.Mixed = maker.mixed
+	made.Unmoved = maker.unmoved
 	maker.run("", "update-ref", "-m", "agentd apply", ref, commit, "")
 	return made, maker.err
 }
@@ -79,11 +81,12 @@ func (g Client) MakeBranch(ctx context.Context, b Branch) (made Made, err error)
 // A branchMaker does nothing more after its first error.
 type branchMaker struct {
 	Branch
-	git   Client
-	ctx   context.Context
-	tip   string // the commit that the copy has checked out, or ""
-	mixed []string
-	err   error
+	git     Client
+	ctx     context.Context
+	tip     string // the commit that the copy has checked out, or ""
+	mixed   []string
+	unmoved []string
+	err     error
 }
 
 func (m *branchMaker) output(input string, args ...string) (printed string) {
@@ -98,7 +101,7 @@ func (m *branchMaker) run(input string, args ...string) string {
 }
 
 func (m *branchMaker) fetch() {
-	if m.tip != "" && m.tip != m.Start {
+	if m.tip != "" && (m.tip != m.Start || m.git.Commit(m.ctx, m.Top, m.tip) == "") {
 		m.run("", "-c", "protocol.file.allow=always", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", m.Copy, head)
 	}
 }
@@ -139,9 +142,33 @@ func (m *branchMaker) stage() (tree string) {
 		}
 		fmt.Fprintf(&entries, "%s %s\t%s\x00", modeOf(file.Mode), m.store(file), file.Name)
 	}
+	for _, name := range m.submodulesInCopyAlone(atStart, atTip) {
+		m.unmoved = append(m.unmoved, name)
+		if entry := atStart[name]; entry != nil {
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", entry[0], entry[2], name)
+		} else {
+			removed.WriteString(name + "\x00")
+		}
+	}
 	m.run(removed.String(), "update-index", "--force-remove", "-z", "--stdin")
 	m.run(entries.String(), "update-index", "--replace", "-z", "--index-info")
 	return m.run("", "write-tree")
+}
+
+// submodulesInCopyAlone names those that the copy has set to a commit which no clone of the branch could fetch.
+func (m *branchMaker) submodulesInCopyAlone(atStart, atTip map[string][]string) (names []string) {
+	for name, entry := range atTip {
+		if entry[0] != ModeSubmodule || slices.Equal(entry, atStart[name]) {
+			continue
+		}
+		commit := entry[2]
+		unpublished, _ := m.git.runUntil(m.ctx, filepath.Join(m.Copy, name), "", "rev-list", "-1", commit, "--not", "--remotes", "--tags")
+		if unpublished != "" && m.git.Commit(m.ctx, filepath.Join(m.Top, name), commit) == "" {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // withoutUsersChanges returns the committed file with only the work's own change in it, if that can be had.

@@ -5,6 +5,7 @@
 //
 //	tree/NAME/    the files, under the original's own name
 //	origin.*      what they were when they were copied: see [changes.Origin]
+//	objects/      hard links to the objects of each repository
 //	lent/         links to what is only read, and so not copied
 //	caches/       what its commands have written to package and build caches
 //	about.json    written last, so that a copy which a crash has cut short is known

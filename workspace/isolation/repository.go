@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"agentd/workspace/git"
@@ -17,8 +18,10 @@ import (
 // reads the original's objects. It stands alone, also where the original is a worktree or a submodule,
 // whose .git only leads to a folder elsewhere.
 type repository struct {
-	dir     string
-	objects string // the path by which it reads those of the original
+	dir        string
+	objects    string   // the original's folder of them
+	kept       string   // where they get second names: see [repository.keepObjects]
+	alternates []string // the paths by which it reads those two
 }
 
 // notCopied are the parts of a git folder that are large, or belong to other work trees.
@@ -36,8 +39,12 @@ func (s *survey) addRepository(top string) {
 	if location.Top != top || !git.IsGitDir(location.Own) {
 		return
 	}
-	r := repository{dir: filepath.Join(s.copy.Relocation.InCopy(top), ".git")}
-	r.objects = s.copy.lend(paths.Real(filepath.Join(location.Common, "objects")))
+	r := repository{
+		dir:     filepath.Join(s.copy.Relocation.InCopy(top), ".git"),
+		objects: paths.Real(filepath.Join(location.Common, "objects")),
+		kept:    filepath.Join(s.copy.folder, "objects", strconv.Itoa(len(s.repositories))),
+	}
+	r.alternates = []string{s.copy.lend(r.kept), s.copy.lend(r.objects)}
 	s.repositories = append(s.repositories, r)
 	s.folders = append(s.folders, filepath.Join(r.dir, "objects", "info"), filepath.Join(r.dir, "objects", "pack"))
 
@@ -87,5 +94,30 @@ func (r repository) finish(client git.Client) error {
 	}
 	_, err = config.WriteString(ownSettings)
 	alternates := filepath.Join(r.dir, "objects", "info", "alternates")
-	return errors.Join(err, config.Close(), os.WriteFile(alternates, []byte(r.objects+"\n"), 0o644))
+	return errors.Join(err, config.Close(), r.keepObjects(), os.WriteFile(alternates, []byte(strings.Join(r.alternates, "\n")+"\n"), 0o644))
+}
+
+// keepObjects makes hard links to the original's objects. The user's git knows nothing of the copy's refs and
+// index, and would prune what only those still need. The links are beside the copy, where commands only read.
+func (r repository) keepObjects() error {
+	if err := os.MkdirAll(r.kept, 0o700); err != nil {
+		return err
+	}
+	_ = filepath.WalkDir(r.objects, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil || path == r.objects {
+			return nil
+		}
+		to := filepath.Join(r.kept, paths.Below(r.objects, path))
+		switch {
+		case entry.IsDir() && entry.Name() == "info":
+			return fs.SkipDir
+		case entry.IsDir():
+			return os.Mkdir(to, 0o700)
+		}
+		if err := os.Link(path, to); !errors.Is(err, fs.ErrNotExist) {
+			return err // as across file systems. The rest is read from the original
+		}
+		return nil
+	})
+	return nil
 }
