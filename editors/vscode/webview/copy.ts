@@ -12,7 +12,7 @@ const actions: Record<string, { label: string; name: string; title: string; lead
   discard: { label: "Discard", name: "discard", title: "Remove the copy" },
 };
 
-const icons: Record<Copy["state"], string> = { unapplied: "git-branch", applied: "git-merge", conflict: "warning", discarded: "trash" };
+const icons: Record<Copy["state"], string> = { unchanged: "git-branch", unapplied: "git-branch", applied: "git-merge", conflict: "warning", discarded: "trash" };
 
 export function renderCopy({ session, copy }: { session: string; copy: Copy }): Child[] {
   const offered = (copy.actions ?? []).flatMap((action) => actions[action] ?? []);

@@ -33,7 +33,7 @@ function renderHeader({ title, attempt, folder, spent }: { title: string; attemp
     withProperties(h("span", "faint figure", icon(arrow), short.format(n)), { title: `${n.toLocaleString("en")} tokens ${what}` });
   return [
     withProperties(h("h1", "grow clip", title), { title }),
-    attempt && h("span", "faint figure", attempt),
+    attempt && withProperties(h("span", "faint clip", attempt), { title: attempt }),
     folder && withProperties(h("span", "faint figure folder", icon("root-folder"), folder), { title: "The folder that this session works in" }),
     input > 0 && tokens("arrow-small-up", input, "sent"),
     output > 0 && tokens("arrow-small-down", output, "received"),
