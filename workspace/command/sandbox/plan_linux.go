@@ -10,10 +10,14 @@ import (
 	"golang.org/x/sys/unix"
 
 	"agentd/workspace/command/sandbox/helper"
+	"agentd/workspace/paths"
 )
 
 // plan returns what a helper must do for the spec.
 func (s *Spec) plan() (*helper.Plan, error) {
+	if r := s.Relocation; r.Mounted && !paths.Exists(r.Original) {
+		return nil, fmt.Errorf("the workspace %s has been moved or deleted. No command can run in its copy until the user puts it back", r.Original)
+	}
 	plan := &helper.Plan{
 		Argv: s.Argv, Env: s.Env, Dir: s.Relocation.InOriginal(s.Dir),
 		Confined: s.Confined, Mounts: s.usesMounts(), Landlock: s.Confined && s.Level == Landlock, Supervised: s.Observer != nil,

@@ -3,6 +3,7 @@ package helper
 import (
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path"
 	"slices"
@@ -14,9 +15,10 @@ import (
 // A sharedFolder is the overlay of a copy's folder on the original's.
 type sharedFolder struct {
 	Layer
-	work   string      // the start of the names of its scratch folders
-	mounts int         // each needs a new one
-	source os.FileInfo // nil if it is not mounted
+	work      string // the start of the names of its scratch folders
+	mounts    int    // each needs a new one
+	install   string // see [installIn], as of the last mount
+	isMounted bool
 }
 
 // mountShared mounts the overlays of a copy, and takes them out of the plan.
@@ -37,33 +39,43 @@ func mountShared(plan *Plan) (folders []*sharedFolder, err error) {
 
 // mount does nothing if the original's folder is gone. The copy then has only its own changes there.
 func (f *sharedFolder) mount() error {
-	f.source = nil
 	f.mounts++
-	source, _ := os.Stat(f.Source)
+	f.install = installIn(f.Source)
 	err := mountOverlay(f.Layer, f.work+"-"+strconv.Itoa(f.mounts))
-	switch {
-	case err == nil:
-		f.source = source
-	case !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ENOTDIR):
+	f.isMounted = err == nil
+	if err != nil && !errors.Is(err, unix.ENOENT) && !errors.Is(err, unix.ENOTDIR) {
 		return fmt.Errorf("overlay on %s: %w", f.Source, err)
 	}
 	return nil
 }
 
-// refresh lets the overlay show the original as it is now. An overlay holds on to the folders
-// that it has looked up, which are empty ones once the user has installed anew.
+// refresh lets the overlay show the original as it is now. An overlay holds on to the folders that it has looked
+// up, which are empty ones once the user has made them anew. A remount drops those, but for the ones that a
+// running server has in use. So an install gets a new mount, and the server keeps the old one.
 func (f *sharedFolder) refresh() (isReplaced bool, err error) {
-	source, _ := os.Stat(f.Source)
-	switch {
-	case source == nil && f.source == nil:
+	if f.install == installIn(f.Source) {
+		if f.isMounted {
+			_ = unix.Mount("", f.At, "", unix.MS_REMOUNT, "")
+		}
 		return false, nil
-	case os.SameFile(f.source, source):
-		_ = unix.Mount("", f.At, "", unix.MS_REMOUNT, "") // which drops what has been looked up
-		return false, nil
-	case f.source != nil:
+	}
+	if f.isMounted {
 		_ = unix.Unmount(f.At, unix.MNT_DETACH)
 	}
 	return true, f.mount()
+}
+
+// installIn returns a text that changes with each install of packages in a folder.
+func installIn(folder string) (stamps string) {
+	within := os.DirFS(folder)
+	pythons, _ := fs.Glob(within, "lib/python*/site-packages")
+	for _, name := range append(pythons, ".", ".pnpm") {
+		var info unix.Stat_t
+		if unix.Stat(path.Join(folder, name), &info) == nil {
+			stamps += fmt.Sprintln(info.Ino, info.Ctim)
+		}
+	}
+	return stamps
 }
 
 // mountOverlay shows a layer's source beneath the folder at its place, which takes all changes.
