@@ -121,7 +121,7 @@ func notesOnAside(aside []string, copied *workspace.Checkout) []string {
 // notesOnApply says what a merge of the pending files takes from the user, and what it leaves in the copy.
 func notesOnApply(ctx context.Context, parting *workspace.Parting, pending []string) (notes []string) {
 	list := func(names []string) string { return text.Brief(strings.Join(names, ", "), 300) }
-	if dropped := parting.DropsUncommitted(pending); len(dropped) > 0 {
+	if dropped := parting.DropsUncommitted(ctx, pending); len(dropped) > 0 {
 		notes = append(notes, "This takes out work that was never committed, in: "+list(dropped)+". Undo brings it back.")
 	}
 	ignored, installed := parting.LeftBehind()

@@ -140,13 +140,37 @@ func TestABranchAfterAResolutionMergesCleanly(t *testing.T) {
 
 func TestAnApplyNamesTheUncommittedWorkThatItTakesOut(t *testing.T) {
 	h := newAuto(t)
-	h.sh("echo old | tee reset.txt edited.txt removed.txt")
+	for _, name := range []string{"reset.txt", "reworded.txt", "removed.txt"} {
+		h.Write(name, numbered(9))
+	}
 	h.gitInit()
-	h.sh("echo mine | tee reset.txt edited.txt draft.txt")
-	h.isolated(Bash("git show HEAD:reset.txt > reset.txt; echo more >> edited.txt; rm draft.txt removed.txt"))
-	rig.Contains(t, h.merge(), "never committed, in: draft.txt, reset.txt. Undo")
+	h.sh("git init -q nested; for f in reset.txt reworded.txt draft.txt moved.txt nested/draft.txt; do echo my $f >> $f; done")
+	h.isolated(
+		Bash("git show HEAD:reset.txt > reset.txt; rm draft.txt removed.txt nested/draft.txt; mv moved.txt renamed.txt"),
+		Read("reset.txt"), Edit("reset.txt", "line 1.", "first"), Edit("reworded.txt", "my ", "our "), Write("scratch.txt", "the agent's\n"),
+	)
+	rig.Contains(t, h.merge(), "never committed, in: draft.txt, nested/draft.txt, reset.txt. Undo")
 	h.undo()
-	rig.Equal(t, h.sh("cat reset.txt draft.txt"), "mine\nmine\n")
+	rig.Equal(t, h.sh("tail -n 1 reset.txt; cat draft.txt"), "my reset.txt\nmy draft.txt\n")
+	h.merge()
+	h.followUp(Bash("rm scratch.txt"))
+	rig.Lacks(t, h.merge(), "never committed")
+}
+
+func TestABranchOfAShallowCloneLeavesItSound(t *testing.T) {
+	for update, history := range map[string]string{"--depth 1": "third\n", "--unshallow": "third\nsecond\nfirst\n"} {
+		t.Run(update, func(t *testing.T) {
+			h := newAuto(t)
+			h.Write("a.txt", "old\n")
+			h.gitInit()
+			h.sh("git commit -q --allow-empty -m second; git clone -q --depth 1 file://$PWD ../clone")
+			h.folders = []string{h.Path("../clone")}
+			h.isolated(Write("b.txt", "b\n"), Bash("git add b.txt && git commit -qm b"))
+			h.sh("git commit -q --allow-empty -m third; cd ../clone; git fetch -q " + update + "; git reset -q --hard @{u}; git reflog expire --expire=now --all; git gc -q --prune=now")
+			rig.Contains(t, h.apply(agent.Applying{Branch: "task"}), "Made the branch task")
+			rig.Equal(t, h.sh("cd ../clone; git fsck --no-dangling; git log -2 --format=%s task; git log --format=%s"), "b\nsecond\n"+history)
+		})
+	}
 }
 
 func TestTheCopyKeepsTheObjectsThatTheUserPrunes(t *testing.T) {

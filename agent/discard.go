@@ -23,6 +23,7 @@ func (a *Agent) Discard(id string) (discarded event.Discard, err error) {
 	if info.Copy == event.CopyDiscarded {
 		return discarded, fmt.Errorf("the copy of session %s has been discarded already", info.ID)
 	}
+	a.settleCrash(info.ID) // or its changes would count for the next copy
 	err = a.betweenRuns(info, "discard", func(s *idleSession) error {
 		if err := a.endProcessesOf(s.ID); err != nil {
 			return err

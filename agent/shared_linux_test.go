@@ -3,6 +3,7 @@ package agent_test
 import (
 	"fmt"
 	"net"
+	"os"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -64,12 +65,27 @@ func TestASharedFolderOutlastsTheUsersNewInstall(t *testing.T) {
 	}
 	results := h.isolated(
 		Bash("echo own > deps/own.js; cat deps/lib/index.js"),
+		show.After(install("deps/lib/*", "first")),
+		Call("bash", "command", "exec 3< deps/lib/index.js; echo holding; sleep 600", "background", true),
 		show.After(install("deps/*", "second")),
 		show.After(install("deps", "third")),
 		Bash("ls deps").After(func() { h.sh("rm -rf deps") }),
 		show.After(install("deps", "fourth")),
 	)
-	rig.Equal(t, results[1:], []string{"second\nown\nexit status 0", "third\nown\nexit status 0", "own.js\nexit status 0", "fourth\nown\nexit status 0"})
+	rig.Equal(t, results[1], "first\nown\nexit status 0")
+	rig.Contains(t, results[2], "holding")
+	rig.Equal(t, results[3:], []string{"second\nown\nexit status 0", "third\nown\nexit status 0", "own.js\nexit status 0", "fourth\nown\nexit status 0"})
+}
+
+func TestAWorkspaceThatMovesDuringARunIsNotMadeAgain(t *testing.T) {
+	h := newShared(t)
+	results := h.isolated(
+		Bash("echo 1 > a.txt"),
+		Bash("echo 2 > a.txt").After(func() { rig.Must(t, os.Rename(h.Dir, h.Dir+"-moved")) }),
+		Bash("cat a.txt deps/lib/index.js").After(func() { rig.Must(t, os.Rename(h.Dir+"-moved", h.Dir)) }),
+	)
+	rig.Contains(t, results[1], "has been moved or deleted")
+	rig.Equal(t, results[2], "1\nthe library\nexit status 0")
 }
 
 func TestAnApplyMentionsDependenciesOnlyIfTheyHaveChanged(t *testing.T) {

@@ -3,7 +3,6 @@ package workspace
 import (
 	"context"
 	"fmt"
-	"path/filepath"
 	"slices"
 
 	"agentd/workspace/buffers"
@@ -104,32 +103,10 @@ func (p *Parting) LeftBehind() (ignored, installed []string) {
 func (p *Parting) isMoreThanABuild(d changes.Delta, name string) bool {
 	folder := p.copy.Files.Abs(name)
 	if files.IsRebuiltFolder(folder) {
-		return d.Reinstalled || len(d.Patches) > 0
+		isCutShort := d.IsRebuilt() && d.During == nil // so nobody knows what it wrote
+		return d.Reinstalled || len(d.Patches) > 0 || isCutShort && files.HoldsDependencies(folder)
 	}
 	return d.IsRebuilt() && paths.InAny(p.copy.Copy.Apart, folder)
-}
-
-// DropsUncommitted names those of some pending files in which the user has uncommitted work, and which the
-// copy has removed or set back to their commit, as `git reset --hard` and `git clean` do.
-func (p *Parting) DropsUncommitted(pending []string) (names []string) {
-	if !p.hasRepository() || p.copy.Copy.Commit == "" {
-		return nil
-	}
-	r := p.copy.Copy.Relocation
-	client := p.copy.Commands.Git()
-	atStart := client.TreeAt(r.Copy, p.copy.Copy.Commit)
-	committed := client.Committed(r.Original)
-	for _, name := range pending {
-		inCopy := paths.Abs(r.Copy, name)
-		own := paths.Abs(r.Original, name)
-		if paths.Exists(inCopy) && !atStart.Has(inCopy) || !paths.Exists(own) || committed.Has(own) {
-			continue
-		}
-		if repository, _ := git.Find(filepath.Dir(own)); repository.Top == r.Original {
-			names = append(names, paths.Name(p.copy.Root, inCopy))
-		}
-	}
-	return names
 }
 
 // Commits counts those that have been made in the copy.

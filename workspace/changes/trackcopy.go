@@ -152,7 +152,9 @@ func (t *tracker) beforeWrite(ctx context.Context, resolved string, op sandbox.O
 		return true
 	}
 	if folder := t.journal.files.SharedFolderOf(resolved); folder != "" {
-		t.leaveOut(folder, uncoveredShared)
+		if t.touched[folder] == nil {
+			t.intend(t.leaveOut(folder, uncoveredShared).Delta)
+		}
 		return true
 	}
 	root := paths.Innermost(t.roots, resolved)

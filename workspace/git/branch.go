@@ -102,7 +102,7 @@ func (m *branchMaker) run(input string, args ...string) string {
 
 func (m *branchMaker) fetch() {
 	if m.tip != "" && (m.tip != m.Start || m.git.Commit(m.ctx, m.Top, m.tip) == "") {
-		m.run("", "-c", "protocol.file.allow=always", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", m.Copy, head)
+		m.run("", "-c", "protocol.file.allow=always", "fetch", "--quiet", "--no-tags", "--no-write-fetch-head", "--no-recurse-submodules", "--no-auto-gc", "--update-shallow", m.Copy, head)
 	}
 }
 

@@ -87,11 +87,8 @@ func (g Client) tracked(dir, name string) []string {
 type Tree map[string]string
 
 // Committed returns the files of a work tree's last commit.
-func (g Client) Committed(workTree string) Tree { return g.TreeAt(workTree, head) }
-
-// TreeAt returns those of any commit.
-func (g Client) TreeAt(workTree, commit string) Tree {
-	listing, _ := g.run(workTree, "", "ls-tree", "-r", "-z", commit)
+func (g Client) Committed(workTree string) Tree {
+	listing, _ := g.run(workTree, "", "ls-tree", "-r", "-z", "HEAD")
 	tree := Tree{}
 	for _, entry := range fields(listing) {
 		details, name, _ := strings.Cut(entry, "\t")

@@ -18,10 +18,11 @@ import (
 // reads the original's objects. It stands alone, also where the original is a worktree or a submodule,
 // whose .git only leads to a folder elsewhere.
 type repository struct {
-	dir        string
-	objects    string   // the original's folder of them
-	kept       string   // where they get second names: see [repository.keepObjects]
-	alternates []string // the paths by which it reads those two
+	dir     string
+	objects string // the original's folder of them
+	kept    string // where they get second names: see [repository.keepObjects]
+
+	lentObjects, lentKept string // the paths by which it reads those two
 }
 
 // notCopied are the parts of a git folder that are large, or belong to other work trees.
@@ -44,7 +45,8 @@ func (s *survey) addRepository(top string) {
 		objects: paths.Real(filepath.Join(location.Common, "objects")),
 		kept:    filepath.Join(s.copy.folder, "objects", strconv.Itoa(len(s.repositories))),
 	}
-	r.alternates = []string{s.copy.lend(r.kept), s.copy.lend(r.objects)}
+	r.lentObjects = s.copy.lend(r.objects)
+	r.lentKept = s.copy.lend(r.kept)
 	s.repositories = append(s.repositories, r)
 	s.folders = append(s.folders, filepath.Join(r.dir, "objects", "info"), filepath.Join(r.dir, "objects", "pack"))
 
@@ -93,31 +95,33 @@ func (r repository) finish(client git.Client) error {
 		return err
 	}
 	_, err = config.WriteString(ownSettings)
-	alternates := filepath.Join(r.dir, "objects", "info", "alternates")
-	return errors.Join(err, config.Close(), r.keepObjects(), os.WriteFile(alternates, []byte(strings.Join(r.alternates, "\n")+"\n"), 0o644))
+	if err := errors.Join(err, config.Close(), os.MkdirAll(r.kept, 0o700)); err != nil {
+		return err
+	}
+	alternates := r.lentKept + "\n"
+	// The links fail across file systems, and the original may itself borrow from another repository.
+	if r.keepObjects() != nil || paths.Exists(filepath.Join(r.objects, "info", "alternates")) {
+		alternates += r.lentObjects + "\n"
+	}
+	return os.WriteFile(filepath.Join(r.dir, "objects", "info", "alternates"), []byte(alternates), 0o644)
 }
 
 // keepObjects makes hard links to the original's objects. The user's git knows nothing of the copy's refs and
 // index, and would prune what only those still need. The links are beside the copy, where commands only read.
 func (r repository) keepObjects() error {
-	if err := os.MkdirAll(r.kept, 0o700); err != nil {
-		return err
-	}
-	_ = filepath.WalkDir(r.objects, func(path string, entry fs.DirEntry, err error) error {
+	return filepath.WalkDir(r.objects, func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || path == r.objects {
-			return nil
+			return err
 		}
 		to := filepath.Join(r.kept, paths.Below(r.objects, path))
 		switch {
-		case entry.IsDir() && entry.Name() == "info":
+		case entry.Name() == "info" && entry.IsDir():
 			return fs.SkipDir
 		case entry.IsDir():
 			return os.Mkdir(to, 0o700)
+		case !entry.Type().IsRegular():
+			return errors.ErrUnsupported // a link would lead elsewhere from its new place
 		}
-		if err := os.Link(path, to); !errors.Is(err, fs.ErrNotExist) {
-			return err // as across file systems. The rest is read from the original
-		}
-		return nil
+		return os.Link(path, to)
 	})
-	return nil
 }
