@@ -108,7 +108,7 @@ func TestThePanelTurnsToTheWinner(t *testing.T) {
 	e := newEditor(t)
 	e.Configure(`auto.check = "grep -q 2 notes"`, "auto.turns = 1")
 	e.Model.Play(
-		scripted.Say("I cannot.").After(e.heldUntil("seen")), scripted.Say("I have done nothing."),
+		scripted.Edit("notes", "two", "II").After(e.heldUntil("seen")), scripted.Say("I cannot."), scripted.Say("That is all."),
 		scripted.MakePlan("Use a digit"), scripted.Edit("notes", "two", "2"), scripted.Mark(1, "done"),
 	)
 	e.play(e.Write("notes", notes))
