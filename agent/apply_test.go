@@ -102,7 +102,8 @@ func TestWorkThatTheCopyHasSetAsideIsNamedAndKept(t *testing.T) {
 	h := newAuto(t)
 	h.Write("a.txt", "old\n")
 	h.gitInit()
-	h.isolated(Bash("git branch mark; git switch -qc side; touch s; git add s; git commit -qm side; git switch -q -; echo 1 > a.txt; git stash -q"))
+	h.sh("git switch -qc mine; git commit -q --allow-empty -m mine; git switch -q -; echo mine > a.txt; git stash -q")
+	h.isolated(Bash("git branch mark mine; git switch -qc side; touch s; git add s; git commit -qm side; git switch -q -; echo 1 > a.txt; git stash -q"))
 	const note = "more work in branch side, git's stash."
 	rig.Contains(t, h.merge(), "nothing to apply", note)
 	rig.Contains(t, h.apply(agent.Applying{Branch: "task"}), "nothing to apply", note)

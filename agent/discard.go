@@ -54,7 +54,7 @@ func (s *idleSession) discardIfApplied() error {
 	return s.withParting(func(parting *workspace.Parting) error {
 		pending, err := parting.Pending(context.Background())
 		ignored, _ := parting.LeftBehind()
-		if err != nil || len(pending) > 0 || len(ignored) > 0 || parting.HasOwnHistory() {
+		if err != nil || len(pending) > 0 || len(ignored) > 0 || parting.HasOwnHistory(context.Background()) {
 			return err
 		}
 		return s.discard(event.Discard{Session: s.ID, Prompt: s.title()})

@@ -152,7 +152,8 @@ func TestSandboxLetsTheUsualTestsRun(t *testing.T) {
 // The tests above and those of undo run again where the machine allows less.
 func TestOnAWeakerMachine(t *testing.T) {
 	needNamespaces(t)
-	const inACopy = "|^TestNothingWritesThrough|^TestAnEditablePython|^TestSubmodulesNested|^TestAnApplyMerges|^TestAServerOfAnIsolated"
+	const inACopy = "|^TestNothingWritesThrough|^TestAnEditablePython|^TestSubmodulesNested|^TestAnApplyMerges|^TestAServerOfAnIsolated" +
+		"|^TestWorkThatTheCopyHasSet|^TestTheCopyKeepsTheObjects"
 	for name, tests := range map[string]string{
 		withoutNamespaces: "^TestSandbox(Limits|CanBe|Hides|Cuts)|^TestStopping|^TestUndoTakes|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest|^TestAFormatterIs|^TestAHookRefuses" + inACopy,
 		withoutAnything:   "^TestUndo(Takes|KeepsThe|KeepsOnly|Does|Never|Of)|^TestWhatSomeoneElse|^TestHonestWorkGets|^TestStopping|^TestWeak|^TestTheOldTestsRun|^TestAWeakenedTest|^TestAFormatterIs|^TestAHookRefuses" + inACopy,

@@ -35,6 +35,7 @@ type Copy struct {
 	Relocation paths.Relocation `json:"relocation"`
 	Root       string           `json:"root"`             // the project's folder in the copy
 	Commit     string           `json:"commit,omitempty"` // that was checked out when it was made, or ""
+	Tips       []string         `json:"tips,omitempty"`   // the commits that its branches and its stash were at then
 	Apart      []string         `json:"apart,omitempty"`  // the large ignored folders in it, whose changes are never merged
 
 	folder string
@@ -105,6 +106,7 @@ func (c *Copy) make(ctx context.Context, from Source) (warnings []string, err er
 	}
 	if paths.Exists(filepath.Join(c.Relocation.Copy, ".git")) {
 		c.Commit = from.Git.Commit(ctx, c.Relocation.Copy, "HEAD")
+		c.Tips = from.Git.Tips(ctx, c.Relocation.Copy)
 	}
 	data, err := json.Marshal(c)
 	if err != nil {
