@@ -227,10 +227,9 @@ func TestHalfACopyIsNeverTakenForWork(t *testing.T) {
 	expectWholeCopy(t, p, before, "run", "--resume", "last", "again")
 }
 
-func TestAKilledIsolatedRunGoesOnInItsCopy(t *testing.T) {
-	p := newAutoProject(t, "limits.isolated_runs = 1") // the dead run's place must be free
-	p.Write("a.txt", "old\n")
-	before := treeOf(t, p.Dir)
+// killInCopy kills an isolated run that has edited a.txt, in the middle of a command.
+func killInCopy(t *testing.T, p *rig.Project) {
+	t.Helper()
 	p.Model.Play(Edit("a.txt", "old", "new"), Bash("echo half > half.txt; touch begun; sleep 600"))
 	cmd := p.Command("run", "--isolated", "--approval", "auto", "the task")
 	rig.Must(t, cmd.Start())
@@ -240,12 +239,25 @@ func TestAKilledIsolatedRunGoesOnInItsCopy(t *testing.T) {
 	})
 	rig.Must(t, cmd.Process.Kill())
 	_ = cmd.Wait()
+}
 
-	p.Model.Play(Say("It is all there."))
+func TestAKilledRunsWorkCountsAfterANewMessage(t *testing.T) {
+	p := newAutoProject(t)
+	p.Write("a.txt", "old\n")
+	killInCopy(t, p)
+	p.Model.Play(Say("That is all."))
 	resumed := agentd(p, "run", "--resume", "last", "is it done?")
 	rig.Contains(t, resumed.stdout, "In a copy, not applied")
+}
+
+func TestAKilledIsolatedRunGoesOnInItsCopy(t *testing.T) {
+	p := newAutoProject(t, "limits.isolated_runs = 1") // the dead run's place must be free
+	p.Write("a.txt", "old\n")
+	before := treeOf(t, p.Dir)
+	killInCopy(t, p)
+
 	p.Model.Play(Bash("cat a.txt half.txt > seen.txt; rm begun"))
-	succeed(t, agentd(p, "run", "--resume", "last", "go on"))
+	succeed(t, agentd(p, "run", "--resume", "last"))
 	treeOf(t, p.Dir).expectOneOf(t, before)
 	succeed(t, agentd(p, "apply"))
 	rig.Equal(t, []any{p.Read("a.txt"), p.Read("half.txt"), p.Read("seen.txt"), p.Has("begun")}, []any{"new\n", "half\n", "new\nhalf\n", false})
