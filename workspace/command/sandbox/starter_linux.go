@@ -36,15 +36,19 @@ type child struct {
 func (s *Starter) Close() {
 	s.spareMu.Lock()
 	defer s.spareMu.Unlock()
-	if s.spare != nil {
-		(<-s.spare).discard()
-	}
+	s.discardSpare()
 	if s.enclosure != nil {
 		s.enclosure.leave()
 	}
-	s.spare = nil
 	s.enclosure = nil
 	s.closed = true
+}
+
+func (s *Starter) discardSpare() {
+	if s.spare != nil {
+		(<-s.spare).discard()
+		s.spare = nil
+	}
 }
 
 // take returns a helper for a spec, and what to call once its command has ended.
@@ -56,13 +60,7 @@ func (s *Starter) take(spec Spec) (h child, release func()) {
 		if s.closed {
 			return child{err: errors.New("the run has ended")}, release
 		}
-		if s.enclosure == nil {
-			var err error
-			if s.enclosure, err = openEnclosure(spec); err != nil {
-				return child{err: err}, release
-			}
-		}
-		if err := s.refreshShared(spec); err != nil {
+		if err := s.readyEnclosure(spec); err != nil {
 			return child{err: err}, release
 		}
 		s.enclosure.enter()
@@ -81,14 +79,18 @@ func (s *Starter) take(spec Spec) (h child, release func()) {
 	return startHelper(spec, s.enclosure), release
 }
 
-func (s *Starter) refreshShared(spec Spec) error {
+// readyEnclosure opens one, or brings the shared folders of the open one up to date.
+func (s *Starter) readyEnclosure(spec Spec) (err error) {
+	if s.enclosure == nil {
+		s.enclosure, err = openEnclosure(spec)
+		return err
+	}
 	if len(spec.Relocation.Shared) == 0 {
 		return nil
 	}
 	isReplaced, err := s.enclosure.refreshShared()
-	if isReplaced && s.spare != nil {
-		(<-s.spare).discard()
-		s.spare = nil
+	if isReplaced {
+		s.discardSpare()
 	}
 	return err
 }
