@@ -65,7 +65,7 @@ func (s *idleSession) apply(ctx context.Context, how Applying, applied *event.Ap
 		return err
 	}
 	defer parting.Close()
-	applied.Aside = parting.SetAside(ctx)
+	applied.Aside = parting.SetAside()
 	if how.Branch != "" {
 		applied.Notes = notesOnAside(applied.Aside, copied)
 		return s.makeBranch(ctx, parting, own, log, applied)

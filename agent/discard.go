@@ -33,7 +33,7 @@ func (a *Agent) Discard(id string) (discarded event.Discard, err error) {
 		_ = s.withParting(func(parting *workspace.Parting) error {
 			pending, err := parting.Pending(context.Background())
 			discarded.Unapplied = len(pending)
-			discarded.Aside = parting.SetAside(context.Background())
+			discarded.Aside = parting.SetAside()
 			return err
 		})
 		return s.discard(discarded)

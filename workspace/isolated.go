@@ -117,16 +117,16 @@ func (p *Parting) Commits(ctx context.Context) int {
 }
 
 // SetAside names the branches, and the stash, in which the copy has work that it has not checked out. No apply brings that.
-func (p *Parting) SetAside(ctx context.Context) []string {
+func (p *Parting) SetAside() []string {
 	if !p.hasRepository() {
 		return nil
 	}
-	return p.copy.Commands.Git().SetAside(ctx, p.side().Top, p.copy.Copy.Tips)
+	return p.copy.Commands.Git().SetAside(p.side().Top, p.copy.Copy.Tips)
 }
 
 // HasOwnHistory reports whether a command has changed a branch, the stash or the like in the copy.
 func (p *Parting) HasOwnHistory(ctx context.Context) bool {
-	if p.Commits(ctx) > 0 || len(p.SetAside(ctx)) > 0 { // not every system lets the journal see that
+	if p.Commits(ctx) > 0 || len(p.SetAside()) > 0 { // not every system lets the journal see that
 		return true
 	}
 	return slices.ContainsFunc(p.work, func(d changes.Delta) bool { return d.Git != nil && len(d.Git.Names()) > 0 || d.InGit != "" })

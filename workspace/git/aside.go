@@ -1,52 +1,61 @@
 package git
 
 import (
-	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// Tips returns the commits that a repository's branches and the entries of its stash are at.
-func (g Client) Tips(ctx context.Context, top string) []string {
-	tips := slices.AppendSeq(g.stashed(ctx, top), maps.Values(g.branches(ctx, top)))
+const branches = "refs/heads/"
+
+// Tips returns the commits that a copy's branches and the entries of its stash are at.
+func (g Client) Tips(top string) []string {
+	r := repository{git: g, dir: filepath.Join(top, ".git")}
+	refs, _ := r.refs()
+	tips := slices.Concat(commitsOf(refs, branches), r.stashed(refs))
 	return slices.Compact(slices.Sorted(slices.Values(tips)))
 }
 
 // SetAside names the places with work that is newer than some [Client.Tips], and not checked out: branches, and the stash.
-func (g Client) SetAside(ctx context.Context, top string, tips []string) (names []string) {
-	isNew := func(commit string) bool { return !slices.Contains(tips, commit) }
-	var known strings.Builder
-	for _, commit := range objects(append([]string{g.Commit(ctx, top, head)}, tips...)...) {
-		known.WriteString("^" + commit + "\n")
+func (g Client) SetAside(top string, tips []string) (names []string) {
+	r := repository{git: g, dir: filepath.Join(top, ".git")}
+	refs, _ := r.refs()
+	checkedOut := refs[head]
+	if branch, isOnBranch := strings.CutPrefix(checkedOut, symbolic); isOnBranch {
+		checkedOut = refs[branch]
 	}
-	branches := g.branches(ctx, top)
-	for _, ref := range slices.Sorted(maps.Keys(branches)) {
-		if !isNew(branches[ref]) {
+	known := slices.Concat(tips, commitsOf(refs, remotes), []string{checkedOut})
+	isNew := func(commit string) bool { return !slices.Contains(tips, commit) }
+	for _, ref := range slices.Sorted(maps.Keys(refs)) {
+		if !strings.HasPrefix(ref, branches) || !isNew(refs[ref]) {
 			continue
 		}
-		if own, _ := g.runUntil(ctx, top, known.String(), "rev-list", "-1", "--ignore-missing", "--stdin", ref, "--not", "--remotes"); own != "" {
+		if own, _ := r.commits([]string{refs[ref]}, known); len(own) > 0 {
 			names = append(names, refName(ref))
 		}
 	}
-	if slices.ContainsFunc(g.stashed(ctx, top), isNew) {
+	if slices.ContainsFunc(r.stashed(refs), isNew) {
 		names = append(names, stashName)
 	}
 	return names
 }
 
-// branches returns the commit of each, by its ref.
-func (g Client) branches(ctx context.Context, top string) map[string]string {
-	listing, _ := g.runUntil(ctx, top, "", "for-each-ref", "--format=%(objectname) %(refname)", "refs/heads")
-	commits := map[string]string{}
-	for line := range strings.Lines(listing) {
-		commit, ref, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
-		commits[ref] = commit
+// commitsOf returns those of the refs whose names have a prefix.
+func commitsOf(refs map[string]string, prefix string) (commits []string) {
+	for ref, commit := range refs {
+		if strings.HasPrefix(ref, prefix) {
+			commits = append(commits, commit)
+		}
 	}
 	return commits
 }
 
-func (g Client) stashed(ctx context.Context, top string) []string {
-	listing, _ := g.runUntil(ctx, top, "", "rev-list", "--walk-reflogs", "refs/stash", "--") // it fails if there is none
-	return strings.Fields(listing)
+// stashed returns the commit of each entry of the stash.
+func (r repository) stashed(refs map[string]string) []string {
+	entries, _ := r.stash(refs)
+	for i, entry := range entries {
+		entries[i], _, _ = strings.Cut(entry, " ")
+	}
+	return entries
 }

@@ -31,7 +31,8 @@ func (r repository) refs() (map[string]string, error) {
 	}
 	refs := map[string]string{}
 	for line := range strings.Lines(listing) {
-		if words := strings.Fields(line); len(words) == 2 {
+		// A name can hold any space but the plain one.
+		if words := strings.Split(strings.TrimRight(line, " \n"), " "); len(words) == 2 {
 			refs[words[0]] = words[1]
 		}
 	}

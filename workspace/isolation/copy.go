@@ -106,7 +106,7 @@ func (c *Copy) make(ctx context.Context, from Source) (warnings []string, err er
 	}
 	if paths.Exists(filepath.Join(c.Relocation.Copy, ".git")) {
 		c.Commit = from.Git.Commit(ctx, c.Relocation.Copy, "HEAD")
-		c.Tips = from.Git.Tips(ctx, c.Relocation.Copy)
+		c.Tips = from.Git.Tips(c.Relocation.Copy)
 	}
 	data, err := json.Marshal(c)
 	if err != nil {
